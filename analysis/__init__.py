@@ -1,0 +1,1 @@
+"""Reviews of played matches, and rollouts."""

@@ -1,0 +1,1 @@
+"""Matches against gnubg, their statistics, and benchmarks."""

@@ -1,0 +1,8 @@
+"""Where the shipped data files are."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+WEIGHTS = FOLDER / "weights.safetensors"
+BEAROFF_TABLES = FOLDER / "bearoff.npz"
+MATCH_EQUITY_TABLE = FOLDER / "Kazaross-XG2.xml"

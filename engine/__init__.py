@@ -1,0 +1,1 @@
+"""Rules, networks, cube and search, all on batches of boards."""

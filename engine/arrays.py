@@ -1,0 +1,39 @@
+"""Array types, and reductions over rows that belong to groups."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+def group_max(values: Floats, group: Ints, groups: int) -> Floats:
+    largest = np.full(groups, -np.inf, values.dtype)
+    np.maximum.at(largest, group, values)
+    return largest
+
+
+def group_argmax(values: Floats, group: Ints, groups: int) -> Ints:
+    """The row of each group's largest value, the last on a tie. No group may be empty."""
+    rows = np.flatnonzero(values == group_max(values, group, groups)[group])
+    best = np.zeros(groups, np.intp)
+    np.maximum.at(best, group[rows], rows)
+    return best
+
+
+def group_softmax(values: Floats, group: Ints, groups: int) -> Floats:
+    weights = np.exp(values - group_max(values, group, groups)[group])
+    shares: Floats = weights / np.bincount(group, weights, groups).astype(weights.dtype)[group]
+    return shares
+
+
+def group_ranks(values: Floats, group: Ints) -> Ints:
+    """Each row's place in its group, from 0 for the largest value."""
+    order = np.lexsort((-values, group))
+    ordered_groups = group[order]
+    ranks = np.empty(len(order), np.intp)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(ordered_groups, ordered_groups)
+    return ranks

@@ -1,0 +1,26 @@
+"""The 21 distinct rolls."""
+
+import numpy as np
+
+from .arrays import Flags, Ints
+
+Dice = tuple[int, int]
+
+# High die first; the 15 mixed rolls come before the 6 doubles.
+ROLLS: Ints = np.array(
+    [(high, low) for high in range(2, 7) for low in range(1, high)] + [(die, die) for die in range(1, 7)],
+    np.int32,
+)
+ROLL_COUNT = len(ROLLS)
+MIXED_ROLLS = 15
+ROLL_CHANCES = np.where(ROLLS[:, 0] == ROLLS[:, 1], 1 / 36, 2 / 36).astype(np.float32)
+
+# ROLL_INDEX[a, b] is the row of ROLLS for dice a and b in either order.
+ROLL_INDEX = np.zeros((7, 7), np.intp)
+ROLL_INDEX[ROLLS[:, 0], ROLLS[:, 1]] = ROLL_INDEX[ROLLS[:, 1], ROLLS[:, 0]] = np.arange(ROLL_COUNT)
+
+
+def random_rolls(rng: np.random.Generator, opening: Flags) -> Ints:
+    """A row of ROLLS for each game; an opening roll is never a double."""
+    first, second = rng.integers(1, 7, (2, len(opening)))
+    return np.where(opening, rng.integers(MIXED_ROLLS, size=len(opening)), ROLL_INDEX[first, second])

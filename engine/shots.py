@@ -1,0 +1,108 @@
+"""Counts, out of 36, of the rolls that hit, make points and escape.
+
+They are network inputs, so they trade a little exactness for speed: a count ignores whether the rest of
+the roll can be played.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Flags, Ints
+from .board import BAR, BAR_BIT, POINT_BITS, highest_bit
+from .dice import MIXED_ROLLS, ROLL_COUNT, ROLLS
+
+_DICE = np.arange(1, 7, dtype=np.int32)[:, None]
+_OUTFIELD_BITS = POINT_BITS & -(1 << 7)
+_PRIME_BITS = 0b111111000
+_GOOD_ANCHOR_BITS = 0b11111 << 18
+_ESCAPE_WINDOW = 12
+
+
+class Shots(NamedTuple):
+    playable_dice: Ints  # out of 6
+    spare_dice: Ints  # out of 6: playable without breaking a point
+    hits: Ints
+    outfield_hits: Ints
+    double_hits: Ints
+    pointing_hits: Ints
+    pips_lost: Ints  # by the opponent, summed over the 36 rolls
+    new_points: Ints
+    new_anchors: Ints
+
+
+def shots(own: Ints, made: Ints, stacked: Ints, blocked: Ints, targets: Ints, on_bar: Ints) -> Shots:
+    landing = ~blocked & POINT_BITS
+    blots = own & ~made & POINT_BITS
+    direct = np.where(on_bar > 0, BAR_BIT, own) >> _DICE & landing
+    spare = np.where(on_bar > 0, BAR_BIT, blots | stacked) >> _DICE & landing
+    # Where the next die can start from, by the die played first.
+    onward = (direct | own & POINT_BITS) * ((direct != 0) & (on_bar <= 1))
+
+    reach, together = np.empty((2, ROLL_COUNT, len(own)), np.int32)
+    row = 0
+    for high in range(2, 7):
+        lows = slice(0, high - 1)
+        rows = slice(row, row + high - 1)
+        reach[rows] = direct[lows] | direct[high - 1] | onward[lows] >> high | onward[high - 1] >> _DICE[lows]
+        together[rows] = direct[lows] & direct[high - 1]
+        row = rows.stop
+    reached, entered = direct, (own & POINT_BITS) * (direct != 0)
+    for played in range(1, 4):
+        reached = reached | (reached | entered) >> _DICE & landing * (on_bar <= played)
+    reach[MIXED_ROLLS:] = reached
+    together[MIXED_ROLLS:] = direct & made >> _DICE
+    together *= on_bar == 0
+
+    hit = reach & targets
+    new_point = together & ~made | reach & blots
+    return Shots(
+        playable_dice=(direct != 0).sum(axis=0, dtype=np.int8),
+        spare_dice=(spare != 0).sum(axis=0, dtype=np.int8),
+        hits=_out_of_36(hit != 0),
+        outfield_hits=_out_of_36(hit & _OUTFIELD_BITS != 0),
+        double_hits=_out_of_36(hit & hit - 1 != 0),
+        pointing_hits=_out_of_36(together & targets != 0),
+        pips_lost=_weighted_sum(highest_bit(hit)),
+        new_points=_out_of_36(new_point & _PRIME_BITS != 0),
+        new_anchors=_out_of_36(new_point & _GOOD_ANCHOR_BITS != 0),
+    )
+
+
+def _weighted_sum(by_roll: Ints) -> Ints:
+    mixed = np.add.reduce(by_roll[:MIXED_ROLLS], dtype=by_roll.dtype)
+    total: Ints = 2 * mixed + np.add.reduce(by_roll[MIXED_ROLLS:], dtype=by_roll.dtype)
+    return total
+
+
+def _out_of_36(by_roll: Flags) -> Ints:
+    return _weighted_sum(by_roll.view(np.int8))
+
+
+def _window(blocked: Ints, point: Ints | int) -> Ints:
+    """The blocks on the 12 points in front of a checker; the nearest is the highest bit."""
+    return blocked.astype(np.int64) << _ESCAPE_WINDOW >> point & (1 << _ESCAPE_WINDOW) - 1
+
+
+def _escape_tables() -> tuple[Ints, Ints, Ints]:
+    windows = np.arange(1 << _ESCAPE_WINDOW)
+    is_open = {pips: windows >> _ESCAPE_WINDOW - pips & 1 == 0 for pips in range(1, _ESCAPE_WINDOW + 1)}
+    open_dice = np.sum([is_open[die] for die in range(1, 7)], axis=0, dtype=np.int8)
+    rolls = _out_of_36(np.array([(is_open[a] | is_open[b]) & is_open[a + b] for a, b in ROLLS.tolist()]))
+    far_blocks = np.arange(1 << 14) << 11
+    hardest = np.min([rolls[_window(far_blocks, point)] for point in range(17, BAR + 1)], axis=0)
+    return open_dice, rolls, hardest
+
+
+_OPEN_DICE, _ESCAPING_ROLLS, _HARDEST_ESCAPE = _escape_tables()
+
+
+def escapes(blocked: Ints, point: Ints) -> tuple[Ints, Ints]:
+    """For a checker on `point`: the dice it can play, and the rolls it can play both dice of."""
+    window = _window(blocked, point)
+    return _OPEN_DICE.take(window), _ESCAPING_ROLLS.take(window)
+
+
+def hardest_escape(blocked: Ints) -> Ints:
+    """The escaping rolls from the worst place for a checker that gets sent back."""
+    return _HARDEST_ESCAPE.take(blocked >> 11)

@@ -1,0 +1,1 @@
+"""IDs, notation, match files and the dialects that barpoint speaks."""

@@ -1,0 +1,1 @@
+"""Self-play and the optimiser loop."""

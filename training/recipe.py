@@ -1,0 +1,96 @@
+"""The settings of a training run, read from a TOML file."""
+
+import math
+import tomllib
+from dataclasses import MISSING, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.features import INPUT_SIZES
+
+SHIPPED_RECIPES = Path(__file__).parent / "recipes"
+FORMAT_VERSION = 1
+
+_CHOICES = {"inputs": tuple(INPUT_SIZES), "targets": ("sampled", "exact"), "optimiser": ("adam", "soap")}
+_FRACTIONS = ("td_lambda", "epsilon", "unusual_starts", "least_share", "full_width_share", "averaging")
+_POSITIVE = ("games", "tables", "turns_per_task", "learning_rate", "batch", "buffer", "reuse")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    games: int  # the run ends after this many
+    inputs: str
+    hidden: tuple[int, ...]
+    targets: str  # "sampled" from the roll played, or "exact" over all 21
+    td_lambda: float
+    optimiser: str
+    learning_rate: float  # falls linearly over the run ...
+    final_learning_rate: float  # ... to this
+    batch: int
+    buffer: int  # how many recent positions batches are drawn from
+    reuse: float  # how often a position is trained on, on average
+    policy_hidden: tuple[int, ...] = ()  # the pruning network; none if empty
+    least_share: float = 0.0  # plays that the policy gives a smaller chance to be best are pruned
+    full_width_share: float = 1.0  # of turns on which the roll played is not pruned, and teaches the policy
+    epsilon: float = 0.0  # the chance of a random play on a full-width turn
+    temperature: float = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
+    unusual_starts: float = 0.0  # the share of games that do not start from the opening position
+    bearoff_tables: bool = False  # end games where the tables know the answer
+    weight_decay: float = 0.0
+    averaging: float = 0.0  # decay per step of the running mean of weights that plays and is saved
+    tables: int = 256  # games that a worker plays in lockstep
+    turns_per_task: int = 24
+    snapshot_games: int = 0  # keep a copy of the weights this often; never if 0
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if expected := _expectation(field.name, field.type, getattr(self, field.name)):
+                raise InputError(f"{field.name} must be {expected}, not {getattr(self, field.name)!r}")
+        if self.format_version != FORMAT_VERSION:
+            raise InputError(f"this barpoint reads recipe format {FORMAT_VERSION}, not {self.format_version}")
+        if not self.hidden:
+            raise InputError("hidden must name at least one layer")
+
+
+def _expectation(name: str, kind: Any, value: Any) -> str | None:
+    """What the setting should have been, if it is wrong."""
+    if name in _CHOICES:
+        return None if value in _CHOICES[name] else " or ".join(map(repr, _CHOICES[name]))
+    if kind is bool:
+        return None if isinstance(value, bool) else "true or false"
+    if kind not in (int, float):
+        fits = isinstance(value, tuple) and all(type(size) is int and 0 < size <= 8192 for size in value)
+        return None if fits else "a list of layer sizes from 1 to 8192"
+    if type(value) not in (int, kind) or not 0 <= value < math.inf:
+        return "a whole number, 0 or more" if kind is int else "a number, 0 or more"
+    if name in _FRACTIONS and value > 1:
+        return "between 0 and 1"
+    return "above 0" if name in _POSITIVE and value == 0 else None
+
+
+def load_recipe(name: str, overrides: tuple[str, ...] = ()) -> Recipe:
+    """Reads a shipped recipe by name or any recipe by path; overrides are TOML lines such as `games=1000`."""
+    shipped = {path.stem: path for path in SHIPPED_RECIPES.glob("*.toml")}
+    path = shipped.get(name, Path(name))
+    try:
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        names = " and ".join(sorted(shipped))
+        raise InputError(f"cannot read the recipe {name} ({error.strerror}); {names} are built in") from error
+    except ValueError as error:
+        raise InputError(f"the recipe {name} is not valid TOML: {error}") from error
+    for override in overrides:
+        try:
+            settings |= tomllib.loads(override)
+        except ValueError as error:
+            raise InputError(f"{override!r} is not a TOML setting such as games=1000") from error
+
+    defaults = {field.name: field.default for field in fields(Recipe)}
+    if unknown := sorted(settings.keys() - defaults.keys()):
+        raise InputError(f"a recipe has no setting {unknown[0]!r}; it has {', '.join(defaults)}")
+    if missing := [key for key, default in defaults.items() if default is MISSING and key not in settings]:
+        raise InputError(f"the recipe {name} lacks {', '.join(missing)}")
+    typed: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in settings.items()}
+    return Recipe(**typed)

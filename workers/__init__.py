@@ -1,0 +1,1 @@
+"""Hands work to local processes or to a Dask cluster."""

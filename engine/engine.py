@@ -1,0 +1,149 @@
+"""The one engine behind every command and dialect: positions in, hints out."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from barpoint.data import WEIGHTS
+
+from .arrays import Floats, Ints
+from .board import Boards, flip
+from .dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
+from .errors import InputError
+from .evaluator import Evaluator
+from .hints import CubeAction, Hint, RankedPlay, to_probabilities
+from .lookahead import Lookahead
+from .position import Decision, Position, stack_boards
+from .search import DEFAULT_EFFORT, MAX_PLIES, Effort, Ranking, rank_plays
+from .stakes import StakeTable, stake_of
+from .weights import Weights, load_weights
+
+# Positions searched together. This bounds memory however many are asked about.
+_BATCH = 1024
+
+
+class Engine:
+    """Keeps nothing between questions, so threads may share one."""
+
+    def __init__(
+        self,
+        weights: Weights | Path | str | None = None,
+        threads: int = 1,
+        effort: Effort = DEFAULT_EFFORT,
+        bearoff_tables: bool = True,
+    ) -> None:
+        # Whole subtrees go to threads of our own, which scales better than splitting each small product.
+        torch.set_num_threads(1)
+        self.weights = weights if isinstance(weights, Weights) else load_weights(Path(weights or WEIGHTS))
+        self.threads = threads
+        self._evaluator = Evaluator(self.weights, bearoff_tables=bearoff_tables)
+        self._effort = effort
+        self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+
+    def lookahead(self, table: StakeTable) -> Lookahead:
+        pool = self._pool if self.threads > 1 else None
+        return Lookahead(self._evaluator, table, self._effort.least_shares, pool, self.threads)
+
+    def hint(self, position: Position, plies: int = 2, top: int = 0, cubeless: bool = False) -> Hint:
+        return self.hints([position], plies, top, cubeless)[0]
+
+    def hints(
+        self,
+        positions: Sequence[Position],
+        plies: int = 2,
+        top: int = 0,
+        cubeless: bool = False,
+        *,
+        made: Sequence[bytes | None] | None = None,
+        choice_only: bool = False,
+    ) -> list[Hint]:
+        """One hint for each position, with its `top` plays, or all of them for 0.
+
+        `made` names, as `RankedPlay.board` does, a play for each position that must be searched to full
+        depth. `choice_only` saves time by not deepening a play that has no rival.
+        """
+        if not 0 <= plies <= MAX_PLIES:
+            raise InputError(f"barpoint searches 0 to {MAX_PLIES} plies, not {plies}")
+        hints: dict[int, Hint] = {}
+        for start in range(0, len(positions), _BATCH):
+            batch = range(start, min(start + _BATCH, len(positions)))
+            if rolled := [row for row in batch if positions[row].dice]:
+                asked = [positions[row] for row in rolled]
+                played = flip(stack_boards(made[row] or bytes(32) for row in rolled)) if made else None
+                ranking = self._rank(asked, plies, cubeless, played, choice_only)
+                hints.update(zip(rolled, _play_hints(asked, ranking, top, cubeless), strict=True))
+            if unrolled := [row for row in batch if not positions[row].dice]:
+                asked = [positions[row] for row in unrolled]
+                hints.update(zip(unrolled, self._cube_hints(asked, plies, cubeless), strict=True))
+        return [hints[row] for row in range(len(positions))]
+
+    def luck(self, positions: Sequence[Position], opening: Sequence[bool], cubeless: bool = False) -> Floats:
+        """How much better than the mean roll each position's dice are, as a value (see `stakes`), at 0-ply."""
+        lookahead = self.lookahead(StakeTable([stake_of(position, cubeless) for position in positions]))
+        boards = stack_boards(position.board for position in positions)
+        values = np.empty((len(positions), ROLL_COUNT))
+
+        def evaluate(searcher: Lookahead, part: Ints) -> None:
+            worth = searcher.by_roll(boards[part], searcher.table.rows[part, None], 1)
+            values[part] = worth.values.reshape(-1, ROLL_COUNT)
+
+        lookahead.in_chunks(evaluate, np.arange(len(positions)), chunk=256, least_to_share=32)
+        rolled = values[np.arange(len(positions)), [ROLL_INDEX[position.dice] for position in positions]]
+        means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
+        luck: Floats = rolled - means
+        return luck
+
+    def _rank(
+        self, positions: list[Position], plies: int, cubeless: bool, made: Boards | None, choice_only: bool
+    ) -> Ranking:
+        lookahead = self.lookahead(StakeTable([stake_of(position, cubeless) for position in positions]))
+        boards = stack_boards(position.board for position in positions)
+        dice = np.array([position.dice for position in positions])
+        return rank_plays(lookahead, boards, dice, plies, self._effort, made, choice_only)
+
+    def _cube_hints(self, positions: list[Position], plies: int, cubeless: bool) -> list[Hint]:
+        # A pending double has to be answered, so the cube cannot be left out of it.
+        stakes = [stake_of(position, cubeless and not position.doubled) for position in positions]
+        table = StakeTable(stakes)
+        boards = stack_boards(position.board for position in positions)
+        rows = np.stack([table.rows, table.taken[table.rows]], axis=1)
+        worth = self.lookahead(table).before_roll(flip(boards), rows, plies, self._evaluator.on_roll(boards))
+        equities = table.equity(worth.values, rows[:, :1]).tolist()
+
+        hints = []
+        for position, stake, (no_double, double_take), probabilities in zip(
+            positions, stakes, equities, to_probabilities(worth.chances), strict=True
+        ):
+            cubeful = position.doubled or not cubeless
+            decision = position.decision if cubeful else Decision.ROLL
+            cube, equity = None, no_double
+            if decision != Decision.ROLL:
+                cube = CubeAction(no_double, double_take, beavers=stake.beavers)
+                equity = cube.doubled if position.doubled else cube.equity
+            hints.append(Hint(position, decision, plies, cubeful, equity, probabilities, cube=cube))
+        return hints
+
+
+def _play_hints(positions: list[Position], ranking: Ranking, top: int, cubeless: bool) -> list[Hint]:
+    turn = ranking.plays.turn
+    shown = np.flatnonzero(np.arange(len(turn)) - ranking.starts[turn] < (top or len(turn)))
+    plays = list(
+        map(
+            RankedPlay,
+            ranking.plays.paths[shown].tolist(),
+            flip(ranking.plays.boards[shown]).view("V32").ravel().tolist(),
+            ranking.equities[shown].tolist(),
+            ranking.plies[shown].tolist(),
+            to_probabilities(ranking.chances[shown]),
+        )
+    )
+    hints = []
+    for position, (start, end) in zip(positions, pairwise(np.searchsorted(shown, ranking.starts)), strict=True):
+        best = plays[start]
+        legal = tuple(plays[start:end]) if best.path else ()
+        hints.append(Hint(position, Decision.PLAY, best.plies, not cubeless, best.equity, best.probabilities, legal))
+    return hints

@@ -1,0 +1,97 @@
+"""The engine's answers. Equities are for the player on roll, per unit of the cube, normalised in a match."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats
+from .plays import Hop, hops_of
+from .position import Decision, Position
+
+# Closer than this, two cube actions are worth the same.
+_SAME = 1e-5
+
+
+class Probabilities(NamedTuple):
+    """Cubeless and cumulative: wins include gammons, and gammons include backgammons."""
+
+    win: float
+    win_gammon: float
+    win_backgammon: float
+    lose_gammon: float
+    lose_backgammon: float
+
+    @property
+    def money_equity(self) -> float:
+        return 2 * self.win - 1 + self.win_gammon + self.win_backgammon - self.lose_gammon - self.lose_backgammon
+
+    def for_opponent(self) -> "Probabilities":
+        return Probabilities(1 - self.win, self.lose_gammon, self.lose_backgammon, *self[1:3])
+
+
+def to_probabilities(chances: Floats) -> list[Probabilities]:
+    cumulative = np.hstack([chances[:, 2::-1].cumsum(axis=1)[:, ::-1], chances[:, :3:-1].cumsum(axis=1)[:, ::-1]])
+    return list(map(Probabilities._make, cumulative.clip(0, 1).tolist()))
+
+
+class RankedPlay(NamedTuple):
+    path: int
+    board: bytes  # after the play, with the opponent on roll
+    equity: float
+    plies: int
+    probabilities: Probabilities
+
+    @property
+    def hops(self) -> list[Hop]:
+        return hops_of(self.path)
+
+
+@dataclass(frozen=True, slots=True)
+class CubeAction:
+    no_double: float
+    double_take: float
+    double_pass: float = 1.0
+    beavers: bool = False  # whether the rules allow them
+
+    @property
+    def take(self) -> bool:
+        return self.double_take <= self.double_pass + _SAME
+
+    @property
+    def beaver(self) -> bool:
+        return self.beavers and self.double_take < 0
+
+    @property
+    def doubled(self) -> float:
+        """The equity of doubling, against the best answer."""
+        return 2 * self.double_take if self.beaver else min(self.double_take, self.double_pass)
+
+    @property
+    def optional(self) -> bool:
+        return abs(self.doubled - self.no_double) <= _SAME
+
+    @property
+    def double(self) -> bool:
+        """An optional double is made when it would end the game."""
+        return not self.take if self.optional else self.doubled > self.no_double
+
+    @property
+    def too_good(self) -> bool:
+        return self.no_double > self.double_pass + _SAME
+
+    @property
+    def equity(self) -> float:
+        return max(self.no_double, self.doubled)
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    position: Position
+    decision: Decision
+    plies: int
+    cubeful: bool
+    equity: float  # with best play from here
+    probabilities: Probabilities
+    plays: tuple[RankedPlay, ...] = ()  # best first; empty unless the dice can be played
+    cube: CubeAction | None = None  # for a double or a take

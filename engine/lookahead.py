@@ -1,0 +1,105 @@
+"""Expectiminimax over the 21 rolls, a level at a time, carrying several cube states down one tree."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from . import bearoff, cube
+from .arrays import Floats, Ints, group_argmax
+from .board import CHECKERS, OFF, Boards, flip
+from .dice import ROLL_CHANCES, ROLL_COUNT
+from .evaluator import Evaluator
+from .outcomes import swap_sides
+from .stakes import StakeTable
+
+# Boards expanded at once. This bounds memory at any depth and batch size.
+_CHUNK = 256
+_ROLL_WEIGHTS = np.round(ROLL_CHANCES.astype(float) * 36) / 36
+
+
+class Worth(NamedTuple):
+    chances: Floats  # cubeless outcomes, by board
+    values: Floats  # cubeful, by board and stake
+
+
+class BestPlays(NamedTuple):
+    """For each board and each of the 21 rolls in turn."""
+
+    afterstates: Boards
+    chances: Floats
+
+
+@dataclass(frozen=True)
+class Lookahead:
+    """In `rows`, each board has one or more of the table's stakes; plays are chosen for the first."""
+
+    evaluator: Evaluator
+    table: StakeTable
+    least_shares: tuple[float, float]  # how hard the policy prunes on the last ply, and on earlier ones
+    pool: ThreadPoolExecutor | None = None
+    threads: int = 1
+
+    def after_play(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats) -> Worth:
+        """For the side that played, given its 0-ply `chances`. The opponent may double before rolling."""
+        table = self.table
+        theirs = table.flipped.take(rows)
+        may_double = table.can_double.take(theirs).any()
+        wanted = np.hstack([theirs, table.taken.take(theirs)]) if may_double else theirs
+        worth = self.before_roll(afterstates, wanted, plies, swap_sides(chances))
+        values = worth.values
+        if may_double:
+            no_double, double_take = np.hsplit(values, 2)
+            values = cube.best_values(no_double, double_take, table, theirs, afterstates[:, OFF] < CHECKERS)
+        return Worth(swap_sides(worth.chances), -values)
+
+    def before_roll(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats) -> Worth:
+        """For the side about to roll, and not doubling, after each afterstate; `chances` are its 0-ply ones."""
+        worth = Worth(chances.copy(), cube.no_double_values(afterstates, chances, self.table, rows))
+        if plies:
+            known = bearoff.in_two_sided_table(afterstates) & self.table.is_money[rows[:, 0]]
+            open_rows = np.flatnonzero(~known & (afterstates[:, OFF] < CHECKERS))
+
+            def deepen(lookahead: Lookahead, part: Ints) -> None:
+                by_roll = lookahead.by_roll(flip(afterstates[part]), rows[part], plies)
+                worth.chances[part], worth.values[part] = (mean_over_rolls(column) for column in by_roll)
+
+            self.in_chunks(deepen, open_rows, _CHUNK, least_to_share=2 if plies > 1 else 32)
+        return worth
+
+    def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
+        """The worth of each roll's best play, with 21 rows for each board. Memory grows with the batch."""
+        best = self.best_plays(boards, rows[:, 0], self.least_shares[plies > 1])
+        return self.after_play(best.afterstates, np.repeat(rows, ROLL_COUNT, axis=0), plies - 1, best.chances)
+
+    def best_plays(self, boards: Boards, rows: Ints, least_share: float) -> BestPlays:
+        plays = self.evaluator.likely_plays(boards, least_share)
+        chances = self.evaluator.afterstates(plays.boards)
+        play_rows = rows.take(plays.turn // ROLL_COUNT)
+        values = self.after_play(plays.boards, play_rows[:, None], 0, chances).values[:, 0]
+        # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
+        values += 1e-6 * self.table.cubeless_value(chances, play_rows)
+        best = group_argmax(values, plays.turn, len(boards) * ROLL_COUNT)
+        return BestPlays(plays.boards.take(best, axis=0), chances.take(best, axis=0))
+
+    def in_chunks(
+        self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int, least_to_share: int
+    ) -> None:
+        """Spreads over the threads at the first level that has enough items."""
+        if not len(items):
+            return
+        parts = -(-len(items) // chunk)
+        if self.pool is None or len(items) < max(least_to_share, self.threads):
+            for part in np.array_split(items, parts):
+                work(self, part)
+        else:
+            alone = replace(self, pool=None)
+            shares = np.array_split(items, -(-parts // self.threads) * self.threads)
+            list(self.pool.map(lambda part: work(alone, part), shares))
+
+
+def mean_over_rolls(by_roll: Floats) -> Floats:
+    mean: Floats = np.einsum("nrc,r->nc", by_roll.reshape(-1, ROLL_COUNT, by_roll.shape[1]), _ROLL_WEIGHTS)
+    return mean

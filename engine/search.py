@@ -1,0 +1,111 @@
+"""Ranks the plays of a batch of rolls, looking deeper only at those that might be best."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from . import bearoff
+from .arrays import Flags, Floats, Ints, group_max, group_ranks
+from .board import BAR, HOME_BITS, OFF, Boards, has_contact, mask, own_checkers
+from .lookahead import Lookahead
+from .outcomes import OUTCOMES
+from .plays import Plays, distinct_plays
+
+MAX_PLIES = 3
+
+
+class Filter(NamedTuple):
+    most: int
+    margin: float  # of equity, below the best play's
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How much of the tree is searched."""
+
+    last_filter: Filter = Filter(4, 0.05)  # picks the plays that reach the full depth, if that is 2 or more
+    early_filter: Filter = Filter(8, 0.16)  # picks those for every other step
+    least_shares: tuple[float, float] = (0.1, 0.03)
+
+
+DEFAULT_EFFORT = Effort()
+FULL_WIDTH = Effort(Filter(10_000, np.inf), Filter(10_000, np.inf), (0, 0))
+
+# A checker outside the home board costs a unit for each quadrant to cross, and a little for each pip.
+_DISTANCE_HOME = np.array([(point - 1) // 6 + (point - 6) / 10 if 6 < point <= BAR else 0 for point in range(32)])
+
+
+class Ranking(NamedTuple):
+    """Sorted by turn, and best first within a turn; a deeper evaluation always outranks a shallower."""
+
+    plays: Plays
+    chances: Floats
+    equities: Floats
+    plies: Ints
+    starts: Ints  # the first row of each turn, then the row count
+
+
+def rank_plays(
+    lookahead: Lookahead,
+    boards: Boards,
+    dice: Ints,
+    plies: int,
+    effort: Effort,
+    made: Boards | None = None,
+    choice_only: bool = False,
+) -> Ranking:
+    """The plays `made` reach full depth whatever the filters say.
+
+    With `choice_only`, a play that has no rival left is not searched any deeper.
+    """
+    table, turns = lookahead.table, len(boards)
+    # 1. Every legal play gets the bare network.
+    plays = distinct_plays(boards, dice)
+    rows = table.rows[plays.turn]
+    first_chances = np.empty((len(plays), OUTCOMES), np.float32)
+    chances, equities = np.empty_like(first_chances), np.empty(len(plays))
+
+    def evaluate(searcher: Lookahead, part: Ints, depth: int = 0) -> None:
+        if depth == 0:
+            first_chances[part] = searcher.evaluator.afterstates(plays.boards[part])
+        chances[part], values = searcher.after_play(plays.boards[part], rows[part, None], depth, first_chances[part])
+        equities[part] = table.equity(values[:, 0], rows[part])
+
+    contenders = np.arange(len(plays))
+    lookahead.in_chunks(evaluate, contenders, chunk=1 << 15, least_to_share=2000)
+
+    # 2. Each further ply looks at the survivors of the one before.
+    depths = np.zeros(len(plays), np.int8)
+    required = np.zeros(len(plays), bool) if made is None else (plays.boards == made[plays.turn]).all(axis=1)
+    for depth in range(1, plies + 1):
+        most, margin = effort.last_filter if depth == plies > 1 else effort.early_filter
+        turn = plays.turn[contenders]
+        merit = equities[contenders] + 1e-6 * table.cubeless_value(chances[contenders], rows[contenders])
+        close = (merit >= group_max(merit, turn, turns)[turn] - margin) & (group_ranks(merit, turn) < most)
+        keep: Flags = close | required[contenders]
+        if choice_only:
+            keep &= np.bincount(turn[keep], minlength=turns)[turn] > 1
+        contenders = contenders[keep]
+        if len(contenders):
+            evaluate(lookahead, contenders, depth)
+            depths[contenders] = depth
+
+    # 3. In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast.
+    cubeless = table.equity(table.cubeless_value(chances, rows), rows)
+    order = np.lexsort((_work_left(plays.boards), -cubeless.round(4), -equities.round(4), -depths, plays.turn))
+    starts = np.searchsorted(plays.turn, np.arange(turns + 1))
+    return Ranking(plays.take(order), chances[order], equities[order], depths[order], starts)
+
+
+def _work_left(afterstates: Boards) -> Floats:
+    """Orders the plays of a race by how soon they bear off; 0 where there is contact."""
+    own = mask(afterstates > 0)
+    work = np.zeros(len(afterstates))
+    race = ~has_contact(own, mask(afterstates < 0))
+    home = race & (own & ~HOME_BITS == 0)
+    if home.any():
+        work[home] = bearoff.mean_rolls(afterstates[home]) - afterstates[home, OFF] / 1000
+    running = race & ~home
+    work[running] = 20 + np.einsum("np,p->n", own_checkers(afterstates[running]), _DISTANCE_HOME)
+    return work

@@ -1,0 +1,37 @@
+"""barpoint's Python interface.
+
+>>> from barpoint.api import Engine, read_position, write_play
+>>> hint = Engine().hint(read_position("4HPwATDgc/ABMA 31"))
+>>> write_play(hint.plays[0].path)
+'8/5 6/5'
+"""
+
+from barpoint.engine.engine import Engine
+from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay
+from barpoint.engine.plays import Hop
+from barpoint.engine.position import Decision, Position
+from barpoint.protocol.gnubg_ids import gnubg_id, position_id
+from barpoint.protocol.hint_json import hint_object
+from barpoint.protocol.notation import write_play
+from barpoint.protocol.pasted import read_position
+from barpoint.protocol.xgid import xgid
+
+__all__ = [
+    "BarpointError",
+    "CubeAction",
+    "Decision",
+    "Engine",
+    "Hint",
+    "Hop",
+    "InputError",
+    "Position",
+    "Probabilities",
+    "RankedPlay",
+    "gnubg_id",
+    "hint_object",
+    "position_id",
+    "read_position",
+    "write_play",
+    "xgid",
+]

@@ -15,11 +15,13 @@ from .board import Boards, flip
 from .dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
 from .errors import InputError
 from .evaluator import Evaluator
-from .hints import CubeAction, Hint, RankedPlay, to_probabilities
+from .game import Act, Action
+from .hints import MAX_PLIES, CubeAction, Hint, RankedPlay, to_probabilities
 from .lookahead import Lookahead
 from .position import Decision, Position, stack_boards
-from .search import DEFAULT_EFFORT, MAX_PLIES, Effort, Ranking, rank_plays
+from .search import DEFAULT_EFFORT, Effort, Ranking, rank_plays
 from .stakes import StakeTable, stake_of
+from .turn import turned
 from .weights import Weights, load_weights
 
 # Positions searched together. This bounds memory however many are asked about.
@@ -81,6 +83,10 @@ class Engine:
                 hints.update(zip(unrolled, self._cube_hints(asked, plies, cubeless), strict=True))
         return [hints[row] for row in range(len(positions))]
 
+    def choose(self, positions: Sequence[Position], plies: int = 2, cubeless: bool = False) -> list[Action]:
+        """What barpoint would do in each position. It never beavers."""
+        return [_best_action(hint) for hint in self.hints(positions, plies, 1, cubeless, choice_only=True)]
+
     def luck(self, positions: Sequence[Position], opening: Sequence[bool], cubeless: bool = False) -> Floats:
         """How much better than the mean roll each position's dice are, as a value (see `stakes`), at 0-ply."""
         lookahead = self.lookahead(StakeTable([stake_of(position, cubeless) for position in positions]))
@@ -112,6 +118,9 @@ class Engine:
         boards = stack_boards(position.board for position in positions)
         rows = np.stack([table.rows, table.taken[table.rows]], axis=1)
         worth = self.lookahead(table).before_roll(flip(boards), rows, plies, self._evaluator.on_roll(boards))
+        # Waiting with a double that risks nothing cannot beat having it taken now, whatever the estimates say.
+        free = table.doubles_freely[table.rows]
+        worth.values[free, 0] = worth.values[free].min(axis=1)
         equities = table.equity(worth.values, rows[:, :1]).tolist()
 
         hints = []
@@ -126,6 +135,17 @@ class Engine:
                 equity = cube.doubled if position.doubled else cube.equity
             hints.append(Hint(position, decision, plies, cubeful, equity, probabilities, cube=cube))
         return hints
+
+
+def _best_action(hint: Hint) -> Action:
+    position = hint.position
+    if hint.plays:
+        return Action(position, Act.PLAY, hint.plays[0].board, hint.plays[0].path)
+    if position.dice:
+        return Action(position, Act.PLAY, turned(position.board))
+    if hint.cube and position.doubled:
+        return Action(position, Act.TAKE if hint.cube.take else Act.PASS)
+    return Action(position, Act.DOUBLE if hint.cube and hint.cube.double else Act.ROLL)
 
 
 def _play_hints(positions: list[Position], ranking: Ranking, top: int, cubeless: bool) -> list[Hint]:

@@ -60,9 +60,7 @@ def _as_bits(values: torch.Tensor) -> Ints:
 def _point_table(dtype: torch.dtype) -> Ints:
     """The bits of a point's eight inputs, by the byte that holds its checkers."""
     signed = np.arange(256, dtype=np.uint8).view(np.int8).astype(np.float32)
-    columns = [
-        column for n in (signed, -signed) for column in (n >= 1, n >= 2, n >= 3, np.maximum(n - 3, 0) / 2)
-    ]
+    columns = [column for n in (signed, -signed) for column in (n >= 1, n >= 2, n >= 3, np.maximum(n - 3, 0) / 2)]
     return _as_bits(torch.from_numpy(np.stack(columns, axis=1)).to(dtype))
 
 

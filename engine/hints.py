@@ -9,6 +9,8 @@ from .arrays import Floats
 from .plays import Hop, hops_of
 from .position import Decision, Position
 
+MAX_PLIES = 3
+
 # Closer than this, two cube actions are worth the same.
 _SAME = 1e-5
 
@@ -73,8 +75,7 @@ class CubeAction:
 
     @property
     def double(self) -> bool:
-        """An optional double is made when it would end the game."""
-        return not self.take if self.optional else self.doubled > self.no_double
+        return self.optional or self.doubled > self.no_double
 
     @property
     def too_good(self) -> bool:

@@ -58,8 +58,7 @@ def legal_plays(boards: Boards, dice: Ints) -> Plays:
     """
     high = np.maximum(dice[:, 0], dice[:, 1]).astype(np.int32)
     low = np.minimum(dice[:, 0], dice[:, 1]).astype(np.int32)
-    landing = ~mask(boards < -1) & POINT_BITS
-    roots = Plays(boards, np.arange(len(boards)), np.zeros(len(boards), np.uint64))
+    roots, landing = _roots(boards), _landing(boards)
     parts = _mixed_plays(roots.where(high != low), high, low, landing)
     parts += _doubles_plays(roots.where(high == low), high, landing)
     return _join(parts or [roots])
@@ -79,6 +78,21 @@ def distinct_plays(boards: Boards, dice: Ints) -> Plays:
     fresh = np.ones(len(plays), bool)
     fresh[1:] = (plays.turn[1:] != plays.turn[:-1]) | (words[1:] != words[:-1]).any(axis=1)
     return plays.where(fresh)
+
+
+def single_hops(boards: Boards, die: int) -> Plays:
+    """Every way to move one checker by `die`, with no thought for the rest of the roll."""
+    dice = np.full(len(boards), die, np.int32)
+    roots = _roots(boards)
+    return _hop(roots, _sources(roots, dice, _landing(boards)), dice, 0)[0]
+
+
+def _roots(boards: Boards) -> Plays:
+    return Plays(boards, np.arange(len(boards)), np.zeros(len(boards), np.uint64))
+
+
+def _landing(boards: Boards) -> Ints:
+    return ~mask(boards < -1) & POINT_BITS
 
 
 def _join(parts: list[Plays]) -> Plays:

@@ -1,6 +1,5 @@
 """Ranks the plays of a batch of rolls, looking deeper only at those that might be best."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +11,13 @@ from .lookahead import Lookahead
 from .outcomes import OUTCOMES
 from .plays import Plays, distinct_plays
 
-MAX_PLIES = 3
-
 
 class Filter(NamedTuple):
     most: int
     margin: float  # of equity, below the best play's
 
 
-@dataclass(frozen=True)
-class Effort:
+class Effort(NamedTuple):
     """How much of the tree is searched."""
 
     last_filter: Filter = Filter(4, 0.05)  # picks the plays that reach the full depth, if that is 2 or more

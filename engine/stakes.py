@@ -103,7 +103,7 @@ class StakeTable:
         self.cube, self.owner, away, opponent_away, _, beavers = np.array(self.stakes).reshape(-1, 6).T
         self.away, self.is_money, self.beavers = away, away == 0, beavers == 1
         # A double that risks nothing comes at once, so no market is ever lost; so too at 2-away, 2-away.
-        free = self.can_double & ~self.is_money & (opponent_away <= self.cube)
+        self.doubles_freely = free = self.can_double & ~self.is_money & (opponent_away <= self.cube)
         self.fully_live = free | free[self.flipped] | ((away == 2) & (opponent_away == 2) & (self.cube == 1))
 
     def equity(self, values: Floats, rows: Ints) -> Floats:

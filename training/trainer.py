@@ -59,7 +59,7 @@ class Trainer:
         self._equity_errors: list[float] = []
         self._pruning_losses: list[float] = []
 
-    def run(self, pool: Pool, on_progress: Callable[[Progress], None], checkpoint_seconds: float = 60) -> None:
+    def run(self, pool: Pool, on_progress: Callable[[Progress], object], checkpoint_seconds: float = 60) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         recipe = self._recipe
         tasks = deque(

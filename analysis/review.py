@@ -1,0 +1,167 @@
+"""Reviews a played match: what each decision cost, and how lucky each roll was."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from barpoint.engine.engine import Engine
+from barpoint.engine.game import Act, Action, Match
+from barpoint.engine.hints import CubeAction, Hint, RankedPlay
+from barpoint.engine.position import Decision, Position
+from barpoint.engine.stakes import match_winning_chance, payoffs, stake_of
+from barpoint.engine.weights import Weights
+from barpoint.workers.ordered import results_in_order
+from barpoint.workers.pool import Pool
+
+_PLAYS_KEPT = 5
+# By plies: decisions in one task, about a second's work.
+_TASK_SIZES = (1024, 512, 96, 8)
+_MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
+_LUCK_MARKS = ((0.6, "very "), (0.3, ""))
+# A play is trivial, for XG, if even the worst choice loses less than this.
+_TRIVIAL = 0.001
+# Not doubling counts as a decision when doubling is within these of right, for XG and for gnubg.
+_CLOSE_FOR_XG, _CLOSE_FOR_GNUBG = 0.2, 0.16
+
+
+@dataclass(frozen=True)
+class Verdict:
+    game: int  # from 1
+    move: int  # the number of the roll within its game, from 1
+    action: Action
+    hint: Hint
+    loss: float | None  # None for a play that is not rated
+    counts_for_pr: bool = False
+    counts_for_error_rate: bool = False
+    played: RankedPlay | None = None
+    luck: float | None = None
+
+    @property
+    def seat(self) -> int:
+        return self.action.position.decider
+
+    @property
+    def mark(self) -> str | None:
+        return next((mark for least, mark in _MARKS if (self.loss or 0) > least), None)
+
+    @property
+    def luck_mark(self) -> str | None:
+        luck = self.luck or 0
+        return next((f"{very}{'un' * (luck < 0)}lucky" for least, very in _LUCK_MARKS if abs(luck) > least), None)
+
+    @property
+    def winning_chance(self) -> float:
+        """Seat 0's, of the match, or of the game for money."""
+        position, judged = self.action.position, self.played or self.hint
+        chance = (
+            match_winning_chance(stake_of(position), judged.equity)
+            if position.match_length
+            else judged.probabilities.win
+        )
+        return 1 - chance if position.player else chance
+
+
+@dataclass(frozen=True)
+class _Question:
+    game: int
+    move: int
+    action: Action
+
+
+def count_decisions(match: Match) -> int:
+    return sum(1 for _ in _questions(match))
+
+
+def review_match(
+    match: Match, weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
+) -> list[Verdict]:
+    questions, verdicts = _questions(match), []
+    batches = iter(lambda: list(islice(questions, _TASK_SIZES[plies])), [])
+    for judged in results_in_order(pool, (partial(_judge_with, weights, plies, batch) for batch in batches)):
+        verdicts += judged
+        on_progress(len(judged))
+    return verdicts
+
+
+def review_positions(
+    positions: Sequence[Position], weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
+) -> list[Hint]:
+    size, hints = _TASK_SIZES[plies], []
+    tasks = (partial(_hints, weights, plies, positions[at : at + size]) for at in range(0, len(positions), size))
+    for answered in results_in_order(pool, tasks):
+        hints += answered
+        on_progress(len(answered))
+    return hints
+
+
+def _hints(weights: Weights, plies: int, positions: Sequence[Position]) -> list[Hint]:
+    return Engine(weights).hints(positions, plies, _PLAYS_KEPT)
+
+
+def _questions(match: Match) -> Iterator[_Question]:
+    """Every action, and every chance to double that was let go."""
+    for number, game in enumerate(match.games, 1):
+        move = 1
+        for before, action in zip([None, *game.actions], game.actions, strict=False):
+            unrolled = replace(action.position, dice=None)
+            if action.act == Act.PLAY and before and unrolled.decision == Decision.DOUBLE:
+                yield _Question(number, move, Action(unrolled, Act.ROLL))
+            yield _Question(number, move, action)
+            move += action.act == Act.PLAY
+
+
+def judge_action(engine: Engine, action: Action, plies: int) -> Verdict:
+    return _judge(engine, plies, [_Question(1, 1, action)])[0]
+
+
+def _judge_with(weights: Weights, plies: int, questions: list[_Question]) -> list[Verdict]:
+    return _judge(Engine(weights), plies, questions)
+
+
+def _judge(engine: Engine, plies: int, questions: list[_Question]) -> list[Verdict]:
+    # A double is judged as if pending: that gives its equities even where the cube was dead.
+    asked = [
+        replace(q.action.position, doubled=True) if q.action.act == Act.DOUBLE else q.action.position for q in questions
+    ]
+    hints = engine.hints(asked, plies, made=[question.action.board for question in questions])
+    rolls = [question for question in questions if question.action.act == Act.PLAY]
+    openings = [q.move == 1 and q.action.position.board == Position().board for q in rolls]
+    lucks = iter(engine.luck([question.action.position for question in rolls], openings).tolist() if rolls else [])
+    return [
+        _judge_cube(question, hint, hint.cube) if hint.cube else _judge_play(question, hint, next(lucks))
+        for question, hint in zip(questions, hints, strict=True)
+    ]
+
+
+def _judge_play(question: _Question, hint: Hint, luck_value: float) -> Verdict:
+    action = question.action
+    win, _, _, lose, _, _ = payoffs(stake_of(action.position))
+    brief = replace(hint, plays=hint.plays[:_PLAYS_KEPT])
+    verdict = Verdict(question.game, question.move, action, brief, None, luck=2 * luck_value / (win - lose))
+    if action.board is None:
+        return verdict
+    played = next((play for play in hint.plays if play.board == action.board), None)
+    equities = [play.equity for play in hint.plays]
+    has_choice = len(equities) > 1
+    return replace(
+        verdict,
+        loss=max(hint.equity - played.equity, 0) if played else 0.0,
+        played=played,
+        counts_for_error_rate=has_choice,
+        counts_for_pr=has_choice and max(equities) - min(equities) >= _TRIVIAL,
+    )
+
+
+def _judge_cube(question: _Question, hint: Hint, cube: CubeAction) -> Verdict:
+    action, counts = question.action, (True, True)
+    if action.position.doubled:
+        given_up = {Act.TAKE: cube.double_take, Act.PASS: cube.double_pass, Act.BEAVER: 2 * cube.double_take}
+        loss = given_up[action.act] - cube.doubled
+    elif action.act == Act.DOUBLE:
+        loss = cube.equity - cube.doubled
+    else:
+        loss = cube.equity - cube.no_double
+        lead = cube.no_double - cube.doubled
+        counts = lead < _CLOSE_FOR_XG, lead < _CLOSE_FOR_GNUBG
+    return Verdict(question.game, question.move, action, hint, max(loss, 0), *counts)

@@ -1,0 +1,117 @@
+"""`barpoint bench`: strength and speed, measured beside gnubg."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from barpoint.bench.levels import LEVELS, Level
+from barpoint.workers.pool import available_cores
+
+from . import options
+from .match import versions
+
+
+@click.group()
+def bench() -> None:
+    """Measure strength and speed."""
+
+
+@bench.command()
+@click.argument("file", type=options.EXISTING_FILE)
+@options.plies_option(2)
+@click.option("--engine", type=click.Choice(["barpoint", "gnubg", "both"]), default="barpoint", help="Whom to rate.")
+@options.cubeless_option
+@options.threads_option
+@options.weights_option
+@options.json_option
+def decisions(
+    file: Path, plies: int, engine: str, cubeless: bool, threads: int | None, weights: Path | None, as_json: bool
+) -> None:
+    """Give checker and cube PR on a file of labelled decisions, such as benchmarks/decisions.jsonl."""
+    from barpoint.bench.decisions import losses, ratings, read_decisions
+    from barpoint.bench.gnubg import GnubgPool
+    from barpoint.bench.players import EnginePlayer, GnubgPlayer, Player
+
+    labelled = [decision for decision in read_decisions(file) if decision.position.dice or not cubeless]
+    players: dict[str, Player] = {}
+    with ExitStack() as stack:
+        pool = None
+        if engine != "gnubg":
+            players["barpoint"] = EnginePlayer(options.load_engine(weights, threads), plies, cubeless)
+        if engine != "barpoint":
+            setup = [*Level(plies).commands(not cubeless), "set beavers 0"]
+            pool = stack.enter_context(GnubgPool(available_cores() + 1 if plies else 12, setup))
+            players["gnubg"] = GnubgPlayer(pool)
+        bar = stack.enter_context(options.progress_bar(len(labelled) * len(players), "decisions"))
+        lost = {name: losses(player, labelled, bar.update) for name, player in players.items()}
+    if engine == "both":
+        lost["difference"] = [ours - theirs for ours, theirs in zip(lost["barpoint"], lost["gnubg"], strict=True)]
+
+    rated = {name: ratings(labelled, each) for name, each in lost.items()}
+    if as_json:
+        figures = {
+            name: {kind: {"pr": pr.value, "interval": pr.interval(), "decisions": n} for kind, (pr, n) in kinds.items()}
+            for name, kinds in rated.items()
+        }
+        click.echo(json.dumps({"plies": plies, "cubeless": cubeless, **figures, "versions": versions(pool)}))
+        return
+    for name, kinds in rated.items():
+        click.echo(f"{name} at {plies}-ply{', cubeless' * cubeless} (95% intervals)")
+        for kind, (pr, count) in kinds.items():
+            label = kind.replace("checker_", "  ") if "_" in kind else f"{kind.capitalize()} PR"
+            click.echo(f"  {label:11}{pr.value:6.2f}  ({pr.low:.2f} to {pr.high:.2f})  {count:,} decisions")
+
+
+@bench.command()
+@click.option("--positions", type=click.IntRange(20, 10**5), default=500, help="How many, from self-play, to time.")
+@click.option("--match", "match_file", type=options.EXISTING_FILE, help="Also time the analysis of this match.")
+@options.json_option
+def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
+    """Time barpoint and gnubg on one core each. Run it on an idle machine."""
+    from barpoint.bench import speed as timers
+    from barpoint.bench.gnubg import GnubgPool
+
+    with GnubgPool(1, []) as pool:
+        used = versions(pool)
+    engine = options.load_engine(None)
+    sample = timers.sample_positions(engine, positions)
+    timings = [*timers.time_kernels(engine, sample), timers.time_round_trip(sample)]
+    timings += [timers.time_hints(sample, plies) for plies in (0, 2)]
+    timings += [timers.time_analysis(match_file)] if match_file else []
+    if as_json:
+        rows = [asdict(timing) | {"ratio": timing.ratio} for timing in timings]
+        click.echo(json.dumps({"positions": len(sample), "timings": rows, "versions": used}))
+        return
+    click.echo(f"{'':44}{'barpoint':>14}{'gnubg':>12}{'times faster':>14}")
+    for timing in timings:
+        form = ",.0f" if timing.barpoint > 500 else ",.1f"
+        compared = f"{timing.gnubg:12{form}}{timing.ratio:14.1f}" if timing.gnubg else ""
+        click.echo(f"{timing.name:44}{timing.barpoint:14{form}}{compared}")
+    click.echo(", ".join(f"{name} {number}" for name, number in used.items()))
+
+
+@bench.command()
+@click.argument("runs", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--plot", type=options.OutputFile(), default="learning-curve.png", help="Where to draw the curves.")
+@click.option("--games", type=options.COUNT, default=500, help="For each snapshot.")
+@click.option("--seed", type=options.SEED, default=1)
+def curve(runs: tuple[Path, ...], plot: Path, games: int, seed: int) -> None:
+    """Play each snapshot of the training RUNS against gnubg's intermediate level, and plot the win rates."""
+    from barpoint.bench.curve import CurvePlot, measure_curve, snapshots
+    from barpoint.bench.gnubg import GnubgPool
+    from barpoint.bench.players import GnubgPlayer
+
+    figure = CurvePlot(plot, f"Against gnubg's intermediate level: {games} cubeless games a point, at 0-ply")
+    total = sum(len(snapshots(run)) for run in runs)
+    setup = LEVELS["intermediate"].commands(cubeful=False)
+    with GnubgPool(min(games, 16), setup) as pool, options.progress_bar(total, "snapshots") as bar:
+        for run in runs:
+            points = []
+            for point in measure_curve(run, GnubgPlayer(pool), games, seed):
+                points.append(point)
+                bar.write("{}\t{}\t{:.3f}\t{:.3f}\t{:.3f}".format(run, point.games_trained, *point.win_rate))
+                bar.update()
+            figure.add(points)

@@ -1,0 +1,101 @@
+"""`barpoint hint` and `barpoint show`."""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+
+import click
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.match_equity import FARTHEST_AWAY
+from barpoint.engine.position import Position
+from barpoint.engine.stakes import stake_of
+from barpoint.protocol.diagram import draw_board, pip_counts
+from barpoint.protocol.gnubg_ids import gnubg_id
+from barpoint.protocol.hint_json import error_line, hint_line
+from barpoint.protocol.hint_text import describe_stakes, hint_table
+from barpoint.protocol.overrides import Overrides
+from barpoint.protocol.pasted import read_position
+from barpoint.protocol.pipe import HintPipe
+from barpoint.protocol.score_table import at_every_score, score_table
+from barpoint.protocol.xgid import xgid
+
+from . import options
+
+
+@click.command(context_settings=options.TAKES_POSITION)
+@click.argument("words", nargs=-1, metavar="[POSITION [DICE]]")
+@options.plies_option(2)
+@click.option("--top", type=click.IntRange(0, 10**6), default=5, help="Plays to list; 0 lists them all.")
+@options.cubeless_option
+@click.option(
+    "--scores",
+    type=click.IntRange(2, FARTHEST_AWAY),
+    is_flag=False,
+    flag_value=7,
+    help="Give the cube action at every score up to this many points away, 7 if no number follows.",
+)
+@options.override_options
+@options.threads_option
+@options.weights_option
+@options.json_option
+def hint(
+    words: tuple[str, ...],
+    plies: int,
+    top: int,
+    cubeless: bool,
+    scores: int | None,
+    overrides: Overrides,
+    threads: int | None,
+    weights: Path | None,
+    as_json: bool,
+) -> None:
+    """Give the best plays or the cube action.
+
+    POSITION is a Position ID, a GNUBG ID or an XGID. Without one, positions are read from stdin, one a
+    line, and each gets one line in reply.
+    """
+    if scores and (cubeless or not words):
+        raise click.UsageError("--scores needs a POSITION, and the cube")
+    if not words:
+        answer = partial(options.load_engine(weights, threads).hints, plies=plies, top=top, cubeless=cubeless)
+        pipe = HintPipe(partial(_read_line, overrides), answer, plies, as_json)
+        sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout) else 0)
+    try:
+        position = options.position_from(words, overrides)
+        positions = list(at_every_score(position, scores)) if scores else [position]
+        hints = options.load_engine(weights, threads).hints(positions, plies, top, cubeless)
+    except InputError as error:
+        if as_json:
+            click.echo(error_line(str(error), 1))
+        raise
+    if as_json:
+        click.echo("\n".join(hint_line(each, 1) for each in hints))
+    else:
+        click.echo(score_table(hints) if scores else hint_table(hints[0]))
+
+
+def _read_line(overrides: Overrides, line: str) -> Position:
+    position = overrides.apply(read_position(line))
+    if position.match_length > FARTHEST_AWAY:
+        # Refuses a score beyond the match equity table now, before it can fail its whole batch.
+        stake_of(position)
+    return position
+
+
+@click.command(context_settings=options.TAKES_POSITION)
+@click.argument("words", nargs=-1, metavar="POSITION [DICE]")
+@options.override_options
+@options.json_option
+def show(words: tuple[str, ...], overrides: Overrides, as_json: bool) -> None:
+    """Draw a position, and give its pip counts, GNUBG ID and XGID."""
+    position = options.position_from(words, overrides)
+    own, opposing = pip_counts(position)
+    if as_json:
+        click.echo(json.dumps({"id": gnubg_id(position), "xgid": xgid(position), "pips": [own, opposing]}))
+        return
+    mover, other = ("X", "O") if position.player else ("O", "X")
+    click.echo(draw_board(position, ("player 0", "player 1")))
+    click.echo(f"\n{mover} on roll: {describe_stakes(position)}\nPips: {mover} {own}, {other} {opposing}")
+    click.echo(f"GNUBG ID: {gnubg_id(position)}\n{xgid(position)}")

@@ -1,0 +1,70 @@
+"""`barpoint train` and `barpoint build-tables`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from barpoint.data import WEIGHTS
+from barpoint.workers.pool import open_pool
+
+from . import options
+
+
+@click.command()
+@click.argument("recipe", default="strong")
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="The run's folder.  [default: runs/RECIPE]"
+)
+@click.option("--from", "start_from", metavar="shipped|FILE", help="Start a new run from these weights.")
+@click.option("--games", type=options.COUNT, help="End the run after this many games, not the recipe's number.")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a setting of the recipe.")
+@options.workers_option
+@options.cluster_option
+@click.option("--device", default="auto", help="cpu, cuda, cuda:N or mps; auto takes a CUDA GPU if there is one.")
+@click.option("--seed", type=options.SEED, default=0)
+@click.option("--checkpoint-seconds", type=click.FloatRange(0), default=60.0, help="How often to save.")
+def train(
+    recipe: str,
+    out: Path | None,
+    start_from: str | None,
+    games: int | None,
+    settings: tuple[str, ...],
+    workers: int | None,
+    cluster: str | None,
+    device: str,
+    seed: int,
+    checkpoint_seconds: float,
+) -> None:
+    """Train a network by self-play. RECIPE is strong, baseline or a TOML file.
+
+    Run the same command again to resume.
+    """
+    from barpoint.training.devices import choose_device
+    from barpoint.training.recipe import load_recipe
+    from barpoint.training.trainer import CHECKPOINT, Trainer
+
+    chosen = load_recipe(recipe, settings + ((f"games={games}",) if games else ()))
+    folder = out or Path("runs", Path(recipe).stem)
+    source = WEIGHTS if start_from == "shipped" else Path(start_from) if start_from else None
+    trainer = Trainer(chosen, folder, source, seed, choose_device(device))
+    progress = trainer.progress
+    if trainer.resumed:
+        click.echo(f"Resuming {folder} at game {progress.run_games:,} of {chosen.games:,}", err=True)
+    interrupted = False
+    with open_pool(workers, cluster) as pool, options.progress_bar(chosen.games, "games", progress.run_games) as bar:
+        try:
+            trainer.run(pool, lambda now: bar.update(now.run_games - bar.n), checkpoint_seconds)
+        except KeyboardInterrupt:
+            interrupted = True
+    click.echo(f"{folder / CHECKPOINT}: {progress.games:,} games, {progress.cpu_seconds / 3600:.2f} CPU hours in all")
+    sys.exit(options.INTERRUPTED if interrupted else 0)
+
+
+@click.command("build-tables", hidden=True)
+@click.argument("path", type=options.OutputFile())
+def build_tables(path: Path) -> None:
+    """Build the bear-off tables that ship as data/bearoff.npz."""
+    from barpoint.training.bearoff_tables import write_tables
+
+    write_tables(path)

@@ -1,0 +1,106 @@
+"""Hints for people to read in a terminal."""
+
+from barpoint.engine.hints import CubeAction, Hint, Probabilities
+from barpoint.engine.position import Decision, Position
+
+from .gnubg_ids import gnubg_id
+from .notation import write_play
+
+CHANCES_HEADING = "  Win Gammon   BG    Lose Gammon   BG"
+
+
+def cube_verdict(cube: CubeAction, redouble: bool) -> str:
+    """In gnubg's words, such as `Too good to redouble, pass`."""
+    double = "redouble" if redouble else "double"
+    if cube.optional:
+        offer = f"Optional {double}"
+    elif cube.double:
+        offer = double.capitalize()
+    else:
+        offer = f"Too good to {double}" if cube.too_good else f"No {double}"
+    return f"{offer}, {cube_answer(cube)}"
+
+
+def cube_answer(cube: CubeAction) -> str:
+    return "beaver" if cube.beaver else "take" if cube.take else "pass"
+
+
+def describe_stakes(position: Position) -> str:
+    """From the side on roll."""
+    if position.match_length:
+        away = position.away(position.player), position.away(1 - position.player)
+        parts = [f"{position.match_length}-point match", "{}-away against {}-away".format(*away)]
+        if 1 in away and away != (1, 1):
+            parts.append("Crawford" if position.crawford else "post-Crawford")
+    else:
+        parts = ["money", *["Jacoby"] * position.jacoby, *["beavers"] * position.beavers]
+    owner = {None: "centred", position.player: "owned"}.get(position.cube_owner, "the opponent's")
+    return ", ".join([*parts, f"cube {position.cube} {owner}"])
+
+
+def hint_table(hint: Hint) -> str:
+    position = hint.position
+    lines = [f"{gnubg_id(position)}  {describe_stakes(position)}{'' if hint.cubeful else '; cubeless equities'}"]
+    if hint.plays:
+        lines += _play_rows(hint)
+    elif hint.cube:
+        lines += _cube_rows(hint, hint.cube)
+    else:
+        lines += [f"{_no_choice(hint)}. Equity {hint.equity:+.3f} at {hint.plies}-ply.", *_chance_rows(hint)]
+    return "\n".join(lines)
+
+
+def hint_summary(hint: Hint) -> str:
+    """The same answer on one line."""
+    if hint.plays:
+        answer = " | ".join(f"{write_play(play.path)} {play.equity:+.3f} ({play.plies}-ply)" for play in hint.plays)
+    elif cube := hint.cube:
+        answer = (
+            f"{_cube_advice(hint, cube)} | no double {cube.no_double:+.3f} | take {cube.double_take:+.3f} | "
+            f"pass {cube.double_pass:+.3f} ({hint.plies}-ply)"
+        )
+    else:
+        answer = f"{_no_choice(hint)} {hint.equity:+.3f} ({hint.plies}-ply)"
+    return f"{gnubg_id(hint.position)}  {answer}{'' if hint.cubeful else ' cubeless'}"
+
+
+def _no_choice(hint: Hint) -> str:
+    return "No legal play" if hint.position.dice else "Roll: no cube action is open"
+
+
+def _cube_advice(hint: Hint, cube: CubeAction) -> str:
+    verdict = cube_verdict(cube, hint.position.cube_owner is not None)
+    return f"{cube_answer(cube).capitalize()} ({verdict})" if hint.decision == Decision.TAKE else verdict
+
+
+def _play_rows(hint: Hint) -> list[str]:
+    moves = [write_play(play.path) for play in hint.plays]
+    heading = "{}{} to play".format(*hint.position.dice or ())
+    width = max(map(len, [heading, *moves]))
+    rows = [f"     {heading:{width}}  Ply  Equity    Diff   {CHANCES_HEADING}"]
+    for rank, (move, play) in enumerate(zip(moves, hint.plays, strict=True), 1):
+        difference = f"{play.equity - hint.equity:+.3f}" if rank > 1 else ""
+        rows.append(
+            f"{rank:3}. {move:{width}}  {play.plies:3}  {play.equity:+.3f}  {difference:6}   "
+            f"{percentages(play.probabilities)}"
+        )
+    return rows
+
+
+def _cube_rows(hint: Hint, cube: CubeAction) -> list[str]:
+    options = [("No double", cube.no_double), ("Double, take", cube.double_take), ("Double, pass", cube.double_pass)]
+    options += [("Double, beaver", cube.doubled)] * cube.beaver
+    rows = [f"{_cube_advice(hint, cube)}. For the doubler, at {hint.plies}-ply:"]
+    for label, equity in options:
+        difference = f"{equity - cube.equity:+.3f}" if equity != cube.equity else ""
+        rows.append(f"  {label:15} {equity:+.3f}  {difference}".rstrip())
+    return rows + _chance_rows(hint)
+
+
+def _chance_rows(hint: Hint) -> list[str]:
+    return [f"  {CHANCES_HEADING}", f"  {percentages(hint.probabilities)}"]
+
+
+def percentages(chances: Probabilities) -> str:
+    values = (*chances[:3], 1 - chances.win, *chances[3:])
+    return "{:5.1f}  {:5.1f} {:4.1f}   {:5.1f}  {:5.1f} {:4.1f}".format(*(100 * value for value in values))

@@ -1,0 +1,1 @@
+"""gnubg's command language, as scripts use it."""

@@ -101,7 +101,8 @@ class Rollout:
     def cube(self) -> CubeAction | None:
         if self.decision not in (Decision.DOUBLE, Decision.TAKE) or not self.ranked:
             return None
-        return CubeAction(*(candidate.equity for candidate in self.candidates), beavers=self._beavers)
+        no_double, double_take = self.candidates
+        return CubeAction(no_double.equity, double_take.equity, beavers=self._beavers)
 
     @property
     def stopped_early(self) -> bool:

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pexpect
 
@@ -53,7 +53,7 @@ class Gnubg:
         self._home = tempfile.TemporaryDirectory(prefix="barpoint-gnubg-")
         self._replies_due = 0
         try:
-            self._child = pexpect.spawn(program, FLAGS, env=clean_environment(self._home.name), echo=False)
+            self._child: Any = pexpect.spawn(program, FLAGS, env=clean_environment(self._home.name), echo=False)
         except (pexpect.ExceptionPexpect, OSError) as error:
             self._home.cleanup()
             raise GnubgFailure(f"cannot start {program}: {error}") from error

@@ -26,8 +26,7 @@ def group_argmax(values: Floats, group: Ints, groups: int) -> Ints:
 
 def group_softmax(values: Floats, group: Ints, groups: int) -> Floats:
     weights = np.exp(values - group_max(values, group, groups)[group])
-    shares: Floats = weights / np.bincount(group, weights, groups).astype(weights.dtype)[group]
-    return shares
+    return weights / np.bincount(group, weights, groups).astype(weights.dtype)[group]
 
 
 def group_ranks(values: Floats, group: Ints) -> Ints:

@@ -89,8 +89,7 @@ def opponent_money_equities(boards: Boards) -> Floats:
 
 def mean_rolls(boards: Boards) -> Floats:
     """The rolls the mover needs on average, given that all the mover's checkers are home."""
-    rolls: Floats = (1 - tables().all_off[home_index(np.maximum(boards[:, 1:7], 0))]).sum(axis=1)
-    return rolls
+    return (1 - tables().all_off[home_index(np.maximum(boards[:, 1:7], 0))]).sum(axis=1)
 
 
 def _indices(boards: Boards) -> tuple[Ints, Ints]:

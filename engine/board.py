@@ -78,8 +78,7 @@ def own_checkers(boards: Boards) -> Ints:
 
 def pips(boards: Boards) -> Ints:
     """The mover's pip count."""
-    counts: Ints = np.einsum("...p,p->...", own_checkers(boards), _DISTANCES)
-    return counts
+    return np.einsum("...p,p->...", own_checkers(boards), _DISTANCES)
 
 
 def has_contact(own: Ints, opposing: Ints) -> Flags:

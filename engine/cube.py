@@ -93,8 +93,7 @@ def _live_values(split: _Split, mean_win: Floats, mean_loss: Floats, table: Stak
     below = np.minimum((win + _TINY) / (take_point + _TINY), 1)
     within = np.clip((win - take_point) / (cash_point - take_point + _TINY), 0, 1)
     above = np.maximum(win - cash_point, 0) / (1 - cash_point + _TINY)
-    values: Floats = mean_loss + below * (low - mean_loss) + within * (high - low) + above * (mean_win - high)
-    return values
+    return mean_loss + below * (low - mean_loss) + within * (high - low) + above * (mean_win - high)
 
 
 def _turning_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Floats, Floats]:
@@ -113,7 +112,7 @@ def _turning_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Float
 
 def _match_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Floats, Floats]:
     """Works down from the cube value at which nobody redoubles, as each point depends on the recube's."""
-    ladder = [rows[:, 0:1]]
+    ladder: list[Ints] = [rows[:, 0:1]]
     while ((higher := table.taken.take(ladder[-1])) != ladder[-1]).any():
         ladder.append(higher)
     cubes = table.cube.take(rows)

@@ -100,8 +100,7 @@ class Engine:
         lookahead.in_chunks(evaluate, np.arange(len(positions)), chunk=256, least_to_share=32)
         rolled = values[np.arange(len(positions)), [ROLL_INDEX[position.dice] for position in positions]]
         means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
-        luck: Floats = rolled - means
-        return luck
+        return rolled - means
 
     def _rank(
         self, positions: list[Position], plies: int, cubeless: bool, made: Boards | None, choice_only: bool

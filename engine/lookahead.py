@@ -101,5 +101,4 @@ class Lookahead:
 
 
 def mean_over_rolls(by_roll: Floats) -> Floats:
-    mean: Floats = np.einsum("nrc,r->nc", by_roll.reshape(-1, ROLL_COUNT, by_roll.shape[1]), _ROLL_WEIGHTS)
-    return mean
+    return np.einsum("nrc,r->nc", by_roll.reshape(-1, ROLL_COUNT, by_roll.shape[1]), _ROLL_WEIGHTS)

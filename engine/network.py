@@ -32,7 +32,7 @@ def fastest_dtype(device: str = "cpu") -> torch.dtype:
     else:
         capabilities = torch.cpu.get_capabilities()
         native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
-        native = native and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+        native = native and torch.backends.mkldnn.is_available()
     return torch.bfloat16 if native else torch.float32
 
 

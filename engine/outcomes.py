@@ -14,8 +14,7 @@ def swap_sides(chances: Floats) -> Floats:
 
 
 def cubeless_equity(chances: Floats) -> Floats:
-    equity: Floats = np.einsum("...o,o->...", chances, POINTS)
-    return equity
+    return np.einsum("...o,o->...", chances, POINTS)
 
 
 def certain_wins(points: Ints) -> Floats:

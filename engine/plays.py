@@ -137,8 +137,8 @@ def _mixed_plays(roots: Plays, high: Ints, low: Ints, landing: Ints) -> list[Pla
 
 def _doubles_plays(partial: Plays, die: Ints, landing: Ints) -> list[Plays]:
     """Moves from sources that never rise, which reaches each result exactly once."""
-    parts = []
-    source = np.full(len(partial), BAR, np.int32)
+    parts: list[Plays] = []
+    source: Ints = np.full(len(partial), BAR, np.int32)
     for played in range(4):
         if not len(partial):
             return parts
@@ -169,8 +169,7 @@ def _sources(partial: Plays, dice: Ints, landing: Ints) -> Ints:
     own = mask(partial.boards > 0)
     movable = np.where(own >= BAR_BIT, BAR_BIT, own)
     bear_off = _BEAR_OFF_SOURCES.take(die * (_NOT_HOME + 1) + np.minimum(own, _NOT_HOME))
-    sources: Ints = movable & landing.take(partial.turn) << die | bear_off
-    return sources
+    return movable & landing.take(partial.turn) << die | bear_off
 
 
 def _hop(partial: Plays, sources: Ints, dice: Ints, played: int) -> tuple[Plays, Ints]:

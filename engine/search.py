@@ -68,7 +68,12 @@ def rank_plays(
         chances[part], values = searcher.after_play(plays.boards[part], rows[part, None], depth, first_chances[part])
         equities[part] = table.equity(values[:, 0], rows[part])
 
-    contenders = np.arange(len(plays))
+    def merit_of(part: Ints) -> Floats:
+        """In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast."""
+        cubeless = table.equity(table.cubeless_value(chances[part], rows[part]), rows[part])
+        return equities[part].round(4) + 1e-5 * cubeless.round(4) - 1e-11 * work_left[part]
+
+    contenders, work_left = np.arange(len(plays)), _work_left(plays.boards)
     lookahead.in_chunks(evaluate, contenders, chunk=1 << 15, least_to_share=2000)
 
     # 2. Each further ply looks at the survivors of the one before.
@@ -77,7 +82,7 @@ def rank_plays(
     for depth in range(1, plies + 1):
         most, margin = effort.last_filter if depth == plies > 1 else effort.early_filter
         turn = plays.turn[contenders]
-        merit = equities[contenders] + 1e-6 * table.cubeless_value(chances[contenders], rows[contenders])
+        merit = merit_of(contenders)
         close = (merit >= group_max(merit, turn, turns)[turn] - margin) & (group_ranks(merit, turn) < most)
         keep: Flags = close | required[contenders]
         if choice_only:
@@ -87,9 +92,8 @@ def rank_plays(
             evaluate(lookahead, contenders, depth)
             depths[contenders] = depth
 
-    # 3. In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast.
-    cubeless = table.equity(table.cubeless_value(chances, rows), rows)
-    order = np.lexsort((_work_left(plays.boards), -cubeless.round(4), -equities.round(4), -depths, plays.turn))
+    # 3. Deeper plays come first, since values from different depths do not compare well.
+    order = np.lexsort((-merit_of(np.arange(len(plays))), -depths, plays.turn))
     starts = np.searchsorted(plays.turn, np.arange(turns + 1))
     return Ranking(plays.take(order), chances[order], equities[order], depths[order], starts)
 

@@ -71,8 +71,7 @@ def shots(own: Ints, made: Ints, stacked: Ints, blocked: Ints, targets: Ints, on
 
 def _weighted_sum(by_roll: Ints) -> Ints:
     mixed = np.add.reduce(by_roll[:MIXED_ROLLS], dtype=by_roll.dtype)
-    total: Ints = 2 * mixed + np.add.reduce(by_roll[MIXED_ROLLS:], dtype=by_roll.dtype)
-    return total
+    return 2 * mixed + np.add.reduce(by_roll[MIXED_ROLLS:], dtype=by_roll.dtype)
 
 
 def _out_of_36(by_roll: Flags) -> Ints:
@@ -87,7 +86,7 @@ def _window(blocked: Ints, point: Ints | int) -> Ints:
 def _escape_tables() -> tuple[Ints, Ints, Ints]:
     windows = np.arange(1 << _ESCAPE_WINDOW)
     is_open = {pips: windows >> _ESCAPE_WINDOW - pips & 1 == 0 for pips in range(1, _ESCAPE_WINDOW + 1)}
-    open_dice = np.sum([is_open[die] for die in range(1, 7)], axis=0, dtype=np.int8)
+    open_dice = np.array([is_open[die] for die in range(1, 7)]).sum(axis=0).astype(np.int8)
     rolls = _out_of_36(np.array([(is_open[a] | is_open[b]) & is_open[a + b] for a, b in ROLLS.tolist()]))
     far_blocks = np.arange(1 << 14) << 11
     hardest = np.min([rolls[_window(far_blocks, point)] for point in range(17, BAR + 1)], axis=0)

@@ -107,12 +107,10 @@ class StakeTable:
         self.fully_live = free | free[self.flipped] | ((away == 2) & (opponent_away == 2) & (self.cube == 1))
 
     def equity(self, values: Floats, rows: Ints) -> Floats:
-        equities: Floats = 2 * (values - self.drop[rows]) / (self.cash[rows] - self.drop[rows]) - 1
-        return equities
+        return 2 * (values - self.drop[rows]) / (self.cash[rows] - self.drop[rows]) - 1
 
     def cubeless_value(self, chances: Floats, rows: Ints) -> Floats:
-        values: Floats = np.einsum("no,no->n", chances, self.payoffs.take(rows, axis=0))
-        return values
+        return np.einsum("no,no->n", chances, self.payoffs.take(rows, axis=0))
 
 
 @lru_cache(maxsize=1 << 10)

@@ -22,8 +22,7 @@ def hint_line(hint: Hint, line: int) -> str:
 
 
 def hint_object(hint: Hint) -> dict[str, Any]:
-    parsed: dict[str, Any] = json.loads(f"{{{_members(hint)}}}")
-    return parsed
+    return json.loads(f"{{{_members(hint)}}}")
 
 
 def error_line(message: str, line: int) -> str:

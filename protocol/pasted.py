@@ -20,6 +20,7 @@ _TOKEN = re.compile(r"[A-Za-z0-9+/]+")
 _LABELS = re.compile(r"(?i)(?<![\w+/])(?:gnu ?bg|position|match)[ _]?id(?![\w+/])")
 _MATCH_LABEL = re.compile(r"(?i)match[ _]?id\W*$")
 _DICE = re.compile(r"(\d)(?:\s*[-,;/]\s*|\s*)(\d)")
+_DICE_AFTER_ID = re.compile(r"(?i)(?:\W|dice|rolled|roll)*+(\d\d\b(?!\.\d)|\d[\w.]*(?:[\s,;/\"'-]+\d\b)*)")
 _WORD = re.compile(r"[A-Z]?[a-z]*|[A-Z]*")
 _HYPHENS = str.maketrans({"\ufeff": "", "\u200b": "", "\u2010": "-", "\u2013": "-", "\u2212": "-"})
 
@@ -46,45 +47,49 @@ def read_position(text: str) -> Position:
     if len(text.splitlines()) == 1:
         return _read_line(text)
     found = [position for _, position in find_positions(text)]
-    if errors := [error for error in found if isinstance(error, InputError)]:
-        raise errors[0]
     positions = [position for position in found if isinstance(position, Position)]
-    if len({position.board for position in positions}) != 1:
-        raise InputError(f"the text holds {len(positions) or 'no'} position IDs, where one is needed")
+    if not positions:
+        raise next((e for e in found if isinstance(e, InputError)), InputError("the text holds no Position ID or XGID"))
+    if len({position.board for position in positions}) > 1:
+        raise InputError(f"the text holds {len(positions)} positions, where one is needed")
     return positions[0]
 
 
 def find_positions(text: str) -> list[tuple[int, Position | InputError]]:
     """Each ID in a list or a clipboard, with its line number. Lines with nothing like an ID are passed over."""
-    lines = tidy(text).splitlines()
+    lines = {n: line for n, line in enumerate(tidy(text).splitlines(), 1) if not line.lstrip().startswith("#")}
+    match_ids = {number: line for number, line in lines.items() if _is_lone_match_id(line)}
     found: list[tuple[int, Position | InputError]] = []
-    for number, line in enumerate(lines, 1):
-        if line.lstrip().startswith("#") or not holds_id(line):
+    step = 0
+    for number, line in lines.items():
+        if not holds_id(line):
             continue
-        # Diagrams put the Match ID on the line after the Position ID, with the board beside or below them.
-        following = "".join(lines[number : number + 1])
-        if _is_lone_match_id(following) and not _XGID.search(line):
-            line = f"{line} {following}"
+        # Diagrams give the Match ID a line of its own. The first one shows on which side they keep it.
+        step = step or (-1 if number - 1 in match_ids else 1)
         try:
-            found.append((number, _read_line(line)))
+            found.append((number, _read_line(f"{line.partition(' #')[0]} {match_ids.get(number + step, '')}")))
         except InputError as error:
             found.append((number, error))
     return found
 
 
 def holds_id(line: str) -> bool:
-    """Whether the line has an XGID or a Position ID, or a damaged one."""
+    """Whether the line has an XGID or a Position ID, or starts with a damaged one."""
     if _XGID.search(line):
         return True
-    sized = any(abs(len(token) - POSITION_ID_LENGTH) <= 3 for token in _id_tokens(line))
-    return sized and not _is_lone_match_id(line)
+    tokens = _id_tokens(line)
+    if not tokens or _is_lone_match_id(line):
+        return False
+    labelled_or_first = _LABELS.search(line) or not re.search("[A-Za-z]", line[: line.index(tokens[0])])
+    return any(map(_is_position_id, tokens)) or bool(labelled_or_first and len(tokens[0]) <= POSITION_ID_LENGTH + 3)
 
 
 def _is_lone_match_id(line: str) -> bool:
     tokens = _id_tokens(line)
     if len(tokens) != 1 or _XGID.search(line):
         return False
-    return len(tokens[0]) == MATCH_ID_LENGTH or bool(_MATCH_LABEL.search(line[: line.index(tokens[0])]))
+    bare = len(tokens[0]) == MATCH_ID_LENGTH and line.strip() == tokens[0] and tokens[0][-1] in "ABCDEFGH"
+    return bare or bool(_MATCH_LABEL.search(line[: line.index(tokens[0])]))
 
 
 def _id_tokens(line: str) -> list[str]:
@@ -92,14 +97,17 @@ def _id_tokens(line: str) -> list[str]:
     return [
         token
         for token in _TOKEN.findall(_LABELS.sub(" ", line))
-        if len(token) >= 9 and ("AAA" in token or _is_jumble(token))
+        if len(token) >= 9 and ("AAA" in token or _is_jumble(token) or _is_position_id(token))
     ]
 
 
+def _is_position_id(token: str) -> bool:
+    with suppress(InputError):
+        return token[-1] in "AQgw" and not _WORD.fullmatch(token) and bool(read_position_id(token))
+    return False
+
+
 def _is_jumble(token: str) -> bool:
-    if len(token) == POSITION_ID_LENGTH and token[-1] in "AQgw" and not _WORD.fullmatch(token):
-        with suppress(InputError):
-            return bool(read_position_id(token))
     # Names in CamelCase have lone capitals; an ID nearly always has some side by side.
     return bool(re.search("[A-Z][A-Z]", token) and re.search("[a-z]", token) and re.search("[a-z0-9+/][A-Z]", token))
 
@@ -115,7 +123,7 @@ def _read_line(line: str) -> Position:
         before, _, after = line.replace(match_text or "\n", " ").partition(position_text)
     if _DICE.fullmatch(before.strip(" \t,;\"'")):
         raise InputError(f"{before.strip()!r} may be dice or a number; put dice after the ID")
-    dice = re.match(r"(?i)(?:\W|dice|rolled|roll)*(\d+(?:[\s,;/\"'-]+\d\b)*)(?=\s|$|[^\w/.])", after)
+    dice = _DICE_AFTER_ID.match(after)
     return _with_dice(position, dice and re.sub("[\"']", "", dice[1])).check()
 
 

@@ -77,6 +77,9 @@ class _GameReplay:
             # A game that was not followed to its end may have seen more doubles.
             most = 3 * cube if followed else win.points
             self._game.end(win.seat, min(win.points, most) or cube)
+        elif win and not self._game.start.match_length and win.points == self._game.position.cube:
+            # A gammon that the file scores as a single game was played under the Jacoby rule.
+            self._game.points = win.points
         elif not self._game.over:
             line = entries[-1].line if entries else recorded.line
             self._problems.append(Problem(line, "this game has no result; the file may be truncated"))

@@ -53,7 +53,7 @@ class _Student:
         for group in self._optimiser.param_groups:
             group["lr"] = learning_rate * min(1, self._steps / _WARM_UP_STEPS)
         self._optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         self._optimiser.step()
         pull = max(1 - self._averaging, min(1, 10 / self._steps))
         with torch.no_grad():

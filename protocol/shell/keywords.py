@@ -32,6 +32,7 @@ _FOLLOWERS = {
         temperaturemap scoremap threads thorp turn version tutor variation warning warranty""",
 }
 _KEYWORDS = {command: followers.split() for command, followers in _FOLLOWERS.items()}
+_ALIASES = {"n": "next", "p": "previous", "r": "roll"}
 _SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 
 
@@ -47,6 +48,7 @@ def split_command(line: str) -> tuple[str, list[str]]:
             raise InputError(f"Incomplete command -- try `help {command}'.")
         word = words.pop(0)
         keywords = _KEYWORDS[command]
+        word = word if command else _ALIASES.get(word, word)
         matches = [word.lower()] if word.lower() in keywords else [k for k in keywords if k.startswith(word.lower())]
         if not matches:
             raise UnknownKeyword(f"Unknown keyword `{word}'.")

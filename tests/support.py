@@ -1,0 +1,113 @@
+"""Helpers that several test modules use."""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from click.testing import CliRunner
+
+from barpoint.bench.gnubg import FLAGS, clean_environment, find_gnubg
+from barpoint.bench.players import EnginePlayer, RandomPlayer
+from barpoint.bench.runner import Conditions, Runner
+from barpoint.cli.main import barpoint
+from barpoint.engine.board import make_board
+from barpoint.engine.errors import InputError
+from barpoint.engine.game import Match
+from barpoint.engine.position import Position
+
+BARPOINT = [sys.executable, "-m", "barpoint.cli.main"]
+ROOT = Path(__file__).parent.parent
+FIXTURES = Path(__file__).parent / "fixtures"
+START = "4HPwATDgc/ABMA"
+RACE = "2HtmBAC492wAAA"
+
+
+def run(*arguments, stdin=None):
+    """Runs a command in this process. An exception that would be a traceback fails the test."""
+    return CliRunner().invoke(barpoint, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+
+
+def run_json(*arguments, stdin=None):
+    return [json.loads(line) for line in run(*arguments, "--json", stdin=stdin).stdout.splitlines()]
+
+
+@contextmanager
+def started(*arguments, **options):
+    """Runs a command as a process, with pipes."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*BARPOINT, *map(str, arguments)], text=True, bufsize=1, **pipes, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+def gnubg_script(commands, timeout=300):
+    with tempfile.TemporaryDirectory() as home:
+        return subprocess.run(
+            [find_gnubg(), *FLAGS],
+            input="\n".join(commands) + "\n",
+            env=clean_environment(home),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=timeout,
+        ).stdout
+
+
+def position_with(mover, opponent, **fields):
+    return Position(make_board(mover, opponent).tobytes(), **{"jacoby": False, "beavers": False} | fields).check()
+
+
+def played_matches(engine, count, length, seed=1):
+    player = EnginePlayer(engine, 0, cubeless=False)
+    contests = Runner((player, player), Conditions(2 * count, seed, True, length), None).play()
+    return [Match(("Ann", "Bo 2"), length, contest.games) for contest in contests if contest.seat == 0]
+
+
+def played_positions(engine):
+    matches = played_matches(engine, 12, 0) + played_matches(engine, 4, 7)
+    rolled = [a.position for match in matches for game in match.games for a in game.actions if a.position.dice]
+    random.Random(1).shuffle(rolled)
+    return rolled
+
+
+def random_games(count, seed):
+    players = RandomPlayer(seed), RandomPlayer(seed + 1)
+    return [contest.game for contest in Runner(players, Conditions(count, seed), None).play()]
+
+
+def cramped_positions(count, seed):
+    """Few free points, checkers on the bar and bear-offs with contact, where the rules have their corners."""
+    rng, found = np.random.default_rng(seed), []
+    while len(found) < count:
+        opponent = dict.fromkeys(rng.choice(np.arange(1, 25), rng.integers(1, 8), replace=False).tolist(), 2)
+        if rng.random() < 0.5:
+            opponent = dict.fromkeys(range(start := int(rng.integers(1, 19)), start + int(rng.integers(4, 7))), 2)
+        for point in rng.integers(1, 26, min(15 - 2 * len(opponent), 3)).tolist():
+            opponent[point] = opponent.get(point, 0) + 1
+        free = [point for point in range(1, rng.choice([7, 9, 26])) if point == 25 or 25 - point not in opponent]
+        if not free:
+            continue
+        stacks = rng.choice(free, rng.integers(1, 6))
+        points, counts = np.unique(rng.choice(stacks, rng.integers(1, 16)), return_counts=True)
+        dice = tuple(sorted(rng.integers(1, 7, 2).tolist(), reverse=True))
+        try:
+            found.append(position_with(dict(zip(points.tolist(), counts.tolist(), strict=True)), opponent, dice=dice))
+        except InputError:
+            continue
+    return found

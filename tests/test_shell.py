@@ -1,0 +1,89 @@
+"""The same scripts go through gnubg and barpoint, and wrappers' patterns must find the same things."""
+
+import re
+
+import pytest
+from support import START, gnubg_script, run
+
+PREAMBLE = ["set player 0 human", "set display off", "set automatic roll off", "set confirm new off"]
+PLAY = re.compile(
+    r" +(\d+)\. (Cube\w+) +\d-ply +(.+?) +(Eq\.|MWC): +([-+\d.]+)%?(?: \( ?[-+\d.]+%?\))?\n +((?: *[\d.]+){3}) - "
+)
+CUBE_ROW = re.compile(r"(\d)\. (No double|Double, take|Double, pass) +([-+\d.]+)")
+RACE = "2HtmAQC492wAAA"
+CONTACT = "4HPwATCwz+ABMA"
+
+SCRIPTS = {
+    "opening": ["new game", "set turn 1", f"set board {START}", "set dice 3 1", "hint 1"],
+    "abbreviated": ["new s", "set tu 0", "set dic 61", "set ev ch e pl 0", "set ev ch e cubef off", "hi 1", "sh pip"],
+    "match": [
+        f"set gnubgid {CONTACT}:QYnqACAAIAAE",
+        "set dice 6 1",
+        "hint 1",
+        "set dice 4 2",
+        "set output mwc on",
+        "hint 1",
+    ],
+    "separate ids": ["new match 7", "set matchid QYnqACAAIAAE", f"set board {CONTACT}", "set dice 61", "hint 1"],
+    "lone ids": ["set gnubgid QYnqACAAIAAE", f"set gnubgid {CONTACT}", "set dice 61", "set output winpc on", "hint 1"],
+    "xgid swaps seats": ["set xgid XGID=-b---BE-B---eD---c-e----B-:1:-1:-1:31:4:2:0:7:10", "hint 1", "show pipcount"],
+    "simple": [
+        "new game",
+        "set turn 1",
+        "set board simple 1 -2 0 0 0 0 5 0 3 0 0 0 -5 5 0 0 0 -3 0 -5 0 0 0 0 1 0",
+        "set dice 6 6",
+        "hint",
+    ],
+    "double": [f"set gnubgid {RACE}:cAkAAAAAAAAE", "set output digits 4", "hint", "double", "hint"],
+    "beaver": ["set gnubgid sGfwATDgc/ABMA:cAkAAAAAAAAE", "hint", "set beavers 0", "set turn 0", "set turn 1", "hint"],
+    "too good": ["set xgid XGID=-A-Bb-DBB---bBa---bcbbaA-A:0:0:-1:00:4:0:0:0:8", "hint"],
+    "cube and score": [
+        "new match 5",
+        "set turn 1",
+        f"set board {RACE}",
+        "set score 2 0",
+        "set cube value 2",
+        "set cube owner 1",
+        "hint",
+    ],
+    "crawford": ["new match 5", "set turn 1", "set score 4 1", "set crawford on", "hint"],
+    "eval": [f"set gnubgid {RACE}:cAngAAAAAAAE", "set output mwc on", "eval"],
+}
+
+
+def parsed(output):
+    """What is the same to the letter, and the numbers, which two engines only agree on roughly."""
+    words = re.findall(
+        r"Proper cube action: [\w ]+, \w+|There are no legal moves|You cannot double|\d-ply cubeless \w+ ", output
+    )
+    words += re.findall(r"The pip counts are: \w+ (\d+), \w+ (\d+)", output)
+    words += re.findall(r"Position ID: (\S+)\s+Match ID +: (\S+)", output)[-1:]
+    numbers = []
+    for rank, kind, move, unit, worth, chances in PLAY.findall(output):
+        words.append((rank, kind, move, unit, len(worth)))
+        numbers += [worth, *chances.split()]
+    for rank, label, worth in CUBE_ROW.findall(output):
+        words.append((rank, label, len(worth)))
+        numbers.append(worth)
+    for label, row in re.findall(r"(static| \d ply): (.*)", output):
+        words.append(label)
+        numbers += row.replace("%", "").split()
+    return words, list(map(float, numbers))
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_script_parses_as_it_does_from_gnubg(name):
+    script = [*PREAMBLE, *SCRIPTS[name], "show board"]
+    ours = parsed(run("shell", "-t", "-q", "-r", stdin="\n".join(script)).stdout)
+    theirs = parsed(gnubg_script(script))
+    assert len(theirs[0]) > 1 and ours[0] == theirs[0]
+    in_percent = any("winpc" in line for line in script)
+    assert ours[1] == pytest.approx(theirs[1], rel=0.05, abs=2 if in_percent else 0.06)
+
+
+def test_a_command_file_is_run_until_quit(tmp_path):
+    (script := tmp_path / "commands").write_bytes(
+        f"\ufeffset gnubgid {RACE}\r\nshow pipcount\r\nquit\r\nhint\r\n".encode()
+    )
+    output = run("shell", "-c", script).stdout
+    assert "The pip counts are" in output and "Cube analysis" not in output

@@ -1,0 +1,117 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from support import run, started, wait_until
+
+from barpoint.bench.players import EnginePlayer, RandomPlayer
+from barpoint.bench.results import summarise
+from barpoint.bench.runner import Conditions, Runner
+from barpoint.engine.board import flip
+from barpoint.engine.engine import Engine
+from barpoint.engine.errors import BarpointError
+from barpoint.engine.evaluator import Evaluator
+from barpoint.engine.outcomes import cubeless_equity
+from barpoint.engine.position import Position, stack_boards
+from barpoint.engine.weights import load_weights
+from barpoint.training.growth import fit_to_recipe
+from barpoint.training.learner import Learner
+from barpoint.training.recipe import load_recipe
+from barpoint.training.selfplay import self_play
+from barpoint.training.starts import starting_boards
+
+SMALL = ["--set", "hidden=[48]", "--set", "tables=64"]
+
+
+def progress_in(folder):
+    return load_weights(folder / "weights.safetensors").training["progress"]
+
+
+def test_the_baseline_recipe_learns_to_beat_random_play(tmp_path):
+    result = run(
+        "train", "baseline", "--out", tmp_path, "--games", 4000, "--workers", 1, *SMALL, "--set", "snapshot_games=3000"
+    )
+    assert result.exit_code == 0 and (tmp_path / "games-000003000.safetensors").exists()
+    assert json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[-1])["games"] >= 4000
+    players = EnginePlayer(Engine(tmp_path / "weights.safetensors"), 0, True), RandomPlayer(1)
+    assert summarise(list(Runner(players, Conditions(100, 1), None).play()), False).estimates["win_rate"].low > 0.7
+
+    plot = tmp_path / "curve.png"
+    assert "\t3000\t" in run("bench", "curve", tmp_path, "--games", 4, "--plot", plot).stdout
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_killed_run_resumes(tmp_path):
+    arguments = ["train", "baseline", "--out", tmp_path, *SMALL, "--checkpoint-seconds", 0]
+    with started(*arguments, "--workers", 2):
+        wait_until(lambda: (tmp_path / "weights.safetensors").exists() and progress_in(tmp_path)["games"] > 100)
+    before = progress_in(tmp_path)
+    result = run(*arguments, "--workers", 1, "--games", before["games"] + 1)
+    assert f"at game {before['games']:,}" in result.stderr
+    assert before["games"] < progress_in(tmp_path)["games"] < before["games"] + 200
+
+
+def test_training_goes_on_from_the_shipped_weights(tmp_path, engine, positions):
+    run("train", "--from", "shipped", "--out", tmp_path, "--games", 20, "--workers", 1, "--set", "tables=32")
+    assert progress_in(tmp_path)["games"] >= engine.weights.training["progress"]["games"] + 20
+    boards = stack_boards(position.board for position in positions)
+    old, new = (Evaluator(w).on_roll(boards) for w in (engine.weights, load_weights(tmp_path / "weights.safetensors")))
+    assert 0 < np.abs(old - new).mean() < 0.01
+
+
+def test_exact_targets_are_the_one_ply_evaluation(engine, positions):
+    asked = [Position(position.board, jacoby=False) for position in positions[:40]]
+    asked = [p for p in asked if not Evaluator(engine.weights).is_exact(flip(p.points[None]))[0]]
+    recipe = replace(load_recipe("strong"), td_lambda=0, turns_per_task=2, least_share=0)
+    experience = self_play(engine.weights, recipe, stack_boards(p.board for p in asked), [1], "cpu")
+    expected = [-hint.equity for hint in engine.hints(asked, 1, cubeless=True)]
+    assert cubeless_equity(experience.targets[: len(asked)]) == pytest.approx(expected, abs=0.02)
+
+
+def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):
+    recipe = replace(load_recipe("baseline"), td_lambda=1, epsilon=0, turns_per_task=200)
+    experience = self_play(engine.weights, recipe, starting_boards(np.random.default_rng(1), 1, 0), [1], "cpu")
+    first, second = cubeless_equity(experience.targets[:2])
+    assert experience.targets[0].max() == pytest.approx(1, abs=1e-4) and first == pytest.approx(-second, abs=1e-4)
+
+
+def test_unusual_starts_are_legal_and_varied():
+    boards = starting_boards(np.random.default_rng(2), 1000, 1)
+    assert (np.maximum(boards, 0).sum(axis=1) == 15).all() and (np.minimum(boards, 0).sum(axis=1) == -15).all()
+    assert len({Position(bytes(board)).check().board for board in boards}) > 990
+
+
+def test_a_widened_network_plays_as_before(engine, positions):
+    wider = tuple(size + 16 for size in engine.weights.value.hidden_sizes)
+    grown = fit_to_recipe(engine.weights, replace(load_recipe("strong"), hidden=wider))
+    boards = stack_boards(position.board for position in positions)
+    np.testing.assert_allclose(Evaluator(grown).on_roll(boards), Evaluator(engine.weights).on_roll(boards), atol=0.005)
+
+
+def test_a_loss_that_is_not_finite_halts_the_run():
+    recipe, rng = replace(load_recipe("baseline"), hidden=(8,), batch=64, turns_per_task=2), np.random.default_rng(3)
+    weights = fit_to_recipe(None, recipe)
+    experience = self_play(weights, recipe, starting_boards(rng, 64, 0), [1], "cpu")
+    experience.targets[:] = np.nan
+    with pytest.raises(BarpointError, match="no longer finite"):
+        Learner(weights, recipe, rng, "cpu").learn(experience, 0.001, 128)
+    assert all(torch.isfinite(parameter).all() for parameter in weights.value.parameters())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["nonesuch"], "baseline and strong are built in"),
+        (["--set", "td_lambda=2"], "between 0 and 1"),
+        (["--set", "lambda=0"], "no setting 'lambda'"),
+        (["--set", "hidden=12"], "layer sizes"),
+        (["--set", "games"], "not a TOML setting"),
+        (["baseline", "--from", "shipped"], "kept or widened"),
+        (["--device", "abacus"], "cannot use the device"),
+    ],
+)
+def test_bad_settings_are_refused(tmp_path, arguments, reason):
+    result = run("train", *arguments, "--out", tmp_path)
+    assert result.exit_code == 1 and reason in result.stderr and not any(tmp_path.iterdir())

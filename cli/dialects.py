@@ -4,6 +4,8 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from socketserver import BaseServer
+from typing import NoReturn
 
 import click
 
@@ -48,7 +50,7 @@ def ubgi(plies: int, threads: int | None, weights: Path | None) -> None:
 @click.option("--host", default="127.0.0.1", help="The IPv4 address to listen on. The protocol has no passwords.")
 @options.plies_option(2)
 @click.option("--jacoby/--no-jacoby", default=True, help="gnubg does not send this rule; it has it on by default.")
-@click.option("--beavers/--no-beavers", default=True, help="Nor this one.")
+@click.option("--beavers/--no-beavers", default=False, help="Nor this one; a beaver that it forbids stalls the game.")
 @options.cubeless_option
 @options.weights_option
 def external(
@@ -64,9 +66,7 @@ def external(
         server = ExternalServer((host, port), options.load_engine(weights), settings)
     except OSError as error:
         raise BarpointError(f"cannot listen on {host}:{port}: {error.strerror}") from error
-    with server, suppress(KeyboardInterrupt):
-        click.echo(f"Listening on {host}:{server.server_address[1]}", err=True)
-        server.serve_forever()
+    _serve(server, f"Listening on {host}:{server.server_address[1]}")
 
 
 @click.command()
@@ -80,7 +80,14 @@ def web(port: int, open_browser: bool, threads: int | None, weights: Path | None
 
     server = listen(options.load_engine(weights, threads), port)
     address = f"http://127.0.0.1:{server.port}/"
-    click.echo(f"barpoint is at {address} (Ctrl-C stops it)", err=True)
     if open_browser:
         click.launch(address)
-    server.serve_forever()
+    _serve(server, f"barpoint is at {address} (Ctrl-C stops it)")
+
+
+def _serve(server: BaseServer, greeting: str) -> NoReturn:
+    with server, suppress(KeyboardInterrupt):
+        click.echo(greeting, err=True)
+        server.serve_forever()
+    # Clients' threads may still be inside torch, which aborts if Python shuts down around them.
+    os._exit(0)

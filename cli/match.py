@@ -46,7 +46,7 @@ def versions(pool: "GnubgPool | None") -> dict[str, str]:
 @click.option("--games", type=click.IntRange(1, 10**6), default=500, help="Games to play; with --length, matches.")
 @click.option("--level", type=level_name, default="intermediate", metavar="NAME", help=f"One of {', '.join(LEVELS)}.")
 @click.option("--opponent", default="gnubg", metavar="gnubg|random|FILE", help="FILE is a weights file.")
-@options.plies_option(0)
+@options.plies_option(2)
 @click.option("--opponent-plies", type=click.IntRange(0, MAX_PLIES), help="For a weights file.  [default: as --plies]")
 @click.option("--cube", is_flag=True, help="Use the doubling cube, with no Jacoby rule and no beavers.")
 @click.option("--length", type=click.IntRange(1, FARTHEST_AWAY), help="Play matches of this length, with the cube.")

@@ -36,3 +36,21 @@ def group_ranks(values: Floats, group: Ints) -> Ints:
     ranks = np.empty(len(order), np.intp)
     ranks[order] = np.arange(len(order)) - np.searchsorted(ordered_groups, ordered_groups)
     return ranks
+
+
+_HASH_WEIGHTS = np.random.default_rng(0).integers(1 << 63, size=64, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
+
+
+def merge_equal_rows(words: Ints) -> tuple[Ints, Ints]:
+    """Returns `kept` and `copy_of` such that `words[kept][copy_of]` equals `words`.
+
+    Several times faster than np.unique by rows. A hash collision can leave equal rows apart, but never joins
+    different ones.
+    """
+    order = np.argsort(np.einsum("nw,w->n", words.astype(np.uint64), _HASH_WEIGHTS[: words.shape[1]]))
+    ordered = words.take(order, axis=0)
+    fresh = np.ones(len(words), bool)
+    fresh[1:] = np.einsum("nw->n", ordered[1:] != ordered[:-1])
+    copy_of = np.empty(len(words), np.intp)
+    copy_of[order] = np.cumsum(fresh) - 1
+    return order[fresh], copy_of

@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import bearoff
-from .arrays import Flags, Floats, Ints, group_max
+from .arrays import Flags, Floats, Ints, group_max, merge_equal_rows
 from .board import CHECKERS, OFF, Boards, flip, points_won
 from .dice import ROLL_COUNT
 from .network import FrozenNetwork
@@ -36,6 +36,11 @@ class Evaluator:
         if in_tables.any():
             chances[in_tables] = bearoff.afterstate_chances(boards[in_tables])
         return chances
+
+    def transposing_afterstates(self, boards: Boards) -> Floats:
+        """The same, for a batch in which different rolls and plays often lead to the same board."""
+        kept, copy_of = merge_equal_rows(boards.view(np.uint32))
+        return self.afterstates(boards.take(kept, axis=0)).take(copy_of, axis=0)
 
     def on_roll(self, boards: Boards) -> Floats:
         """Outcome probabilities for the side about to roll."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import bearoff, cube
-from .arrays import Floats, Ints, group_argmax
+from .arrays import Floats, Ints, group_argmax, merge_equal_rows
 from .board import CHECKERS, OFF, Boards, flip
 from .dice import ROLL_CHANCES, ROLL_COUNT
 from .evaluator import Evaluator
@@ -72,11 +72,19 @@ class Lookahead:
     def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
         """The worth of each roll's best play, with 21 rows for each board. Memory grows with the batch."""
         best = self.best_plays(boards, rows[:, 0], self.least_shares[plies > 1])
-        return self.after_play(best.afterstates, np.repeat(rows, ROLL_COUNT, axis=0), plies - 1, best.chances)
+        rows = np.repeat(rows, ROLL_COUNT, axis=0)
+        if plies == 1:
+            return self.after_play(best.afterstates, rows, 0, best.chances)
+        # A board's first stake decides its others. Staying in order keeps relatives in one chunk, to merge below.
+        kept, copy_of = merge_equal_rows(np.hstack([best.afterstates.view(np.uint32), rows[:, :1]]))
+        in_order = np.sort(kept)
+        worth = self.after_play(best.afterstates[in_order], rows[in_order], plies - 1, best.chances[in_order])
+        copy_of = np.searchsorted(in_order, kept)[copy_of]
+        return Worth(worth.chances[copy_of], worth.values[copy_of])
 
     def best_plays(self, boards: Boards, rows: Ints, least_share: float) -> BestPlays:
         plays = self.evaluator.likely_plays(boards, least_share)
-        chances = self.evaluator.afterstates(plays.boards)
+        chances = self.evaluator.transposing_afterstates(plays.boards)
         play_rows = rows.take(plays.turn // ROLL_COUNT)
         values = self.after_play(plays.boards, play_rows[:, None], 0, chances).values[:, 0]
         # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.

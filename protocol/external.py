@@ -24,7 +24,7 @@ class ExternalSettings:
 
     plies: int = 2
     jacoby: bool = True
-    beavers: bool = True
+    beavers: bool = False
     cubeful: bool = True
     cube: bool = True
     crawford_rule: bool = True
@@ -97,6 +97,9 @@ def _decide(engine: Engine, position: Position, options: ExternalSettings) -> st
         resigned = 2 * (pay[2 + options.resignation] - pay[3]) / (pay[0] - pay[3]) - 1
         playing_on = engine.hint(position, options.plies, 1, cubeless).equity
         return "accept" if resigned <= playing_on + 1e-4 else "reject"
+    if position.doubled and not position.may_double:
+        # A beaver: whatever was worth doubling is worth playing on.
+        return "take"
     [hint] = engine.hints([position], options.plies, 1, cubeless, choice_only=True)
     if position.dice:
         # gnubg's server ends a play of fewer than four steps with a space.

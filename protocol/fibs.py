@@ -14,7 +14,10 @@ _UNLIMITED_MATCH = 9999
 
 
 def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Position:
-    """The side that the line is addressed to, its `colour`, becomes player 1."""
+    """The side that the line is addressed to, its `colour`, becomes player 1.
+
+    A pending beaver reads as a double by a player who may not double.
+    """
     fields = line.rstrip(":").split(":")
     if not _NEEDED_FIELDS <= len(fields) <= _FIELDS:
         raise InputError(f"a board has {_FIELDS} fields; this one has {len(fields)}")
@@ -55,7 +58,9 @@ def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Pos
     )
     if doubled and not (may_double or other_may_double) and cube > 1:
         position = replace(position, cube_owner=player)
-    return replace(position, crawford=position.crawford and cube == 1 and not doubled).check()
+    position = replace(position, crawford=position.crawford and cube == 1 and not doubled)
+    replace(position, doubled=False).check()
+    return position
 
 
 def board_line(position: Position, names: tuple[str, str]) -> str:

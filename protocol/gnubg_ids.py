@@ -18,9 +18,9 @@ _PLAYING = 1
 # match length, two scores, no Jacoby.
 _MATCH_FIELDS = (4, 2, 1, 1, 3, 1, 1, 2, 3, 3, 15, 15, 15, 1)
 
-_OWN_COUNT = bytes(byte if byte < 128 else 0 for byte in range(256))
-_OPPOSING_COUNT = bytes(256 - byte if byte >= 128 else 0 for byte in range(256))
-_RUNS = ["0" + "1" * count for count in range(129)]
+# By the byte that holds a point's checkers: that point's bits for each side, last bit first.
+_OWN_BITS = ["0" + "1" * (byte if byte < 128 else 0) for byte in range(256)]
+_OPPOSING_BITS = [_OWN_BITS[-byte] for byte in range(256)]
 _BOARD = struct.Struct("28b4x")
 
 
@@ -29,8 +29,8 @@ def gnubg_id(position: Position) -> str:
 
 
 def position_id(board: bytes) -> str:
-    counts_from_last = board[BAR:0:-1].translate(_OWN_COUNT) + board[:BAR].translate(_OPPOSING_COUNT)
-    bits = int("".join([_RUNS[count] for count in counts_from_last]), 2)
+    cells = board.decode("latin-1")
+    bits = int(cells[BAR:0:-1].translate(_OWN_BITS) + cells[:BAR].translate(_OPPOSING_BITS), 2)
     return b2a_base64(bits.to_bytes(10, "little"))[:POSITION_ID_LENGTH].decode()
 
 

@@ -69,7 +69,7 @@ class _GameReplay:
             try:
                 self._follow(entry, last=entry is entries[-1], resigned=entry is entries[-1] and win is not None)
             except InputError as error:
-                self._problems.append(Problem(entry.line, f"{error}; the rest of this game is left out"))
+                self._problems.append(Problem(entry.line, f"{error}; this game is left out from here on"))
                 followed = False
                 break
         if win and not self._game.over:

@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from support import START, gnubg_script, started, wait_until
+from support import RACE, START, gnubg_script, started, wait_until
 
 from barpoint.bench.gnubg import Gnubg
 from barpoint.protocol import external_server
@@ -63,6 +63,14 @@ def test_gnubg_referees_games_with_barpoint_in_a_seat(port, tmp_path, monkeypatc
         replace(p, score=p.score if length else (0, 0)) for p in understood
     }
     assert any(position.doubled for position in faced)
+
+
+def test_beavers_never_stall_the_game(port):
+    seated = f"set player 0 external 127.0.0.1:{port}"
+    beavered = [f"set gnubgid {RACE}:MAEAAAAAAAAA", seated, "play", "beaver"]
+    not_allowed = ["set beavers 0", "set gnubgid sGfwATDgc/ABMA:cAkAAAAAAAAA", seated, "double"]
+    for script, cube in ((beavered, 4), (not_allowed, 2)):
+        assert f"gnubg accepts the cube at {cube}" in gnubg_script(["set player 0 human", *script])
 
 
 def mirrored(line):

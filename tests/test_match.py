@@ -34,7 +34,7 @@ def test_real_games_against_gnubg_are_saved_as_gnubg_can_import_them(tmp_path, m
     (tmp_path / ".gnubg/gnubgautorc").write_text("set output mwc on\nset variation nackgammon\n")
     for name, value in {"HOME": str(tmp_path), "LANGUAGE": "de", "PATH": "/bin"}.items():
         monkeypatch.setenv(name, value)
-    [result] = run_json("match", "--games", 60, "--seed", 1, "--save", saved := tmp_path / "games.mat")
+    [result] = run_json("match", "--plies", 0, "--games", 60, "--seed", 1, "--save", saved := tmp_path / "games.mat")
     assert (result["games"], result["abandoned"], result["settings"]["level"]) == (60, [], "intermediate")
     assert result["win_rate_interval"][0] < result["win_rate"] < result["win_rate_interval"][1]
     assert result["luck_adjusted_points_per_game_interval"][0] > 0.2 and result["versions"]["gnubg"]
@@ -46,7 +46,21 @@ def test_real_games_against_gnubg_are_saved_as_gnubg_can_import_them(tmp_path, m
 
 
 def test_a_seed_repeats_cubeful_matches_against_a_noiseless_level(tmp_path):
-    arguments = ["match", "--games", 4, "--length", 3, "--level", "Expert", "--seed", 2, "--save", tmp_path / "m.mat"]
+    arguments = [
+        "match",
+        "--plies",
+        0,
+        "--games",
+        4,
+        "--length",
+        3,
+        "--level",
+        "Expert",
+        "--seed",
+        2,
+        "--save",
+        tmp_path / "m.mat",
+    ]
     first, second = run_json(*arguments) + run_json(*arguments)
     assert first == second and first["matches"] == 4 <= first["games"]
     replayed = [match for path in sorted(tmp_path.iterdir()) for match in import_text(path.read_text())]
@@ -64,9 +78,9 @@ def test_gnubg_recognises_each_level(gnubg, name):
 
 
 def test_a_pair_has_the_same_dice_with_the_seats_swapped():
-    [result] = run_json("match", "--games", 20, "--cube", "--opponent", ROOT / "data/weights.safetensors")
+    [result] = run_json("match", "--plies", 0, "--games", 20, "--cube", "--opponent", ROOT / "data/weights.safetensors")
     assert (result["win_rate"], result["points_per_game"]) == (0.5, 0)
-    assert run_json("match", "--games", 10, "--opponent", "random", "--seed", 1)[0]["win_rate"] > 0.8
+    assert run_json("match", "--plies", 0, "--games", 10, "--opponent", "random", "--seed", 1)[0]["win_rate"] > 0.8
 
 
 def test_luck_adjustment_is_unbiased_even_with_a_poor_judge(engine):
@@ -111,7 +125,7 @@ def test_a_gnubg_that_keeps_dying_gives_no_wins(tmp_path, monkeypatch):
     )
     wrapper.chmod(0o755)
     monkeypatch.setenv("BARPOINT_GNUBG", str(wrapper))
-    result = run("match", "--games", 2, "--json")
+    result = run("match", "--plies", 0, "--games", 2, "--json")
     figures = json.loads(result.stdout)
     assert (result.exit_code, figures["games"], figures["win_rate"]) == (1, 0, None)
     assert figures["abandoned"] == ["gnubg exited unexpectedly"] * 2
@@ -125,7 +139,7 @@ def test_a_missing_gnubg_gets_the_install_command(monkeypatch):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_child_outlives_the_run(ending):
-    with started("match", "--games", 100_000, "--json") as process:
+    with started("match", "--plies", 0, "--games", 100_000, "--json") as process:
         wait_until(lambda: len(children_of(process.pid)) >= 16)
         children = children_of(process.pid)
         process.send_signal(ending)
@@ -142,7 +156,7 @@ def test_an_interrupted_run_reports_the_games_it_finished(monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Runner, "play", interrupted)
-    result = run("match", "--games", 20, "--opponent", "random", "--json")
+    result = run("match", "--plies", 0, "--games", 20, "--opponent", "random", "--json")
     figures = json.loads(result.stdout)
     assert (result.exit_code, figures["games"], figures["interrupted"]) == (130, 5, True)
 

@@ -118,7 +118,7 @@ class _Games:
         """The mean over all rolls of the best play's outcomes; then the best play of the roll thrown."""
         count = len(self.boards)
         plays = self._evaluator.likely_plays(self.boards, self._recipe.least_share)
-        chances = self._evaluator.afterstates(plays.boards)
+        chances = self._evaluator.transposing_afterstates(plays.boards)
         best = group_argmax(cubeless_equity(chances), plays.turn, count * ROLL_COUNT).reshape(count, -1)
         thrown = best[np.arange(count), rolls]
         return np.einsum("gro,r->go", chances[best], ROLL_CHANCES), plays.boards[thrown], chances[thrown]

@@ -14,6 +14,7 @@ from typing import Any, Self
 import pexpect
 
 from barpoint.engine.errors import BarpointError
+from barpoint.workers.pool import available_cores
 
 FLAGS = ["-t", "-q", "-r"]
 
@@ -39,6 +40,11 @@ def find_gnubg() -> str:
     return found
 
 
+def pool_size(plies: int) -> int:
+    """At 0-ply gnubg mostly sleeps; deeper, it needs a core."""
+    return available_cores() + 1 if plies else 16
+
+
 def clean_environment(home: str | Path) -> dict[str, str]:
     """Keeps the user's gnubg settings, language and terminal out."""
     return {"HOME": str(home), "LC_ALL": "C", "TERM": "dumb", "PATH": os.defpath}
@@ -47,13 +53,15 @@ def clean_environment(home: str | Path) -> dict[str, str]:
 class Gnubg:
     """One process. It has a terminal of its own, whose closing ends it even if we are killed."""
 
+    _child: Any
+
     def __init__(self, setup: Sequence[str] = (), timeout: float = 120) -> None:
         program = find_gnubg()
         self._timeout = timeout
         self._home = tempfile.TemporaryDirectory(prefix="barpoint-gnubg-")
         self._replies_due = 0
         try:
-            self._child: Any = pexpect.spawn(program, FLAGS, env=clean_environment(self._home.name), echo=False)
+            self._child = pexpect.spawn(program, FLAGS, env=clean_environment(self._home.name), echo=False)
         except (pexpect.ExceptionPexpect, OSError) as error:
             self._home.cleanup()
             raise GnubgFailure(f"cannot start {program}: {error}") from error

@@ -8,10 +8,9 @@ from pathlib import Path
 import click
 
 from barpoint.bench.levels import LEVELS, Level
-from barpoint.workers.pool import available_cores
+from barpoint.bench.versions import versions
 
 from . import options
-from .match import versions
 
 
 @click.group()
@@ -32,7 +31,7 @@ def decisions(
 ) -> None:
     """Give checker and cube PR on a file of labelled decisions, such as benchmarks/decisions.jsonl."""
     from barpoint.bench.decisions import losses, ratings, read_decisions
-    from barpoint.bench.gnubg import GnubgPool
+    from barpoint.bench.gnubg import GnubgPool, pool_size
     from barpoint.bench.players import EnginePlayer, GnubgPlayer, Player
 
     labelled = [decision for decision in read_decisions(file) if decision.position.dice or not cubeless]
@@ -43,7 +42,7 @@ def decisions(
             players["barpoint"] = EnginePlayer(options.load_engine(weights, threads), plies, cubeless)
         if engine != "barpoint":
             setup = [*Level(plies).commands(not cubeless), "set beavers 0"]
-            pool = stack.enter_context(GnubgPool(available_cores() + 1 if plies else 12, setup))
+            pool = stack.enter_context(GnubgPool(pool_size(plies), setup))
             players["gnubg"] = GnubgPlayer(pool)
         bar = stack.enter_context(options.progress_bar(len(labelled) * len(players), "decisions"))
         lost = {name: losses(player, labelled, bar.update) for name, player in players.items()}
@@ -52,11 +51,12 @@ def decisions(
 
     rated = {name: ratings(labelled, each) for name, each in lost.items()}
     if as_json:
+        used = versions(pool.version if pool else None)
         figures = {
             name: {kind: {"pr": pr.value, "interval": pr.interval(), "decisions": n} for kind, (pr, n) in kinds.items()}
             for name, kinds in rated.items()
         }
-        click.echo(json.dumps({"plies": plies, "cubeless": cubeless, **figures, "versions": versions(pool)}))
+        click.echo(json.dumps({"plies": plies, "cubeless": cubeless, **figures, "versions": used}))
         return
     for name, kinds in rated.items():
         click.echo(f"{name} at {plies}-ply{', cubeless' * cubeless} (95% intervals)")
@@ -75,7 +75,7 @@ def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
     from barpoint.bench.gnubg import GnubgPool
 
     with GnubgPool(1, []) as pool:
-        used = versions(pool)
+        used = versions(pool.version)
     engine = options.load_engine(None)
     sample = timers.sample_positions(engine, positions)
     timings = [*timers.time_kernels(engine, sample), timers.time_round_trip(sample)]
@@ -101,13 +101,13 @@ def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
 def curve(runs: tuple[Path, ...], plot: Path, games: int, seed: int) -> None:
     """Play each snapshot of the training RUNS against gnubg's intermediate level, and plot the win rates."""
     from barpoint.bench.curve import CurvePlot, measure_curve, snapshots
-    from barpoint.bench.gnubg import GnubgPool
+    from barpoint.bench.gnubg import GnubgPool, pool_size
     from barpoint.bench.players import GnubgPlayer
 
     figure = CurvePlot(plot, f"Against gnubg's intermediate level: {games} cubeless games a point, at 0-ply")
     total = sum(len(snapshots(run)) for run in runs)
     setup = LEVELS["intermediate"].commands(cubeful=False)
-    with GnubgPool(min(games, 16), setup) as pool, options.progress_bar(total, "snapshots") as bar:
+    with GnubgPool(min(games, pool_size(0)), setup) as pool, options.progress_bar(total, "snapshots") as bar:
         for run in runs:
             points = []
             for point in measure_curve(run, GnubgPlayer(pool), games, seed):

@@ -60,6 +60,8 @@ def hint(
         raise click.UsageError("--scores needs a POSITION, and the cube")
     if not words:
         answer = partial(options.load_engine(weights, threads).hints, plies=plies, top=top, cubeless=cubeless)
+        if sys.stdin.isatty():
+            click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
         pipe = HintPipe(partial(_read_line, overrides), answer, plies, as_json)
         sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout) else 0)
     try:

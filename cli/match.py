@@ -1,33 +1,20 @@
 """`barpoint match`."""
 
 import json
-import platform
 import secrets
 import sys
-from contextlib import ExitStack
-from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from barpoint.bench.levels import LEVELS
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.game import Match
 from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.match_equity import FARTHEST_AWAY
-from barpoint.protocol.mat_writer import write_mat
 from barpoint.workers.pool import available_cores
 
 from . import options
-
-if TYPE_CHECKING:
-    from barpoint.bench.gnubg import GnubgPool
-    from barpoint.bench.runner import Contest
-
-# Games in lockstep, by the deeper player's plies. Fewer finish sooner, which an interrupted run is glad of.
-_AT_ONCE = (256, 128, 16, 4)
-_MOST_ABANDONED = 10
 
 
 def level_name(text: str) -> str:
@@ -35,11 +22,6 @@ def level_name(text: str) -> str:
     if name := spellings.get("".join(filter(str.isalpha, text.lower()))):
         return name
     raise click.BadParameter(f"gnubg's levels are {', '.join(LEVELS)}")
-
-
-def versions(pool: "GnubgPool | None") -> dict[str, str]:
-    found = {name: version(name) for name in ("barpoint", "numpy", "torch")} | ({"gnubg": pool.version} if pool else {})
-    return found | {"python": platform.python_version(), "machine": platform.machine()}
 
 
 @click.command()
@@ -57,74 +39,50 @@ def versions(pool: "GnubgPool | None") -> dict[str, str]:
 @options.threads_option
 @options.weights_option
 @options.json_option
-def match(**given: Any) -> None:
+def match(save: Path | None, as_json: bool, **given: Any) -> None:
     """Play games against gnubg, another weights file or random play."""
-    from barpoint.bench.gnubg import GnubgPool
-    from barpoint.bench.players import EnginePlayer, GnubgPlayer, Player, RandomPlayer
-    from barpoint.bench.results import summarise
-    from barpoint.bench.runner import Conditions, Runner
+    from barpoint.bench.automated_match import AutomatedMatch, MatchSettings
+    from barpoint.bench.saving import save_contests
 
-    seed = secrets.randbelow(10**9) if given["seed"] is None else given["seed"]
-    length, plies, opponent_name = given["length"] or 0, given["plies"], given["opponent"]
-    conditions = Conditions(given["games"], seed, given["cube"] or length > 0, length)
-    engine = options.load_engine(given["weights"], given["threads"])
-    settings = {"games": conditions.contests, "seed": seed, "cube": conditions.cubeful, "length": length}
-    settings |= {"plies": plies, "weights": str(given["weights"] or "shipped"), "opponent": opponent_name}
-
-    contests: list[Contest] = []
+    settings = MatchSettings(**_with_defaults(given))
+    run = AutomatedMatch(settings)
     stopped: BaseException | None = None
-    with ExitStack() as stack:
-        pool, opponent_plies = None, plies if given["opponent_plies"] is None else given["opponent_plies"]
-        opponent: Player
-        if opponent_name == "gnubg":
-            level = LEVELS[given["level"]]
-            size = min(conditions.contests, available_cores() + 1 if level.plies else 16)
-            pool = stack.enter_context(GnubgPool(size, level.commands(conditions.cubeful), given["timeout"]))
-            opponent, opponent_plies, opponent_name = GnubgPlayer(pool), level.plies, f"gnubg {given['level']}"
-            settings |= {"level": given["level"], "noise": level.noise, "deterministic_noise": False}
-        elif opponent_name == "random":
-            opponent, opponent_plies = RandomPlayer(seed), 0
-        else:
-            rival = options.load_engine(Path(opponent_name), given["threads"])
-            opponent = EnginePlayer(rival, opponent_plies, not conditions.cubeful)
-        settings["opponent_plies"] = opponent_plies
-        players = EnginePlayer(engine, plies, not conditions.cubeful), opponent
-        runner = Runner(players, conditions, engine if given["luck"] else None)
-        bar = stack.enter_context(options.progress_bar(conditions.contests, "matches" if length else "games"))
-        try:
-            for contest in runner.play(_AT_ONCE[max(plies, opponent_plies)]):
-                contests.append(contest)
-                bar.update()
-                if contest.failure and sum(bool(each.failure) for each in contests) >= _MOST_ABANDONED:
-                    raise BarpointError(f"stopped after {_MOST_ABANDONED} abandoned games")
-        except (KeyboardInterrupt, BarpointError) as reason:
-            stopped = reason
+    try:
+        with options.progress_bar(settings.games, "matches" if settings.length else "games") as bar:
+            run.play(bar.update)
+    except (KeyboardInterrupt, BarpointError) as reason:
+        if isinstance(reason, BarpointError) and not run.contests:
+            raise
+        stopped = reason
 
-    results = summarise(contests, given["luck"])
-    if given["save"]:
-        _save(contests, given["save"], ("barpoint", Path(opponent_name).stem))
-    if given["as_json"]:
-        run = {"interrupted": stopped is not None, "gnubg_restarts": pool.restarts if pool else 0}
-        click.echo(json.dumps(results.to_json() | run | {"settings": settings, "versions": versions(pool)}))
+    if as_json:
+        click.echo(json.dumps(run.to_json()))
     else:
-        kind = f"{length}-point matches" if length else "cubeful money play" if conditions.cubeful else "cubeless"
-        click.echo(f"barpoint at {plies}-ply against {opponent_name}, {kind}, seed {seed}\n{results.to_text()}")
+        kind = "cubeful money play" if settings.cube else "cubeless"
+        kind = f"{settings.length}-point matches" if settings.length else kind
+        click.echo(f"barpoint at {settings.plies}-ply against {run.opponent_name}, {kind}, seed {settings.seed}")
+        click.echo(run.results().to_text())
         if stopped:
             click.echo("Stopped early. These are the games that had ended, so short ones are over-represented.")
+    if save:
+        save_contests(run.contests, save, ("barpoint", run.opponent_name))
     if stopped:
         raise stopped
-    sys.exit(1 if results.abandoned else 0)
+    sys.exit(1 if run.results().abandoned else 0)
 
 
-def _save(contests: "list[Contest]", path: Path, names: tuple[str, str]) -> None:
-    """A .mat file holds one money session or one match."""
-    played = sorted((contest for contest in contests if not contest.failure), key=lambda contest: contest.number)
-    if not played:
-        return
-    length = played[0].game.start.match_length
-    groups = [[contest] for contest in played] if length else [played]
-    for number, group in enumerate(groups, 1):
-        record = Match(names, length, [game for contest in group for game in contest.games])
-        text = write_mat(record, [contest.seat for contest in group for _ in contest.games])
-        name = path.stem if len(groups) == 1 else f"{path.stem}-{number:0{len(str(len(groups)))}}"
-        path.with_stem(name).write_text(text, encoding="utf-8")
+def _with_defaults(given: dict[str, Any]) -> dict[str, Any]:
+    """Fills in the options whose defaults depend on others."""
+    defaults = {
+        "seed": secrets.randbelow(10**9),
+        "length": 0,
+        "threads": available_cores(),
+        "opponent_plies": given["plies"],
+    }
+    settings = given | {name: value for name, value in defaults.items() if given[name] is None}
+    fixed_plies = {"gnubg": LEVELS[given["level"]].plies, "random": 0}
+    if given["opponent"] in fixed_plies:
+        if given["opponent_plies"] is not None:
+            raise click.UsageError("--opponent-plies is for a weights file; gnubg's depth comes from --level")
+        settings["opponent_plies"] = fixed_plies[given["opponent"]]
+    return settings | {"cube": given["cube"] or bool(given["length"])}

@@ -4,11 +4,14 @@ import sys
 from pathlib import Path
 
 import click
+from tqdm import tqdm
 
 from barpoint.data import WEIGHTS
 from barpoint.workers.pool import open_pool
 
 from . import options
+
+_CHECKPOINT_LINE = "saved at game {run_games:,} of {goal:,}: equity error {equity_error:.4f}, rate {learning_rate:.2g}"
 
 
 @click.command()
@@ -51,10 +54,14 @@ def train(
     progress = trainer.progress
     if trainer.resumed:
         click.echo(f"Resuming {folder} at game {progress.run_games:,} of {chosen.games:,}", err=True)
+
+    def report(metrics: dict[str, float]) -> None:
+        tqdm.write(_CHECKPOINT_LINE.format(**metrics, goal=chosen.games), file=sys.stderr)
+
     interrupted = False
     with open_pool(workers, cluster) as pool, options.progress_bar(chosen.games, "games", progress.run_games) as bar:
         try:
-            trainer.run(pool, lambda now: bar.update(now.run_games - bar.n), checkpoint_seconds)
+            trainer.run(pool, lambda now: bar.update(now.run_games - bar.n), report, checkpoint_seconds)
         except KeyboardInterrupt:
             interrupted = True
     click.echo(f"{folder / CHECKPOINT}: {progress.games:,} games, {progress.cpu_seconds / 3600:.2f} CPU hours in all")

@@ -113,8 +113,8 @@ def _turning_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Float
 def _match_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Floats, Floats]:
     """Works down from the cube value at which nobody redoubles, as each point depends on the recube's."""
     ladder: list[Ints] = [rows[:, 0:1]]
-    while ((higher := table.taken.take(ladder[-1])) != ladder[-1]).any():
-        ladder.append(higher)
+    while (table.taken.take(ladder[-1]) != ladder[-1]).any():
+        ladder.append(table.taken.take(ladder[-1]))
     cubes = table.cube.take(rows)
     found_take, found_cash = np.zeros(rows.shape), np.ones(rows.shape)
     take_point, cash_point = np.zeros(split.win.shape), np.ones(split.win.shape)

@@ -62,9 +62,8 @@ class Overrides:
         if score:
             seats = (score[1], score[0]) if position.player else score
         else:
-            seats = position.score if length and position.match_length else (0, 0)
-        if not score and self.length is None:
-            seats = position.score
+            # A money session's score means nothing in a match, nor a match's for money.
+            seats = position.score if bool(length) == bool(position.match_length) else (0, 0)
 
         crawford = self.crawford
         if crawford is None and (length, seats) == (position.match_length, position.score):

@@ -97,7 +97,7 @@ def _id_tokens(line: str) -> list[str]:
     return [
         token
         for token in _TOKEN.findall(_LABELS.sub(" ", line))
-        if len(token) >= 9 and ("AAA" in token or _is_jumble(token) or _is_position_id(token))
+        if len(token) >= 9 and ("AAA" in token or "AA" in token[-4:] or _is_jumble(token) or _is_position_id(token))
     ]
 
 

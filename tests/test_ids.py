@@ -103,6 +103,15 @@ def test_ids_round_trip_and_gnubg_reads_our_xgid_as_our_gnubg_id(positions):
     assert [":".join(ids) for ids in boards] == list(map(gnubg_id, sample))
 
 
+def test_ids_of_any_look_are_found_in_a_line_and_in_a_diagram(positions):
+    all_capitals = replace(positions[0], player=0, cube=1, cube_owner=None, dice=None, crawford=False)
+    all_capitals = replace(all_capitals, match_length=0, score=(1, 1))
+    for position in [all_capitals, *cramped_positions(200, seed=8), *positions[:1000]]:
+        board, match = gnubg_id(position).split(":")
+        for text in (f"{match} {board}", f'"{board}", "{match}"', draw_board(position, ("a", "b"))):
+            assert gnubg_id(read_position(text)) == gnubg_id(position)
+
+
 def test_the_diagram_is_gnubgs(positions, gnubg):
     gnubg.ask("set defaultnames top bottom")
     for position in positions[:40]:

@@ -59,7 +59,13 @@ class Trainer:
         self._equity_errors: list[float] = []
         self._pruning_losses: list[float] = []
 
-    def run(self, pool: Pool, on_progress: Callable[[Progress], object], checkpoint_seconds: float = 60) -> None:
+    def run(
+        self,
+        pool: Pool,
+        on_progress: Callable[[Progress], object],
+        on_metrics: Callable[[dict[str, float]], object],
+        checkpoint_seconds: float,
+    ) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         recipe = self._recipe
         tasks = deque(
@@ -74,10 +80,10 @@ class Trainer:
                 self._learn(experience)
                 on_progress(self.progress)
                 if time.monotonic() - saved_at >= checkpoint_seconds:
-                    self._checkpoint()
+                    self._checkpoint(on_metrics)
                     saved_at = time.monotonic()
         finally:
-            self._checkpoint()
+            self._checkpoint(on_metrics)
 
     def _hand_out(self, pool: Pool, boards: Boards) -> Future[Experience]:
         seed = self._rng.integers(2**63, size=2).tolist()
@@ -106,7 +112,7 @@ class Trainer:
         training = {"progress": asdict(self.progress), "recipe": asdict(self._recipe)}
         save_weights(Weights(self._weights.value, self._weights.policy, training), self._folder / name)
 
-    def _checkpoint(self) -> None:
+    def _checkpoint(self, on_metrics: Callable[[dict[str, float]], object]) -> None:
         self._save(CHECKPOINT)
         if not self._equity_errors:
             return
@@ -117,4 +123,5 @@ class Trainer:
         }
         with (self._folder / METRICS).open("a") as log:
             print(json.dumps(metrics), file=log)
+        on_metrics(metrics)
         self._equity_errors, self._pruning_losses = [], []

@@ -1,0 +1,9 @@
+"""What a measurement was made with."""
+
+import platform
+from importlib.metadata import version
+
+
+def versions(gnubg: str | None) -> dict[str, str]:
+    found = {name: version(name) for name in ("barpoint", "numpy", "torch")} | ({"gnubg": gnubg} if gnubg else {})
+    return found | {"python": platform.python_version(), "machine": platform.machine()}

@@ -1,5 +1,6 @@
 """The one engine behind every command and dialect: positions in, hints out."""
 
+import copy
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -45,6 +46,11 @@ class Engine:
         self._evaluator = Evaluator(self.weights, bearoff_tables=bearoff_tables)
         self._effort = effort
         self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+
+    def with_effort(self, effort: Effort) -> "Engine":
+        other = copy.copy(self)
+        other._effort = effort
+        return other
 
     def lookahead(self, table: StakeTable) -> Lookahead:
         pool = self._pool if self.threads > 1 else None

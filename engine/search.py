@@ -15,6 +15,7 @@ from .plays import Plays, distinct_plays
 class Filter(NamedTuple):
     most: int
     margin: float  # of equity, below the best play's
+    least: int = 1  # kept however far behind
 
 
 class Effort(NamedTuple):
@@ -26,7 +27,8 @@ class Effort(NamedTuple):
 
 
 DEFAULT_EFFORT = Effort()
-FULL_WIDTH = Effort(Filter(10_000, np.inf), Filter(10_000, np.inf), (0, 0))
+KEEP_ALL = Filter(10_000, np.inf)
+FULL_WIDTH = Effort(KEEP_ALL, KEEP_ALL, (0, 0))
 
 # A checker outside the home board costs a unit for each quadrant to cross, and a little for each pip.
 _DISTANCE_HOME = np.array([(point - 1) // 6 + (point - 6) / 10 if 6 < point <= BAR else 0 for point in range(32)])
@@ -80,11 +82,12 @@ def rank_plays(
     depths = np.zeros(len(plays), np.int8)
     required = np.zeros(len(plays), bool) if made is None else (plays.boards == made[plays.turn]).all(axis=1)
     for depth in range(1, plies + 1):
-        most, margin = effort.last_filter if depth == plies > 1 else effort.early_filter
+        most, margin, least = effort.last_filter if depth == plies > 1 else effort.early_filter
         turn = plays.turn[contenders]
         merit = merit_of(contenders)
-        close = (merit >= group_max(merit, turn, turns)[turn] - margin) & (group_ranks(merit, turn) < most)
-        keep: Flags = close | required[contenders]
+        rank = group_ranks(merit, turn)
+        close = (merit >= group_max(merit, turn, turns)[turn] - margin) & (rank < most)
+        keep: Flags = close | (rank < least) | required[contenders]
         if choice_only:
             keep &= np.bincount(turn[keep], minlength=turns)[turn] > 1
         contenders = contenders[keep]

@@ -81,6 +81,12 @@ def test_a_script_parses_as_it_does_from_gnubg(name):
     assert ours[1] == pytest.approx(theirs[1], rel=0.05, abs=2 if in_percent else 0.06)
 
 
+def test_a_move_filter_decides_how_many_plays_reach_full_depth():
+    script = [*PREAMBLE, "set evaluation movefilter 2 0 6 0 0", f"set gnubgid {START}:cIkFAAAAAAAA", "hint 8"]
+    for output in (run("shell", stdin="\n".join(script)).stdout, gnubg_script(script)):
+        assert re.findall(r"Cubeful (\d)-ply", output) == list("22222200")
+
+
 def test_a_command_file_is_run_until_quit(tmp_path):
     (script := tmp_path / "commands").write_bytes(
         f"\ufeffset gnubgid {RACE}\r\nshow pipcount\r\nquit\r\nhint\r\n".encode()

@@ -23,18 +23,18 @@ class Layout:
     winpc: bool = False
     rawboard: bool = False
 
-    def plays(self, hint: Hint) -> str:
+    def plays(self, hint: Hint, pruned: bool) -> str:
         position, lines = hint.position, []
         kind = "Cubeful" if hint.cubeful else "Cubeless"
         for rank, play in enumerate(hint.plays, 1):
             worth = f"{'MWC' if self._shows_mwc(position) else 'Eq.'}: {self._worth(position, play.equity)}"
             if rank > 1:
                 worth += f" ({self._difference(position, play.equity, hint.equity)})"
-            tag = _LEVEL_TAGS.get(play.plies, "") * (hint.cubeful and play.plies > 0)
+            tag = _LEVEL_TAGS.get(play.plies, "") * (hint.cubeful and pruned == (play.plies > 0))
             lines += [
                 f"{rank:5d}. {f'{kind} {play.plies}-ply':<16} {write_play(play.path):<28} {worth}",
                 f"       {self._chances(play.probabilities)}",
-                f"        {play.plies}-ply {kind.lower()} prune{tag}",
+                f"        {play.plies}-ply {kind.lower()}{' prune' * pruned}{tag}",
             ]
         return "\n".join(lines)
 

@@ -26,12 +26,12 @@ def _hint(state: State, command: str, words: list[str]) -> str:
     if state.position is None:
         raise InputError("You must set up a board first.")
     if not state.position.dice:
-        hint = state.engine.hint(state.position, state.cube_plies)
+        hint = state.cube_engine().hint(state.position, state.cube_plies)
         return state.layout.cube(hint, hint.cube) if hint.cube else "You cannot double."
     count = int(words[0][:9]) if words and words[0].isdecimal() else 0
     cubeless = not (state.cubeful and state.cube_in_use)
-    hint = state.engine.hint(state.position, state.plies, count or _DEFAULT_PLAYS, cubeless)
-    return state.layout.plays(hint) if hint.plays else "There are no legal moves."
+    hint = state.play_engine().hint(state.position, state.plies, count or _DEFAULT_PLAYS, cubeless)
+    return state.layout.plays(hint, state.prune) if hint.plays else "There are no legal moves."
 
 
 @commands.add("Evaluate the position before the roll, ply by ply", "eval")
@@ -40,7 +40,7 @@ def _eval(state: State, command: str, words: list[str]) -> str:
         raise InputError("barpoint does not support `eval' with a position; use `set board' first.")
     position = _position(state)
     unrolled = replace(position, dice=None, doubled=False)
-    by_ply = [state.engine.hint(unrolled, plies) for plies in range(state.cube_plies + 1)]
+    by_ply = [state.cube_engine().hint(unrolled, plies) for plies in range(state.cube_plies + 1)]
     deepest = by_ply[-1]
     cube = state.layout.cube(deepest, deepest.cube) if deepest.cube else ""
     return state.layout.evaluations(position, by_ply) + cube

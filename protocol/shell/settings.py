@@ -7,6 +7,7 @@ from dataclasses import replace
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import MAX_PLIES
+from barpoint.engine.search import KEEP_ALL, Filter
 
 from .keywords import read_number, read_switch
 from .state import Commands, State
@@ -24,12 +25,7 @@ _NO_EFFECT = """analysis annotation appearance browser cache calibration clockwi
     "",
     *(f"set {name}" for name in _NO_EFFECT.split()),
     *(f"set automatic {name}" for name in ("bearoff", "game", "move", "roll")),
-    *(
-        f"{kind} {name}"
-        for kind in (_CHEQUER, _CUBE)
-        for name in ("evaluation prune", "evaluation deterministic", "rollout")
-    ),
-    "set evaluation movefilter",
+    *(f"{kind} {name}" for kind in (_CHEQUER, _CUBE) for name in ("evaluation deterministic", "rollout")),
     "set output errorratefactor",
 )
 def _accept(state: State, command: str, words: list[str]) -> str:
@@ -77,6 +73,24 @@ def _set_cubeful(state: State, command: str, words: list[str]) -> str:
         state.cubeful = cubeful
     subject = "chequerplay" if command.startswith(_CHEQUER) else "cube decisions"
     return f"`eval' and `hint' {subject} will use {'cubeful' if cubeful else 'cubeless'} evaluation."
+
+
+@commands.add("Search every reply, or the likely ones", f"{_CHEQUER} evaluation prune", f"{_CUBE} evaluation prune")
+def _set_prune(state: State, command: str, words: list[str]) -> str:
+    prune = read_switch(words, command)
+    setattr(state, "prune" if command.startswith(_CHEQUER) else "cube_prune", prune)
+    return f"`eval' and `hint' will {'' if prune else 'not '}use pruning."
+
+
+@commands.add("Choose the plays that are searched deeper", "set evaluation movefilter")
+def _set_move_filter(state: State, command: str, words: list[str]) -> str:
+    usage = r"([1-4]) ([0-3]) (-1|[0-9]{1,9})(?: ([0-9]{1,9}) ([0-9]*\.?[0-9]+))?"
+    if not (found := re.fullmatch(usage, " ".join(words))):
+        raise InputError("You must specify the depth, the stage, the plays always kept, the extra plays and a margin.")
+    depth, stage, always, extra = (int(number or 0) for number in found.groups()[:4])
+    chosen = KEEP_ALL if always < 0 else Filter(always + extra, float(found[5] or 0), max(always, 1))
+    state.move_filters = state.move_filters | {(depth, stage): chosen}
+    return ""
 
 
 @commands.add("Play with or without the cube", "set cube use")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position
+from barpoint.engine.search import DEFAULT_EFFORT, FULL_WIDTH, KEEP_ALL, Filter
 
 from ..diagram import draw_board
 from ..fibs import board_line
@@ -25,12 +26,26 @@ class State:
     plies: int = 2
     cube_plies: int = 2
     cubeful: bool = True
+    prune: bool = True
+    cube_prune: bool = True
+    move_filters: dict[tuple[int, int], Filter] = field(default_factory=dict)  # by search depth and stage
     cube_in_use: bool = True
     layout: Layout = field(default_factory=Layout)
     prompt: str | None = None
     dice: random.Random = field(default_factory=random.Random)
     games_played: int = 0
     finished: bool = False
+
+    def play_engine(self) -> Engine:
+        """Uses barpoint's own filters unless the user has set some for this depth."""
+        effort = DEFAULT_EFFORT if self.prune else DEFAULT_EFFORT._replace(least_shares=FULL_WIDTH.least_shares)
+        if first := self.move_filters.get((self.plies, 0)):
+            effort = effort._replace(early_filter=first, last_filter=KEEP_ALL)
+        last = self.move_filters.get((self.plies, self.plies - 1), effort.last_filter)
+        return self.engine.with_effort(effort._replace(last_filter=last))
+
+    def cube_engine(self) -> Engine:
+        return self.engine if self.cube_prune else self.engine.with_effort(FULL_WIDTH)
 
     def current(self) -> Position:
         if self.position is None:

@@ -64,21 +64,22 @@ def _answer_command(request: str) -> str:
 def _read_options(words: list[str], options: ExternalSettings) -> ExternalSettings:
     while words:
         match words:
-            case ["prune" | "deterministic", *words]:
+            case ["prune" | "deterministic", *rest]:
                 pass
-            case ["cubeful" | "cubeless" as kind, *words]:
+            case ["cubeful" | "cubeless" as kind, *rest]:
                 options = replace(options, cubeful=kind == "cubeful")
-            case ["plies", count, *words] if re.fullmatch("[0-9]{1,3}", count):
+            case ["plies", count, *rest] if re.fullmatch("[0-9]{1,3}", count):
                 options = replace(options, plies=int(count))
-            case ["resignation", "0" | "1" | "2" | "3" as points, *words]:
+            case ["resignation", "0" | "1" | "2" | "3" as points, *rest]:
                 options = replace(options, resignation=int(points))
-            case ["noise", amount, *words]:
+            case ["noise", amount, *rest]:
                 if not re.fullmatch(r"0*\.?0*", amount):
                     raise InputError("barpoint has no noise option")
-            case [name, switch, *words] if name in _SWITCHED_OPTIONS and switch in _SWITCHES:
+            case [name, switch, *rest] if name in _SWITCHED_OPTIONS and switch in _SWITCHES:
                 options = replace(options, **{_SWITCHED_OPTIONS[name]: _SWITCHES[switch]})
             case _:
                 raise InputError(f"syntax error, unexpected {words[0][:40]!a}")
+        words = rest
     return options
 
 

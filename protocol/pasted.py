@@ -57,7 +57,8 @@ def read_position(text: str) -> Position:
 
 def find_positions(text: str) -> list[tuple[int, Position | InputError]]:
     """Each ID in a list or a clipboard, with its line number. Lines with nothing like an ID are passed over."""
-    lines = {n: line for n, line in enumerate(tidy(text).splitlines(), 1) if not line.lstrip().startswith("#")}
+    numbered = enumerate(tidy(text).splitlines(), 1)
+    lines = {number: line for number, line in numbered if line and not line.lstrip().startswith("#")}
     match_ids = {number: line for number, line in lines.items() if _is_lone_match_id(line)}
     found: list[tuple[int, Position | InputError]] = []
     step = 0

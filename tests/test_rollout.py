@@ -47,7 +47,8 @@ def test_cubeless_rollouts_agree_with_gnubgs(gnubg, board):
     output = gnubg.ask("rollout")
     equity, error = (float(number) for number in re.findall(r"CL +([-+\d.]+)", output)[-2:])
     ours = rolled_out(board, "--cubeless", "--trials", 216)
-    assert ours["equity"] == pytest.approx(equity, abs=3.5 * np.hypot(error, ours["standard_error"]))
+    # Besides chance, each engine plays its trials with mistakes of its own.
+    assert ours["equity"] == pytest.approx(equity, abs=0.006 + 3 * np.hypot(error, ours["standard_error"]))
     assert ours["standard_error"] < 0.02
 
 

@@ -30,8 +30,10 @@ _BARPOINT = [sys.executable, "-m", "barpoint.cli.main"]
 _HINT = [*_BARPOINT, "hint", "--json", "--threads", "1", "--plies"]
 _PLAYS_SHOWN = 5
 _BATCH = 2048
-# gnubg sleeps 10 ms in each hint, so it gets fewer of the quick ones.
-_QUICK_HINT_REPEATS = 20
+# Quick hints need a larger sample to stand out from the jitter in start-up time. gnubg sleeps 10 ms in each
+# and caches evaluations, so only barpoint goes through the sample more than once.
+QUICK_SAMPLE_FACTOR = 10
+_QUICK_HINT_REPEATS = 8
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Timing:
 def sample_positions(engine: Engine, count: int) -> list[Position]:
     """Rolls from cubeful self-play, shuffled so that no answer is left in gnubg's cache by the one before."""
     player = EnginePlayer(engine, 0, cubeless=False)
-    contests = Runner((player, player), Conditions(count // 2 + 2, seed=1, cubeful=True), None).play()
+    contests = Runner((player, player), Conditions(count // 8 + 2, seed=1, cubeful=True), None).play()
     games = [contest.game for contest in contests if contest.seat == 0]
     positions = [action.position for game in games for action in game.actions[2:] if action.act == Act.PLAY]
     return [positions[row] for row in np.random.default_rng(1).permutation(len(positions))[:count]]

@@ -66,7 +66,7 @@ def decisions(
 
 
 @bench.command()
-@click.option("--positions", type=click.IntRange(20, 10**5), default=500, help="How many, from self-play, to time.")
+@click.option("--positions", type=click.IntRange(20, 10**5), default=300, help="How many to time at 2-ply.")
 @click.option("--match", "match_file", type=options.EXISTING_FILE, help="Also time the analysis of this match.")
 @options.json_option
 def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
@@ -77,9 +77,10 @@ def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
     with GnubgPool(1, []) as pool:
         used = versions(pool.version)
     engine = options.load_engine(None)
-    sample = timers.sample_positions(engine, positions)
-    timings = [*timers.time_kernels(engine, sample), timers.time_round_trip(sample)]
-    timings += [timers.time_hints(sample, plies) for plies in (0, 2)]
+    quick_sample = timers.sample_positions(engine, positions * timers.QUICK_SAMPLE_FACTOR)
+    sample = quick_sample[:positions]
+    timings = [*timers.time_kernels(engine, quick_sample), timers.time_round_trip(sample)]
+    timings += [timers.time_hints(quick_sample, 0), timers.time_hints(sample, 2)]
     timings += [timers.time_analysis(match_file)] if match_file else []
     if as_json:
         rows = [asdict(timing) | {"ratio": timing.ratio} for timing in timings]

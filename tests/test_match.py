@@ -142,6 +142,8 @@ def test_no_child_outlives_the_run(ending):
     with started("match", "--plies", 0, "--games", 100_000, "--json") as process:
         wait_until(lambda: len(children_of(process.pid)) >= 16)
         children = children_of(process.pid)
+        # Python drops a Ctrl-C that lands inside its fork hooks, so wait until the last gnubg is well under way.
+        wait_until(lambda: int(Path(f"/proc/{children[-1]}/stat").read_text().rsplit(")")[-1].split()[11]) >= 5)
         process.send_signal(ending)
         process.wait(30)
         wait_until(lambda: not any(map(is_running, children)), 20)

@@ -15,6 +15,7 @@ from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluator import Evaluator
 from barpoint.engine.outcomes import cubeless_equity
 from barpoint.engine.position import Position, stack_boards
+from barpoint.engine.search import FULL_WIDTH
 from barpoint.engine.weights import load_weights
 from barpoint.training.growth import fit_to_recipe
 from barpoint.training.learner import Learner
@@ -66,8 +67,8 @@ def test_exact_targets_are_the_one_ply_evaluation(engine, positions):
     asked = [p for p in asked if not Evaluator(engine.weights).is_exact(flip(p.points[None]))[0]]
     recipe = replace(load_recipe("strong"), td_lambda=0, turns_per_task=2, least_share=0)
     experience = self_play(engine.weights, recipe, stack_boards(p.board for p in asked), [1], "cpu")
-    expected = [-hint.equity for hint in engine.hints(asked, 1, cubeless=True)]
-    assert cubeless_equity(experience.targets[: len(asked)]) == pytest.approx(expected, abs=0.02)
+    expected = [-hint.equity for hint in engine.with_effort(FULL_WIDTH).hints(asked, 1, cubeless=True)]
+    assert cubeless_equity(experience.targets[: len(asked)]) == pytest.approx(expected, abs=0.001)
 
 
 def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from typing import TypeVar
 
 from barpoint.engine.engine import Engine
 from barpoint.engine.game import Act, Action, Match
@@ -13,6 +13,9 @@ from barpoint.engine.stakes import match_winning_chance, payoffs, stake_of
 from barpoint.engine.weights import Weights
 from barpoint.workers.ordered import results_in_order
 from barpoint.workers.pool import Pool
+
+_Asked = TypeVar("_Asked")
+_Answer = TypeVar("_Answer")
 
 _PLAYS_KEPT = 5
 # By plies: decisions in one task, about a second's work.
@@ -76,23 +79,28 @@ def count_decisions(match: Match) -> int:
 def review_match(
     match: Match, weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
 ) -> list[Verdict]:
-    questions, verdicts = _questions(match), []
-    batches = iter(lambda: list(islice(questions, _TASK_SIZES[plies])), [])
-    for judged in results_in_order(pool, (partial(_judge_with, weights, plies, batch) for batch in batches)):
-        verdicts += judged
-        on_progress(len(judged))
-    return verdicts
+    return _in_tasks(partial(_judge_with, weights, plies), list(_questions(match)), plies, pool, on_progress)
 
 
 def review_positions(
     positions: Sequence[Position], weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
 ) -> list[Hint]:
-    size, hints = _TASK_SIZES[plies], []
-    tasks = (partial(_hints, weights, plies, positions[at : at + size]) for at in range(0, len(positions), size))
+    return _in_tasks(partial(_hints, weights, plies), positions, plies, pool, on_progress)
+
+
+def _in_tasks(
+    answer: Callable[[Sequence[_Asked]], list[_Answer]],
+    asked: Sequence[_Asked],
+    plies: int,
+    pool: Pool,
+    on_progress: Callable[[int], object],
+) -> list[_Answer]:
+    size, answers = _TASK_SIZES[plies], []
+    tasks = (partial(answer, asked[at : at + size]) for at in range(0, len(asked), size))
     for answered in results_in_order(pool, tasks):
-        hints += answered
+        answers += answered
         on_progress(len(answered))
-    return hints
+    return answers
 
 
 def _hints(weights: Weights, plies: int, positions: Sequence[Position]) -> list[Hint]:
@@ -115,11 +123,11 @@ def judge_action(engine: Engine, action: Action, plies: int) -> Verdict:
     return _judge(engine, plies, [_Question(1, 1, action)])[0]
 
 
-def _judge_with(weights: Weights, plies: int, questions: list[_Question]) -> list[Verdict]:
+def _judge_with(weights: Weights, plies: int, questions: Sequence[_Question]) -> list[Verdict]:
     return _judge(Engine(weights), plies, questions)
 
 
-def _judge(engine: Engine, plies: int, questions: list[_Question]) -> list[Verdict]:
+def _judge(engine: Engine, plies: int, questions: Sequence[_Question]) -> list[Verdict]:
     # A double is judged as if pending: that gives its equities even where the cube was dead.
     asked = [
         replace(q.action.position, doubled=True) if q.action.act == Act.DOUBLE else q.action.position for q in questions

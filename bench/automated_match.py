@@ -49,6 +49,10 @@ class AutomatedMatch:
         opponent = self.settings.opponent
         return f"gnubg {self.settings.level}" if opponent == "gnubg" else Path(opponent).stem
 
+    @property
+    def abandoned(self) -> int:
+        return sum(bool(contest.failure) for contest in self.contests)
+
     def play(self, on_contest: Callable[[], object]) -> None:
         """Whatever stops it, `contests` keeps those that ended."""
         settings = self.settings
@@ -59,7 +63,7 @@ class AutomatedMatch:
             for contest in runner.play(_AT_ONCE[max(settings.plies, settings.opponent_plies)]):
                 self.contests.append(contest)
                 on_contest()
-                if contest.failure and len(self.results().abandoned) >= _MOST_ABANDONED:
+                if contest.failure and self.abandoned >= _MOST_ABANDONED:
                     raise BarpointError(f"stopped after {_MOST_ABANDONED} abandoned games")
 
     def results(self) -> Results:

@@ -6,7 +6,7 @@ from typing import Any
 
 from barpoint.protocol.diagram import plural
 
-from .runner import Contest
+from .runner import Contest, completed
 from .statistics import Estimate, mean_estimate, rate_estimate
 
 _LABELS = {
@@ -53,7 +53,7 @@ class Results:
 
 def summarise(contests: Sequence[Contest], luck_counted: bool) -> Results:
     abandoned = [contest.failure for contest in contests if contest.failure]
-    played = sorted((contest for contest in contests if not contest.failure), key=lambda contest: contest.number)
+    played = completed(contests)
     if not played:
         return Results(0, 0, {}, abandoned)
     games = [(game, game.winner == contest.seat) for contest in played for game in contest.games]

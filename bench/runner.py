@@ -4,14 +4,11 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from barpoint.engine.board import flip
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.game import Act, Action, Game
-from barpoint.engine.plays import distinct_plays
-from barpoint.engine.position import Decision, Position, stack_boards
+from barpoint.engine.position import Decision, Position
+from barpoint.engine.turn import legal_results_of_each
 from barpoint.protocol.gnubg_ids import gnubg_id
 
 from .players import Player
@@ -97,7 +94,9 @@ class Runner:
             if not contest.game.position.dice:
                 contest.game.roll((contest.dice.randint(1, 6), contest.dice.randint(1, 6)))
         self._count_luck(moving)
-        legal = dict(zip((c.number for c in moving), _legal_paths([c.game.position for c in moving]), strict=True))
+        positions = [contest.game.position for contest in moving]
+        results = legal_results_of_each([p.board for p in positions], [p.dice for p in positions])
+        legal = dict(zip((contest.number for contest in moving), results, strict=True))
         for contest in moving:
             if len(legal[contest.number]) == 1:
                 contest.game.play(*next(iter(legal[contest.number].items())))
@@ -130,10 +129,6 @@ class Runner:
         return answered
 
 
-def _legal_paths(positions: Sequence[Position]) -> list[dict[bytes, int]]:
-    plays = distinct_plays(stack_boards(p.board for p in positions), np.array([p.dice for p in positions]))
-    results = flip(plays.boards).view("V32").ravel().tolist()
-    legal: list[dict[bytes, int]] = [{} for _ in positions]
-    for turn, result, path in zip(plays.turn.tolist(), results, plays.paths.tolist(), strict=True):
-        legal[turn][result] = path
-    return legal
+def completed(contests: Sequence[Contest]) -> list[Contest]:
+    """Those that were not abandoned, in the order in which they began."""
+    return sorted((contest for contest in contests if not contest.failure), key=lambda contest: contest.number)

@@ -6,12 +6,12 @@ from pathlib import Path
 from barpoint.engine.game import Match
 from barpoint.protocol.mat_writer import write_mat
 
-from .runner import Contest
+from .runner import Contest, completed
 
 
 def save_contests(contests: Sequence[Contest], path: Path, names: tuple[str, str]) -> None:
     """A .mat file holds one money session or one match, so several matches get numbered files."""
-    played = sorted((contest for contest in contests if not contest.failure), key=lambda contest: contest.number)
+    played = completed(contests)
     if not played:
         return
     length = played[0].game.start.match_length

@@ -16,8 +16,8 @@ class Estimate(NamedTuple):
     low: float  # infinite where there is too little data to say
     high: float
 
-    def scaled(self, factor: float, shift: float = 0) -> "Estimate":
-        return Estimate(*(factor * number + shift for number in self))
+    def scaled(self, factor: float) -> "Estimate":
+        return Estimate(*(factor * number for number in self))
 
     def interval(self) -> list[float] | None:
         return [self.low, self.high] if math.isfinite(self.low) else None

@@ -23,7 +23,7 @@ _WORTH_A_POOL = (10_000, 1500, 200, 10)
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
-@options.plies_option(2)
+@options.plies_option
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
 @click.option("--csv", "csv_file", type=options.OutputFile(), help="Write a row for each decision to this file.")
 @click.option("--html", "html_file", type=options.OutputFile(), help="Write a self-contained page to this file.")

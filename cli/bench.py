@@ -20,7 +20,7 @@ def bench() -> None:
 
 @bench.command()
 @click.argument("file", type=options.EXISTING_FILE)
-@options.plies_option(2)
+@options.plies_option
 @click.option("--engine", type=click.Choice(["barpoint", "gnubg", "both"]), default="barpoint", help="Whom to rate.")
 @options.cubeless_option
 @options.threads_option

@@ -35,7 +35,7 @@ def shell(commands: Path | None, threads: int | None, weights: Path | None) -> N
 
 
 @click.command()
-@options.plies_option(2)
+@options.plies_option
 @options.threads_option
 @options.weights_option
 def ubgi(plies: int, threads: int | None, weights: Path | None) -> None:
@@ -48,7 +48,7 @@ def ubgi(plies: int, threads: int | None, weights: Path | None) -> None:
 @click.command()
 @click.option("--port", type=_PORT, required=True, help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", help="The IPv4 address to listen on. The protocol has no passwords.")
-@options.plies_option(2)
+@options.plies_option
 @click.option("--jacoby/--no-jacoby", default=True, help="gnubg does not send this rule; it has it on by default.")
 @click.option("--beavers/--no-beavers", default=False, help="Nor this one; a beaver that it forbids stalls the game.")
 @options.cubeless_option

@@ -26,7 +26,7 @@ from . import options
 
 @click.command(context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="[POSITION [DICE]]")
-@options.plies_option(2)
+@options.plies_option
 @click.option("--top", type=click.IntRange(0, 10**6), default=5, help="Plays to list; 0 lists them all.")
 @options.cubeless_option
 @click.option(

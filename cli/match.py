@@ -28,7 +28,7 @@ def level_name(text: str) -> str:
 @click.option("--games", type=click.IntRange(1, 10**6), default=500, help="Games to play; with --length, matches.")
 @click.option("--level", type=level_name, default="intermediate", metavar="NAME", help=f"One of {', '.join(LEVELS)}.")
 @click.option("--opponent", default="gnubg", metavar="gnubg|random|FILE", help="FILE is a weights file.")
-@options.plies_option(2)
+@options.plies_option
 @click.option("--opponent-plies", type=click.IntRange(0, MAX_PLIES), help="For a weights file.  [default: as --plies]")
 @click.option("--cube", is_flag=True, help="Use the doubling cube, with no Jacoby rule and no beavers.")
 @click.option("--length", type=click.IntRange(1, FARTHEST_AWAY), help="Play matches of this length, with the cube.")
@@ -68,7 +68,7 @@ def match(save: Path | None, as_json: bool, **given: Any) -> None:
         save_contests(run.contests, save, ("barpoint", run.opponent_name))
     if stopped:
         raise stopped
-    sys.exit(1 if run.results().abandoned else 0)
+    sys.exit(1 if run.abandoned else 0)
 
 
 def _with_defaults(given: dict[str, Any]) -> dict[str, Any]:

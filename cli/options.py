@@ -29,17 +29,15 @@ SEED = click.IntRange(0, 2**63 - 1)
 
 Command = Callable[..., Any]
 
+plies_option = click.option(
+    "--plies", type=click.IntRange(0, MAX_PLIES), default=2, help="Search depth; 0 is the bare network."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 cubeless_option = click.option("--cubeless", is_flag=True, help="Leave the cube out; gammons still count.")
 weights_option = click.option("--weights", type=EXISTING_FILE, help="Use this weights file, not the shipped one.")
 threads_option = click.option("--threads", type=click.IntRange(1, 256), help="Search threads.  [default: all cores]")
 workers_option = click.option("--workers", type=click.IntRange(1, 256), help="Local processes.  [default: all cores]")
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Hand the work to this Dask scheduler.")
-
-
-def plies_option(default: int) -> Callable[[Command], Command]:
-    depths = click.IntRange(0, MAX_PLIES)
-    return click.option("--plies", type=depths, default=default, help="Search depth; 0 is the bare network.")
 
 
 class OutputFile(click.Path):

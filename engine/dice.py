@@ -13,7 +13,8 @@ ROLLS: Ints = np.array(
 )
 ROLL_COUNT = len(ROLLS)
 MIXED_ROLLS = 15
-ROLL_CHANCES = np.where(ROLLS[:, 0] == ROLLS[:, 1], 1 / 36, 2 / 36).astype(np.float32)
+EXACT_ROLL_CHANCES = np.where(ROLLS[:, 0] == ROLLS[:, 1], 1 / 36, 2 / 36)
+ROLL_CHANCES = EXACT_ROLL_CHANCES.astype(np.float32)
 
 # ROLL_INDEX[a, b] is the row of ROLLS for dice a and b in either order.
 ROLL_INDEX = np.zeros((7, 7), np.intp)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from .board import START, flip, points_won
+from .board import flip, points_won
 from .dice import Dice
 from .errors import InputError
 from .position import LARGEST_CUBE, Position, stack_boards
@@ -43,10 +43,6 @@ class Game:
     @property
     def over(self) -> bool:
         return self.winner is not None
-
-    @property
-    def at_opening(self) -> bool:
-        return not self.actions and self.position.board == START.tobytes()
 
     def open_with(self, player: int, dice: Dice) -> None:
         self.position = replace(self.position, player=player)

@@ -10,14 +10,13 @@ import numpy as np
 from . import bearoff, cube
 from .arrays import Floats, Ints, group_argmax, merge_equal_rows
 from .board import CHECKERS, OFF, Boards, flip
-from .dice import ROLL_CHANCES, ROLL_COUNT
+from .dice import EXACT_ROLL_CHANCES, ROLL_COUNT
 from .evaluator import Evaluator
 from .outcomes import swap_sides
 from .stakes import StakeTable
 
 # Boards expanded at once. This bounds memory at any depth and batch size.
 _CHUNK = 256
-_ROLL_WEIGHTS = np.round(ROLL_CHANCES.astype(float) * 36) / 36
 
 
 class Worth(NamedTuple):
@@ -109,4 +108,4 @@ class Lookahead:
 
 
 def mean_over_rolls(by_roll: Floats) -> Floats:
-    return np.einsum("nrc,r->nc", by_roll.reshape(-1, ROLL_COUNT, by_roll.shape[1]), _ROLL_WEIGHTS)
+    return np.einsum("nrc,r->nc", by_roll.reshape(-1, ROLL_COUNT, by_roll.shape[1]), EXACT_ROLL_CHANCES)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from .board import BAR, CHECKERS, OFF, OPPONENT_BAR, OPPONENT_OFF, START, WIDTH, Boards
+from .board import BAR, CHECKERS, OFF, OPPONENT_BAR, OPPONENT_OFF, START, WIDTH, Boards, flip
 from .dice import Dice
 from .errors import InputError
 
@@ -58,6 +58,9 @@ class Position:
             return Decision.TAKE
         dead = self.match_length and self.away(self.player) <= self.cube
         return Decision.DOUBLE if self.may_double and not dead else Decision.ROLL
+
+    def seen_by(self, seat: int) -> Boards:
+        return self.points if seat == self.player else flip(self.points)
 
     def away(self, player: int) -> int:
         return self.match_length - self.score[player]

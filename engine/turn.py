@@ -1,6 +1,6 @@
-"""One turn of one game, for callers that deal with a person or a file instead of a batch."""
+"""Single turns, for callers that hold boards as bytes instead of arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,11 +12,19 @@ from .plays import distinct_plays
 from .position import stack_boards
 
 
+def legal_results_of_each(boards: Sequence[bytes], dice: Sequence[Dice | None]) -> list[dict[bytes, int]]:
+    """The path of each legal play, by its result with the opponent on roll. A blocked roll has path 0."""
+    plays = distinct_plays(stack_boards(boards), np.array(dice))
+    results = flip(plays.boards).view("V32").ravel().tolist()
+    legal: list[dict[bytes, int]] = [{} for _ in boards]
+    for turn, result, path in zip(plays.turn.tolist(), results, plays.paths.tolist(), strict=True):
+        legal[turn][result] = path
+    return legal
+
+
 @lru_cache(maxsize=2048)
 def legal_results(board: bytes, dice: Dice) -> dict[bytes, int]:
-    """The path of each legal play, by its result with the opponent on roll. A blocked roll has path 0."""
-    plays = distinct_plays(stack_boards([board]), np.array([dice]))
-    return dict(zip(map(bytes, flip(plays.boards)), plays.paths.tolist(), strict=True))
+    return legal_results_of_each([board], [dice])[0]
 
 
 def turned(board: bytes) -> bytes:

@@ -20,7 +20,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def draw_board(position: Position, names: tuple[str, str]) -> str:
-    cells = (position.points if position.player == 1 else flip(position.points)).tolist()
+    cells = position.seen_by(1).tolist()
     top_edge, bottom_edge = (_HIGH_POINTS, _LOW_POINTS) if position.player else (_LOW_POINTS, _HIGH_POINTS)
     top = _half(cells, range(13, 25), OPPONENT_BAR, OPPONENT_OFF, _notes(position, 0))
     bottom = _half(cells, range(12, 0, -1), BAR, OFF, _notes(position, 1))

@@ -11,10 +11,10 @@ from barpoint.engine.stakes import match_winning_chance, payoffs, stake_of
 
 from .fibs import read_board_line
 from .notation import write_hops
+from .shell.keywords import SWITCHES
 
 # Names may hold spaces, so the board ends at the first space after them.
 _BOARD_REQUEST = re.compile(r"(evaluation\s+fibsboard\s+)?(board:[^:]*:[^:]*:\S*)(.*)", re.IGNORECASE)
-_SWITCHES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _SWITCHED_OPTIONS = {"jacobyrule": "jacoby", "beavers": "beavers", "crawfordrule": "crawford_rule", "cube": "cube"}
 
 
@@ -75,8 +75,8 @@ def _read_options(words: list[str], options: ExternalSettings) -> ExternalSettin
             case ["noise", amount, *rest]:
                 if not re.fullmatch(r"0*\.?0*", amount):
                     raise InputError("barpoint has no noise option")
-            case [name, switch, *rest] if name in _SWITCHED_OPTIONS and switch in _SWITCHES:
-                options = replace(options, **{_SWITCHED_OPTIONS[name]: _SWITCHES[switch]})
+            case [name, switch, *rest] if name in _SWITCHED_OPTIONS and switch in SWITCHES:
+                options = replace(options, **{_SWITCHED_OPTIONS[name]: SWITCHES[switch]})
             case _:
                 raise InputError(f"syntax error, unexpected {words[0][:40]!a}")
         words = rest

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from barpoint.engine.board import BAR, OFF, OPPONENT_OFF, flip
+from barpoint.engine.board import BAR, OFF, OPPONENT_OFF
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position
 
-from .gnubg_ids import board_from_counts, is_crawford_game
+from .gnubg_ids import board_from_counts, counts_by_side, is_crawford_game
 
 _FIELDS = 53
 _NEEDED_FIELDS = 43  # up to the direction
@@ -32,8 +32,7 @@ def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Pos
         raise InputError("a board's turn, colour and direction are each 1 or -1")
 
     cells = [colour * count for count in numbers[6:32][::-direction]]
-    own = [max(count, 0) for count in cells[1:BAR]] + [abs(cells[BAR])]
-    other = [max(-count, 0) for count in cells[BAR - 1 : 0 : -1]] + [abs(cells[0])]
+    own, other = counts_by_side(cells[1:BAR], cells[BAR], cells[0])
     player = int(turn == colour)
     # FIBS gives only the addressee's dice in the first pair; gnubg repeats the roll in both.
     rolled = dice[:2] if any(dice[:2]) else dice[2:]
@@ -65,7 +64,7 @@ def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Pos
 
 def board_line(position: Position, names: tuple[str, str]) -> str:
     """As gnubg sends it to an external player."""
-    cells = (position.points if position.player else flip(position.points)).tolist()
+    cells = position.seen_by(1).tolist()
     order = (1, 0) if position.doubled else (0, 1)
     post_crawford = position.match_length - 1 in position.score and not position.crawford
     fields = [

@@ -63,6 +63,12 @@ def read_position_id(text: str) -> bytes:
     return board_from_counts(counts[BAR : 2 * BAR], counts[:BAR])
 
 
+def counts_by_side(points: list[int], own_bar: int, opposing_bar: int) -> tuple[list[int], list[int]]:
+    """Splits 24 signed points, own checkers positive, for `board_from_counts`. A bar may have either sign."""
+    own, opposing = [max(count, 0) for count in points], [max(-count, 0) for count in reversed(points)]
+    return [*own, abs(own_bar)], [*opposing, abs(opposing_bar)]
+
+
 def board_from_counts(own: list[int], opposing: list[int]) -> bytes:
     """From each side's checkers on its own points 1 to 24 and its bar."""
     for side, counts in (("player on roll", own), ("opponent", opposing)):

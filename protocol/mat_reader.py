@@ -7,7 +7,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.game import Act
 from barpoint.engine.turn import turned
 
-from .gnubg_ids import board_from_counts
+from .gnubg_ids import board_from_counts, counts_by_side
 from .lines import LONGEST_LINE
 from .pasted import tidy
 from .transcript import Entry, Event, GameTranscript, Transcript
@@ -118,8 +118,7 @@ def _snowie_board(text: str, mover: int) -> bytes | None:
         other_bar, *cells, own_bar = map(int, text.split(";")[12:38])
         if len(cells) != 24:
             return None
-        own, other = [max(n, 0) for n in cells], [max(-n, 0) for n in reversed(cells)]
-        board = board_from_counts([*own, abs(own_bar)], [*other, abs(other_bar)])
+        board = board_from_counts(*counts_by_side(cells, own_bar, other_bar))
     except ValueError:
         return None
     return board if mover == 1 else turned(board)

@@ -124,8 +124,8 @@ class UbgiSession:
         position = self._current()
         if not position.dice:
             raise _Refusal("bad_state", "no dice have been set")
-        [hint] = self._engine.hints([position], self._plies(), 1, self._cubeless, choice_only=True)
-        return write_hops(hint.plays[0].path, named_ends=True, mark_hits=False) if hint.plays else "pass"
+        [choice] = self._engine.choose([position], self._plies(), self._cubeless)
+        return write_hops(choice.path, named_ends=True, mark_hits=False) or "pass"
 
     def _best_cube(self) -> str:
         cube = self._engine.hint(replace(self._current(), dice=None), self._plies()).cube

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from barpoint.engine.board import BAR, flip
+from barpoint.engine.board import BAR
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position
 
@@ -24,7 +24,7 @@ _FIELDS = {
 
 
 def xgid(position: Position) -> str:
-    board = position.points if position.player == 1 else flip(position.points)
+    board = position.seen_by(1)
     letters = "".join("-" if n == 0 else chr(64 + n if n > 0 else 96 - n) for n in board[: BAR + 1].tolist())
     fields = (
         letters,

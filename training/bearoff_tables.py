@@ -9,13 +9,12 @@ import numpy as np
 from barpoint.engine.arrays import Floats, Ints, group_argmax
 from barpoint.engine.bearoff import FORMAT_VERSION, SCALE, TWO_SIDED_CHECKERS, home_index
 from barpoint.engine.board import CHECKERS, WIDTH
-from barpoint.engine.dice import ROLL_CHANCES, ROLL_COUNT
+from barpoint.engine.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
 from barpoint.engine.plays import plays_for_all_rolls
 
 # Past these, the chance of needing another roll is below the tables' resolution.
 _ROLLS_TO_FINISH = 24
 _ROLLS_TO_FIRST_OFF = 4
-_CHANCES = np.round(ROLL_CHANCES.astype(float) * 36) / 36
 
 
 class _Level(NamedTuple):
@@ -61,7 +60,7 @@ def two_sided(checkers: int) -> Floats:
         level, others = levels[own], levels[opposing].homes
         starts = np.searchsorted(level.turn, np.arange(len(level.homes) * ROLL_COUNT))
         best = np.maximum.reduceat(after_play[np.ix_(level.successors, others)], starts)
-        equity = np.einsum("hroc,r->hoc", best.reshape(-1, ROLL_COUNT, len(others), 4), _CHANCES)
+        equity = np.einsum("hroc,r->hoc", best.reshape(-1, ROLL_COUNT, len(others), 4), EXACT_ROLL_CHANCES)
         no_double[np.ix_(level.homes, others)] = equity
         equity[..., :2] = np.maximum(equity[..., :2], np.minimum(2 * equity[..., 2:3], 1))
         after_play[np.ix_(others, level.homes)] = -equity.transpose(1, 0, 2)[..., [0, 2, 1, 3]]
@@ -91,7 +90,7 @@ def _one_roll_earlier(done_within: Floats, level: _Level) -> Floats:
     """Plays each roll for the fewest rolls on average."""
     speed = done_within.sum(axis=1)[level.successors]
     best = level.successors[group_argmax(speed, level.turn, len(level.homes) * ROLL_COUNT)]
-    later = np.einsum("hrn,r->hn", done_within[best.reshape(-1, ROLL_COUNT)], _CHANCES)
+    later = np.einsum("hrn,r->hn", done_within[best.reshape(-1, ROLL_COUNT)], EXACT_ROLL_CHANCES)
     return np.pad(later[:, :-1], ((0, 0), (1, 0)))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from barpoint.engine.board import BAR, OFF, OPPONENT_BAR, OPPONENT_OFF, flip
+from barpoint.engine.board import BAR, OFF, OPPONENT_BAR, OPPONENT_OFF
 from barpoint.engine.plays import Hop
 from barpoint.engine.position import Position
 from barpoint.protocol.diagram import pip_counts
@@ -50,7 +50,7 @@ def board_svg(
 ) -> Markup:
     """`viewer` sits at the bottom. Arrows are plays of `position`; the checkers are those of `moved`, if given."""
     shown = moved or position
-    cells = (shown.points if shown.player == viewer else flip(shown.points)).tolist()
+    cells = shown.seen_by(viewer).tolist()
     pips = pip_counts(shown)[:: 1 if shown.player == viewer else -1]
     dice = list(position.dice or ())
     dice *= 2 if dice_used and dice[0] == dice[1] else 1

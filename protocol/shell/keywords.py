@@ -33,7 +33,7 @@ _FOLLOWERS = {
 }
 _KEYWORDS = {command: followers.split() for command, followers in _FOLLOWERS.items()}
 _ALIASES = {"n": "next", "p": "previous", "r": "roll"}
-_SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
+SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 
 
 class UnknownKeyword(InputError):
@@ -57,7 +57,7 @@ def split_command(line: str) -> tuple[str, list[str]]:
 
 
 def read_switch(words: list[str], command: str) -> bool:
-    meanings = {value for name, value in _SWITCHES.items() if words and name.startswith(words[0].lower())}
+    meanings = {value for name, value in SWITCHES.items() if words and name.startswith(words[0].lower())}
     if len(meanings) != 1:
         raise InputError(f"You must specify whether to {command} on or off.")
     return meanings.pop()

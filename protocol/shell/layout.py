@@ -114,7 +114,7 @@ def _cube_rows(cube: CubeAction) -> list[tuple[str, float]]:
 def _bluff_share(cube: CubeAction) -> str:
     """How often the opponent must answer wrongly for a wrong double to break even."""
     worse, better = sorted((cube.double_take, cube.double_pass))
-    if cube.double or cube.optional or not worse < cube.no_double < better:
+    if cube.double or not worse < cube.no_double < better:
         return ""
     return f" ({100 * (cube.no_double - worse) / (better - worse):.1f}%)"
 

@@ -6,10 +6,9 @@ from dataclasses import replace
 from barpoint.engine.board import BAR
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import LARGEST_CUBE, LONGEST_MATCH, Position
-from barpoint.engine.turn import turned
 
 from ..diagram import plural
-from ..gnubg_ids import MATCH_ID_LENGTH, board_from_counts, gnubg_id, read_match_id, read_position_id
+from ..gnubg_ids import MATCH_ID_LENGTH, board_from_counts, counts_by_side, gnubg_id, read_match_id, read_position_id
 from ..pasted import read_dice, read_position
 from .keywords import read_number, read_numbers, read_switch
 from .state import Commands, State
@@ -68,9 +67,7 @@ def _set_board(state: State, command: str, words: list[str]) -> str:
     try:
         if words[:1] == ["simple"]:
             cells = read_numbers(words[1:], range(BAR + 1, BAR + 2), "`simple' needs 26 numbers")
-            own = [max(count, 0) for count in cells[1:BAR]] + [abs(cells[0])]
-            opposing = [max(-count, 0) for count in cells[BAR - 1 : 0 : -1]] + [abs(cells[BAR])]
-            board = board_from_counts(own, opposing)
+            board = board_from_counts(*counts_by_side(cells[1:BAR], cells[0], cells[BAR]))
         else:
             board = read_position_id(" ".join(words))
         state.load(replace(position, board=board))
@@ -93,7 +90,7 @@ def _set_dice(state: State, command: str, words: list[str]) -> str:
 @commands.add("Put a player on roll", "set turn")
 def _set_turn(state: State, command: str, words: list[str]) -> str:
     position, seat = state.current(), state.seat(words)
-    board = position.board if seat == position.player else turned(position.board)
+    board = position.seen_by(seat).tobytes()
     state.load(replace(position, board=board, player=seat, dice=None, doubled=False))
     return f"`{state.names[seat]}' is now on roll."
 

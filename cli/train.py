@@ -20,6 +20,7 @@ _CHECKPOINT_LINE = "saved at game {run_games:,} of {goal:,}: equity error {equit
     "--out", type=click.Path(file_okay=False, path_type=Path), help="The run's folder.  [default: runs/RECIPE]"
 )
 @click.option("--from", "start_from", metavar="shipped|FILE", help="Start a new run from these weights.")
+@click.option("--teacher", metavar="shipped|FILE", help="The weights that a recipe such as student imitates.")
 @click.option("--games", type=options.COUNT, help="End the run after this many games, not the recipe's number.")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a setting of the recipe.")
 @options.workers_option
@@ -31,6 +32,7 @@ def train(
     recipe: str,
     out: Path | None,
     start_from: str | None,
+    teacher: str | None,
     games: int | None,
     settings: tuple[str, ...],
     workers: int | None,
@@ -39,7 +41,7 @@ def train(
     seed: int,
     checkpoint_seconds: float,
 ) -> None:
-    """Train a network by self-play. RECIPE is strong, baseline or a TOML file.
+    """Train a network by self-play. RECIPE is strong, baseline, teacher, student or a TOML file.
 
     Run the same command again to resume.
     """
@@ -49,8 +51,11 @@ def train(
 
     chosen = load_recipe(recipe, settings + ((f"games={games}",) if games else ()))
     folder = out or Path("runs", Path(recipe).stem)
-    source = WEIGHTS if start_from == "shipped" else Path(start_from) if start_from else None
-    trainer = Trainer(chosen, folder, source, seed, choose_device(device))
+    device = choose_device(device)
+    if device != "cpu":
+        # One process keeps a GPU busy; more only take turns on it.
+        workers = workers or 1
+    trainer = Trainer(chosen, folder, _weights_path(start_from), _weights_path(teacher), seed, device)
     progress = trainer.progress
     if trainer.resumed:
         click.echo(f"Resuming {folder} at game {progress.run_games:,} of {chosen.games:,}", err=True)
@@ -66,6 +71,10 @@ def train(
             interrupted = True
     click.echo(f"{folder / CHECKPOINT}: {progress.games:,} games, {progress.cpu_seconds / 3600:.2f} CPU hours in all")
     sys.exit(options.INTERRUPTED if interrupted else 0)
+
+
+def _weights_path(name: str | None) -> Path | None:
+    return WEIGHTS if name == "shipped" else Path(name) if name else None
 
 
 @click.command("build-tables", hidden=True)

@@ -24,11 +24,6 @@ def group_argmax(values: Floats, group: Ints, groups: int) -> Ints:
     return best
 
 
-def group_softmax(values: Floats, group: Ints, groups: int) -> Floats:
-    weights = np.exp(values - group_max(values, group, groups)[group])
-    return weights / np.bincount(group, weights, groups).astype(weights.dtype)[group]
-
-
 def group_ranks(values: Floats, group: Ints) -> Ints:
     """Each row's place in its group, from 0 for the largest value."""
     order = np.lexsort((-values, group))

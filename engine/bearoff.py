@@ -20,7 +20,7 @@ TWO_SIDED_SIZE = comb(TWO_SIDED_CHECKERS + 6, 6)
 # Tables hold 16-bit fractions of this; it is even so that an equity of 0 is exact.
 SCALE = 65534
 
-_RANKS = np.array([[comb(total + k, k + 1) for total in range(CHECKERS + 1)] for k in range(6)])
+RANKS = np.array([[comb(total + k, k + 1) for total in range(CHECKERS + 1)] for k in range(6)])
 
 
 class Tables(NamedTuple):
@@ -48,7 +48,7 @@ def home_index(homes: Ints) -> Ints:
     index, total = np.zeros((2, len(homes)), np.intp)
     for point in range(6):
         total += homes[:, point]
-        index += _RANKS[point].take(total)
+        index += RANKS[point].take(total)
     return index
 
 

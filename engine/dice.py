@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Flags, Ints
+from .arrays import Ints
 
 Dice = tuple[int, int]
 
@@ -19,9 +19,3 @@ ROLL_CHANCES = EXACT_ROLL_CHANCES.astype(np.float32)
 # ROLL_INDEX[a, b] is the row of ROLLS for dice a and b in either order.
 ROLL_INDEX = np.zeros((7, 7), np.intp)
 ROLL_INDEX[ROLLS[:, 0], ROLLS[:, 1]] = ROLL_INDEX[ROLLS[:, 1], ROLLS[:, 0]] = np.arange(ROLL_COUNT)
-
-
-def random_rolls(rng: np.random.Generator, opening: Flags) -> Ints:
-    """A row of ROLLS for each game; an opening roll is never a double."""
-    first, second = rng.integers(1, 7, (2, len(opening)))
-    return np.where(opening, rng.integers(MIXED_ROLLS, size=len(opening)), ROLL_INDEX[first, second])

@@ -13,9 +13,9 @@ from .weights import Weights
 
 
 class Evaluator:
-    def __init__(self, weights: Weights, device: str = "cpu", bearoff_tables: bool = True) -> None:
-        self._value = FrozenNetwork(weights.value, device)
-        self._policy = FrozenNetwork(weights.policy, device) if weights.policy else None
+    def __init__(self, weights: Weights, bearoff_tables: bool = True) -> None:
+        self._value = FrozenNetwork(weights.value)
+        self._policy = FrozenNetwork(weights.policy) if weights.policy else None
         self._bearoff_tables = bearoff_tables
 
     def is_exact(self, afterstates: Boards) -> Flags:

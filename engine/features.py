@@ -33,7 +33,7 @@ INPUT_SIZES = {"raw": 196, "tactical": 256}
 
 _POINT_INPUTS = 24 * 8
 _SIDE_INPUTS = 30
-_ANCHOR_BITS = FAR_HOME_BITS | 1 << 18
+ANCHOR_BITS = FAR_HOME_BITS | 1 << 18
 
 # Row r: the pips that a checker on each point needs to get past an opposing checker on point r.
 _PIPS_TO_PASS = np.zeros((BAR + 1, WIDTH), np.int16)
@@ -97,7 +97,7 @@ def _side_features(boards: Boards, own: Ints, opposing: Ints, own_pips: Ints) ->
     to_pass = np.einsum("np,np->n", own_checkers(boards), _PIPS_TO_PASS.take(opposing_rear, 0))
     home_points = np.bitwise_count(made & HOME_BITS).astype(np.int16)
     closed_entries = np.bitwise_count(blocked & FAR_HOME_BITS).astype(np.int16)
-    anchors = made & _ANCHOR_BITS
+    anchors = made & ANCHOR_BITS
     open_dice, escaping_rolls = escapes(blocked, rear)
     threats = shots(own, made, mask(boards > 2), blocked, opposing & ~blocked & POINT_BITS, on_bar)
     return [

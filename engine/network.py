@@ -25,15 +25,11 @@ np.empty(30 << 20, np.uint8)
 
 
 @cache
-def fastest_dtype(device: str = "cpu") -> torch.dtype:
+def fastest_dtype() -> torch.dtype:
     """bfloat16 where the hardware multiplies it natively; elsewhere it is many times slower than float32."""
-    if device != "cpu":
-        native = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        capabilities = torch.cpu.get_capabilities()
-        native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
-        native = native and torch.backends.mkldnn.is_available()
-    return torch.bfloat16 if native else torch.float32
+    capabilities = torch.cpu.get_capabilities()
+    native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
+    return torch.bfloat16 if native and torch.backends.mkldnn.is_available() else torch.float32
 
 
 class Network(nn.Module):
@@ -49,22 +45,21 @@ class Network(nn.Module):
         dtype = encoded.dtype
         for layer in self.hidden:
             assert isinstance(layer, nn.Linear)
-            encoded = linear(encoded, layer.weight.to(dtype), layer.bias.to(dtype)).relu()
+            encoded = linear(encoded, layer.weight.to(dtype), layer.bias.to(dtype)).relu_()
         return linear(encoded.float(), self.output.weight, self.output.bias)
 
 
 class FrozenNetwork:
     """A copy of a network, converted once for inference on NumPy batches."""
 
-    def __init__(self, network: Network, device: str = "cpu") -> None:
+    def __init__(self, network: Network) -> None:
         self._inputs = network.inputs
-        self._device = device
-        self._dtype = fastest_dtype(device)
+        self._dtype = fastest_dtype()
         self._hidden = [
-            [parameter.detach().to(device, self._dtype, copy=True) for parameter in layer.parameters()]
+            [parameter.detach().to(self._dtype, copy=True) for parameter in layer.parameters()]
             for layer in network.hidden
         ]
-        self._output = [parameter.detach().to(device, copy=True) for parameter in network.output.parameters()]
+        self._output = [parameter.detach().clone() for parameter in network.output.parameters()]
 
     def __call__(self, boards: Boards) -> Floats:
         outputs = np.empty((len(boards), len(self._output[1])), np.float32)
@@ -75,9 +70,9 @@ class FrozenNetwork:
 
     def _run(self, boards: Boards) -> Floats:
         padded = np.concatenate([boards, np.zeros((-len(boards) % _ROW_BLOCK, WIDTH), np.int8)])
-        values = encode(padded, self._inputs, self._dtype).to(self._device)
+        values = encode(padded, self._inputs, self._dtype)
         for weight, bias in self._hidden:
             values = linear(values, weight, bias)
             # A float has its sign where an integer does, and integer ReLU is several times faster on bf16.
             values.view(torch.int16 if self._dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
-        return linear(values.float(), *self._output)[: len(boards)].cpu().numpy()
+        return linear(values.float(), *self._output)[: len(boards)].numpy()

@@ -13,10 +13,10 @@ from .board import BAR, BAR_BIT, POINT_BITS, highest_bit
 from .dice import MIXED_ROLLS, ROLL_COUNT, ROLLS
 
 _DICE = np.arange(1, 7, dtype=np.int32)[:, None]
-_OUTFIELD_BITS = POINT_BITS & -(1 << 7)
-_PRIME_BITS = 0b111111000
-_GOOD_ANCHOR_BITS = 0b11111 << 18
-_ESCAPE_WINDOW = 12
+OUTFIELD_BITS = POINT_BITS & -(1 << 7)
+PRIME_BITS = 0b111111000
+GOOD_ANCHOR_BITS = 0b11111 << 18
+ESCAPE_WINDOW = 12
 
 
 class Shots(NamedTuple):
@@ -60,12 +60,12 @@ def shots(own: Ints, made: Ints, stacked: Ints, blocked: Ints, targets: Ints, on
         playable_dice=(direct != 0).sum(axis=0, dtype=np.int8),
         spare_dice=(spare != 0).sum(axis=0, dtype=np.int8),
         hits=_out_of_36(hit != 0),
-        outfield_hits=_out_of_36(hit & _OUTFIELD_BITS != 0),
+        outfield_hits=_out_of_36(hit & OUTFIELD_BITS != 0),
         double_hits=_out_of_36(hit & hit - 1 != 0),
         pointing_hits=_out_of_36(together & targets != 0),
         pips_lost=_weighted_sum(highest_bit(hit)),
-        new_points=_out_of_36(new_point & _PRIME_BITS != 0),
-        new_anchors=_out_of_36(new_point & _GOOD_ANCHOR_BITS != 0),
+        new_points=_out_of_36(new_point & PRIME_BITS != 0),
+        new_anchors=_out_of_36(new_point & GOOD_ANCHOR_BITS != 0),
     )
 
 
@@ -80,12 +80,12 @@ def _out_of_36(by_roll: Flags) -> Ints:
 
 def _window(blocked: Ints, point: Ints | int) -> Ints:
     """The blocks on the 12 points in front of a checker; the nearest is the highest bit."""
-    return blocked.astype(np.int64) << _ESCAPE_WINDOW >> point & (1 << _ESCAPE_WINDOW) - 1
+    return blocked.astype(np.int64) << ESCAPE_WINDOW >> point & (1 << ESCAPE_WINDOW) - 1
 
 
 def _escape_tables() -> tuple[Ints, Ints, Ints]:
-    windows = np.arange(1 << _ESCAPE_WINDOW)
-    is_open = {pips: windows >> _ESCAPE_WINDOW - pips & 1 == 0 for pips in range(1, _ESCAPE_WINDOW + 1)}
+    windows = np.arange(1 << ESCAPE_WINDOW)
+    is_open = {pips: windows >> ESCAPE_WINDOW - pips & 1 == 0 for pips in range(1, ESCAPE_WINDOW + 1)}
     open_dice = np.array([is_open[die] for die in range(1, 7)]).sum(axis=0).astype(np.int8)
     rolls = _out_of_36(np.array([(is_open[a] | is_open[b]) & is_open[a + b] for a, b in ROLLS.tolist()]))
     far_blocks = np.arange(1 << 14) << 11
@@ -93,15 +93,15 @@ def _escape_tables() -> tuple[Ints, Ints, Ints]:
     return open_dice, rolls, hardest
 
 
-_OPEN_DICE, _ESCAPING_ROLLS, _HARDEST_ESCAPE = _escape_tables()
+OPEN_DICE, ESCAPING_ROLLS, HARDEST_ESCAPE = _escape_tables()
 
 
 def escapes(blocked: Ints, point: Ints) -> tuple[Ints, Ints]:
     """For a checker on `point`: the dice it can play, and the rolls it can play both dice of."""
     window = _window(blocked, point)
-    return _OPEN_DICE.take(window), _ESCAPING_ROLLS.take(window)
+    return OPEN_DICE.take(window), ESCAPING_ROLLS.take(window)
 
 
 def hardest_escape(blocked: Ints) -> Ints:
     """The escaping rolls from the worst place for a checker that gets sent back."""
-    return _HARDEST_ESCAPE.take(blocked >> 11)
+    return HARDEST_ESCAPE.take(blocked >> 11)

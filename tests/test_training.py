@@ -9,7 +9,7 @@ from support import run, started, wait_until
 from barpoint.bench.players import EnginePlayer, RandomPlayer
 from barpoint.bench.results import summarise
 from barpoint.bench.runner import Conditions, Runner
-from barpoint.engine.board import flip
+from barpoint.engine.board import START, flip
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluator import Evaluator
@@ -21,6 +21,7 @@ from barpoint.training.growth import fit_to_recipe
 from barpoint.training.learner import Learner
 from barpoint.training.recipe import load_recipe
 from barpoint.training.selfplay import self_play
+from barpoint.training.soap import Soap
 from barpoint.training.starts import starting_boards
 
 SMALL = ["--set", "hidden=[48]", "--set", "tables=64"]
@@ -62,19 +63,63 @@ def test_training_goes_on_from_the_shipped_weights(tmp_path, engine, positions):
     assert 0 < np.abs(old - new).mean() < 0.01
 
 
+def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
+    small = ["--set", "hidden=[48]", "--set", "tables=128", "--set", "batch=128", "--set", "learning_rate=0.01"]
+    arguments = ["train", "student", "--teacher", "shipped", "--out", tmp_path, "--workers", 1, *small]
+    assert run(*arguments, "--set", "reuse=2", "--games", 600).exit_code == 0
+    student = Engine(tmp_path / "weights.safetensors")
+    assert student.weights.training["teacher"] == engine.weights.training and student.weights.policy
+
+    rolled = [position for position in positions if position.dice]
+    lost, lost_at_random = [], []
+    for choice, hint in zip(student.choose(rolled, 0), engine.hints(rolled, 0), strict=True):
+        losses = {play.board: hint.equity - play.equity for play in hint.plays} or {choice.board: 0}
+        lost.append(losses[choice.board])
+        lost_at_random.append(np.mean(list(losses.values())))
+    assert np.mean(lost) < np.mean(lost_at_random) / 3
+
+
+def test_a_teacher_shows_different_plays_with_their_own_outcomes(engine):
+    recipe = replace(load_recipe("student"), turns_per_task=1, tables=50)
+    experience = self_play(engine.weights, recipe, torch.tensor(START).repeat(50, 1), [1], "cpu")
+    assert all(len(rivals.unique(dim=0)) == 4 for rivals in experience.afterstates)
+    outcomes = Evaluator(engine.weights).afterstates(experience.afterstates.flatten(0, 1).numpy())
+    np.testing.assert_allclose(experience.targets.flatten(0, 1), outcomes, atol=1e-6)
+
+
+def test_soap_solves_a_problem_whose_inputs_are_too_alike_for_adam():
+    torch.manual_seed(1)
+    inputs = torch.randn(200, 12) @ torch.diag(torch.logspace(0, -2, 12)) @ torch.linalg.qr(torch.randn(12, 12)).Q
+    targets = inputs @ torch.randn(12, 12)
+    errors = []
+    for make in (lambda weight, rate: Soap([weight], rate, 0), lambda weight, rate: torch.optim.Adam([weight], rate)):
+        weight, rate = torch.zeros(12, 12, requires_grad=True), torch.tensor(0.05)
+        optimiser = make(weight, rate)
+        for step in range(1, 600):
+            weight.grad = None
+            batch = torch.randint(200, (8,))
+            (inputs @ weight - targets)[batch].square().mean().backward()
+            optimiser.step()
+            if isinstance(optimiser, Soap):
+                optimiser.turn_bases(step)
+            rate *= 0.997
+        errors.append((inputs @ weight - targets).square().mean().item())
+    assert errors[0] < errors[1] / 10
+
+
 def test_exact_targets_are_the_one_ply_evaluation(engine, positions):
     asked = [Position(position.board, jacoby=False) for position in positions[:40]]
     asked = [p for p in asked if not Evaluator(engine.weights).is_exact(flip(p.points[None]))[0]]
     recipe = replace(load_recipe("strong"), td_lambda=0, turns_per_task=2, least_share=0)
-    experience = self_play(engine.weights, recipe, stack_boards(p.board for p in asked), [1], "cpu")
+    experience = self_play(engine.weights, recipe, torch.tensor(stack_boards(p.board for p in asked)), [1], "cpu")
     expected = [-hint.equity for hint in engine.with_effort(FULL_WIDTH).hints(asked, 1, cubeless=True)]
-    assert cubeless_equity(experience.targets[: len(asked)]) == pytest.approx(expected, abs=0.001)
+    assert cubeless_equity(experience.targets[: len(asked), 0].numpy()) == pytest.approx(expected, abs=0.001)
 
 
 def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):
     recipe = replace(load_recipe("baseline"), td_lambda=1, epsilon=0, turns_per_task=200)
-    experience = self_play(engine.weights, recipe, starting_boards(np.random.default_rng(1), 1, 0), [1], "cpu")
-    first, second = cubeless_equity(experience.targets[:2])
+    experience = self_play(engine.weights, recipe, torch.tensor(START[None]), [1], "cpu")
+    first, second = cubeless_equity(experience.targets[:2, 0].numpy())
     assert experience.targets[0].max() == pytest.approx(1, abs=1e-4) and first == pytest.approx(-second, abs=1e-4)
 
 
@@ -84,8 +129,8 @@ def test_unusual_starts_are_legal_and_varied():
     assert len({Position(bytes(board)).check().board for board in boards}) > 990
 
 
-def test_a_widened_network_plays_as_before(engine, positions):
-    wider = tuple(size + 16 for size in engine.weights.value.hidden_sizes)
+def test_a_widened_and_deepened_network_plays_as_before(engine, positions):
+    wider = (*(size + 16 for size in engine.weights.value.hidden_sizes), 200)
     grown = fit_to_recipe(engine.weights, replace(load_recipe("strong"), hidden=wider))
     boards = stack_boards(position.board for position in positions)
     np.testing.assert_allclose(Evaluator(grown).on_roll(boards), Evaluator(engine.weights).on_roll(boards), atol=0.005)
@@ -94,7 +139,7 @@ def test_a_widened_network_plays_as_before(engine, positions):
 def test_a_loss_that_is_not_finite_halts_the_run():
     recipe, rng = replace(load_recipe("baseline"), hidden=(8,), batch=64, turns_per_task=2), np.random.default_rng(3)
     weights = fit_to_recipe(None, recipe)
-    experience = self_play(weights, recipe, starting_boards(rng, 64, 0), [1], "cpu")
+    experience = self_play(weights, recipe, torch.tensor(START).repeat(64, 1), [1], "cpu")
     experience.targets[:] = np.nan
     with pytest.raises(BarpointError, match="no longer finite"):
         Learner(weights, recipe, rng, "cpu").learn(experience, 0.001, 128)
@@ -104,12 +149,14 @@ def test_a_loss_that_is_not_finite_halts_the_run():
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (["nonesuch"], "baseline and strong are built in"),
+        (["nonesuch"], "baseline, strong, student, teacher are built in"),
         (["--set", "td_lambda=2"], "between 0 and 1"),
         (["--set", "lambda=0"], "no setting 'lambda'"),
         (["--set", "hidden=12"], "layer sizes"),
         (["--set", "games"], "not a TOML setting"),
         (["baseline", "--from", "shipped"], "kept or widened"),
+        (["student"], "go together"),
+        (["--teacher", "shipped"], "go together"),
         (["--device", "abacus"], "cannot use the device"),
     ],
 )

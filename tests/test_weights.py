@@ -18,7 +18,7 @@ from barpoint.protocol.pasted import read_position
 
 def test_a_format_1_file_still_means_what_it_did(monkeypatch):
     """Changing the features or the file's layout would silently spoil every stored network."""
-    monkeypatch.setattr(network, "fastest_dtype", lambda device: torch.float32)
+    monkeypatch.setattr(network, "fastest_dtype", lambda: torch.float32)
     expected = json.loads((FIXTURES / "format-1-outputs.json").read_text())
     boards = stack_boards(read_position(text).board for text in expected)
     outputs = Evaluator(load_weights(FIXTURES / "format-1.safetensors")).afterstates(boards)
@@ -28,7 +28,7 @@ def test_a_format_1_file_still_means_what_it_did(monkeypatch):
 def test_float32_machines_get_nearly_the_same_answers(engine, positions, monkeypatch):
     boards = stack_boards(position.board for position in positions)
     native = Evaluator(engine.weights).on_roll(boards)
-    monkeypatch.setattr(network, "fastest_dtype", lambda device: torch.float32)
+    monkeypatch.setattr(network, "fastest_dtype", lambda: torch.float32)
     assert np.abs(Evaluator(engine.weights).on_roll(boards) - native).mean() < 5e-4
 
 

@@ -1,8 +1,24 @@
-"""Chooses where the networks run."""
+"""Chooses where training runs, and hides the difference: a CPU uses the NumPy engine, a GPU its torch twin."""
 
+from collections.abc import Callable
+
+import numpy as np
 import torch
+from torch import Tensor
 
+from barpoint.engine import features, plays
+from barpoint.engine.arrays import Floats
+from barpoint.engine.dice import ROLLS
 from barpoint.engine.errors import InputError
+from barpoint.engine.evaluator import Evaluator
+from barpoint.engine.network import fastest_dtype
+from barpoint.engine.weights import Weights
+
+from .tensors import features as tensor_features
+from .tensors.evaluator import TensorEvaluator
+from .tensors.plays import Plays
+
+_CALLS_BEFORE_RECORDING = 3
 
 
 def choose_device(name: str) -> str:
@@ -14,3 +30,74 @@ def choose_device(name: str) -> str:
     except (RuntimeError, AssertionError, ImportError) as error:
         raise InputError(f"torch cannot use the device {name!r}: {str(error).splitlines()[0][:160]}") from error
     return name
+
+
+def encode(boards: Tensor, inputs: str) -> Tensor:
+    if boards.is_cpu:
+        return features.encode(boards.numpy(), inputs, fastest_dtype())
+    return tensor_features.encode(boards, inputs, _gpu_dtype(str(boards.device)))
+
+
+def _gpu_dtype(device: str) -> torch.dtype:
+    native = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float32
+
+
+class EngineEvaluator:
+    """The NumPy engine, asked and answering in tensors."""
+
+    def __init__(self, weights: Weights, bearoff_tables: bool) -> None:
+        self._evaluator = Evaluator(weights, bearoff_tables)
+
+    def is_exact(self, afterstates: Tensor) -> Tensor:
+        return torch.from_numpy(self._evaluator.is_exact(afterstates.numpy()))
+
+    def every_play(self, boards: Tensor, rolls: Tensor) -> tuple[Plays, Tensor]:
+        """The plays of one row of ROLLS on each board, and their outcomes."""
+        found = plays.legal_plays(boards.numpy(), ROLLS[rolls.numpy()])
+        return _as_tensors(found, self._evaluator.afterstates(found.boards))
+
+    def likely_plays(self, boards: Tensor, least_share: float) -> tuple[Plays, Tensor]:
+        """The plays of all rolls that the policy keeps, and their outcomes."""
+        found = self._evaluator.likely_plays(boards.numpy(), least_share)
+        return _as_tensors(found, self._evaluator.transposing_afterstates(found.boards))
+
+
+def _as_tensors(found: plays.Plays, chances: Floats) -> tuple[Plays, Tensor]:
+    fields = found.boards, found.turn, found.paths.view(np.int64)
+    return Plays(*map(torch.from_numpy, fields)), torch.from_numpy(chances)
+
+
+def evaluator_on(device: str, weights: Weights, bearoff_tables: bool) -> EngineEvaluator | TensorEvaluator:
+    if device == "cpu":
+        return EngineEvaluator(weights, bearoff_tables)
+    return TensorEvaluator(weights, device, _gpu_dtype(device), bearoff_tables)
+
+
+class RecordedStep:
+    """On CUDA, records a step's kernels and replays them: launching each from Python takes longer than it runs.
+
+    So whatever differs between calls must live in tensors that are changed in place.
+    """
+
+    def __init__(self, step: Callable[[], None], device: str) -> None:
+        self._step = step
+        self._stream = torch.cuda.Stream(device) if device.startswith("cuda") else None
+        self._graph: torch.cuda.CUDAGraph | None = None
+        self._calls = 0
+
+    def __call__(self) -> None:
+        self._calls += 1
+        if self._stream is None:
+            self._step()
+        elif self._calls <= _CALLS_BEFORE_RECORDING:
+            torch.cuda.synchronize(self._stream.device)
+            with torch.cuda.stream(self._stream):
+                self._step()
+            self._stream.synchronize()
+        else:
+            if self._graph is None:
+                self._graph = torch.cuda.CUDAGraph()
+                with torch.cuda.graph(self._graph, stream=self._stream):
+                    self._step()
+            self._graph.replay()

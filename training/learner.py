@@ -5,60 +5,69 @@ from collections import deque
 
 import numpy as np
 import torch
-from pytorch_optimizer import SOAP
+from torch import Tensor
 
-from barpoint.engine.board import Boards
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.features import encode
-from barpoint.engine.network import Network, fastest_dtype
-from barpoint.engine.outcomes import POINTS, impossible_outcomes
-from barpoint.engine.plays import SLOTS
+from barpoint.engine.network import Network
 from barpoint.engine.weights import Weights
 
+from .devices import RecordedStep, encode
+from .lessons import Lesson
+from .losses import policy_loss, value_loss
 from .recipe import Recipe
 from .replay import ReplayBuffer
-from .selfplay import Experience, Lesson
+from .selfplay import RIVAL_TEMPERATURES, Experience
+from .soap import Soap
+from .tensors.outcomes import without_impossible
 
 # A fresh optimiser's first steps are too bold for a trained network, and its buffer is still small.
 _WARM_UP_STEPS = 150
 _LESSONS_KEPT = 200
 _POLICY_STEPS_PER_LESSON = 2
-_EQUITY_ERROR_WEIGHT = 1.0
 
 
 class _Student:
     """A network, its optimiser and the running mean of its weights."""
 
-    def __init__(self, network: Network, recipe: Recipe, device: str) -> None:
-        self.average = network
-        self._network = copy.deepcopy(network).to(device)
-        self._device = device
+    def __init__(self, published: Network, recipe: Recipe, device: str) -> None:
+        self._published = published
+        self._network = copy.deepcopy(published).to(device)
+        self._means = [parameter.detach().clone() for parameter in self._network.parameters()]
         self._averaging = recipe.averaging
         self._steps = 0
+        self._rate, self._pull = torch.zeros((), device=device), torch.zeros((), device=device)
         parameters = self._network.parameters()
-        self._optimiser: torch.optim.Optimizer = (
-            SOAP(parameters, betas=(0.9, 0.99), weight_decay=recipe.weight_decay, precondition_frequency=40)
+        self._optimiser = (
+            Soap(parameters, self._rate, recipe.weight_decay)
             if recipe.optimiser == "soap"
-            else torch.optim.AdamW(parameters, weight_decay=recipe.weight_decay)
+            else torch.optim.AdamW(
+                parameters, self._rate, weight_decay=recipe.weight_decay, capturable=self._rate.is_cuda
+            )
         )
 
-    def outputs(self, boards: Boards) -> torch.Tensor:
-        encoded = encode(boards, self._network.inputs, fastest_dtype(self._device))
-        return self._network.forward(encoded.to(self._device))
+    def outputs(self, boards: Tensor) -> Tensor:
+        return self._network.forward(encode(boards, self._network.inputs))
 
-    def descend(self, loss: torch.Tensor, learning_rate: float) -> None:
-        if not loss.isfinite():
-            raise BarpointError("the loss is no longer finite; resume with a lower learning_rate")
+    def prepare_step(self, learning_rate: float) -> None:
+        """The part of a step that cannot be recorded."""
+        if isinstance(self._optimiser, Soap) and self._steps:
+            self._optimiser.turn_bases(self._steps)
         self._steps += 1
-        for group in self._optimiser.param_groups:
-            group["lr"] = learning_rate * min(1, self._steps / _WARM_UP_STEPS)
-        self._optimiser.zero_grad()
+        self._rate.fill_(learning_rate * min(1, self._steps / _WARM_UP_STEPS))
+        self._pull.fill_(max(1 - self._averaging, min(1, 10 / self._steps)))
+
+    def descend(self, loss: Tensor) -> None:
+        self._network.zero_grad()
         loss.backward()
         self._optimiser.step()
-        pull = max(1 - self._averaging, min(1, 10 / self._steps))
-        with torch.no_grad():
-            for mean, current in zip(self.average.parameters(), self._network.parameters(), strict=True):
-                mean.lerp_(current.cpu(), pull)
+        for mean, current in zip(self._means, self._network.parameters(), strict=True):
+            mean.lerp_(current.detach(), self._pull)
+
+    def publish(self) -> None:
+        if not all(mean.isfinite().all() for mean in self._means):
+            raise BarpointError("the loss is no longer finite; resume with a lower learning_rate")
+        for parameter, mean in zip(self._published.parameters(), self._means, strict=True):
+            parameter.detach().copy_(mean)
 
 
 class Learner:
@@ -70,41 +79,40 @@ class Learner:
         self._device = device
         self._value = _Student(weights.value, recipe, device)
         self._policy = _Student(weights.policy, recipe, device) if weights.policy else None
-        self._buffer = ReplayBuffer(recipe.buffer)
+        rivals = len(RIVAL_TEMPERATURES) if recipe.targets == "teacher" else 1
+        self._buffer = ReplayBuffer(recipe.buffer, rivals, device)
         self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
         self._steps_owed = 0.0
+        self._summed_errors = torch.zeros((), device=device)
+        self._recorded_value_step = RecordedStep(self._value_step, device)
 
-    def learn(self, experience: Experience, learning_rate: float, lifetime_positions: int) -> list[float]:
-        """Returns each batch's mean squared equity error."""
-        self._buffer.add(experience.afterstates, experience.targets)
+    def learn(self, experience: Experience, learning_rate: float, lifetime_positions: int) -> float | None:
+        """Returns the mean squared equity error of the batches, if any were due."""
+        experience = experience.to(self._device)
+        self._buffer.add(experience.afterstates, experience.targets, lifetime_positions)
         self._steps_owed += len(experience.targets) * self._recipe.reuse / self._recipe.batch
-        errors = [self._value_step(learning_rate, lifetime_positions) for _ in range(int(self._steps_owed))]
-        self._steps_owed %= 1
-        if self._policy and experience.lesson:
-            self._lessons.append(experience.lesson)
-            for index in self._rng.integers(len(self._lessons), size=_POLICY_STEPS_PER_LESSON):
-                self._policy.descend(self._policy_loss(self._policy, self._lessons[index]), 2 * learning_rate)
-        return errors
+        steps, self._steps_owed = divmod(self._steps_owed, 1)
+        self._summed_errors.zero_()
+        for _ in range(int(steps)):
+            self._value.prepare_step(learning_rate)
+            self._recorded_value_step()
+        self._value.publish()
+        if self._policy and experience.lessons:
+            self._teach_policy(self._policy, experience.lessons, 2 * learning_rate)
+        return self._summed_errors.item() / steps if steps else None
 
-    def _tensor(self, array: np.typing.ArrayLike) -> torch.Tensor:
-        return torch.as_tensor(array, device=self._device)
+    def _value_step(self) -> None:
+        boards, targets = self._buffer.sample(self._recipe.batch)
+        boards = boards.flatten(0, 1)
+        logits = without_impossible(self._value.outputs(boards), boards)
+        loss, squared_error = value_loss(logits.view_as(targets), targets)
+        self._summed_errors += squared_error
+        self._value.descend(loss)
 
-    def _value_step(self, learning_rate: float, lifetime_positions: int) -> float:
-        boards, targets = self._buffer.sample(self._rng, self._recipe.batch, lifetime_positions)
-        logits = self._value.outputs(boards).masked_fill(self._tensor(impossible_outcomes(boards)), -1e4)
-        log_chances, wanted = logits.log_softmax(dim=1), self._tensor(targets)
-        cross_entropy = -(wanted * log_chances).sum(dim=1).mean()
-        equity_error = ((log_chances.exp() - wanted) @ self._tensor(POINTS)).square().mean()
-        self._value.descend(cross_entropy + _EQUITY_ERROR_WEIGHT * equity_error, learning_rate)
-        return equity_error.item()
-
-    def _policy_loss(self, policy: _Student, lesson: Lesson) -> torch.Tensor:
-        """Cross-entropy over each board's plays, scored as `policy_scores` scores them."""
-        board = self._tensor(lesson.board_of_play)
-        slots = lesson.board_of_play[:, None] * SLOTS + lesson.paths.view(np.uint8).reshape(-1, 8)
-        worths = policy.outputs(lesson.boards).flatten().gather(0, self._tensor(slots.reshape(-1)))
-        scores = worths.view(-1, 8) @ self._tensor(np.array([-1, 1] * 4, np.float32))
-        zeros = scores.new_zeros(len(lesson.boards))
-        scores = scores - zeros.scatter_reduce(0, board, scores.detach(), "amax", include_self=False)[board]
-        log_totals = zeros.index_add(0, board, scores.exp()).log()
-        return (log_totals.sum() - scores @ self._tensor(lesson.shares)) / len(lesson.boards)
+    def _teach_policy(self, policy: _Student, lessons: list[Lesson], learning_rate: float) -> None:
+        self._lessons += lessons
+        for index in self._rng.integers(len(self._lessons), size=_POLICY_STEPS_PER_LESSON * len(lessons)):
+            lesson = self._lessons[index]
+            policy.prepare_step(learning_rate)
+            policy.descend(policy_loss(policy.outputs(lesson.boards), lesson))
+        policy.publish()

@@ -12,7 +12,7 @@ from barpoint.engine.features import INPUT_SIZES
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 FORMAT_VERSION = 1
 
-_CHOICES = {"inputs": tuple(INPUT_SIZES), "targets": ("sampled", "exact"), "optimiser": ("adam", "soap")}
+_CHOICES = {"inputs": tuple(INPUT_SIZES), "targets": ("sampled", "exact", "teacher"), "optimiser": ("adam", "soap")}
 _FRACTIONS = ("td_lambda", "epsilon", "unusual_starts", "least_share", "full_width_share", "averaging")
 _POSITIVE = ("games", "tables", "turns_per_task", "learning_rate", "batch", "buffer", "reuse")
 
@@ -22,7 +22,7 @@ class Recipe:
     games: int  # the run ends after this many
     inputs: str
     hidden: tuple[int, ...]
-    targets: str  # "sampled" from the roll played, or "exact" over all 21
+    targets: str  # "sampled" from the roll played, "exact" over all 21, or a fixed "teacher" network's outputs
     td_lambda: float
     optimiser: str
     learning_rate: float  # falls linearly over the run ...
@@ -77,7 +77,7 @@ def load_recipe(name: str, overrides: tuple[str, ...] = ()) -> Recipe:
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
-        names = " and ".join(sorted(shipped))
+        names = ", ".join(sorted(shipped))
         raise InputError(f"cannot read the recipe {name} ({error.strerror}); {names} are built in") from error
     except ValueError as error:
         raise InputError(f"the recipe {name} is not valid TOML: {error}") from error

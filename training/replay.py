@@ -1,9 +1,9 @@
 """The buffer of recent positions that batches are drawn from."""
 
-import numpy as np
+import torch
+from torch import Tensor
 
-from barpoint.engine.arrays import Floats
-from barpoint.engine.board import WIDTH, Boards
+from barpoint.engine.board import WIDTH
 from barpoint.engine.outcomes import OUTCOMES
 
 # Early targets go stale fast, so batches come from no more than this share of all positions so far.
@@ -11,20 +11,25 @@ _RECENT_SHARE = 0.25
 
 
 class ReplayBuffer:
-    def __init__(self, capacity: int) -> None:
-        self._boards = np.zeros((capacity, WIDTH), np.int8)
-        self._targets = np.zeros((capacity, OUTCOMES), np.float32)
-        self._added = 0
-        self._newest = 0
+    """Each row holds one or more afterstates of the same turn."""
 
-    def add(self, boards: Boards, targets: Floats) -> None:
-        rows = (self._added + np.arange(len(boards))) % len(self._boards)
+    def __init__(self, capacity: int, afterstates_per_row: int, device: str) -> None:
+        self._boards = torch.empty((capacity, afterstates_per_row, WIDTH), dtype=torch.int8, device=device)
+        self._targets = torch.empty((capacity, afterstates_per_row, OUTCOMES), device=device)
+        # Tensors, so that a recorded step sees them change.
+        self._added = torch.tensor(0, device=device)
+        self._recent = torch.tensor(0, device=device)
+
+    def add(self, boards: Tensor, targets: Tensor, lifetime_positions: int) -> None:
+        capacity = len(self._boards)
+        boards, targets = boards[-capacity:], targets[-capacity:]
+        rows = (self._added + torch.arange(len(boards), device=boards.device)) % capacity
         self._boards[rows], self._targets[rows] = boards, targets
         self._added += len(boards)
-        self._newest = len(boards)
+        recent = max(int(lifetime_positions * _RECENT_SHARE), len(boards))
+        self._recent.copy_(self._added.clamp(max=min(recent, capacity)))
 
-    def sample(self, rng: np.random.Generator, count: int, lifetime_positions: int) -> tuple[Boards, Floats]:
-        recent = max(int(lifetime_positions * _RECENT_SHARE), self._newest)
-        ages = rng.integers(min(self._added, len(self._boards), recent), size=count)
+    def sample(self, count: int) -> tuple[Tensor, Tensor]:
+        ages = torch.randint(1 << 62, (count,), device=self._added.device) % self._recent
         rows = (self._added - 1 - ages) % len(self._boards)
-        return self._boards.take(rows, axis=0), self._targets.take(rows, axis=0)
+        return self._boards.index_select(0, rows), self._targets.index_select(0, rows)

@@ -1,78 +1,84 @@
 """One worker's task: play a batch of games on for some turns, and work out what to learn from them."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from barpoint.engine.arrays import Flags, Floats, Ints, group_argmax, group_softmax
-from barpoint.engine.board import START, Boards, flip
-from barpoint.engine.dice import ROLL_CHANCES, ROLL_COUNT, ROLLS, random_rolls
-from barpoint.engine.evaluator import Evaluator
-from barpoint.engine.outcomes import OUTCOMES, POINTS, cubeless_equity, swap_sides
-from barpoint.engine.plays import Paths, Plays, legal_plays
+from barpoint.engine.board import START
+from barpoint.engine.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT
 from barpoint.engine.weights import Weights
 
+from .devices import evaluator_on
+from .lessons import Lesson, into_batches, lesson_from
 from .recipe import Recipe
 from .starts import starting_boards
+from .tensors.arrays import constant, group_argmax
+from .tensors.board import flip
+from .tensors.outcomes import cubeless_equity, swap_sides
+from .tensors.plays import Plays
 
-# The policy must keep the best play at any match score, so it learns a blend of four ways to value the
-# outcomes: money, double match point, gammon-go and gammon-save.
-_SCORE_BLEND = [
-    (0.7, POINTS),
-    (0.1, np.array([1, 1, 1, -1, -1, -1], np.float32)),
-    (0.1, np.array([1, 3, 3, -1, -1, -1], np.float32)),
-    (0.1, np.array([1, 1, 1, -1, -3, -3], np.float32)),
-]
-_POLICY_TEMPERATURE = 0.012
-
-
-class Lesson(NamedTuple):
-    """For the policy: boards, every play of one roll on each, and the share that each play deserves."""
-
-    boards: Boards
-    board_of_play: Ints
-    paths: Paths
-    shares: Floats
+_START = constant(START)
+_ROLL_CHANCES = constant(ROLL_CHANCES)
+_MOST_STARTS_PER_TASK = 1024
+_AT_RANDOM = 1e3
+# A teacher shows one play of each turn for each of these, from nearly its best to any at all.
+RIVAL_TEMPERATURES = (0.005, 0.02, 0.06, _AT_RANDOM)
 
 
 @dataclass
 class Experience:
-    afterstates: Boards
-    targets: Floats
-    lesson: Lesson | None
+    afterstates: Tensor  # by turn, and by rival play if a teacher shows several
+    targets: Tensor
+    lessons: list[Lesson]
     games_finished: int
-    unfinished: Boards  # where the next task carries on
+    unfinished: Tensor  # where the next task carries on
     pruning_loss: float  # mean equity lost to pruning on the full-width turns
     cpu_seconds: float
 
+    def to(self, device: str) -> "Experience":
+        moved = {name: getattr(self, name).to(device) for name in ("afterstates", "targets", "unfinished")}
+        return replace(self, lessons=[lesson.to(device) for lesson in self.lessons], **moved)
+
 
 class _Turn(NamedTuple):
-    boards: Boards
-    expected: Floats  # the mover's outcomes, one roll deep
-    reached: Floats  # the evaluation of the afterstate that was played
-    traced: Flags  # whether the next turn's target says anything about this one's
+    boards: Tensor
+    expected: Tensor  # the mover's outcomes, one roll deep
+    reached: Tensor  # the evaluation of the afterstate that was played
+    traced: Tensor  # whether the next turn's target says anything about this one's
 
 
-def self_play(weights: Weights, recipe: Recipe, boards: Boards, seed: list[int], device: str) -> Experience:
+def self_play(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> Experience:
     torch.set_num_threads(1)
     started = time.thread_time()
-    games = _Games(Evaluator(weights, device, recipe.bearoff_tables), recipe, boards, seed)
-    turns = [games.play_turn() for _ in range(recipe.turns_per_task)]
+    games = _Games(weights, recipe, boards, seed, device)
+    if recipe.targets == "teacher":
+        shown = [games.show_turn() for _ in range(recipe.turns_per_task)]
+        afterstates, targets = (torch.cat(field) for field in zip(*shown, strict=True))
+    else:
+        turns = [games.play_turn() for _ in range(recipe.turns_per_task)]
+        afterstates = flip(torch.cat([turn.boards for turn in turns]))[:, None]
+        targets = swap_sides(torch.cat(_lambda_returns(turns, recipe.td_lambda)))[:, None]
     return Experience(
-        afterstates=flip(np.concatenate([turn.boards for turn in turns])),
-        targets=swap_sides(np.concatenate(_lambda_returns(turns, recipe.td_lambda))),
-        lesson=_join_lessons(games.lessons) if games.lessons else None,
-        games_finished=games.finished,
+        afterstates=afterstates,
+        targets=targets,
+        lessons=into_batches(games.lessons),
+        games_finished=int(games.finished),
         unfinished=games.boards,
         pruning_loss=float(np.mean(games.pruning_losses or [0])),
         cpu_seconds=time.thread_time() - started,
     )
 
 
-def _lambda_returns(turns: list[_Turn], td_lambda: float) -> list[Floats]:
+def self_play_elsewhere(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> Experience:
+    """For another process, whose device the learner may not reach."""
+    return self_play(weights, recipe, boards, seed, device).to("cpu")
+
+
+def _lambda_returns(turns: list[_Turn], td_lambda: float) -> list[Tensor]:
     """G[t] = E[t] + lambda (G[t+1] - V[t+1]).
 
     With sampled targets E[t] is V[t+1], which makes this the usual lambda-return. With exact ones it is
@@ -86,74 +92,83 @@ def _lambda_returns(turns: list[_Turn], td_lambda: float) -> list[Floats]:
 
 
 class _Games:
-    def __init__(self, evaluator: Evaluator, recipe: Recipe, boards: Boards, seed: list[int]) -> None:
-        self._evaluator = evaluator
+    def __init__(self, weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> None:
+        self._evaluator = evaluator_on(device, weights, recipe.bearoff_tables)
         self._recipe = recipe
-        self._rng = np.random.default_rng(seed)
-        self.boards = boards
-        self.finished = 0
+        rng = np.random.default_rng(seed)
+        self._generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
+        starts = starting_boards(rng, min(recipe.tables, _MOST_STARTS_PER_TASK), recipe.unusual_starts)
+        self._starts = torch.from_numpy(starts).to(device)
+        self.boards = boards.to(device)
+        self.finished = torch.tensor(0, device=device)
         self.lessons: list[Lesson] = []
         self.pruning_losses: list[float] = []
 
     def play_turn(self) -> _Turn:
-        boards, count = self.boards, len(self.boards)
-        rolls = random_rolls(self._rng, (boards == START).all(axis=1))
-        if self._recipe.targets == "exact":
-            expected, played, reached = self._look_at_all_rolls(rolls)
-            wide = np.flatnonzero(self._rng.random(count) < self._recipe.full_width_share)
-        else:
-            expected = reached = np.empty((count, OUTCOMES), np.float32)
-            played, wide = np.empty_like(boards), np.arange(count)
+        boards, rolls = self.boards, self._roll()
+        if self._recipe.targets == "sampled":
+            played, reached, traced = self._play_full_width(boards, rolls)
+            return _Turn(boards, reached, reached, traced & ~self._advance(played))
 
-        traced = np.ones(count, bool)
-        if len(wide):
-            played[wide], reached[wide], traced[wide] = self._play_full_width(wide, rolls[wide], reached[wide])
-        over = self._evaluator.is_exact(played)
-        self.boards = flip(played)
-        self.boards[over] = starting_boards(self._rng, int(over.sum()), self._recipe.unusual_starts)
-        self.finished += int(over.sum())
-        return _Turn(boards, expected, reached, traced & ~over)
+        expected, played, reached = self._look_at_all_rolls(rolls)
+        traced = torch.ones_like(rolls, dtype=torch.bool)
+        if len(wide := (self._uniform(len(boards)) < self._recipe.full_width_share).nonzero()[:, 0]):
+            pruned = reached[wide]
+            played[wide], reached[wide], traced[wide] = self._play_full_width(boards[wide], rolls[wide])
+            self.pruning_losses.append(cubeless_equity(reached[wide] - pruned).mean().item())
+        return _Turn(boards, expected, reached, traced & ~self._advance(played))
 
-    def _look_at_all_rolls(self, rolls: Ints) -> tuple[Floats, Boards, Floats]:
-        """The mean over all rolls of the best play's outcomes; then the best play of the roll thrown."""
+    def show_turn(self) -> tuple[Tensor, Tensor]:
+        """Rival afterstates of each game's turn, and their outcomes. They repeat only if plays are few."""
         count = len(self.boards)
-        plays = self._evaluator.likely_plays(self.boards, self._recipe.least_share)
-        chances = self._evaluator.transposing_afterstates(plays.boards)
-        best = group_argmax(cubeless_equity(chances), plays.turn, count * ROLL_COUNT).reshape(count, -1)
-        thrown = best[np.arange(count), rolls]
-        return np.einsum("gro,r->go", chances[best], ROLL_CHANCES), plays.boards[thrown], chances[thrown]
-
-    def _play_full_width(self, games: Ints, rolls: Ints, pruned: Floats) -> tuple[Boards, Floats, Flags]:
-        """The play made, which may explore; the best play's outcomes; and whether the two are the same."""
-        recipe, count = self._recipe, len(games)
-        plays = legal_plays(self.boards[games], ROLLS[rolls])
-        chances = self._evaluator.afterstates(plays.boards)
+        plays, chances = self._evaluator.every_play(self.boards, self._roll())
         equity = cubeless_equity(chances)
-        best = group_argmax(equity, plays.turn, count)
-        if recipe.policy_hidden:
-            self.lessons.append(_lesson(self.boards[games], plays, chances))
-        if recipe.targets == "exact":
-            self.pruning_losses.append(float(np.mean(equity[best] - cubeless_equity(pruned))))
+        self._advance(plays.boards[self._explore(plays, equity, count)])
+        rivals = []
+        for temperature in RIVAL_TEMPERATURES:
+            rivals.append(group_argmax(equity / temperature + self._gumbel(len(equity)), plays.turn, count))
+            equity[rivals[-1]] -= 100 * _AT_RANDOM
+        rows = torch.stack(rivals, dim=1)
+        return plays.boards[rows], chances[rows]
 
-        temperature = np.where(self._rng.random(count) < recipe.epsilon, 1e6, recipe.temperature)
-        whim = temperature[plays.turn] * self._rng.gumbel(size=len(plays))
-        chosen = group_argmax(equity + whim, plays.turn, count)
+    def _uniform(self, count: int) -> Tensor:
+        return torch.rand(count, generator=self._generator, device=self.boards.device)
+
+    def _gumbel(self, count: int) -> Tensor:
+        return -(-self._uniform(count).clamp_(min=1e-9).log()).log()
+
+    def _roll(self) -> Tensor:
+        """A row of ROLLS for each game; an opening roll is never a double."""
+        device = self.boards.device
+        chances = _ROLL_CHANCES(device).repeat(len(self.boards), 1)
+        chances[:, MIXED_ROLLS:] *= (self.boards != _START(device)).any(dim=1, keepdim=True)
+        return torch.multinomial(chances, 1, generator=self._generator)[:, 0]
+
+    def _advance(self, played: Tensor) -> Tensor:
+        """Hands the turn over, and starts new games for those that are over. Returns which those are."""
+        over = self._evaluator.is_exact(played)
+        starts = torch.randint(len(self._starts), over.shape, generator=self._generator, device=over.device)
+        self.boards = torch.where(over[:, None], self._starts[starts], flip(played))
+        self.finished += over.sum()
+        return over
+
+    def _look_at_all_rolls(self, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The mean over all rolls of the best play's outcomes; then the best play of the roll thrown."""
+        plays, chances = self._evaluator.likely_plays(self.boards, self._recipe.least_share)
+        best = group_argmax(cubeless_equity(chances), plays.turn, len(rolls) * ROLL_COUNT).view(-1, ROLL_COUNT)
+        thrown = best.gather(1, rolls[:, None])[:, 0]
+        expected = (chances[best] * _ROLL_CHANCES(rolls.device)[:, None]).sum(dim=1)
+        return expected, plays.boards[thrown], chances[thrown]
+
+    def _play_full_width(self, boards: Tensor, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The play made, which may explore; the best play's outcomes; and whether the two are the same."""
+        plays, chances = self._evaluator.every_play(boards, rolls)
+        if self._recipe.policy_hidden:
+            self.lessons.append(lesson_from(boards, plays, chances))
+        equity = cubeless_equity(chances)
+        best, chosen = group_argmax(equity, plays.turn, len(boards)), self._explore(plays, equity, len(boards))
         return plays.boards[chosen], chances[best], equity[chosen] == equity[best]
 
-
-def _lesson(boards: Boards, plays: Plays, chances: Floats) -> Lesson:
-    shares = np.zeros(len(plays), np.float32)
-    for weight, worths in _SCORE_BLEND:
-        equity = np.einsum("po,o->p", chances, worths)
-        shares += weight * group_softmax(equity / _POLICY_TEMPERATURE, plays.turn, len(boards))
-    return Lesson(boards, plays.turn, plays.paths, shares)
-
-
-def _join_lessons(lessons: list[Lesson]) -> Lesson:
-    offsets = np.cumsum([0] + [len(lesson.boards) for lesson in lessons[:-1]])
-    return Lesson(
-        np.concatenate([lesson.boards for lesson in lessons]),
-        np.concatenate([lesson.board_of_play + at for lesson, at in zip(lessons, offsets, strict=True)]),
-        np.concatenate([lesson.paths for lesson in lessons]),
-        np.concatenate([lesson.shares for lesson in lessons]),
-    )
+    def _explore(self, plays: Plays, equity: Tensor, turns: int) -> Tensor:
+        temperature = torch.where(self._uniform(turns) < self._recipe.epsilon, _AT_RANDOM, self._recipe.temperature)
+        return group_argmax(equity + temperature[plays.turn] * self._gumbel(len(equity)), plays.turn, turns)

@@ -13,14 +13,14 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from barpoint.engine.board import Boards
+from barpoint.engine.errors import InputError
 from barpoint.engine.weights import Weights, load_weights, save_weights
-from barpoint.workers.pool import Pool
+from barpoint.workers.pool import INLINE, Pool
 
 from .growth import fit_to_recipe
 from .learner import Learner
 from .recipe import Recipe
-from .selfplay import Experience, self_play
+from .selfplay import Experience, self_play, self_play_elsewhere
 from .starts import starting_boards
 
 CHECKPOINT = "weights.safetensors"
@@ -38,8 +38,13 @@ class Progress:
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, folder: Path, start_from: Path | None, seed: int, device: str) -> None:
+    def __init__(
+        self, recipe: Recipe, folder: Path, start_from: Path | None, teacher: Path | None, seed: int, device: str
+    ) -> None:
         """Resumes the run in `folder` if there is one; else starts from `start_from`, or from nothing."""
+        if (recipe.targets == "teacher") != (teacher is not None):
+            raise InputError('--teacher FILE and a recipe with targets = "teacher", such as student, go together')
+        self._teacher = load_weights(teacher) if teacher else None
         self._recipe = recipe
         self._folder = folder
         self._device = device
@@ -55,6 +60,8 @@ class Trainer:
         # The position count keeps a resumed run from replaying the dice it has already seen.
         self._rng = np.random.default_rng([seed, self.progress.positions])
         self._weights = fit_to_recipe(stored, recipe)
+        if self._teacher:
+            self._weights.policy = self._teacher.policy
         self._learner = Learner(self._weights, recipe, self._rng, device)
         self._equity_errors: list[float] = []
         self._pruning_losses: list[float] = []
@@ -69,7 +76,7 @@ class Trainer:
         self._folder.mkdir(parents=True, exist_ok=True)
         recipe = self._recipe
         tasks = deque(
-            self._hand_out(pool, starting_boards(self._rng, recipe.tables, recipe.unusual_starts))
+            self._hand_out(pool, torch.from_numpy(starting_boards(self._rng, recipe.tables, recipe.unusual_starts)))
             for _ in range(pool.size + (pool.size > 1))
         )
         saved_at = time.monotonic()
@@ -85,11 +92,12 @@ class Trainer:
         finally:
             self._checkpoint(on_metrics)
 
-    def _hand_out(self, pool: Pool, boards: Boards) -> Future[Experience]:
+    def _hand_out(self, pool: Pool, boards: torch.Tensor) -> Future[Experience]:
         seed = self._rng.integers(2**63, size=2).tolist()
         # A copy, because the executor may pickle it while the learner is changing the original.
-        weights = copy.deepcopy(self._weights)
-        return pool.executor.submit(self_play, weights, self._recipe, boards, seed, self._device)
+        weights = copy.deepcopy(self._teacher or self._weights)
+        task = self_play if pool is INLINE else self_play_elsewhere
+        return pool.executor.submit(task, weights, self._recipe, boards, seed, self._device)
 
     def _learning_rate(self) -> float:
         recipe = self._recipe
@@ -99,7 +107,8 @@ class Trainer:
     def _learn(self, experience: Experience) -> None:
         started, progress = time.thread_time(), self.progress
         progress.positions += len(experience.targets)
-        self._equity_errors += self._learner.learn(experience, self._learning_rate(), progress.positions)
+        if (error := self._learner.learn(experience, self._learning_rate(), progress.positions)) is not None:
+            self._equity_errors.append(error)
         self._pruning_losses.append(experience.pruning_loss)
         progress.cpu_seconds += experience.cpu_seconds + time.thread_time() - started
         progress.games += experience.games_finished
@@ -110,6 +119,8 @@ class Trainer:
 
     def _save(self, name: str) -> None:
         training = {"progress": asdict(self.progress), "recipe": asdict(self._recipe)}
+        if self._teacher:
+            training["teacher"] = self._teacher.training
         save_weights(Weights(self._weights.value, self._weights.policy, training), self._folder / name)
 
     def _checkpoint(self, on_metrics: Callable[[dict[str, float]], object]) -> None:

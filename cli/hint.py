@@ -1,5 +1,6 @@
 """`barpoint hint` and `barpoint show`."""
 
+import gc
 import json
 import sys
 from functools import partial
@@ -13,7 +14,7 @@ from barpoint.engine.position import Position
 from barpoint.engine.stakes import stake_of
 from barpoint.protocol.diagram import draw_board, pip_counts
 from barpoint.protocol.gnubg_ids import gnubg_id
-from barpoint.protocol.hint_json import error_line, hint_line
+from barpoint.protocol.hint_json import error_line, hint_lines
 from barpoint.protocol.hint_text import describe_stakes, hint_table
 from barpoint.protocol.overrides import Overrides
 from barpoint.protocol.pasted import read_position
@@ -22,6 +23,8 @@ from barpoint.protocol.score_table import at_every_score, score_table
 from barpoint.protocol.xgid import xgid
 
 from . import options
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @click.command(context_settings=options.TAKES_POSITION)
@@ -63,6 +66,9 @@ def hint(
         if sys.stdin.isatty():
             click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
         pipe = HintPipe(partial(_read_line, overrides), answer, plies, as_json)
+        # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout) else 0)
     try:
         position = options.position_from(words, overrides)
@@ -73,7 +79,7 @@ def hint(
             click.echo(error_line(str(error), 1))
         raise
     if as_json:
-        click.echo("\n".join(hint_line(each, 1) for each in hints))
+        click.echo("\n".join(hint_lines(hints, [1] * len(hints))))
     else:
         click.echo(score_table(hints) if scores else hint_table(hints[0]))
 

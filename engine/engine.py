@@ -17,7 +17,7 @@ from .dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
 from .errors import InputError
 from .evaluator import Evaluator
 from .game import Act, Action
-from .hints import MAX_PLIES, CubeAction, Hint, RankedPlay, to_probabilities
+from .hints import MAX_PLIES, CubeAction, Hint, RankedPlay, records, to_probabilities
 from .lookahead import Lookahead
 from .position import Decision, Position, stack_boards
 from .search import DEFAULT_EFFORT, Effort, Ranking, rank_plays
@@ -156,18 +156,16 @@ def _best_action(hint: Hint) -> Action:
 def _play_hints(positions: list[Position], ranking: Ranking, top: int, cubeless: bool) -> list[Hint]:
     turn = ranking.plays.turn
     shown = np.flatnonzero(np.arange(len(turn)) - ranking.starts[turn] < (top or len(turn)))
-    plays = list(
-        map(
-            RankedPlay,
-            ranking.plays.paths[shown].tolist(),
-            flip(ranking.plays.boards[shown]).view("V32").ravel().tolist(),
-            ranking.equities[shown].tolist(),
-            ranking.plies[shown].tolist(),
-            to_probabilities(ranking.chances[shown]),
-        )
+    plays = records(
+        RankedPlay,
+        ranking.plays.paths[shown].tolist(),
+        flip(ranking.plays.boards[shown]).view("V32").ravel().tolist(),
+        ranking.equities[shown].tolist(),
+        ranking.plies[shown].tolist(),
+        to_probabilities(ranking.chances[shown]),
     )
-    hints = []
-    for position, (start, end) in zip(positions, pairwise(np.searchsorted(shown, ranking.starts)), strict=True):
+    hints, starts = [], np.searchsorted(shown, ranking.starts).tolist()
+    for position, (start, end) in zip(positions, pairwise(starts), strict=True):
         best = plays[start]
         legal = tuple(plays[start:end]) if best.path else ()
         hints.append(Hint(position, Decision.PLAY, best.plies, not cubeless, best.equity, best.probabilities, legal))

@@ -1,7 +1,9 @@
 """The engine's answers. Equities are for the player on roll, per unit of the cube, normalised in a match."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from .plays import Hop, hops_of
 from .position import Decision, Position
 
 MAX_PLIES = 3
+
+_Record = TypeVar("_Record", bound=tuple[Any, ...])
 
 # Closer than this, two cube actions are worth the same.
 _SAME = 1e-5
@@ -32,9 +36,14 @@ class Probabilities(NamedTuple):
         return Probabilities(1 - self.win, self.lose_gammon, self.lose_backgammon, *self[1:3])
 
 
+def records(kind: type[_Record], *columns: Iterable[Any]) -> list[_Record]:
+    """Named tuples from their fields' columns, several times faster than by calling `kind`."""
+    return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=True)))
+
+
 def to_probabilities(chances: Floats) -> list[Probabilities]:
     cumulative = np.hstack([chances[:, 2::-1].cumsum(axis=1)[:, ::-1], chances[:, :3:-1].cumsum(axis=1)[:, ::-1]])
-    return list(map(Probabilities._make, cumulative.clip(0, 1).tolist()))
+    return records(Probabilities, *cumulative.clip(0, 1).T.tolist())
 
 
 class RankedPlay(NamedTuple):

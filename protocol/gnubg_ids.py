@@ -2,12 +2,15 @@
 
 import struct
 from binascii import a2b_base64, b2a_base64
-from dataclasses import replace
-from operator import mul, sub
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from barpoint.engine.board import BAR, CHECKERS
 from barpoint.engine.errors import InputError
-from barpoint.engine.position import Position
+from barpoint.engine.position import Position, stack_boards
 
 POSITION_ID_LENGTH = 14
 MATCH_ID_LENGTH = 12
@@ -17,11 +20,12 @@ _PLAYING = 1
 # Bits in: cube, owner, on roll, Crawford, game state, to decide, doubled, resignation, two dice,
 # match length, two scores, no Jacoby.
 _MATCH_FIELDS = (4, 2, 1, 1, 3, 1, 1, 2, 3, 3, 15, 15, 15, 1)
+_MATCH_IDS_CACHED = 1 << 14
 
-# By the byte that holds a point's checkers: that point's bits for each side, last bit first.
-_OWN_BITS = ["0" + "1" * (byte if byte < 128 else 0) for byte in range(256)]
-_OPPOSING_BITS = [_OWN_BITS[-byte] for byte in range(256)]
-_BOARD = struct.Struct("28b4x")
+_TRAYS = struct.Struct("2b4x")
+_ID_BITS = np.arange(96, dtype=np.uint8)
+_NEGATED = bytes(-byte % 256 for byte in range(256))
+_OCCUPIED = bytes(byte > 0 for byte in range(256))
 
 
 def gnubg_id(position: Position) -> str:
@@ -29,13 +33,23 @@ def gnubg_id(position: Position) -> str:
 
 
 def position_id(board: bytes) -> str:
-    cells = board.decode("latin-1")
-    bits = int(cells[BAR:0:-1].translate(_OWN_BITS) + cells[:BAR].translate(_OPPOSING_BITS), 2)
-    return b2a_base64(bits.to_bytes(10, "little"))[:POSITION_ID_LENGTH].decode()
+    return position_ids([board])[0]
+
+
+def position_ids(boards: Iterable[bytes]) -> list[str]:
+    """Each point, the opponent's first, gives a 1 for every checker and then a 0."""
+    stacked = stack_boards(boards)
+    counts = np.hstack([-stacked[:, BAR - 1 :: -1], stacked[:, 1 : BAR + 1]])
+    zeros = (counts * (counts > 0) + 1).cumsum(axis=1, dtype=np.uint8) - 1
+    bits = zeros[:, -1:] > _ID_BITS
+    bits.reshape(-1)[zeros + np.arange(0, bits.size, len(_ID_BITS))[:, None]] = False
+    # Padded to 96 bits, each board makes 16 whole characters.
+    text = b2a_base64(np.packbits(bits, bitorder="little").tobytes(), newline=False).decode()
+    return [text[start : start + POSITION_ID_LENGTH] for start in range(0, len(text), 16)]
 
 
 def match_id(position: Position) -> str:
-    values = (
+    return _pack_match_id(
         position.cube.bit_length() - 1,
         _CENTRED if position.cube_owner is None else position.cube_owner,
         position.player,
@@ -49,6 +63,10 @@ def match_id(position: Position) -> str:
         *position.score,
         not position.jacoby,
     )
+
+
+@lru_cache(maxsize=_MATCH_IDS_CACHED)
+def _pack_match_id(*values: int) -> str:
     bits = 0
     for value, width in zip(values[::-1], _MATCH_FIELDS[::-1], strict=True):
         bits = bits << width | value
@@ -57,8 +75,8 @@ def match_id(position: Position) -> str:
 
 def read_position_id(text: str) -> bytes:
     bits = _decode(text, "Position ID", POSITION_ID_LENGTH)
-    counts = list(map(len, f"{bits:080b}"[::-1].split("0")))
-    if any(counts[2 * BAR :]) or len(counts) <= 2 * BAR:
+    counts = bytes(map(len, f"{bits:080b}"[::-1].split("0", 2 * BAR)))
+    if len(counts) <= 2 * BAR or bits >> 80 - counts[-1]:
         raise InputError(f"the Position ID {text!r} holds more checkers than two sides of {CHECKERS}")
     return board_from_counts(counts[BAR : 2 * BAR], counts[:BAR])
 
@@ -69,19 +87,27 @@ def counts_by_side(points: list[int], own_bar: int, opposing_bar: int) -> tuple[
     return [*own, abs(own_bar)], [*opposing, abs(opposing_bar)]
 
 
-def board_from_counts(own: list[int], opposing: list[int]) -> bytes:
+def board_from_counts(own: Sequence[int], opposing: Sequence[int]) -> bytes:
     """From each side's checkers on its own points 1 to 24 and its bar."""
-    for side, counts in (("player on roll", own), ("opponent", opposing)):
-        if sum(counts) > CHECKERS:
-            raise InputError(f"the {side} has {sum(counts)} checkers; a side has {CHECKERS}")
-    mine, theirs = [0, *own], [*opposing[::-1], 0]
-    if any(shared := list(map(mul, mine, theirs))):
-        raise InputError(f"both sides have checkers on point {shared.index(max(shared))}")
-    return _BOARD.pack(*map(sub, mine, theirs), CHECKERS - sum(own), sum(opposing) - CHECKERS)
+    own_off, opposing_off = CHECKERS - sum(own), CHECKERS - sum(opposing)
+    if own_off < 0 or opposing_off < 0:
+        side, off = ("player on roll", own_off) if own_off < 0 else ("opponent", opposing_off)
+        raise InputError(f"the {side} has {CHECKERS - off} checkers; a side has {CHECKERS}")
+    # As big integers, whole boards combine in one operation.
+    mine, theirs = b"\0" + bytes(own), bytes(opposing)[::-1] + b"\0"
+    if shared := int.from_bytes(mine.translate(_OCCUPIED)) & int.from_bytes(theirs.translate(_OCCUPIED)):
+        raise InputError(f"both sides have checkers on point {shared.to_bytes(BAR + 1).index(1)}")
+    points = int.from_bytes(mine) | int.from_bytes(theirs.translate(_NEGATED))
+    return points.to_bytes(BAR + 1) + _TRAYS.pack(own_off, -opposing_off)
 
 
 def read_match_id(text: str, board: bytes) -> Position:
     """The position is not checked. A resignation on offer is dropped, as gnubg drops it."""
+    return Position(board, *_all_but_board(text))
+
+
+@lru_cache(maxsize=_MATCH_IDS_CACHED)
+def _all_but_board(text: str) -> tuple[Any, ...]:
     bits = _decode(text, "Match ID", MATCH_ID_LENGTH)
     values = []
     for width in _MATCH_FIELDS:
@@ -92,20 +118,18 @@ def read_match_id(text: str, board: bytes) -> Position:
         raise InputError(f"{text!r} is not a Match ID")
     if state > _PLAYING:
         raise InputError(f"the Match ID {text!r} says that the game is over")
-    position = Position(
-        board,
+    beavered = doubled and decider == player and owner == 1 - player
+    return (
         (max(die_1, die_2), min(die_1, die_2)) if die_1 or die_2 else None,
         player,
-        1 << cube,
+        1 << cube + beavered,
         owner if owner < 2 else None,
-        bool(doubled),
+        bool(doubled) and not beavered,
         length,
         (score[0], score[1]),
         is_crawford_game(bool(crawford), length, score),
         not no_jacoby,
     )
-    beavered = doubled and decider == player and owner == 1 - player
-    return replace(position, doubled=False, cube=2 * position.cube) if beavered else position
 
 
 def is_crawford_game(flag: bool, length: int, score: list[int]) -> bool:

@@ -1,9 +1,11 @@
 """Hints for people to read in a terminal."""
 
+from collections.abc import Sequence
+
 from barpoint.engine.hints import CubeAction, Hint, Probabilities
 from barpoint.engine.position import Decision, Position
 
-from .gnubg_ids import gnubg_id
+from .gnubg_ids import gnubg_id, match_id, position_ids
 from .notation import write_play
 
 CHANCES_HEADING = "  Win Gammon   BG    Lose Gammon   BG"
@@ -50,8 +52,13 @@ def hint_table(hint: Hint) -> str:
     return "\n".join(lines)
 
 
-def hint_summary(hint: Hint) -> str:
-    """The same answer on one line."""
+def hint_summaries(hints: Sequence[Hint]) -> list[str]:
+    """The same answers, on one line each."""
+    boards = position_ids(hint.position.board for hint in hints)
+    return [f"{board}:{match_id(hint.position)}  {_summary(hint)}" for hint, board in zip(hints, boards, strict=True)]
+
+
+def _summary(hint: Hint) -> str:
     if hint.plays:
         answer = " | ".join(f"{write_play(play.path)} {play.equity:+.3f} ({play.plies}-ply)" for play in hint.plays)
     elif cube := hint.cube:
@@ -61,7 +68,7 @@ def hint_summary(hint: Hint) -> str:
         )
     else:
         answer = f"{_no_choice(hint)} {hint.equity:+.3f} ({hint.plies}-ply)"
-    return f"{gnubg_id(hint.position)}  {answer}{'' if hint.cubeful else ' cubeless'}"
+    return answer if hint.cubeful else f"{answer} cubeless"
 
 
 def _no_choice(hint: Hint) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from barpoint.engine.dice import Dice
 from barpoint.engine.errors import InputError
@@ -25,8 +26,12 @@ class Overrides:
     jacoby: bool | None = None
     beavers: bool | None = None
 
+    @cached_property
+    def _changes_nothing(self) -> bool:
+        return self == Overrides()
+
     def apply(self, position: Position) -> Position:
-        if self == _NO_CHANGE:
+        if self._changes_nothing:
             return position
         position = self._with_score(self._with_cube(position))
         return replace(
@@ -71,9 +76,6 @@ class Overrides:
         elif crawford is None and length and seats.count(length - 1) == 1 and position.cube == 1:
             raise InputError("with a player 1-away, say whether this is the Crawford game or post-Crawford")
         return replace(position, match_length=length, score=seats, crawford=bool(crawford))
-
-
-_NO_CHANGE = Overrides()
 
 
 def read_pair(text: str) -> tuple[int, int]:

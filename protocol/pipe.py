@@ -8,8 +8,8 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint
 from barpoint.engine.position import Position
 
-from .hint_json import error_line, hint_line
-from .hint_text import hint_summary
+from .hint_json import error_line, hint_lines
+from .hint_text import hint_summaries
 from .lines import TOO_LONG, waiting_lines
 
 # By plies: the most lines answered together, so that replies to a long file keep coming.
@@ -48,11 +48,13 @@ class HintPipe:
             return str(error)
 
     def _replies(self, questions: list[tuple[int, Position | str]]) -> str:
-        hints = iter(self.answer([question for _, question in questions if isinstance(question, Position)]))
-        replies = []
-        for number, question in questions:
-            if isinstance(question, str):
-                replies.append(error_line(question, number) if self.as_json else f"error: line {number}: {question}")
-            else:
-                replies.append(hint_line(next(hints), number) if self.as_json else hint_summary(next(hints)))
+        asked = {number: question for number, question in questions if isinstance(question, Position)}
+        hints = self.answer(list(asked.values()))
+        answers = iter(hint_lines(hints, asked) if self.as_json else hint_summaries(hints))
+        replies = [
+            self._refusal(text, number) if isinstance(text, str) else next(answers) for number, text in questions
+        ]
         return "\n".join(replies) + "\n"
+
+    def _refusal(self, reason: str, line: int) -> str:
+        return error_line(reason, line) if self.as_json else f"error: line {line}: {reason}"

@@ -10,7 +10,7 @@ from typing import Any
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.game import Act, Action
 from barpoint.engine.position import Position
-from barpoint.engine.stakes import stake_of
+from barpoint.engine.stakes import check_score_is_in_table
 from barpoint.protocol.files import read_text
 from barpoint.protocol.gnubg_ids import position_id
 from barpoint.protocol.pasted import read_position
@@ -18,7 +18,7 @@ from barpoint.protocol.pasted import read_position
 from .players import Player
 from .statistics import Estimate, mean_estimate
 
-_PR_PER_LOSS = 500
+PR_PER_LOSS = 500
 _BATCH = 256
 
 
@@ -50,7 +50,7 @@ def read_decisions(path: Path) -> list[Labelled]:
 
 def _read_row(line: int, row: dict[str, Any]) -> list[Labelled]:
     position = replace(read_position(row["id"]), beavers=False)
-    stake_of(position)
+    check_score_is_in_table(position)
     if ("plays" in row) != bool(position.dice):
         raise InputError("a row has plays if its ID has dice, and only then")
     if position.dice:
@@ -93,5 +93,5 @@ def ratings(decisions: Sequence[Labelled], lost: Sequence[float]) -> dict[str, t
     for kind, belongs in kinds.items():
         if rows := [row for row, decision in enumerate(decisions) if belongs(decision.position)]:
             estimate = mean_estimate([lost[row] for row in rows], [decisions[row].line for row in rows])
-            found[kind] = estimate.scaled(_PR_PER_LOSS), len(rows)
+            found[kind] = estimate.scaled(PR_PER_LOSS), len(rows)
     return found

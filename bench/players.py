@@ -73,12 +73,17 @@ class GnubgPlayer:
         ]
 
 
+def result_of(position: Position, play: str) -> bytes:
+    """The board after a play in gnubg's notation, which is taken on trust."""
+    return turned(move_checkers(position.board, read_steps(play)))
+
+
 def _read_hint(position: Position, reply: str) -> Action | BarpointError:
     if "Illegal" in reply:
         return BarpointError(f"gnubg refused the position {gnubg_id(position)}")
     if position.dice and (play := _BEST_PLAY.search(reply)):
         try:
-            return Action(position, Act.PLAY, turned(move_checkers(position.board, read_steps(play[1]))))
+            return Action(position, Act.PLAY, result_of(position, play[1]))
         except InputError as error:
             return error
     if position.dice and "There are no legal moves" in reply:

@@ -9,6 +9,7 @@ import click
 
 from barpoint.bench.levels import LEVELS, Level
 from barpoint.bench.versions import versions
+from barpoint.engine.errors import InputError
 
 from . import options
 
@@ -63,6 +64,52 @@ def decisions(
         for kind, (pr, count) in kinds.items():
             label = kind.replace("checker_", "  ") if "_" in kind else f"{kind.capitalize()} PR"
             click.echo(f"  {label:11}{pr.value:6.2f}  ({pr.low:.2f} to {pr.high:.2f})  {count:,} decisions")
+
+
+@bench.command()
+@click.argument("file", type=options.EXISTING_FILE)
+@options.plies_option
+@click.option("--trials", type=click.IntRange(2, 10**5), default=72, help="For each of a dispute's two plays.")
+@click.option("--truncate", type=click.IntRange(0, 1000), default=7, help="Turns in a trial; 0 plays to the end.")
+@click.option("--seed", type=click.IntRange(0, 2**30), default=1)
+@options.weights_option
+@options.json_option
+def disputes(
+    file: Path, plies: int, trials: int, truncate: int, seed: int, weights: Path | None, as_json: bool
+) -> None:
+    """Let gnubg roll out the plays that it and barpoint disagree on, in a file of decisions. Labels play no part."""
+    from barpoint.bench.decisions import PR_PER_LOSS, read_decisions
+    from barpoint.bench.disputes import find_disputes, settle
+    from barpoint.bench.gnubg import GnubgPool, pool_size
+    from barpoint.bench.players import EnginePlayer, GnubgPlayer
+    from barpoint.bench.statistics import mean_estimate
+
+    positions = [decision.position for decision in read_decisions(file) if decision.position.dice]
+    ours = EnginePlayer(options.load_engine(weights, None), plies, cubeless=False)
+    with GnubgPool(pool_size(plies), [*Level(plies).commands(cubeful=True), "set beavers 0"]) as pool:
+        disputed, used = find_disputes(positions, ours, GnubgPlayer(pool)), versions(pool.version)
+    if len(disputed) < 2:
+        raise InputError(f"the engines disagree on {len(disputed)} of the plays in {file}, too few to judge")
+    gains = []
+    with options.progress_bar(len(disputed), "disputes") as bar:
+        for each in settle(disputed, trials, truncate, seed):
+            gains.append(each)
+            bar.update()
+
+    gain = mean_estimate(gains, range(len(gains)))
+    lead = gain.scaled(PR_PER_LOSS * len(gains) / len(positions))
+    won, lost = sum(each > 0 for each in gains), sum(each < 0 for each in gains)
+    if as_json:
+        counts = {"decisions": len(positions), "disputes": len(gains), "won": won, "lost": lost}
+        figures = {"gain": gain.value, "gain_interval": gain.interval()}
+        figures |= {"pr_lead": lead.value, "pr_lead_interval": lead.interval()}
+        settings = {"plies": plies, "trials": trials, "truncate": truncate, "seed": seed, "versions": used}
+        click.echo(json.dumps(counts | figures | settings))
+        return
+    click.echo(f"{len(gains):,} of {len(positions):,} plays are disputed at {plies}-ply (95% intervals)")
+    click.echo(f"  gnubg's rollouts prefer barpoint's play in {won:,} and its own in {lost:,}")
+    click.echo(f"  barpoint gains {gain.value:+.4f} a dispute ({gain.low:+.4f} to {gain.high:+.4f})")
+    click.echo(f"  which is a lead in PR of {lead.value:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})")
 
 
 @bench.command()

@@ -11,7 +11,7 @@ import click
 from barpoint.engine.errors import InputError
 from barpoint.engine.match_equity import FARTHEST_AWAY
 from barpoint.engine.position import Position
-from barpoint.engine.stakes import stake_of
+from barpoint.engine.stakes import check_score_is_in_table
 from barpoint.protocol.diagram import draw_board, pip_counts
 from barpoint.protocol.gnubg_ids import gnubg_id
 from barpoint.protocol.hint_json import error_line, hint_lines
@@ -86,9 +86,7 @@ def hint(
 
 def _read_line(overrides: Overrides, line: str) -> Position:
     position = overrides.apply(read_position(line))
-    if position.match_length > FARTHEST_AWAY:
-        # Refuses a score beyond the match equity table now, before it can fail its whole batch.
-        stake_of(position)
+    check_score_is_in_table(position)
     return position
 
 

@@ -62,12 +62,14 @@ def stake_of(position: Position, cubeless: bool = False) -> Stake:
     if not position.match_length:
         jacoby = position.jacoby and owner == Owner.CENTRE
         return Stake(position.cube, owner, jacoby=jacoby, beavers=position.beavers and not cubeless)
-    away = position.away(position.player), position.away(1 - position.player)
-    if max(away) > FARTHEST_AWAY:
-        raise InputError(
-            f"the match equity table ends at {FARTHEST_AWAY} points to go, and a player here needs {max(away)}"
-        )
-    return Stake(position.cube, owner, *away)
+    check_score_is_in_table(position)
+    return Stake(position.cube, owner, position.away(position.player), position.away(1 - position.player))
+
+
+def check_score_is_in_table(position: Position) -> None:
+    """Readers call this so that such a position is refused alone, before it can fail a whole batch."""
+    if (away := position.match_length - min(position.score)) > FARTHEST_AWAY:
+        raise InputError(f"the match equity table ends at {FARTHEST_AWAY} points to go, and a player here needs {away}")
 
 
 @lru_cache(maxsize=1 << 14)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position
-from barpoint.engine.stakes import stake_of
+from barpoint.engine.stakes import check_score_is_in_table
 
 from .mat_reader import looks_like_mat, read_mat
 from .position_list import read_position_list
@@ -36,7 +36,7 @@ def _import_positions(text: str) -> PositionList:
         try:
             if isinstance(position, InputError):
                 raise position
-            stake_of(position)
+            check_score_is_in_table(position)
             listed.positions[line] = position
         except InputError as error:
             listed.problems.append(Problem(line, str(error)))

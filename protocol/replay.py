@@ -6,7 +6,7 @@ from typing import NamedTuple
 from barpoint.engine.errors import InputError
 from barpoint.engine.game import Act, Game, Match
 from barpoint.engine.position import Position
-from barpoint.engine.stakes import stake_of
+from barpoint.engine.stakes import check_score_is_in_table
 from barpoint.engine.turn import legal_results, move_checkers, turned
 
 from .notation import find_play, read_steps
@@ -29,7 +29,7 @@ def replay(transcript: Transcript) -> Replayed:
     games, length = replayed.match.games, transcript.length
     beavers = transcript.beavers or any(e.kind == Act.BEAVER for game in transcript.games for e in game.entries)
     rules = Position(match_length=length, jacoby=transcript.jacoby and not length, beavers=beavers).check()
-    stake_of(rules)
+    check_score_is_in_table(rules)
     for recorded in transcript.games:
         score = recorded.score or (games[-1].final_score() if games else (0, 0))
         first_at_match_point = score.count(length - 1) == 1 and not (games and length - 1 in games[-1].start.score)

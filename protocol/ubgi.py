@@ -8,7 +8,7 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.position import Position
-from barpoint.engine.stakes import stake_of
+from barpoint.engine.stakes import check_score_is_in_table
 
 from .lines import TOO_LONG, each_line
 from .notation import write_hops
@@ -72,7 +72,7 @@ class UbgiSession:
                 return [f"value {key} {self._values[self._known(key)]}"]
             case ["position", "gnubgid" | "xgid", text]:
                 position = read_position(text)
-                stake_of(position)
+                check_score_is_in_table(position)
                 # A bare Position ID says nothing of a cube, and runners that send one play without it.
                 self._position, self._cubeless = position, ":" not in text
             case ["dice", first, second]:

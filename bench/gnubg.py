@@ -16,6 +16,8 @@ import pexpect
 from barpoint.engine.errors import BarpointError
 from barpoint.workers.pool import available_cores
 
+from .interrupts import interrupts_deferred
+
 FLAGS = ["-t", "-q", "-r"]
 
 _PROMPT = "@@>"
@@ -61,7 +63,8 @@ class Gnubg:
         self._home = tempfile.TemporaryDirectory(prefix="barpoint-gnubg-")
         self._replies_due = 0
         try:
-            self._child = pexpect.spawn(program, FLAGS, env=clean_environment(self._home.name), echo=False)
+            with interrupts_deferred():
+                self._child = pexpect.spawn(program, FLAGS, env=clean_environment(self._home.name), echo=False)
         except (pexpect.ExceptionPexpect, OSError) as error:
             self._home.cleanup()
             raise GnubgFailure(f"cannot start {program}: {error}") from error

@@ -2,6 +2,8 @@ import json
 import os
 import re
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -142,11 +144,19 @@ def test_no_child_outlives_the_run(ending):
     with started("match", "--plies", 0, "--games", 100_000, "--json") as process:
         wait_until(lambda: len(children_of(process.pid)) >= 16)
         children = children_of(process.pid)
-        # Python drops a Ctrl-C that lands inside its fork hooks, so wait until the last gnubg is well under way.
-        wait_until(lambda: int(Path(f"/proc/{children[-1]}/stat").read_text().rsplit(")")[-1].split()[11]) >= 5)
         process.send_signal(ending)
         process.wait(30)
         wait_until(lambda: not any(map(is_running, children)), 20)
+
+
+def test_ctrl_c_just_as_gnubg_is_forked_is_not_lost():
+    script = (
+        "import os, signal; from barpoint.bench.gnubg import Gnubg\n"
+        "os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))\n"
+        "try: Gnubg()\n"
+        "except KeyboardInterrupt: print('heard')"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "heard\n"
 
 
 def test_an_interrupted_run_reports_the_games_it_finished(monkeypatch):

@@ -55,7 +55,9 @@ def _read_rows(headings: list[str], rows: list[tuple[int, list[str]]]) -> Found:
                 raise InputError("this row has no Position ID or XGID")
             match_ids = [] if ":" in ids[0] else [c for c in cells_under(_MATCH_HEADING, cells) if not c.isdecimal()]
             position = read_position(":".join([ids[0].strip(), *match_ids[:1]]))
-            if dice := " ".join(cell.removesuffix(".0") for cell in cells_under(_DICE_HEADING, cells)).strip("0 -"):
+            dice = " ".join(cell.removesuffix(".0") for cell in cells_under(_DICE_HEADING, cells))
+            # Zeros or a dash stand for no dice.
+            if dice.strip("0 -"):
                 position = replace(position, dice=read_dice(dice)).check()
             found.append((line, position))
         except InputError as error:

@@ -164,6 +164,12 @@ def test_a_bad_row_is_reported_by_line():
     assert list(listed.positions) == [2] and [problem.line for problem in listed.problems] == [3, 4]
 
 
+def test_zeros_mean_no_dice_only_on_their_own():
+    [listed] = import_text(f"position,dice\n{START},00\n{START},-\n{START},310\n{START},31.0\n")
+    assert [position.dice for position in listed.positions.values()] == [None, None, (3, 1)]
+    assert [problem.line for problem in listed.problems] == [4]
+
+
 def test_huge_and_binary_files_are_refused(tmp_path):
     for content, reason in (
         (b" " * (LARGEST_FILE + 1), "limit of 10 MB"),

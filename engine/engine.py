@@ -26,7 +26,7 @@ from .turn import turned
 from .weights import Weights, load_weights
 
 # Positions searched together. This bounds memory however many are asked about.
-_BATCH = 1024
+_BATCH = 4096
 
 
 class Engine:
@@ -103,7 +103,7 @@ class Engine:
             worth = searcher.by_roll(boards[part], searcher.table.rows[part, None], 1)
             values[part] = worth.values.reshape(-1, ROLL_COUNT)
 
-        lookahead.in_chunks(evaluate, np.arange(len(positions)), chunk=256, least_to_share=32)
+        lookahead.in_chunks(evaluate, np.arange(len(positions)), chunk=256, least_each=48)
         rolled = values[np.arange(len(positions)), [ROLL_INDEX[position.dice] for position in positions]]
         means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
         return rolled - means

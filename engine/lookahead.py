@@ -17,6 +17,7 @@ from .stakes import StakeTable
 
 # Boards expanded at once. This bounds memory at any depth and batch size.
 _CHUNK = 256
+_LEAST_EACH = 48
 
 
 class Worth(NamedTuple):
@@ -65,7 +66,9 @@ class Lookahead:
                 by_roll = lookahead.by_roll(flip(afterstates[part]), rows[part], plies)
                 worth.chances[part], worth.values[part] = (mean_over_rolls(column) for column in by_roll)
 
-            self.in_chunks(deepen, open_rows, _CHUNK, least_to_share=2 if plies > 1 else 32)
+            # A level too narrow for every thread leaves the sharing to the next, which is 21 times as wide.
+            too_narrow = plies > 1 and len(open_rows) < _LEAST_EACH * self.threads
+            self.in_chunks(deepen, open_rows, _CHUNK, len(open_rows) if too_narrow else _LEAST_EACH)
         return worth
 
     def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
@@ -91,20 +94,18 @@ class Lookahead:
         best = group_argmax(values, plays.turn, len(boards) * ROLL_COUNT)
         return BestPlays(plays.boards.take(best, axis=0), chances.take(best, axis=0))
 
-    def in_chunks(
-        self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int, least_to_share: int
-    ) -> None:
-        """Spreads over the threads at the first level that has enough items."""
+    def in_chunks(self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int, least_each: int) -> None:
+        """Spreads over as many threads as get `least_each` items; with fewer they mostly wait for the GIL."""
         if not len(items):
             return
         parts = -(-len(items) // chunk)
-        if self.pool is None or len(items) < max(least_to_share, self.threads):
+        threads = min(self.threads, len(items) // least_each)
+        if self.pool is None or threads < 2:
             for part in np.array_split(items, parts):
                 work(self, part)
         else:
             alone = replace(self, pool=None)
-            shares = np.array_split(items, -(-parts // self.threads) * self.threads)
-            list(self.pool.map(lambda part: work(alone, part), shares))
+            list(self.pool.map(lambda part: work(alone, part), np.array_split(items, -(-parts // threads) * threads)))
 
 
 def mean_over_rolls(by_roll: Floats) -> Floats:

@@ -76,7 +76,7 @@ def rank_plays(
         return equities[part].round(4) + 1e-5 * cubeless.round(4) - 1e-11 * work_left[part]
 
     contenders, work_left = np.arange(len(plays)), _work_left(plays.boards)
-    lookahead.in_chunks(evaluate, contenders, chunk=1 << 15, least_to_share=2000)
+    lookahead.in_chunks(evaluate, contenders, chunk=1 << 15, least_each=1000)
 
     # 2. Each further ply looks at the survivors of the one before.
     depths = np.zeros(len(plays), np.int8)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 LONGEST_LINE = 4096
 TOO_LONG = f"the line is longer than {LONGEST_LINE} bytes"
 
-_READ_SIZE = 1 << 15
+_READ_SIZE = 1 << 16
 # Requests are ASCII, so with these gone UTF-16 reads the same as UTF-8. gnubg also ends its lines with a NUL.
 _IGNORED_BYTES = b"\x00\xfe\xff"
 

@@ -13,7 +13,7 @@ from .hint_text import hint_summaries
 from .lines import TOO_LONG, waiting_lines
 
 # By plies: the most lines answered together, so that replies to a long file keep coming.
-_BATCH_LINES = (1024, 256, 48, 4)
+_BATCH_LINES = (4096, 256, 48, 4)
 
 
 @dataclass(frozen=True)

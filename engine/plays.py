@@ -72,12 +72,13 @@ def plays_for_all_rolls(boards: Boards) -> Plays:
 def distinct_plays(boards: Boards, dice: Ints) -> Plays:
     """Like `legal_plays`, with each result once, sorted by turn."""
     plays = legal_plays(boards, dice)
-    words = plays.boards.view(np.uint64)
-    plays = plays.take(np.lexsort((*words.T, plays.turn)))
-    words = plays.boards.view(np.uint64)
+    bearing_off = np.flatnonzero(plays.boards[:, OFF] > boards[plays.turn, OFF])
+    keys = np.vstack([plays.boards[bearing_off].view(np.int64).T, plays.turn[bearing_off]])
+    order = np.lexsort(keys)
     fresh = np.ones(len(plays), bool)
-    fresh[1:] = (plays.turn[1:] != plays.turn[:-1]) | (words[1:] != words[:-1]).any(axis=1)
-    return plays.where(fresh)
+    fresh[bearing_off[order[1:]]] = (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)
+    by_turn = plays.turn.argsort(kind="stable")
+    return plays.take(by_turn[fresh[by_turn]])
 
 
 def single_hops(boards: Boards, die: int) -> Plays:

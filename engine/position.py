@@ -1,6 +1,6 @@
 """One moment of a game: the board with its dice, cube, score and rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -67,8 +67,8 @@ class Position:
 
     def check(self) -> "Position":
         """Raises InputError, with the reason, unless this can occur in a game."""
-        _check_board(memoryview(self.board).cast("b").tolist())
-        if self.dice and not all(1 <= die <= 6 for die in self.dice):
+        _check_board(memoryview(self.board).cast("b"))
+        if self.dice and not (1 <= self.dice[0] <= 6 and 1 <= self.dice[1] <= 6):
             raise InputError(f"dice show 1 to 6, not {self.dice[0]} and {self.dice[1]}")
         if self.cube.bit_count() != 1 or not 1 <= self.cube <= LARGEST_CUBE:
             raise InputError(f"the cube is a power of 2 up to {LARGEST_CUBE}, not {self.cube}")
@@ -82,11 +82,12 @@ class Position:
     def _check_score(self) -> None:
         if not 0 <= self.match_length <= LONGEST_MATCH:
             raise InputError(f"a match is 1 to {LONGEST_MATCH} points long, not {self.match_length}")
-        if not 0 <= min(self.score) <= max(self.score) < 1 << 15:
+        lower, higher = sorted(self.score)
+        if lower < 0 or higher >= 1 << 15:
             raise InputError("a score is from 0 to 32767")
-        if self.match_length and max(self.score) >= self.match_length:
-            raise InputError(f"a score of {max(self.score)} has already won a {self.match_length}-point match")
-        if self.crawford and max(self.score) != self.match_length - 1:
+        if self.match_length and higher >= self.match_length:
+            raise InputError(f"a score of {higher} has already won a {self.match_length}-point match")
+        if self.crawford and higher != self.match_length - 1:
             raise InputError("a Crawford game needs a match with one player a point from winning")
         if self.crawford and self.cube > 1:
             raise InputError("the cube cannot have been turned in the Crawford game")
@@ -96,7 +97,7 @@ def stack_boards(boards: Iterable[bytes]) -> Boards:
     return np.frombuffer(b"".join(boards), np.int8).reshape(-1, WIDTH)
 
 
-def _check_board(cells: list[int]) -> None:
+def _check_board(cells: Sequence[int]) -> None:
     for side, off in (("player on roll", cells[OFF]), ("opponent", -cells[OPPONENT_OFF])):
         if off < 0:
             raise InputError(f"the {side} has {CHECKERS - off} checkers; a side has {CHECKERS}")

@@ -70,7 +70,7 @@ def rank_plays(
         chances[part], values = searcher.after_play(plays.boards[part], rows[part, None], depth, first_chances[part])
         equities[part] = table.equity(values[:, 0], rows[part])
 
-    def merit_of(part: Ints) -> Floats:
+    def merit_of(part: Ints | slice) -> Floats:
         """In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast."""
         cubeless = table.equity(table.cubeless_value(chances[part], rows[part]), rows[part])
         return equities[part].round(4) + 1e-5 * cubeless.round(4) - 1e-11 * work_left[part]
@@ -96,9 +96,9 @@ def rank_plays(
             depths[contenders] = depth
 
     # 3. Deeper plays come first, since values from different depths do not compare well.
-    order = np.lexsort((-merit_of(np.arange(len(plays))), -depths, plays.turn))
+    order = np.lexsort((-merit_of(slice(None)), -depths, plays.turn))
     starts = np.searchsorted(plays.turn, np.arange(turns + 1))
-    return Ranking(plays.take(order), chances[order], equities[order], depths[order], starts)
+    return Ranking(plays.take(order), chances.take(order, axis=0), equities[order], depths[order], starts)
 
 
 def _work_left(afterstates: Boards) -> Floats:

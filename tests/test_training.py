@@ -13,16 +13,19 @@ from barpoint.engine.board import START, flip
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluator import Evaluator
+from barpoint.engine.network import fastest_dtype
 from barpoint.engine.outcomes import cubeless_equity
 from barpoint.engine.position import Position, stack_boards
 from barpoint.engine.search import FULL_WIDTH
 from barpoint.engine.weights import load_weights
+from barpoint.training import selfplay
 from barpoint.training.growth import fit_to_recipe
 from barpoint.training.learner import Learner
 from barpoint.training.recipe import load_recipe
 from barpoint.training.selfplay import self_play
 from barpoint.training.soap import Soap
 from barpoint.training.starts import starting_boards
+from barpoint.training.tensors.evaluator import TensorEvaluator
 
 SMALL = ["--set", "hidden=[48]", "--set", "tables=64"]
 
@@ -107,7 +110,11 @@ def test_soap_solves_a_problem_whose_inputs_are_too_alike_for_adam():
     assert errors[0] < errors[1] / 10
 
 
-def test_exact_targets_are_the_one_ply_evaluation(engine, positions):
+@pytest.mark.parametrize("on_the_twin", [False, True])
+def test_exact_targets_are_the_one_ply_evaluation(engine, positions, monkeypatch, on_the_twin):
+    if on_the_twin:
+        twin = TensorEvaluator(engine.weights, "cpu", fastest_dtype(), True)
+        monkeypatch.setattr(selfplay, "evaluator_on", lambda *_: twin)
     asked = [Position(position.board, jacoby=False) for position in positions[:40]]
     asked = [p for p in asked if not Evaluator(engine.weights).is_exact(flip(p.points[None]))[0]]
     recipe = replace(load_recipe("strong"), td_lambda=0, turns_per_task=2, least_share=0)

@@ -105,7 +105,7 @@ class Learner:
         boards, targets = self._buffer.sample(self._recipe.batch)
         boards = boards.flatten(0, 1)
         logits = without_impossible(self._value.outputs(boards), boards)
-        loss, squared_error = value_loss(logits.view_as(targets), targets)
+        loss, squared_error = value_loss(logits.view_as(targets), targets, self._recipe.equity_weight)
         self._summed_errors += squared_error
         self._value.descend(loss)
 

@@ -7,17 +7,16 @@ from .scores import blend_scores, equities_by_score
 from .tensors.arrays import group_log_softmax
 from .tensors.evaluator import policy_scores
 
-_EQUITY_WEIGHT = 4
 # An error that all the plays of a turn share changes no choice, so the part that differs counts extra.
 _RIVALRY_WEIGHT = 100
 _RIVALRY_RANGE = 0.15
 
 
-def value_loss(logits: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+def value_loss(logits: Tensor, targets: Tensor, equity_weight: float) -> tuple[Tensor, Tensor]:
     """The loss and the mean squared equity error, for outcomes by turn and afterstate."""
     log_chances = logits.log_softmax(dim=-1)
     errors = equities_by_score(log_chances.exp() - targets)
-    loss = _EQUITY_WEIGHT * blend_scores(errors.square()).mean() - (targets * log_chances).sum(dim=-1).mean()
+    loss = equity_weight * blend_scores(errors.square()).mean() - (targets * log_chances).sum(dim=-1).mean()
     if targets.shape[1] > 1:
         closeness = (equities_by_score(targets) / _RIVALRY_RANGE).softmax(dim=1)
         shared_error = (closeness * errors).sum(dim=1, keepdim=True)

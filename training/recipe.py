@@ -37,6 +37,7 @@ class Recipe:
     temperature: float = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
     unusual_starts: float = 0.0  # the share of games that do not start from the opening position
     bearoff_tables: bool = False  # end games where the tables know the answer
+    equity_weight: float = 1.0  # of the squared equity error in the loss, beside the cross-entropy
     weight_decay: float = 0.0
     averaging: float = 0.0  # decay per step of the running mean of weights that plays and is saved
     tables: int = 256  # games that a worker plays in lockstep

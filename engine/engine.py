@@ -103,7 +103,7 @@ class Engine:
             worth = searcher.by_roll(boards[part], searcher.table.rows[part, None], 1)
             values[part] = worth.values.reshape(-1, ROLL_COUNT)
 
-        lookahead.in_chunks(evaluate, np.arange(len(positions)), chunk=256, least_each=48)
+        lookahead.in_chunks(evaluate, np.arange(len(positions)))
         rolled = values[np.arange(len(positions)), [ROLL_INDEX[position.dice] for position in positions]]
         means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
         return rolled - means

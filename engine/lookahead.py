@@ -68,7 +68,7 @@ class Lookahead:
 
             # A level too narrow for every thread leaves the sharing to the next, which is 21 times as wide.
             too_narrow = plies > 1 and len(open_rows) < _LEAST_EACH * self.threads
-            self.in_chunks(deepen, open_rows, _CHUNK, len(open_rows) if too_narrow else _LEAST_EACH)
+            self.in_chunks(deepen, open_rows, least_each=len(open_rows) if too_narrow else _LEAST_EACH)
         return worth
 
     def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
@@ -94,7 +94,9 @@ class Lookahead:
         best = group_argmax(values, plays.turn, len(boards) * ROLL_COUNT)
         return BestPlays(plays.boards.take(best, axis=0), chances.take(best, axis=0))
 
-    def in_chunks(self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int, least_each: int) -> None:
+    def in_chunks(
+        self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int = _CHUNK, least_each: int = _LEAST_EACH
+    ) -> None:
         """Spreads over as many threads as get `least_each` items; with fewer they mostly wait for the GIL."""
         if not len(items):
             return

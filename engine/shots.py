@@ -4,7 +4,7 @@ They are network inputs, so they trade a little exactness for speed: a count ign
 the roll can be played.
 """
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,20 +18,22 @@ PRIME_BITS = 0b111111000
 GOOD_ANCHOR_BITS = 0b11111 << 18
 ESCAPE_WINDOW = 12
 
-
-class Shots(NamedTuple):
-    playable_dice: Ints  # out of 6
-    spare_dice: Ints  # out of 6: playable without breaking a point
-    hits: Ints
-    outfield_hits: Ints
-    double_hits: Ints
-    pointing_hits: Ints
-    pips_lost: Ints  # by the opponent, summed over the 36 rolls
-    new_points: Ints
-    new_anchors: Ints
+_Counts = TypeVar("_Counts")
 
 
-def shots(own: Ints, made: Ints, stacked: Ints, blocked: Ints, targets: Ints, on_bar: Ints) -> Shots:
+class Shots(NamedTuple, Generic[_Counts]):
+    playable_dice: _Counts  # out of 6
+    spare_dice: _Counts  # out of 6: playable without breaking a point
+    hits: _Counts
+    outfield_hits: _Counts
+    double_hits: _Counts
+    pointing_hits: _Counts
+    pips_lost: _Counts  # by the opponent, summed over the 36 rolls
+    new_points: _Counts
+    new_anchors: _Counts
+
+
+def shots(own: Ints, made: Ints, stacked: Ints, blocked: Ints, targets: Ints, on_bar: Ints) -> Shots[Ints]:
     landing = ~blocked & POINT_BITS
     blots = own & ~made & POINT_BITS
     direct = np.where(on_bar > 0, BAR_BIT, own) >> _DICE & landing

@@ -1,29 +1,17 @@
 """Counts, out of 36, of the rolls that hit, make points and escape. Masks are by side and board."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor
 
 from barpoint.engine.board import BAR_BIT, POINT_BITS
-from barpoint.engine.shots import ESCAPE_WINDOW, GOOD_ANCHOR_BITS, OUTFIELD_BITS, PRIME_BITS
+from barpoint.engine.shots import ESCAPE_WINDOW, GOOD_ANCHOR_BITS, OUTFIELD_BITS, PRIME_BITS, Shots
 
 from .board import highest_bit
 
 
-class Shots(NamedTuple):
-    playable_dice: Tensor
-    spare_dice: Tensor
-    hits: Tensor
-    outfield_hits: Tensor
-    double_hits: Tensor
-    pointing_hits: Tensor
-    pips_lost: Tensor
-    new_points: Tensor
-    new_anchors: Tensor
-
-
-def shots(own: Tensor, made: Tensor, stacked: Tensor, blocked: Tensor, targets: Tensor, on_bar: Tensor) -> Shots:
+def shots(
+    own: Tensor, made: Tensor, stacked: Tensor, blocked: Tensor, targets: Tensor, on_bar: Tensor
+) -> Shots[Tensor]:
     dice = torch.arange(1, 7, dtype=torch.int32, device=own.device)[:, None, None]
     landing = ~blocked & POINT_BITS
     blots = own & ~made & POINT_BITS

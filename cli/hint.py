@@ -3,22 +3,17 @@
 import gc
 import json
 import sys
-from functools import partial
 from pathlib import Path
 
 import click
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.match_equity import FARTHEST_AWAY
-from barpoint.engine.position import Position
-from barpoint.engine.stakes import check_score_is_in_table
 from barpoint.protocol.diagram import draw_board, pip_counts
 from barpoint.protocol.gnubg_ids import gnubg_id
 from barpoint.protocol.hint_json import error_line, hint_lines
 from barpoint.protocol.hint_text import describe_stakes, hint_table
 from barpoint.protocol.overrides import Overrides
-from barpoint.protocol.pasted import read_position
-from barpoint.protocol.pipe import HintPipe
 from barpoint.protocol.score_table import at_every_score, score_table
 from barpoint.protocol.xgid import xgid
 
@@ -62,10 +57,11 @@ def hint(
     if scores and (cubeless or not words):
         raise click.UsageError("--scores needs a POSITION, and the cube")
     if not words:
-        answer = partial(options.load_engine(weights, threads).hints, plies=plies, top=top, cubeless=cubeless)
+        from barpoint.protocol.pipe import HintPipe
+
+        pipe = HintPipe(options.load_engine(weights, threads), overrides, plies, top, cubeless, as_json)
         if sys.stdin.isatty():
             click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
-        pipe = HintPipe(partial(_read_line, overrides), answer, plies, as_json)
         # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -82,12 +78,6 @@ def hint(
         click.echo("\n".join(hint_lines(hints, [1] * len(hints))))
     else:
         click.echo(score_table(hints) if scores else hint_table(hints[0]))
-
-
-def _read_line(overrides: Overrides, line: str) -> Position:
-    position = overrides.apply(read_position(line))
-    check_score_is_in_table(position)
-    return position
 
 
 @click.command(context_settings=options.TAKES_POSITION)

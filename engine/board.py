@@ -19,6 +19,8 @@ BAR = 25
 OFF = 26
 OPPONENT_OFF = 27
 CHECKERS = 15
+# In every column of a board that could not be read.
+IMPOSSIBLE = -1
 
 # In a mask, bit p stands for column p.
 BAR_BIT = 1 << BAR
@@ -39,6 +41,18 @@ def make_board(mover: Mapping[int, int], opponent: Mapping[int, int]) -> Boards:
     board[OFF] = CHECKERS - sum(mover.values())
     board[OPPONENT_OFF] = sum(opponent.values()) - CHECKERS
     return board
+
+
+def boards_from_sides(own: Ints, opposing: Ints) -> Boards:
+    """From each side's checkers on its own points 1 to 24 and its bar; IMPOSSIBLE where they do not fit."""
+    boards = np.zeros((len(own), WIDTH), np.int8)
+    own_off, opposing_off = CHECKERS - own.sum(axis=1), CHECKERS - opposing.sum(axis=1)
+    boards[:, 1 : BAR + 1] = own
+    shared = np.logical_and(boards[:, :BAR], opposing[:, ::-1]).any(axis=1)
+    boards[:, :BAR] -= opposing[:, ::-1]
+    boards[:, OFF], boards[:, OPPONENT_OFF] = own_off, -opposing_off
+    boards[shared | (own_off < 0) | (opposing_off < 0)] = IMPOSSIBLE
+    return boards
 
 
 OPENING_POINTS = {24: 2, 13: 5, 8: 3, 6: 5}

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +16,11 @@ from .dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
 from .errors import InputError
 from .evaluator import Evaluator
 from .game import Act, Action
-from .hints import MAX_PLIES, CubeAction, Hint, RankedPlay, records, to_probabilities
+from .hints import MAX_PLIES, CubeAction, Hint, PlayLists, RankedPlay, to_probabilities
 from .lookahead import Lookahead
 from .position import Decision, Position, stack_boards
-from .search import DEFAULT_EFFORT, Effort, Ranking, rank_plays
-from .stakes import StakeTable, stake_of
+from .search import DEFAULT_EFFORT, Effort, rank_plays
+from .stakes import Stake, StakeTable, stake_of
 from .turn import turned
 from .weights import Weights, load_weights
 
@@ -82,12 +81,29 @@ class Engine:
             if rolled := [row for row in batch if positions[row].dice]:
                 asked = [positions[row] for row in rolled]
                 played = flip(stack_boards(made[row] or bytes(32) for row in rolled)) if made else None
-                ranking = self._rank(asked, plies, cubeless, played, choice_only)
-                hints.update(zip(rolled, _play_hints(asked, ranking, top, cubeless), strict=True))
+                boards, dice = stack_boards(p.board for p in asked), np.array([p.dice for p in asked])
+                stakes = [stake_of(position, cubeless) for position in asked]
+                lists = self.play_lists(boards, dice, stakes, plies, top, played, choice_only)
+                for row, plays in zip(rolled, lists.by_roll(), strict=True):
+                    hints[row] = _play_hint(positions[row], plays, cubeless)
             if unrolled := [row for row in batch if not positions[row].dice]:
                 asked = [positions[row] for row in unrolled]
                 hints.update(zip(unrolled, self._cube_hints(asked, plies, cubeless), strict=True))
         return [hints[row] for row in range(len(positions))]
+
+    def play_lists(
+        self,
+        boards: Boards,
+        dice: Ints,
+        stakes: Sequence[Stake],
+        plies: int,
+        top: int,
+        made: Boards | None = None,
+        choice_only: bool = False,
+    ) -> PlayLists:
+        """What `hints` finds for rolled positions, in columns. Memory grows with the batch."""
+        lookahead = self.lookahead(StakeTable(stakes))
+        return rank_plays(lookahead, boards, dice, plies, top, self._effort, made, choice_only)
 
     def choose(self, positions: Sequence[Position], plies: int = 2, cubeless: bool = False) -> list[Action]:
         """What barpoint would do in each position. It never beavers."""
@@ -107,14 +123,6 @@ class Engine:
         rolled = values[np.arange(len(positions)), [ROLL_INDEX[position.dice] for position in positions]]
         means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
         return rolled - means
-
-    def _rank(
-        self, positions: list[Position], plies: int, cubeless: bool, made: Boards | None, choice_only: bool
-    ) -> Ranking:
-        lookahead = self.lookahead(StakeTable([stake_of(position, cubeless) for position in positions]))
-        boards = stack_boards(position.board for position in positions)
-        dice = np.array([position.dice for position in positions])
-        return rank_plays(lookahead, boards, dice, plies, self._effort, made, choice_only)
 
     def _cube_hints(self, positions: list[Position], plies: int, cubeless: bool) -> list[Hint]:
         # A pending double has to be answered, so the cube cannot be left out of it.
@@ -153,20 +161,7 @@ def _best_action(hint: Hint) -> Action:
     return Action(position, Act.DOUBLE if hint.cube and hint.cube.double else Act.ROLL)
 
 
-def _play_hints(positions: list[Position], ranking: Ranking, top: int, cubeless: bool) -> list[Hint]:
-    turn = ranking.plays.turn
-    shown = np.flatnonzero(np.arange(len(turn)) - ranking.starts[turn] < (top or len(turn)))
-    plays = records(
-        RankedPlay,
-        ranking.plays.paths[shown].tolist(),
-        flip(ranking.plays.boards[shown]).view("V32").ravel().tolist(),
-        ranking.equities[shown].tolist(),
-        ranking.plies[shown].tolist(),
-        to_probabilities(ranking.chances[shown]),
-    )
-    hints, starts = [], np.searchsorted(shown, ranking.starts).tolist()
-    for position, (start, end) in zip(positions, pairwise(starts), strict=True):
-        best = plays[start]
-        legal = tuple(plays[start:end]) if best.path else ()
-        hints.append(Hint(position, Decision.PLAY, best.plies, not cubeless, best.equity, best.probabilities, legal))
-    return hints
+def _play_hint(position: Position, plays: tuple[RankedPlay, ...], cubeless: bool) -> Hint:
+    best = plays[0]
+    legal = plays if best.path else ()
+    return Hint(position, Decision.PLAY, best.plies, not cubeless, best.equity, best.probabilities, legal)

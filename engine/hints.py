@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .arrays import Floats
-from .plays import Hop, hops_of
+from .arrays import Floats, Ints
+from .board import WIDTH, Boards
+from .plays import Hop, Paths, hops_of
 from .position import Decision, Position
 
 MAX_PLIES = 3
@@ -36,14 +37,21 @@ class Probabilities(NamedTuple):
         return Probabilities(1 - self.win, self.lose_gammon, self.lose_backgammon, *self[1:3])
 
 
-def records(kind: type[_Record], *columns: Iterable[Any]) -> list[_Record]:
+def _records(kind: type[_Record], *columns: Iterable[Any]) -> list[_Record]:
     """Named tuples from their fields' columns, several times faster than by calling `kind`."""
     return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=True)))
 
 
+def cumulative(chances: Floats) -> Floats:
+    """Rows of outcomes as rows of the fields of `Probabilities`."""
+    win, gammon, backgammon, _, lose_gammon, lose_backgammon = chances.T
+    gammons = backgammon + gammon
+    columns = [gammons + win, gammons, backgammon, lose_backgammon + lose_gammon, lose_backgammon]
+    return np.array(columns).clip(0, 1).T
+
+
 def to_probabilities(chances: Floats) -> list[Probabilities]:
-    cumulative = np.hstack([chances[:, 2::-1].cumsum(axis=1)[:, ::-1], chances[:, :3:-1].cumsum(axis=1)[:, ::-1]])
-    return records(Probabilities, *cumulative.clip(0, 1).T.tolist())
+    return _records(Probabilities, *cumulative(chances).T.tolist())
 
 
 class RankedPlay(NamedTuple):
@@ -56,6 +64,28 @@ class RankedPlay(NamedTuple):
     @property
     def hops(self) -> list[Hop]:
         return hops_of(self.path)
+
+
+class PlayLists(NamedTuple):
+    """The best plays of many rolls, as the fields of `RankedPlay` in columns. A blocked roll has one, with path 0."""
+
+    paths: Paths
+    boards: Boards
+    equities: Floats
+    plies: Ints
+    probabilities: Floats
+    starts: list[int]  # the first row of each roll, then the row count
+
+    def by_roll(self) -> list[tuple[RankedPlay, ...]]:
+        plays = _records(
+            RankedPlay,
+            self.paths.tolist(),
+            self.boards.view(f"V{WIDTH}").ravel().tolist(),
+            self.equities.tolist(),
+            self.plies.tolist(),
+            _records(Probabilities, *self.probabilities.T.tolist()),
+        )
+        return [tuple(plays[start:end]) for start, end in pairwise(self.starts)]
 
 
 @dataclass(frozen=True, slots=True)

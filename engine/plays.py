@@ -51,6 +51,12 @@ def hops_of(path: int) -> list[Hop]:
     return hops
 
 
+def without_heights(paths: Paths) -> Paths:
+    """The same hops, with no more left of the stacks' heights than tells a hit."""
+    hops = paths.view(np.uint16)
+    return (hops & 0xF8F8 | np.minimum(hops & 0x0700, 0x0100)).view(np.uint64)
+
+
 def legal_plays(boards: Boards, dice: Ints) -> Plays:
     """Every legal play of `dice[i]` on `boards[i]`; a blocked roll gives the unchanged board and path 0.
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from .arrays import Flags
 from .board import BAR, CHECKERS, OFF, OPPONENT_BAR, OPPONENT_OFF, START, WIDTH, Boards, flip
 from .dice import Dice
 from .errors import InputError
@@ -95,6 +96,13 @@ class Position:
 
 def stack_boards(boards: Iterable[bytes]) -> Boards:
     return np.frombuffer(b"".join(boards), np.int8).reshape(-1, WIDTH)
+
+
+def surely_possible(boards: Boards) -> Flags:
+    """Where `Position.check` would find no fault with the board. The rest need a closer look."""
+    trays = np.stack([boards[:, OFF], -boards[:, OPPONENT_OFF]])
+    stalled = (boards[:, BAR] != 0) & (boards[:, OPPONENT_BAR] != 0) & (boards[:, 1:7].min(axis=1) > 1)
+    return ((trays >= 0) & (trays < CHECKERS)).all(axis=0) & ~stalled
 
 
 def _check_board(cells: Sequence[int]) -> None:

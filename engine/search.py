@@ -6,10 +6,11 @@ import numpy as np
 
 from . import bearoff
 from .arrays import Flags, Floats, Ints, group_max, group_ranks
-from .board import BAR, HOME_BITS, OFF, Boards, has_contact, mask, own_checkers
+from .board import BAR, HOME_BITS, OFF, Boards, flip, has_contact, mask, own_checkers
+from .hints import PlayLists, cumulative
 from .lookahead import Lookahead
 from .outcomes import OUTCOMES
-from .plays import Plays, distinct_plays
+from .plays import distinct_plays
 
 
 class Filter(NamedTuple):
@@ -34,26 +35,17 @@ FULL_WIDTH = Effort(KEEP_ALL, KEEP_ALL, (0, 0))
 _DISTANCE_HOME = np.array([(point - 1) // 6 + (point - 6) / 10 if 6 < point <= BAR else 0 for point in range(32)])
 
 
-class Ranking(NamedTuple):
-    """Sorted by turn, and best first within a turn; a deeper evaluation always outranks a shallower."""
-
-    plays: Plays
-    chances: Floats
-    equities: Floats
-    plies: Ints
-    starts: Ints  # the first row of each turn, then the row count
-
-
 def rank_plays(
     lookahead: Lookahead,
     boards: Boards,
     dice: Ints,
     plies: int,
+    top: int,
     effort: Effort,
     made: Boards | None = None,
     choice_only: bool = False,
-) -> Ranking:
-    """The plays `made` reach full depth whatever the filters say.
+) -> PlayLists:
+    """Each roll's `top` plays, or all for 0, best first. The plays `made` reach full depth whatever the filters say.
 
     With `choice_only`, a play that has no rival left is not searched any deeper.
     """
@@ -96,9 +88,19 @@ def rank_plays(
             depths[contenders] = depth
 
     # 3. Deeper plays come first, since values from different depths do not compare well.
-    order = np.lexsort((-merit_of(slice(None)), -depths, plays.turn))
+    # Complex numbers sort by one part and then the other; unlike lexsort, that gains from the turns being in order.
+    order = np.argsort(plays.turn * (plies + 1) - depths - 1j * merit_of(slice(None)), kind="stable")
     starts = np.searchsorted(plays.turn, np.arange(turns + 1))
-    return Ranking(plays.take(order), chances.take(order, axis=0), equities[order], depths[order], starts)
+    listed = np.flatnonzero(np.arange(len(plays)) - starts[plays.turn] < (top or len(plays)))
+    best = order[listed]
+    return PlayLists(
+        plays.paths[best],
+        flip(plays.boards.take(best, axis=0)),
+        equities[best],
+        depths[best],
+        cumulative(chances.take(best, axis=0)),
+        np.searchsorted(listed, starts).tolist(),
+    )
 
 
 def _work_left(afterstates: Boards) -> Floats:

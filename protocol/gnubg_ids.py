@@ -2,13 +2,13 @@
 
 import struct
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from barpoint.engine.board import BAR, CHECKERS
+from barpoint.engine.board import BAR, CHECKERS, IMPOSSIBLE, Boards, boards_from_sides
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position, stack_boards
 
@@ -23,6 +23,7 @@ _MATCH_FIELDS = (4, 2, 1, 1, 3, 1, 1, 2, 3, 3, 15, 15, 15, 1)
 _MATCH_IDS_CACHED = 1 << 14
 
 _TRAYS = struct.Struct("2b4x")
+_POSITION_BITS = 80
 _ID_BITS = np.arange(96, dtype=np.uint8)
 _NEGATED = bytes(-byte % 256 for byte in range(256))
 _OCCUPIED = bytes(byte > 0 for byte in range(256))
@@ -33,13 +34,12 @@ def gnubg_id(position: Position) -> str:
 
 
 def position_id(board: bytes) -> str:
-    return position_ids([board])[0]
+    return position_ids(stack_boards([board]))[0]
 
 
-def position_ids(boards: Iterable[bytes]) -> list[str]:
+def position_ids(boards: Boards) -> list[str]:
     """Each point, the opponent's first, gives a 1 for every checker and then a 0."""
-    stacked = stack_boards(boards)
-    counts = np.hstack([-stacked[:, BAR - 1 :: -1], stacked[:, 1 : BAR + 1]])
+    counts = np.hstack([-boards[:, BAR - 1 :: -1], boards[:, 1 : BAR + 1]])
     zeros = (counts * (counts > 0) + 1).cumsum(axis=1, dtype=np.uint8) - 1
     bits = zeros[:, -1:] > _ID_BITS
     bits.reshape(-1)[zeros + np.arange(0, bits.size, len(_ID_BITS))[:, None]] = False
@@ -75,10 +75,22 @@ def _pack_match_id(*values: int) -> str:
 
 def read_position_id(text: str) -> bytes:
     bits = _decode(text, "Position ID", POSITION_ID_LENGTH)
-    counts = bytes(map(len, f"{bits:080b}"[::-1].split("0", 2 * BAR)))
-    if len(counts) <= 2 * BAR or bits >> 80 - counts[-1]:
+    counts = bytes(map(len, f"{bits:0{_POSITION_BITS}b}"[::-1].split("0", 2 * BAR)))
+    if len(counts) <= 2 * BAR or bits >> _POSITION_BITS - counts[-1]:
         raise InputError(f"the Position ID {text!r} holds more checkers than two sides of {CHECKERS}")
     return board_from_counts(counts[BAR : 2 * BAR], counts[:BAR])
+
+
+def read_position_ids(texts: Sequence[str]) -> Boards:
+    """Takes only 14 base64 characters each. Where `read_position_id` would refuse, the board is an impossible one."""
+    data = np.frombuffer(a2b_base64("AA".join([*texts, ""])), np.uint8).reshape(len(texts), -1)
+    ones = np.unpackbits(data, axis=1, count=_POSITION_BITS, bitorder="little").view(bool)
+    # A checker stands on the point given by the zeros before it.
+    cells = (~ones).cumsum(axis=1) + np.arange(0, ones.size, _POSITION_BITS)[:, None]
+    counts = np.bincount(cells[ones], minlength=ones.size).reshape(ones.shape)
+    boards = boards_from_sides(counts[:, BAR : 2 * BAR], counts[:, :BAR])
+    boards[counts[:, 2 * BAR :].any(axis=1)] = IMPOSSIBLE
+    return boards
 
 
 def counts_by_side(points: list[int], own_bar: int, opposing_bar: int) -> tuple[list[int], list[int]]:

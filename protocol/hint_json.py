@@ -2,70 +2,43 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from barpoint.engine.hints import CubeAction, Hint, Probabilities
+import numpy as np
+from numpy.typing import NDArray
+
+from barpoint.engine.arrays import Floats
+from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities
+from barpoint.engine.position import stack_boards
 
 from .gnubg_ids import match_id, position_ids
 from .hint_text import cube_verdict
-from .notation import write_play
+from .notation import write_play, write_plays
 
-# Replies are formatted directly, as json.dumps would take longer than the 0-ply search itself. Every string
-# in them is of our own making and needs no escapes.
-_PROBABILITIES = "{" + ", ".join(f'"{name}": %.5f' for name in Probabilities._fields) + "}"
-_PLAY = '{"move": "%s", "position": "%s", "equity": %.5f, "plies": %d, "probabilities": ' + _PROBABILITIES + "}"
-_COMMON = '"id": "%s:%s", "decision": "%s", "plies": %d, "cubeful": %s, "equity": %.5f, "probabilities": '
-_FLAGS = ("false", "true")
-
-
-def hint_lines(hints: Sequence[Hint], lines: Iterable[int]) -> list[str]:
-    return [f'{{"line": {line}, {members}}}' for line, members in zip(lines, _members_of_each(hints), strict=True)]
+_DECIMALS = 5
+_ZERO = f"{0:.{_DECIMALS}f}"
+_BLANK_PROBABILITIES = "{" + ", ".join(f'"{name}": {_ZERO}' for name in Probabilities._fields) + "}"
+_PROBABILITY_OFFSETS = [at for at in range(len(_BLANK_PROBABILITIES)) if _BLANK_PROBABILITIES.startswith(_ZERO, at)]
 
 
 def hint_object(hint: Hint) -> dict[str, Any]:
-    return json.loads(f"{{{_members_of_each([hint])[0]}}}")
+    return _hint_objects([hint])[0]
+
+
+def hint_lines(hints: Sequence[Hint], lines: Iterable[int]) -> list[str]:
+    return [json.dumps({"line": line} | fields) for line, fields in zip(lines, _hint_objects(hints), strict=True)]
 
 
 def error_line(message: str, line: int) -> str:
     return json.dumps({"line": line, "error": message})
 
 
-def _members_of_each(hints: Sequence[Hint]) -> list[str]:
-    asked = position_ids(hint.position.board for hint in hints)
-    plays = [play for hint in hints for play in hint.plays]
-    written = iter(
-        [
-            _PLAY % (write_play(path), result, equity, plies, *probabilities)
-            for (path, _, equity, plies, probabilities), result in zip(
-                plays, position_ids([play.board for play in plays]), strict=True
-            )
-        ]
-    )
-    return [_members(hint, board, written) for hint, board in zip(hints, asked, strict=True)]
-
-
-def _members(hint: Hint, position_id: str, plays: Iterator[str]) -> str:
-    text = _COMMON % (
-        position_id,
-        match_id(hint.position),
-        hint.decision,
-        hint.plies,
-        _FLAGS[hint.cubeful],
-        hint.equity,
-    )
-    text += _PROBABILITIES % hint.probabilities
-    if hint.cube:
-        return f'{text}, "cube": {json.dumps(cube_object(hint.cube, hint.position.cube_owner is not None))}'
-    if not hint.position.dice:
-        return text
-    return f'{text}, "plays": [{", ".join(islice(plays, len(hint.plays)))}]'
-
-
 def cube_object(cube: CubeAction, redouble: bool) -> dict[str, Any]:
     return {
-        "no_double": round(cube.no_double, 5),
-        "double_take": round(cube.double_take, 5),
+        "no_double": round(cube.no_double, _DECIMALS),
+        "double_take": round(cube.double_take, _DECIMALS),
         "double_pass": cube.double_pass,
         "double": cube.double,
         "take": cube.take,
@@ -73,3 +46,77 @@ def cube_object(cube: CubeAction, redouble: bool) -> dict[str, Any]:
         "too_good": cube.too_good,
         "action": cube_verdict(cube, redouble),
     }
+
+
+def play_lines(lists: PlayLists, ids: Sequence[str], cubeful: bool, lines: Sequence[int]) -> list[str]:
+    """As `hint_lines`, but formatted directly, as json.dumps would take almost as long as a 0-ply search.
+
+    Every string here is of our own making and needs no escapes.
+    """
+    moves, plies = write_plays(lists.paths), lists.plies.tolist()
+    equities = list(map(f"%.{_DECIMALS}f".__mod__, lists.equities.tolist()))
+    chances = _probability_texts(lists.probabilities)
+    plays = [
+        f'{{"move": "{move}", "position": "{result}", "equity": {equity}, "plies": {depth}, "probabilities": {odds}}}'
+        for move, result, equity, depth, odds in zip(
+            moves, position_ids(lists.boards), equities, plies, chances, strict=True
+        )
+    ]
+    flag = json.dumps(cubeful)
+    return [
+        f'{{"line": {line}, "id": "{asked}", "decision": "play", "plies": {plies[best]}, "cubeful": {flag}, '
+        f'"equity": {equities[best]}, "probabilities": {chances[best]}, '
+        f'"plays": [{", ".join(plays[best:end]) if moves[best] else ""}]}}'
+        for line, asked, (best, end) in zip(lines, ids, pairwise(lists.starts), strict=True)
+    ]
+
+
+def _hint_objects(hints: Sequence[Hint]) -> list[dict[str, Any]]:
+    boards = stack_boards(board for hint in hints for board in (hint.position.board, *(p.board for p in hint.plays)))
+    ids = iter(position_ids(boards))
+    return [_hint_object(hint, ids) for hint in hints]
+
+
+def _hint_object(hint: Hint, ids: Iterator[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "id": f"{next(ids)}:{match_id(hint.position)}",
+        "decision": hint.decision.value,
+        "plies": hint.plies,
+        "cubeful": hint.cubeful,
+        "equity": round(hint.equity, _DECIMALS),
+        "probabilities": _probability_object(hint.probabilities),
+    }
+    if hint.cube:
+        fields["cube"] = cube_object(hint.cube, hint.position.cube_owner is not None)
+    elif hint.position.dice:
+        fields["plays"] = [
+            {
+                "move": write_play(play.path),
+                "position": next(ids),
+                "equity": round(play.equity, _DECIMALS),
+                "plies": play.plies,
+                "probabilities": _probability_object(play.probabilities),
+            }
+            for play in hint.plays
+        ]
+    return fields
+
+
+def _probability_object(probabilities: Probabilities) -> dict[str, float]:
+    return {name: round(value, _DECIMALS) for name, value in zip(Probabilities._fields, probabilities, strict=True)}
+
+
+def _probability_texts(probabilities: Floats) -> list[str]:
+    """Every such object has the same length, so their numbers are copied in by whole columns."""
+    text = np.tile(np.frombuffer(f"{_BLANK_PROBABILITIES}\n".encode(), np.uint8), (len(probabilities), 1))
+    steps = np.rint(probabilities.astype(float) * 10**_DECIMALS).astype(np.intp)
+    for offset, column in zip(_PROBABILITY_OFFSETS, steps.T, strict=True):
+        text[:, offset : offset + len(_ZERO)].view(f"V{len(_ZERO)}")[:, 0] = _written_fractions().take(column)
+    return str(text.data, "ascii").split("\n")[:-1]
+
+
+@cache
+def _written_fractions() -> NDArray[np.void]:
+    """The text of 0.00000 to 1.00000."""
+    digits = np.indices((2, *[10] * _DECIMALS), np.uint8).reshape(_DECIMALS + 1, -1).T + np.uint8(ord("0"))
+    return np.ascontiguousarray(np.insert(digits, 1, ord("."), axis=1)).view(f"V{len(_ZERO)}").ravel()

@@ -1,14 +1,16 @@
 """Hints for people to read in a terminal."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from barpoint.engine.hints import CubeAction, Hint, Probabilities
-from barpoint.engine.position import Decision, Position
+from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities
+from barpoint.engine.position import Decision, Position, stack_boards
 
 from .gnubg_ids import gnubg_id, match_id, position_ids
-from .notation import write_play
+from .notation import write_play, write_plays
 
 CHANCES_HEADING = "  Win Gammon   BG    Lose Gammon   BG"
+_NO_LEGAL_PLAY = "No legal play"
 
 
 def cube_verdict(cube: CubeAction, redouble: bool) -> str:
@@ -52,16 +54,27 @@ def hint_table(hint: Hint) -> str:
     return "\n".join(lines)
 
 
-def hint_summaries(hints: Sequence[Hint]) -> list[str]:
-    """The same answers, on one line each."""
-    boards = position_ids(hint.position.board for hint in hints)
+def play_summaries(lists: PlayLists, ids: Sequence[str], cubeful: bool) -> list[str]:
+    """Each roll's plays on one line."""
+    moves, ending = write_plays(lists.paths), "" if cubeful else " cubeless"
+    plays = [
+        f"{move or _NO_LEGAL_PLAY} {equity:+.3f} ({plies}-ply)"
+        for move, equity, plies in zip(moves, lists.equities.tolist(), lists.plies.tolist(), strict=True)
+    ]
+    return [
+        f"{asked}  {' | '.join(plays[start:end])}{ending}"
+        for asked, (start, end) in zip(ids, pairwise(lists.starts), strict=True)
+    ]
+
+
+def cube_summaries(hints: Sequence[Hint]) -> list[str]:
+    """Hints without dice, on one line each."""
+    boards = position_ids(stack_boards(hint.position.board for hint in hints))
     return [f"{board}:{match_id(hint.position)}  {_summary(hint)}" for hint, board in zip(hints, boards, strict=True)]
 
 
 def _summary(hint: Hint) -> str:
-    if hint.plays:
-        answer = " | ".join(f"{write_play(play.path)} {play.equity:+.3f} ({play.plies}-ply)" for play in hint.plays)
-    elif cube := hint.cube:
+    if cube := hint.cube:
         answer = (
             f"{_cube_advice(hint, cube)} | no double {cube.no_double:+.3f} | take {cube.double_take:+.3f} | "
             f"pass {cube.double_pass:+.3f} ({hint.plies}-ply)"
@@ -72,7 +85,7 @@ def _summary(hint: Hint) -> str:
 
 
 def _no_choice(hint: Hint) -> str:
-    return "No legal play" if hint.position.dice else "Roll: no cube action is open"
+    return _NO_LEGAL_PLAY if hint.position.dice else "Roll: no cube action is open"
 
 
 def _cube_advice(hint: Hint, cube: CubeAction) -> str:

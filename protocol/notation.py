@@ -9,7 +9,7 @@ from itertools import pairwise
 from barpoint.engine.board import BAR
 from barpoint.engine.dice import Dice
 from barpoint.engine.errors import InputError
-from barpoint.engine.plays import hops_of
+from barpoint.engine.plays import Paths, hops_of, without_heights
 from barpoint.engine.turn import legal_results, move_checkers, turned
 
 Step = tuple[int, int]
@@ -43,6 +43,11 @@ def write_play(path: int) -> str:
         blots -= set(points[1:])
         words.append("/".join([_NAMES[points[0]], *landings]) + (f"({count})" if count > 1 else ""))
     return " ".join(words)
+
+
+def write_plays(paths: Paths) -> list[str]:
+    # Stack heights do not show in the notation, and without them the cache nearly always has the answer.
+    return list(map(write_play, without_heights(paths).tolist()))
 
 
 def write_hops(path: int, named_ends: bool = False, mark_hits: bool = True) -> str:

@@ -1,9 +1,12 @@
 """eXtreme Gammon's XGID. Its board is always seen by the bottom player, who is gnubg's player 1."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from barpoint.engine.board import BAR
+import numpy as np
+
+from barpoint.engine.board import BAR, Boards, boards_from_sides
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position
 
@@ -24,10 +27,8 @@ _FIELDS = {
 
 
 def xgid(position: Position) -> str:
-    board = position.seen_by(1)
-    letters = "".join("-" if n == 0 else chr(64 + n if n > 0 else 96 - n) for n in board[: BAR + 1].tolist())
     fields = (
-        letters,
+        board_letters(position.seen_by(1)),
         position.cube.bit_length() - 1,
         0 if position.cube_owner is None else 2 * position.cube_owner - 1,
         2 * position.player - 1,
@@ -39,6 +40,17 @@ def xgid(position: Position) -> str:
         10,
     )
     return "XGID=" + ":".join(map(str, fields))
+
+
+def board_letters(board: Boards) -> str:
+    return "".join("-" if n == 0 else chr(64 + n if n > 0 else 96 - n) for n in board[: BAR + 1].tolist())
+
+
+def read_boards(texts: Sequence[str]) -> Boards:
+    """Takes only well-formed letters. Boards are seen by the bottom player, and impossible with too many checkers."""
+    codes = np.frombuffer("".join(texts).encode(), np.int8).reshape(len(texts), BAR + 1)
+    bottom, top = np.where(codes > 96, 0, np.maximum(codes - 64, 0)), np.maximum(codes - 96, 0)
+    return boards_from_sides(bottom[:, 1:], top[:, -2::-1])
 
 
 def read_xgid(text: str) -> Position:

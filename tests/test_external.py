@@ -40,6 +40,7 @@ def test_gnubg_referees_games_with_barpoint_in_a_seat(port, tmp_path, monkeypatc
     script = [
         "set display off",
         "set seed 1",
+        "set beavers 0",
         f"set automatic game {'on' if length else 'off'}",
         f"set player {1 - seat} gnubg",
     ]

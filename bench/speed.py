@@ -33,7 +33,7 @@ _BATCH = 2048
 # Quick hints need a larger sample to stand out from the jitter in start-up time. gnubg sleeps 10 ms in each
 # and caches evaluations, so only barpoint goes through the sample more than once.
 QUICK_SAMPLE_FACTOR = 10
-_QUICK_HINT_REPEATS = 8
+_QUICK_HINT_REPEATS = 16
 
 
 @dataclass(frozen=True)

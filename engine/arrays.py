@@ -42,7 +42,10 @@ def merge_equal_rows(words: Ints) -> tuple[Ints, Ints]:
     Several times faster than np.unique by rows. A hash collision can leave equal rows apart, but never joins
     different ones.
     """
-    order = np.argsort(np.einsum("nw,w->n", words.astype(np.uint64), _HASH_WEIGHTS[: words.shape[1]]))
+    hashes = np.einsum("nw,w->n", words.astype(np.uint64), _HASH_WEIGHTS[: words.shape[1]])
+    # Row numbers ride in the low bits, because sorting values is several times faster than argsort.
+    row_bits = np.uint64((1 << len(words).bit_length()) - 1)
+    order = (np.sort(hashes & ~row_bits | np.arange(len(words), dtype=np.uint64)) & row_bits).view(np.int64)
     ordered = words.take(order, axis=0)
     fresh = np.ones(len(words), bool)
     fresh[1:] = np.einsum("nw->n", ordered[1:] != ordered[:-1])

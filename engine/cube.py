@@ -1,6 +1,7 @@
 """Cubeful values without lookahead: Janowski's blend of a dead and a fully live cube.
 
 Throughout, the side on roll has not doubled yet, and `rows` holds several stakes for each board.
+The private functions have boards as columns, so that NumPy's inner loops are long.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,7 @@ _TINY = 1e-12
 
 
 class _Split(NamedTuple):
-    """Outcomes as the chance to win, and how the wins and the losses divide by size. Columns, to broadcast."""
+    """Outcomes as the chance to win, and how the wins and the losses divide by size."""
 
     win: Floats
     win_gammon: Floats
@@ -37,23 +38,26 @@ class _Split(NamedTuple):
 
 def no_double_values(afterstates: Boards, chances: Floats, table: StakeTable, rows: Ints) -> Floats:
     """For the side on roll after each afterstate, whose outcomes are `chances`."""
-    split = _split(chances)
+    return _no_double_values(afterstates, _split(chances), table, np.ascontiguousarray(rows.T)).T
+
+
+def _no_double_values(afterstates: Boards, split: _Split, table: StakeTable, rows: Ints) -> Floats:
     mean_win, mean_loss = split.mean_win_and_loss(table, rows)
     dead = mean_loss + split.win * (mean_win - mean_loss)
     if not (table.can_double | table.opponent_can_double).any():
         return dead
     live = _live_values(split, mean_win, mean_loss, table, rows)
-    efficiency = np.where(table.fully_live.take(rows), 1, _efficiency(afterstates)[:, None])
-    efficiency[afterstates[:, OFF] == CHECKERS] = 0
+    efficiency = np.where(table.fully_live.take(rows), 1, _efficiency(afterstates))
+    efficiency[:, afterstates[:, OFF] == CHECKERS] = 0
     values = dead + efficiency * (live - dead)
 
     small = np.flatnonzero(bearoff.in_two_sided_table(afterstates))
     if len(small):
-        stakes = rows[small]
+        stakes = rows[:, small]
         exact, efficiency = _from_two_sided_table(afterstates[small], table.owner[stakes])
         efficiency[table.fully_live[stakes]] = 1
-        blended = dead[small] + efficiency * (live - dead)[small]
-        values[small] = np.where(table.is_money[stakes], exact * table.cube[stakes], blended)
+        blended = dead[:, small] + efficiency * (live[:, small] - dead[:, small])
+        values[:, small] = np.where(table.is_money[stakes], exact * table.cube[stakes], blended)
     return values
 
 
@@ -69,7 +73,7 @@ def best_values(no_double: Floats, double_take: Floats, table: StakeTable, rows:
 
 
 def _split(chances: Floats) -> _Split:
-    columns = chances.T.astype(float, order="C")[..., None]
+    columns = chances.T.astype(float, order="C")
     win, lose = columns[:3].sum(axis=0), columns[3:].sum(axis=0)
     return _Split(win / (win + lose), *(columns[1:3] / (win + _TINY)), *(columns[4:] / (lose + _TINY)))
 
@@ -100,19 +104,19 @@ def _turning_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Float
     """The winning chances at which a double would be just takeable; 0 and 1 where none can come."""
     wins = 1 + split.win_gammon + 2 * split.win_backgammon
     losses = 1 + split.lose_gammon + 2 * split.lose_backgammon
-    take_point = np.repeat((losses - 0.5) / (wins + losses + 0.5), rows.shape[1], axis=1)
-    cash_point = np.repeat((losses + 1) / (wins + losses + 0.5), rows.shape[1], axis=1)
-    match = np.flatnonzero(~table.is_money[rows[:, 0]] & (table.owner[rows[:, 0]] != Owner.NOBODY))
+    take_point = np.tile((losses - 0.5) / (wins + losses + 0.5), (len(rows), 1))
+    cash_point = np.tile((losses + 1) / (wins + losses + 0.5), (len(rows), 1))
+    match = np.flatnonzero(~table.is_money[rows[0]] & (table.owner[rows[0]] != Owner.NOBODY))
     if len(match):
-        take_point[match], cash_point[match] = _match_points(
-            _Split(*(column[match] for column in split)), table, rows[match]
+        take_point[:, match], cash_point[:, match] = _match_points(
+            _Split(*(column[match] for column in split)), table, rows[:, match]
         )
     return take_point * table.opponent_can_double.take(rows), np.where(table.can_double.take(rows), cash_point, 1)
 
 
 def _match_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Floats, Floats]:
     """Works down from the cube value at which nobody redoubles, as each point depends on the recube's."""
-    ladder: list[Ints] = [rows[:, 0:1]]
+    ladder: list[Ints] = [rows[0]]
     while (table.taken.take(ladder[-1]) != ladder[-1]).any():
         ladder.append(table.taken.take(ladder[-1]))
     cubes = table.cube.take(rows)
@@ -133,10 +137,10 @@ def _match_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Floats,
 
 def _from_two_sided_table(afterstates: Boards, owner: Ints) -> tuple[Floats, Floats]:
     """Exact money equities, and the cube efficiency that they imply, which carries over to matches."""
-    equities = bearoff.opponent_money_equities(afterstates).astype(float)
-    exact, dead = np.take_along_axis(equities, owner, axis=1), equities[:, Owner.NOBODY, None]
+    equities = bearoff.opponent_money_equities(afterstates).T.astype(float)
+    exact, dead = np.take_along_axis(equities, owner, axis=0), equities[Owner.NOBODY]
     # The gammonless live-cube lines, with the cube centred, owned and given away.
-    live = np.clip(np.hstack([dead / 0.6, 1.25 * dead + 0.25, 1.25 * dead - 0.25, dead]), -1, 1)
-    gain = np.take_along_axis(live, owner, axis=1) - dead
+    live = np.clip(np.stack([dead / 0.6, 1.25 * dead + 0.25, 1.25 * dead - 0.25, dead]), -1, 1)
+    gain = np.take_along_axis(live, owner, axis=0) - dead
     implied = np.divide(exact - dead, gain, out=np.zeros_like(gain), where=np.abs(gain) > 1e-3)
     return exact, np.clip(implied, 0, 1)

@@ -31,7 +31,7 @@ class Evaluator:
         points = points_won(boards)
         in_tables = exact & (points == 0)
         chances = np.empty((len(boards), OUTCOMES), np.float32)
-        chances[~exact] = self._estimate(boards[~exact])
+        chances[~exact] = self._estimate(boards.compress(~exact, axis=0))
         chances[points > 0] = certain_wins(points[points > 0])
         if in_tables.any():
             chances[in_tables] = bearoff.afterstate_chances(boards[in_tables])

@@ -23,32 +23,44 @@ from .board import (
     highest_bit,
     lowest_bit,
     mask,
-    own_checkers,
-    pips,
 )
 from .shots import escapes, hardest_escape, shots
 
 # Stored weights name one of these sets, so a set's meaning never changes: add a new name instead.
 INPUT_SIZES = {"raw": 196, "tactical": 256}
 
-_POINT_INPUTS = 24 * 8
+OWN, OPPOSING = 1, -1  # the signs of their checkers
+
+_SIDE_POINT_INPUTS = 24 * 4
 _SIDE_INPUTS = 30
 ANCHOR_BITS = FAR_HOME_BITS | 1 << 18
 
-# Row r: the pips that a checker on each point needs to get past an opposing checker on point r.
-_PIPS_TO_PASS = np.zeros((BAR + 1, WIDTH), np.int16)
-_PIPS_TO_PASS[:, : BAR + 1] = np.triu(np.arange(BAR + 1) - np.arange(BAR + 1)[:, None] + 1, 1)
+_POINTS = np.arange(BAR + 1, dtype=np.int8)[:, None]
 
 
-def encode(boards: Boards, inputs: str, dtype: torch.dtype) -> torch.Tensor:
-    """One row of network inputs per board."""
-    encoded = torch.empty((len(boards), INPUT_SIZES[inputs]), dtype=dtype)
+def encode(boards: Boards, inputs: str, dtype: torch.dtype, sides: tuple[int, ...] = (OWN, OPPOSING)) -> torch.Tensor:
+    """One row of network inputs per board: four for each point and each of the `sides`, then the rest."""
+    point_inputs = _SIDE_POINT_INPUTS * len(sides)
+    encoded = torch.empty((len(boards), INPUT_SIZES[inputs] - 2 * _SIDE_POINT_INPUTS + point_inputs), dtype=dtype)
     bits = _as_bits(encoded)
-    points = _point_table(dtype).take(boards[:, 1:BAR].view(np.uint8), axis=0)
-    bits[:, :_POINT_INPUTS] = points.reshape(len(boards), -1)
+    bits[:, :point_inputs] = _point_bits(boards, dtype, sides)
     others = _tactical_features(boards) if inputs == "tactical" else _bars_and_trays(boards)
-    bits[:, _POINT_INPUTS:] = _as_bits(torch.from_numpy(others).to(dtype)).T
+    bits[:, point_inputs:] = _as_bits(torch.from_numpy(others).to(dtype)).T
     return encoded
+
+
+def encode_opposing_points(boards: Boards, dtype: torch.dtype) -> torch.Tensor:
+    """The inputs that `encode` leaves out when given only the side OWN."""
+    return torch.from_numpy(_point_bits(boards, dtype, (OPPOSING,))).view(dtype)
+
+
+def is_opposing_point_input(inputs: str) -> torch.Tensor:
+    column = torch.arange(INPUT_SIZES[inputs])
+    return (column < 2 * _SIDE_POINT_INPUTS) & (column // 4 % 2 == 1)
+
+
+def _point_bits(boards: Boards, dtype: torch.dtype, sides: tuple[int, ...]) -> Ints:
+    return _point_table(dtype, sides).take(boards[:, 1:BAR].view(np.uint8), axis=0).reshape(len(boards), -1)
 
 
 def _as_bits(values: torch.Tensor) -> Ints:
@@ -57,10 +69,10 @@ def _as_bits(values: torch.Tensor) -> Ints:
 
 
 @cache
-def _point_table(dtype: torch.dtype) -> Ints:
-    """The bits of a point's eight inputs, by the byte that holds its checkers."""
+def _point_table(dtype: torch.dtype, sides: tuple[int, ...]) -> Ints:
+    """The bits of a point's inputs, by the byte that holds its checkers."""
     signed = np.arange(256, dtype=np.uint8).view(np.int8).astype(np.float32)
-    columns = [column for n in (signed, -signed) for column in (n >= 1, n >= 2, n >= 3, np.maximum(n - 3, 0) / 2)]
+    columns = [column for n in np.outer(sides, signed) for column in (n >= 1, n >= 2, n >= 3, np.maximum(n - 3, 0) / 2)]
     return _as_bits(torch.from_numpy(np.stack(columns, axis=1)).to(dtype))
 
 
@@ -73,10 +85,14 @@ def _tactical_features(boards: Boards) -> Floats:
     """Features by rows, boards by columns."""
     count = len(boards)
     both = np.concatenate([boards, flip(boards)])
-    own, opposing, side_pips = mask(both > 0), mask(both < 0), pips(both)
+    own, opposing = mask(both > 0), mask(both < 0)
+    # With points as rows, sums over them run along memory.
+    checkers = np.ascontiguousarray(both[:, : BAR + 1].T)
+    checkers *= checkers > 0
+    side_pips = _dot(checkers, _POINTS)
     features = np.empty((2 * _SIDE_INPUTS + 4, count), np.float32)
     by_side = features[: 2 * _SIDE_INPUTS].reshape(_SIDE_INPUTS, 2 * count)
-    for row, (values, scale) in zip(by_side, _side_features(both, own, opposing, side_pips), strict=True):
+    for row, (values, scale) in zip(by_side, _side_features(both, checkers, own, opposing, side_pips), strict=True):
         np.multiply(values, np.float32(1 / scale), out=row, dtype=np.float32)
 
     mine, theirs = side_pips.astype(np.float32).reshape(2, count)
@@ -87,14 +103,17 @@ def _tactical_features(boards: Boards) -> Floats:
     return features
 
 
-def _side_features(boards: Boards, own: Ints, opposing: Ints, own_pips: Ints) -> list[tuple[Ints, float]]:
+def _side_features(
+    boards: Boards, checkers: Ints, own: Ints, opposing: Ints, own_pips: Ints
+) -> list[tuple[Ints, float]]:
     """What the mover could do if on roll, each with the divisor that brings it near the range 0 to 1."""
     made, blocked = mask(boards > 1) & POINT_BITS, mask(boards < -1) & POINT_BITS
     blots = own & ~made & POINT_BITS
     on_bar = boards[:, BAR].copy()
     rear, opposing_rear = highest_bit(own), lowest_bit(opposing | BAR_BIT)
     rear_stack = boards.take(np.arange(0, boards.size, WIDTH) + rear)
-    to_pass = np.einsum("np,np->n", own_checkers(boards), _PIPS_TO_PASS.take(opposing_rear, 0))
+    ahead = _POINTS - opposing_rear.astype(np.int8)
+    to_pass = _dot(checkers * (ahead > 0), ahead + 1)
     home_points = np.bitwise_count(made & HOME_BITS).astype(np.int16)
     closed_entries = np.bitwise_count(blocked & FAR_HOME_BITS).astype(np.int16)
     anchors = made & ANCHOR_BITS
@@ -132,6 +151,10 @@ def _side_features(boards: Boards, own: Ints, opposing: Ints, own_pips: Ints) ->
         (threats.new_points, 20),
         (threats.new_anchors, 12),
     ]
+
+
+def _dot(checkers: Ints, distances: Ints) -> Ints:
+    return np.add.reduce(np.multiply(checkers, distances, dtype=np.int16), dtype=np.int16)
 
 
 def _longest_run(points: Ints) -> Ints:

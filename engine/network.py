@@ -9,13 +9,12 @@ import torch
 from torch import nn
 from torch.nn.functional import linear
 
-from .arrays import Floats
+from .arrays import Floats, merge_equal_rows
 from .board import WIDTH, Boards
-from .features import INPUT_SIZES, encode
+from .features import INPUT_SIZES, OWN, encode, encode_opposing_points, is_opposing_point_input
 
-# Large enough to hide torch's cost per call; half as many is 3% slower.
-# Not a power of two, which would put a whole column of features in one cache set.
-_CHUNK = 16368
+# Large enough to hide the cost of each call, which is that of some 400 boards.
+_LARGEST_CHUNK = 24_000
 # Matrix kernels sum in another order for a ragged last block of rows. Whole blocks make a board's
 # result independent of its neighbours.
 _ROW_BLOCK = 16
@@ -55,24 +54,40 @@ class FrozenNetwork:
     def __init__(self, network: Network) -> None:
         self._inputs = network.inputs
         self._dtype = fastest_dtype()
-        self._hidden = [
+        (weight, bias), *self._later = [
             [parameter.detach().to(self._dtype, copy=True) for parameter in layer.parameters()]
             for layer in network.hidden
         ]
+        opposing = is_opposing_point_input(network.inputs)
+        self._first_opposing, self._first_others = (weight[:, opposing], bias), weight[:, ~opposing].T
         self._output = [parameter.detach().clone() for parameter in network.output.parameters()]
 
     def __call__(self, boards: Boards) -> Floats:
-        outputs = np.empty((len(boards), len(self._output[1])), np.float32)
+        if not len(boards):
+            return np.empty((0, len(self._output[1])), np.float32)
         with torch.inference_mode():
-            for start in range(0, len(boards), _CHUNK):
-                outputs[start : start + _CHUNK] = self._run(boards[start : start + _CHUNK])
-        return outputs
+            chunks = np.array_split(boards, -(-len(boards) // _LARGEST_CHUNK))
+            return np.concatenate([self._run(chunk) for chunk in chunks])
 
     def _run(self, boards: Boards) -> Floats:
-        padded = np.concatenate([boards, np.zeros((-len(boards) % _ROW_BLOCK, WIDTH), np.int8)])
-        values = encode(padded, self._inputs, self._dtype)
-        for weight, bias in self._hidden:
-            values = linear(values, weight, bias)
-            # A float has its sign where an integer does, and integer ReLU is several times faster on bf16.
-            values.view(torch.int16 if self._dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
+        values = _relu(self._first_layer(_in_whole_blocks(boards)))
+        for weight, bias in self._later:
+            values = _relu(linear(values, weight, bias))
         return linear(values.float(), *self._output)[: len(boards)].numpy()
+
+    def _first_layer(self, boards: Boards) -> torch.Tensor:
+        """Only a hit moves the opponent's checkers, so rival plays share their part of the product."""
+        kept, copy_of = merge_equal_rows((boards * (boards < 0)).view(np.uint32))
+        opposing = encode_opposing_points(_in_whole_blocks(boards.take(kept, axis=0)), self._dtype)
+        shared = linear(opposing, *self._first_opposing).index_select(0, torch.from_numpy(copy_of))
+        return shared.addmm_(encode(boards, self._inputs, self._dtype, (OWN,)), self._first_others)
+
+
+def _in_whole_blocks(boards: Boards) -> Boards:
+    return np.concatenate([boards, np.zeros((-len(boards) % _ROW_BLOCK, WIDTH), np.int8)])
+
+
+def _relu(values: torch.Tensor) -> torch.Tensor:
+    # A float has its sign where an integer does, and integer ReLU is several times faster on bf16.
+    values.view(torch.int16 if values.dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
+    return values

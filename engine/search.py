@@ -57,10 +57,11 @@ def rank_plays(
     chances, equities = np.empty_like(first_chances), np.empty(len(plays))
 
     def evaluate(searcher: Lookahead, part: Ints, depth: int = 0) -> None:
+        afterstates, stakes = plays.boards.take(part, axis=0), rows.take(part)
         if depth == 0:
-            first_chances[part] = searcher.evaluator.afterstates(plays.boards[part])
-        chances[part], values = searcher.after_play(plays.boards[part], rows[part, None], depth, first_chances[part])
-        equities[part] = table.equity(values[:, 0], rows[part])
+            first_chances[part] = searcher.evaluator.afterstates(afterstates)
+        chances[part], values = searcher.after_play(afterstates, stakes[:, None], depth, first_chances.take(part, 0))
+        equities[part] = table.equity(values[:, 0], stakes)
 
     def merit_of(part: Ints | slice) -> Floats:
         """In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast."""
@@ -68,7 +69,7 @@ def rank_plays(
         return equities[part].round(4) + 1e-5 * cubeless.round(4) - 1e-11 * work_left[part]
 
     contenders, work_left = np.arange(len(plays)), _work_left(plays.boards)
-    lookahead.in_chunks(evaluate, contenders, chunk=1 << 15, least_each=1000)
+    lookahead.in_chunks(evaluate, contenders, chunk=1 << 16, least_each=1000)
 
     # 2. Each further ply looks at the survivors of the one before.
     depths = np.zeros(len(plays), np.int8)

@@ -13,7 +13,7 @@ from .board import BAR, BAR_BIT, POINT_BITS, highest_bit
 from .dice import MIXED_ROLLS, ROLL_COUNT, ROLLS
 
 _DICE = np.arange(1, 7, dtype=np.int32)[:, None]
-OUTFIELD_BITS = POINT_BITS & -(1 << 7)
+FIRST_OUTFIELD_POINT = 7
 PRIME_BITS = 0b111111000
 GOOD_ANCHOR_BITS = 0b11111 << 18
 ESCAPE_WINDOW = 12
@@ -41,31 +41,35 @@ def shots(own: Ints, made: Ints, stacked: Ints, blocked: Ints, targets: Ints, on
     # Where the next die can start from, by the die played first.
     onward = (direct | own & POINT_BITS) * ((direct != 0) & (on_bar <= 1))
 
+    paired = direct * (on_bar == 0)
+
     reach, together = np.empty((2, ROLL_COUNT, len(own)), np.int32)
     row = 0
     for high in range(2, 7):
         lows = slice(0, high - 1)
         rows = slice(row, row + high - 1)
-        reach[rows] = direct[lows] | direct[high - 1] | onward[lows] >> high | onward[high - 1] >> _DICE[lows]
-        together[rows] = direct[lows] & direct[high - 1]
+        np.bitwise_or(direct[lows], direct[high - 1], out=reach[rows])
+        reach[rows] |= onward[lows] >> high
+        reach[rows] |= onward[high - 1] >> _DICE[lows]
+        np.bitwise_and(paired[lows], paired[high - 1], out=together[rows])
         row = rows.stop
     reached, entered = direct, (own & POINT_BITS) * (direct != 0)
     for played in range(1, 4):
         reached = reached | (reached | entered) >> _DICE & landing * (on_bar <= played)
     reach[MIXED_ROLLS:] = reached
-    together[MIXED_ROLLS:] = direct & made >> _DICE
-    together *= on_bar == 0
+    together[MIXED_ROLLS:] = paired & made >> _DICE
 
     hit = reach & targets
+    farthest_hit = highest_bit(hit).astype(np.int16)
     new_point = together & ~made | reach & blots
     return Shots(
         playable_dice=(direct != 0).sum(axis=0, dtype=np.int8),
         spare_dice=(spare != 0).sum(axis=0, dtype=np.int8),
-        hits=_out_of_36(hit != 0),
-        outfield_hits=_out_of_36(hit & OUTFIELD_BITS != 0),
+        hits=_out_of_36(farthest_hit != 0),
+        outfield_hits=_out_of_36(farthest_hit >= FIRST_OUTFIELD_POINT),
         double_hits=_out_of_36(hit & hit - 1 != 0),
         pointing_hits=_out_of_36(together & targets != 0),
-        pips_lost=_weighted_sum(highest_bit(hit)),
+        pips_lost=_weighted_sum(farthest_hit),
         new_points=_out_of_36(new_point & PRIME_BITS != 0),
         new_anchors=_out_of_36(new_point & GOOD_ANCHOR_BITS != 0),
     )

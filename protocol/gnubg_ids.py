@@ -24,7 +24,6 @@ _MATCH_IDS_CACHED = 1 << 14
 
 _TRAYS = struct.Struct("2b4x")
 _POSITION_BITS = 80
-_ID_BITS = np.arange(96, dtype=np.uint8)
 _NEGATED = bytes(-byte % 256 for byte in range(256))
 _OCCUPIED = bytes(byte > 0 for byte in range(256))
 
@@ -40,12 +39,15 @@ def position_id(board: bytes) -> str:
 def position_ids(boards: Boards) -> list[str]:
     """Each point, the opponent's first, gives a 1 for every checker and then a 0."""
     counts = np.hstack([-boards[:, BAR - 1 :: -1], boards[:, 1 : BAR + 1]])
-    zeros = (counts * (counts > 0) + 1).cumsum(axis=1, dtype=np.uint8) - 1
-    bits = zeros[:, -1:] > _ID_BITS
-    bits.reshape(-1)[zeros + np.arange(0, bits.size, len(_ID_BITS))[:, None]] = False
+    zeros = (counts * (counts > 0) + 1).reshape(-1, BAR).cumsum(axis=1, dtype=np.uint8) - 1
+    # A side takes at most 40 bits: all are ones, up to its last zero, except for the zeros.
+    zero_bits = np.left_shift(1, zeros, dtype=np.uint64)
+    opposing, own = (2 * zero_bits[:, -1] - 1 - np.einsum("sp->s", zero_bits)).reshape(-1, 2).T
+    opposing_bits = zeros[::2, -1] + 1
+    words = np.stack([opposing | own << opposing_bits, own >> 64 - opposing_bits], axis=1).astype("<u8")
     # Padded to 96 bits, each board makes 16 whole characters.
-    text = b2a_base64(np.packbits(bits, bitorder="little").tobytes(), newline=False).decode()
-    return [text[start : start + POSITION_ID_LENGTH] for start in range(0, len(text), 16)]
+    text = np.frombuffer(b2a_base64(words.view(np.uint8)[:, :12].tobytes(), newline=False), "S16")
+    return list(map(bytes.decode, text.astype(f"S{POSITION_ID_LENGTH}").tolist()))
 
 
 def match_id(position: Position) -> str:

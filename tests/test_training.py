@@ -9,11 +9,11 @@ from support import run, started, wait_until
 from barpoint.bench.players import EnginePlayer, RandomPlayer
 from barpoint.bench.results import summarise
 from barpoint.bench.runner import Conditions, Runner
+from barpoint.engine import network
 from barpoint.engine.board import START, flip
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluator import Evaluator
-from barpoint.engine.network import fastest_dtype
 from barpoint.engine.outcomes import cubeless_equity
 from barpoint.engine.position import Position, stack_boards
 from barpoint.engine.search import FULL_WIDTH
@@ -112,15 +112,18 @@ def test_soap_solves_a_problem_whose_inputs_are_too_alike_for_adam():
 
 @pytest.mark.parametrize("on_the_twin", [False, True])
 def test_exact_targets_are_the_one_ply_evaluation(engine, positions, monkeypatch, on_the_twin):
+    # The engine and the twin add up a layer in different orders, which shows in bfloat16.
+    monkeypatch.setattr(network, "fastest_dtype", lambda: torch.float32)
+    engine = Engine(engine.weights)
     if on_the_twin:
-        twin = TensorEvaluator(engine.weights, "cpu", fastest_dtype(), True)
+        twin = TensorEvaluator(engine.weights, "cpu", torch.float32, True)
         monkeypatch.setattr(selfplay, "evaluator_on", lambda *_: twin)
     asked = [Position(position.board, jacoby=False) for position in positions[:40]]
     asked = [p for p in asked if not Evaluator(engine.weights).is_exact(flip(p.points[None]))[0]]
     recipe = replace(load_recipe("strong"), td_lambda=0, turns_per_task=2, least_share=0)
     experience = self_play(engine.weights, recipe, torch.tensor(stack_boards(p.board for p in asked)), [1], "cpu")
     expected = [-hint.equity for hint in engine.with_effort(FULL_WIDTH).hints(asked, 1, cubeless=True)]
-    assert cubeless_equity(experience.targets[: len(asked), 0].numpy()) == pytest.approx(expected, abs=0.001)
+    assert cubeless_equity(experience.targets[: len(asked), 0].numpy()) == pytest.approx(expected, abs=0.0005)
 
 
 def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from barpoint.engine.board import BAR_BIT, POINT_BITS
-from barpoint.engine.shots import ESCAPE_WINDOW, GOOD_ANCHOR_BITS, OUTFIELD_BITS, PRIME_BITS, Shots
+from barpoint.engine.shots import ESCAPE_WINDOW, FIRST_OUTFIELD_POINT, GOOD_ANCHOR_BITS, PRIME_BITS, Shots
 
 from .board import highest_bit
 
@@ -32,7 +32,7 @@ def shots(
         playable_dice=(direct != 0).sum(dim=0, dtype=torch.int32),
         spare_dice=(spare != 0).sum(dim=0, dtype=torch.int32),
         hits=_over_rolls(hit != 0),
-        outfield_hits=_over_rolls(hit & OUTFIELD_BITS != 0),
+        outfield_hits=_over_rolls(hit >> FIRST_OUTFIELD_POINT != 0),
         double_hits=_over_rolls(hit & hit - 1 != 0),
         pointing_hits=_over_rolls(together & targets != 0),
         pips_lost=_over_rolls(highest_bit(hit)),

@@ -9,7 +9,7 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.game import Act, Action, Match
 from barpoint.engine.hints import CubeAction, Hint, RankedPlay
 from barpoint.engine.position import Decision, Position
-from barpoint.engine.stakes import match_winning_chance, payoffs, stake_of
+from barpoint.engine.stakes import equity_of, match_winning_chance, stake_of
 from barpoint.engine.weights import Weights
 from barpoint.workers.ordered import results_in_order
 from barpoint.workers.pool import Pool
@@ -144,9 +144,10 @@ def _judge(engine: Engine, plies: int, questions: Sequence[_Question]) -> list[V
 
 def _judge_play(question: _Question, hint: Hint, luck_value: float) -> Verdict:
     action = question.action
-    win, _, _, lose, _, _ = payoffs(stake_of(action.position))
+    stake = stake_of(action.position)
+    luck = equity_of(stake, luck_value) - equity_of(stake, 0)
     brief = replace(hint, plays=hint.plays[:_PLAYS_KEPT])
-    verdict = Verdict(question.game, question.move, action, brief, None, luck=2 * luck_value / (win - lose))
+    verdict = Verdict(question.game, question.move, action, brief, None, luck=luck)
     if action.board is None:
         return verdict
     played = next((play for play in hint.plays if play.board == action.board), None)

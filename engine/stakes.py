@@ -84,6 +84,11 @@ def payoffs(stake: Stake) -> tuple[float, ...]:
     return tuple(2 * chance - 1 for chance in wins + losses)
 
 
+def equity_of(stake: Stake, value: float) -> float:
+    win, _, _, lose, _, _ = payoffs(stake)
+    return 2 * (value - lose) / (win - lose) - 1
+
+
 def match_winning_chance(stake: Stake, equity: float) -> float:
     win, _, _, lose, _, _ = payoffs(stake)
     return (1 + lose + (equity + 1) / 2 * (win - lose)) / 2

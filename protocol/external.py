@@ -7,7 +7,7 @@ from importlib.metadata import version
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position
-from barpoint.engine.stakes import match_winning_chance, payoffs, stake_of
+from barpoint.engine.stakes import equity_of, match_winning_chance, payoffs, stake_of
 
 from .fibs import read_board_line
 from .notation import write_hops
@@ -94,8 +94,7 @@ def _decide(engine: Engine, position: Position, options: ExternalSettings) -> st
     cubeless = not (options.cubeful and options.cube)
     if options.resignation:
         stake = stake_of(position, cubeless)
-        pay = payoffs(stake)
-        resigned = 2 * (pay[2 + options.resignation] - pay[3]) / (pay[0] - pay[3]) - 1
+        resigned = equity_of(stake, payoffs(stake)[2 + options.resignation])
         playing_on = engine.hint(position, options.plies, 1, cubeless).equity
         return "accept" if resigned <= playing_on + 1e-4 else "reject"
     if position.doubled and not position.may_double:

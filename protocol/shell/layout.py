@@ -6,7 +6,7 @@ from barpoint.engine.bearoff import in_bearoff
 from barpoint.engine.board import has_contact, mask
 from barpoint.engine.hints import CubeAction, Hint, Probabilities
 from barpoint.engine.position import Position, stack_boards
-from barpoint.engine.stakes import match_winning_chance, payoffs, stake_of
+from barpoint.engine.stakes import equity_of, match_winning_chance, payoffs, stake_of
 
 from ..gnubg_ids import match_id, position_id
 from ..hint_text import cube_verdict
@@ -120,9 +120,10 @@ def _bluff_share(cube: CubeAction) -> str:
 
 
 def _cubeless_equity(position: Position, chances: Probabilities) -> float:
-    pay = payoffs(stake_of(position, cubeless=True))
+    stake = stake_of(position, cubeless=True)
+    pay = payoffs(stake)
     steps = (pay[0] - pay[3], pay[1] - pay[0], pay[2] - pay[1], pay[4] - pay[3], pay[5] - pay[4])
-    return 2 * sum(chance * step for chance, step in zip(chances, steps, strict=True)) / steps[0] - 1
+    return equity_of(stake, pay[3] + sum(chance * step for chance, step in zip(chances, steps, strict=True)))
 
 
 def _position_class(position: Position) -> str:

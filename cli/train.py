@@ -41,7 +41,7 @@ def train(
     seed: int,
     checkpoint_seconds: float,
 ) -> None:
-    """Train a network by self-play. RECIPE is strong, baseline, teacher, student or a TOML file.
+    """Train a network by self-play. RECIPE is strong, polish, baseline, teacher, student or a TOML file.
 
     Run the same command again to resume.
     """

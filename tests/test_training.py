@@ -15,6 +15,7 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluator import Evaluator
 from barpoint.engine.outcomes import cubeless_equity
+from barpoint.engine.plays import plays_for_all_rolls
 from barpoint.engine.position import Position, stack_boards
 from barpoint.engine.search import FULL_WIDTH
 from barpoint.engine.weights import load_weights
@@ -58,8 +59,9 @@ def test_a_killed_run_resumes(tmp_path):
     assert before["games"] < progress_in(tmp_path)["games"] < before["games"] + 200
 
 
-def test_training_goes_on_from_the_shipped_weights(tmp_path, engine, positions):
-    run("train", "--from", "shipped", "--out", tmp_path, "--games", 20, "--workers", 1, "--set", "tables=32")
+@pytest.mark.parametrize("recipe", ["strong", "polish"])
+def test_training_goes_on_from_the_shipped_weights(tmp_path, engine, positions, recipe):
+    run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 20, "--workers", 1, "--set", "tables=32")
     assert progress_in(tmp_path)["games"] >= engine.weights.training["progress"]["games"] + 20
     boards = stack_boards(position.board for position in positions)
     old, new = (Evaluator(w).on_roll(boards) for w in (engine.weights, load_weights(tmp_path / "weights.safetensors")))
@@ -126,6 +128,23 @@ def test_exact_targets_are_the_one_ply_evaluation(engine, positions, monkeypatch
     assert cubeless_equity(experience.targets[: len(asked), 0].numpy()) == pytest.approx(expected, abs=0.0005)
 
 
+def test_a_rival_is_another_play_and_its_target_differs_as_at_one_ply(engine):
+    tables, recipe = 30, replace(load_recipe("polish"), td_lambda=1, turns_per_task=5, least_share=0)
+    experience = self_play(engine.weights, recipe, torch.tensor(START).repeat(tables, 1), [1], "cpu")
+    openings = experience.afterstates[tables : 2 * tables].numpy()
+    assert (openings[:, 0] != openings[:, 1]).any(axis=1).all()
+    after_each_roll = plays_for_all_rolls(START[None])
+    for pair in openings:
+        made, rival = (set(after_each_roll.turn[(after_each_roll.boards == board).all(axis=1)]) for board in pair)
+        assert made & rival
+
+    asked = [Position(board.tobytes(), jacoby=False) for board in flip(openings.reshape(2 * tables, -1))]
+    hints = engine.with_effort(FULL_WIDTH).hints(asked, 1, cubeless=True)
+    one_ply = -np.array([hint.equity for hint in hints]).reshape(tables, 2)
+    surprises = cubeless_equity(experience.targets[tables : 2 * tables].numpy()) - one_ply
+    assert surprises[:, 0] == pytest.approx(surprises[:, 1], abs=0.0005) and surprises.std() > 0.002
+
+
 def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):
     recipe = replace(load_recipe("baseline"), td_lambda=1, epsilon=0, turns_per_task=200)
     experience = self_play(engine.weights, recipe, torch.tensor(START[None]), [1], "cpu")
@@ -159,12 +178,13 @@ def test_a_loss_that_is_not_finite_halts_the_run():
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (["nonesuch"], "baseline, strong, student, teacher are built in"),
+        (["nonesuch"], "baseline, polish, strong, student, teacher are built in"),
         (["--set", "td_lambda=2"], "between 0 and 1"),
         (["--set", "lambda=0"], "no setting 'lambda'"),
         (["--set", "hidden=12"], "layer sizes"),
         (["--set", "games"], "not a TOML setting"),
         (["baseline", "--from", "shipped"], "kept or widened"),
+        (["baseline", "--set", "rivals=true"], "needs targets"),
         (["student"], "go together"),
         (["--teacher", "shipped"], "go together"),
         (["--device", "abacus"], "cannot use the device"),

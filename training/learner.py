@@ -11,12 +11,13 @@ from barpoint.engine.errors import BarpointError
 from barpoint.engine.network import Network
 from barpoint.engine.weights import Weights
 
-from .devices import RecordedStep, encode
+from .devices import encode
 from .lessons import Lesson
 from .losses import policy_loss, value_loss
 from .recipe import Recipe
+from .recorded_step import RecordedStep
 from .replay import ReplayBuffer
-from .selfplay import RIVAL_TEMPERATURES, Experience
+from .selfplay import Experience, afterstates_per_turn
 from .soap import Soap
 from .tensors.outcomes import without_impossible
 
@@ -78,9 +79,8 @@ class Learner:
         self._rng = rng
         self._device = device
         self._value = _Student(weights.value, recipe, device)
-        self._policy = _Student(weights.policy, recipe, device) if weights.policy else None
-        rivals = len(RIVAL_TEMPERATURES) if recipe.targets == "teacher" else 1
-        self._buffer = ReplayBuffer(recipe.buffer, rivals, device)
+        self._policy = _Student(weights.policy, recipe, device) if weights.policy and recipe.policy_hidden else None
+        self._buffer = ReplayBuffer(recipe.buffer, afterstates_per_turn(recipe), device)
         self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
         self._steps_owed = 0.0
         self._summed_errors = torch.zeros((), device=device)
@@ -105,7 +105,7 @@ class Learner:
         boards, targets = self._buffer.sample(self._recipe.batch)
         boards = boards.flatten(0, 1)
         logits = without_impossible(self._value.outputs(boards), boards)
-        loss, squared_error = value_loss(logits.view_as(targets), targets, self._recipe.equity_weight)
+        loss, squared_error = value_loss(logits.view_as(targets), targets, self._recipe)
         self._summed_errors += squared_error
         self._value.descend(loss)
 

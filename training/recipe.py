@@ -33,11 +33,13 @@ class Recipe:
     policy_hidden: tuple[int, ...] = ()  # the pruning network; none if empty
     least_share: float = 0.0  # plays that the policy gives a smaller chance to be best are pruned
     full_width_share: float = 1.0  # of turns on which the roll played is not pruned, and teaches the policy
+    rivals: bool = False  # with exact targets, also learn how a full-width turn's play compares with another
     epsilon: float = 0.0  # the chance of a random play on a full-width turn
     temperature: float = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
     unusual_starts: float = 0.0  # the share of games that do not start from the opening position
     bearoff_tables: bool = False  # end games where the tables know the answer
     equity_weight: float = 1.0  # of the squared equity error in the loss, beside the cross-entropy
+    rivalry_weight: float = 100.0  # of the part of that error which differs between the plays of a turn
     weight_decay: float = 0.0
     averaging: float = 0.0  # decay per step of the running mean of weights that plays and is saved
     tables: int = 256  # games that a worker plays in lockstep
@@ -51,6 +53,8 @@ class Recipe:
                 raise InputError(f"{field.name} must be {expected}, not {getattr(self, field.name)!r}")
         if self.format_version != FORMAT_VERSION:
             raise InputError(f"this barpoint reads recipe format {FORMAT_VERSION}, not {self.format_version}")
+        if self.rivals and self.targets != "exact":
+            raise InputError('rivals = true needs targets = "exact"')
         if not self.hidden:
             raise InputError("hidden must name at least one layer")
 

@@ -26,12 +26,13 @@ _ROLL_CHANCES = constant(ROLL_CHANCES)
 _MOST_STARTS_PER_TASK = 1024
 _AT_RANDOM = 1e3
 # A teacher shows one play of each turn for each of these, from nearly its best to any at all.
-RIVAL_TEMPERATURES = (0.005, 0.02, 0.06, _AT_RANDOM)
+_SHOWN_TEMPERATURES = (0.005, 0.02, 0.06, _AT_RANDOM)
+_RIVAL_TEMPERATURE = 0.02
 
 
 @dataclass
 class Experience:
-    afterstates: Tensor  # by turn, and by rival play if a teacher shows several
+    afterstates: Tensor  # by turn, and by rival play
     targets: Tensor
     lessons: list[Lesson]
     games_finished: int
@@ -49,6 +50,12 @@ class _Turn(NamedTuple):
     expected: Tensor  # the mover's outcomes, one roll deep
     reached: Tensor  # the evaluation of the afterstate that was played
     traced: Tensor  # whether the next turn's target says anything about this one's
+    rivals: Tensor  # the boards after another play of the turn before, or the same boards
+    rivals_expected: Tensor
+
+
+def afterstates_per_turn(recipe: Recipe) -> int:
+    return len(_SHOWN_TEMPERATURES) if recipe.targets == "teacher" else 1 + recipe.rivals
 
 
 def self_play(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> Experience:
@@ -60,8 +67,7 @@ def self_play(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int],
         afterstates, targets = (torch.cat(field) for field in zip(*shown, strict=True))
     else:
         turns = [games.play_turn() for _ in range(recipe.turns_per_task)]
-        afterstates = flip(torch.cat([turn.boards for turn in turns]))[:, None]
-        targets = swap_sides(torch.cat(_lambda_returns(turns, recipe.td_lambda)))[:, None]
+        afterstates, targets = _examples(turns, recipe)
     return Experience(
         afterstates=afterstates,
         targets=targets,
@@ -76,6 +82,19 @@ def self_play(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int],
 def self_play_elsewhere(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> Experience:
     """For another process, whose device the learner may not reach."""
     return self_play(weights, recipe, boards, seed, device).to("cpu")
+
+
+def _examples(turns: list[_Turn], recipe: Recipe) -> tuple[Tensor, Tensor]:
+    seen = _Turn(*(torch.cat(field) for field in zip(*turns, strict=True)))
+    returns = torch.cat(_lambda_returns(turns, recipe.td_lambda))
+    if not recipe.rivals:
+        return flip(seen.boards)[:, None], swap_sides(returns)[:, None]
+    # A rival is not played on. It shares what the later turns revealed, so the two differ as they do at one ply.
+    shifted = seen.rivals_expected + returns - seen.expected
+    shifted = shifted.clamp(min=0) * (seen.rivals_expected > 0)
+    shifted /= shifted.sum(dim=1, keepdim=True)
+    afterstates = torch.stack([flip(seen.boards), flip(seen.rivals)], dim=1)
+    return afterstates, swap_sides(torch.stack([returns, shifted], dim=1))
 
 
 def _lambda_returns(turns: list[_Turn], td_lambda: float) -> list[Tensor]:
@@ -99,24 +118,29 @@ class _Games:
         self._generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
         starts = starting_boards(rng, min(recipe.tables, _MOST_STARTS_PER_TASK), recipe.unusual_starts)
         self._starts = torch.from_numpy(starts).to(device)
-        self.boards = boards.to(device)
+        self.boards = self._rivals = boards.to(device)
         self.finished = torch.tensor(0, device=device)
         self.lessons: list[Lesson] = []
         self.pruning_losses: list[float] = []
 
     def play_turn(self) -> _Turn:
-        boards, rolls = self.boards, self._roll()
+        boards, rivals, rolls = self.boards, self._rivals, self._roll()
         if self._recipe.targets == "sampled":
-            played, reached, traced = self._play_full_width(boards, rolls)
-            return _Turn(boards, reached, reached, traced & ~self._advance(played))
+            played, _, reached, traced = self._play_full_width(boards, rolls)
+            return _Turn(boards, reached, reached, traced & ~self._advance(played), boards, reached)
 
-        expected, played, reached = self._look_at_all_rolls(rolls)
+        expected, played, reached = self._look_at_all_rolls(boards, rolls)
+        rivals_expected, unplayed = expected.clone(), played.clone()
+        if self._recipe.rivals and len(apart := (rivals != boards).any(dim=1).nonzero()[:, 0]):
+            rivals_expected[apart] = self._look_at_all_rolls(rivals[apart], rolls[apart])[0]
         traced = torch.ones_like(rolls, dtype=torch.bool)
         if len(wide := (self._uniform(len(boards)) < self._recipe.full_width_share).nonzero()[:, 0]):
             pruned = reached[wide]
-            played[wide], reached[wide], traced[wide] = self._play_full_width(boards[wide], rolls[wide])
+            played[wide], unplayed[wide], reached[wide], traced[wide] = self._play_full_width(boards[wide], rolls[wide])
             self.pruning_losses.append(cubeless_equity(reached[wide] - pruned).mean().item())
-        return _Turn(boards, expected, reached, traced & ~self._advance(played))
+        over = self._advance(played)
+        self._rivals = torch.where((over | self._evaluator.is_exact(unplayed))[:, None], self.boards, flip(unplayed))
+        return _Turn(boards, expected, reached, traced & ~over, rivals, rivals_expected)
 
     def show_turn(self) -> tuple[Tensor, Tensor]:
         """Rival afterstates of each game's turn, and their outcomes. They repeat only if plays are few."""
@@ -125,7 +149,7 @@ class _Games:
         equity = cubeless_equity(chances)
         self._advance(plays.boards[self._explore(plays, equity, count)])
         rivals = []
-        for temperature in RIVAL_TEMPERATURES:
+        for temperature in _SHOWN_TEMPERATURES:
             rivals.append(group_argmax(equity / temperature + self._gumbel(len(equity)), plays.turn, count))
             equity[rivals[-1]] -= 100 * _AT_RANDOM
         rows = torch.stack(rivals, dim=1)
@@ -152,22 +176,25 @@ class _Games:
         self.finished += over.sum()
         return over
 
-    def _look_at_all_rolls(self, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def _look_at_all_rolls(self, boards: Tensor, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The mean over all rolls of the best play's outcomes; then the best play of the roll thrown."""
-        plays, chances = self._evaluator.likely_plays(self.boards, self._recipe.least_share)
+        plays, chances = self._evaluator.likely_plays(boards, self._recipe.least_share)
         best = group_argmax(cubeless_equity(chances), plays.turn, len(rolls) * ROLL_COUNT).view(-1, ROLL_COUNT)
         thrown = best.gather(1, rolls[:, None])[:, 0]
         expected = (chances[best] * _ROLL_CHANCES(rolls.device)[:, None]).sum(dim=1)
         return expected, plays.boards[thrown], chances[thrown]
 
-    def _play_full_width(self, boards: Tensor, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The play made, which may explore; the best play's outcomes; and whether the two are the same."""
+    def _play_full_width(self, boards: Tensor, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The play made, which may explore; a good one not made; the best one's outcomes; and whether it was made."""
         plays, chances = self._evaluator.every_play(boards, rolls)
         if self._recipe.policy_hidden:
             self.lessons.append(lesson_from(boards, plays, chances))
         equity = cubeless_equity(chances)
         best, chosen = group_argmax(equity, plays.turn, len(boards)), self._explore(plays, equity, len(boards))
-        return plays.boards[chosen], chances[best], equity[chosen] == equity[best]
+        appeal = equity + _RIVAL_TEMPERATURE * self._gumbel(len(equity))
+        appeal[chosen] -= _AT_RANDOM
+        rival = group_argmax(appeal, plays.turn, len(boards))
+        return plays.boards[chosen], plays.boards[rival], chances[best], equity[chosen] == equity[best]
 
     def _explore(self, plays: Plays, equity: Tensor, turns: int) -> Tensor:
         temperature = torch.where(self._uniform(turns) < self._recipe.epsilon, _AT_RANDOM, self._recipe.temperature)

@@ -41,7 +41,7 @@ def sgf(tmp_path_factory):
 
 
 def test_written_matches_read_back_and_so_does_what_gnubg_makes_of_them(engine, tmp_path):
-    matches = [*played_matches(engine, 5, 5), Match(("a", "b"), 0, random_games(4, seed=1))]
+    matches = [*played_matches(engine, 12, 5), Match(("a", "b"), 0, random_games(4, seed=1))]
     for match in matches:
         (tmp_path / "ours.mat").write_text(text := write_mat(match))
         gnubg_script(

@@ -47,9 +47,11 @@ def _no_double_values(afterstates: Boards, split: _Split, table: StakeTable, row
     if not (table.can_double | table.opponent_can_double).any():
         return dead
     live = _live_values(split, mean_win, mean_loss, table, rows)
-    efficiency = np.where(table.fully_live.take(rows), 1, _efficiency(afterstates))
-    efficiency[:, afterstates[:, OFF] == CHECKERS] = 0
-    values = dead + efficiency * (live - dead)
+    values = dead + _efficiency(afterstates) * (live - dead)
+    if table.fully_live.any():
+        values = np.where(table.fully_live.take(rows), _fully_live_values(live, values, table, rows), values)
+    finished = afterstates[:, OFF] == CHECKERS
+    values[:, finished] = dead[:, finished]
 
     small = np.flatnonzero(bearoff.in_two_sided_table(afterstates))
     if len(small):
@@ -98,6 +100,13 @@ def _live_values(split: _Split, mean_win: Floats, mean_loss: Floats, table: Stak
     within = np.clip((win - take_point) / (cash_point - take_point + _TINY), 0, 1)
     above = np.maximum(win - cash_point, 0) / (1 - cash_point + _TINY)
     return mean_loss + below * (low - mean_loss) + within * (high - low) + above * (mean_win - high)
+
+
+def _fully_live_values(live: Floats, blended: Floats, table: StakeTable, rows: Ints) -> Floats:
+    """No market is lost, but playing on for a gammon is as risky as with any other cube."""
+    least = np.where(table.opponent_can_double.take(rows), np.minimum(table.drop.take(rows), blended), -np.inf)
+    most = np.where(table.can_double.take(rows), np.maximum(table.cash.take(rows), blended), np.inf)
+    return np.clip(live, least, most)
 
 
 def _turning_points(split: _Split, table: StakeTable, rows: Ints) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from .xgid import read_xgid
 
 LONGEST_CLIPBOARD = 100_000
 
-_CLEAN = re.compile(r"([A-Za-z0-9+/]{14})(?::([A-Za-z0-9+/]{12}))?(?: ([1-6][1-6]))?")
+CLEAN_GNUBG_ID = re.compile(r"([A-Za-z0-9+/]{14})(?::([A-Za-z0-9+/]{12}))?(?: ([1-6][1-6]))?")
 _XGID = re.compile(r"(?i:XGID) *[=:] *([-\w:]*\w)|(?<![-\w])([-A-Za-z]{20,32}(?::-?\w+){3,})", re.ASCII)
 _TOKEN = re.compile(r"[A-Za-z0-9+/]+")
 _LABELS = re.compile(r"(?i)(?<![\w+/])(?:gnu ?bg|position|match)[ _]?id(?![\w+/])")
@@ -39,7 +39,7 @@ def tidy(text: str) -> str:
 
 def read_position(text: str) -> Position:
     """The one position in `text`, checked. Dice after the ID replace any inside it."""
-    if clean := _CLEAN.fullmatch(text):
+    if clean := CLEAN_GNUBG_ID.fullmatch(text):
         return _with_dice(_from_gnubg_ids(clean[1], clean[2]), clean[3]).check()
     if len(text) > LONGEST_CLIPBOARD:
         raise InputError(f"the text is longer than {LONGEST_CLIPBOARD:,} characters")

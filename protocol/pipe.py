@@ -60,7 +60,7 @@ class HintPipe:
         return replies
 
     def _play_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
-        """Stays in columns throughout: at 0-ply, objects for each play would add a fifth to the time."""
+        """Stays in columns throughout: at 0-ply, objects for each play take a noticeable share of the time."""
         _, match_ids, stakes, rolls = zip(*situations, strict=True)
         lists = self.engine.play_lists(boards, ROLLS.take(rolls, axis=0), stakes, self.plies, self.top)
         ids = [f"{board}:{rest}" for board, rest in zip(position_ids(boards), match_ids, strict=True)]

@@ -12,12 +12,12 @@ from barpoint.engine.board import START, WIDTH, Boards, flip
 from barpoint.engine.dice import ROLL_INDEX
 from barpoint.engine.errors import InputError
 from barpoint.engine.position import Position, surely_possible
-from barpoint.engine.stakes import Stake, check_score_is_in_table, stake_of
+from barpoint.engine.stakes import Stake, stake_of
 
 from .gnubg_ids import match_id, position_id, read_position_ids
 from .lines import TOO_LONG
 from .overrides import Overrides
-from .pasted import read_position
+from .pasted import CLEAN_GNUBG_ID, read_position
 from .xgid import board_letters, read_boards
 
 _SITUATIONS_CACHED = 1 << 14
@@ -38,7 +38,7 @@ class Questions(NamedTuple):
 
 
 class _CleanForm(NamedTuple):
-    pattern: re.Pattern[str]  # captures the board, then the rest
+    pattern: re.Pattern[str]  # its first group is the board
     opening: str  # in place of the board, this lets the rest be read and checked alone
     read_boards: Callable[[Sequence[str]], Boards]
     seen_by_player_1: bool
@@ -46,13 +46,13 @@ class _CleanForm(NamedTuple):
 
 _CLEAN_FORMS = (
     _CleanForm(
-        re.compile(r"([A-Za-z0-9+/]{14})((?::[A-Za-z0-9+/]{12})?(?: [1-6][1-6])?)"),
+        CLEAN_GNUBG_ID,
         position_id(START.tobytes()),
         read_position_ids,
         seen_by_player_1=False,
     ),
     _CleanForm(
-        re.compile(r"XGID=([-a-z][-A-Za-z]{24}[-A-Z])(:[-0-9D:]{17,40}(?: [1-6][1-6])?)"),
+        re.compile(r"XGID=([-a-z][-A-Za-z]{24}[-A-Z]):[-0-9D:]{17,40}(?: [1-6][1-6])?"),
         f"XGID={board_letters(START)}",
         read_boards,
         seen_by_player_1=True,
@@ -76,8 +76,8 @@ class QuestionReader:
             unread = {row: line for row, line in unread.items() if row not in found}
         for row, line in unread.items():
             try:
-                position = self._read_alone(line)
-                boards[row], found[row] = position.points, self._situation(position)
+                situation = self._read_alone(line)
+                boards[row], found[row] = situation.position.points, situation
             except InputError as error:
                 found[row] = str(error)
         return Questions(boards, [found[row] for row in range(len(lines))])
@@ -88,7 +88,7 @@ class QuestionReader:
             (row, parts[1], situation)
             for row, line in lines.items()
             if (parts := form.pattern.fullmatch(line or ""))
-            and (situation := self._cached_situation(form.opening + parts[2]))
+            and (situation := self._cached_situation(form.opening + parts.string[parts.end(1) :]))
         ]
         if not clean:
             return {}
@@ -100,18 +100,14 @@ class QuestionReader:
         possible = surely_possible(read).tolist()
         return {row: situation for row, situation, sure in zip(rows, situations, possible, strict=True) if sure}
 
-    def _read_alone(self, line: str | None) -> Position:
+    def _read_alone(self, line: str | None) -> Situation:
         if line is None:
             raise InputError(TOO_LONG)
         position = self._overrides.apply(read_position(line))
-        check_score_is_in_table(position)
-        return position
+        roll = int(ROLL_INDEX[position.dice]) if position.dice else None
+        return Situation(position, match_id(position), stake_of(position, self._cubeless), roll)
 
     def _situation_if_valid(self, line: str) -> Situation | None:
         with suppress(InputError):
-            return self._situation(self._read_alone(line))
+            return self._read_alone(line)
         return None
-
-    def _situation(self, position: Position) -> Situation:
-        roll = int(ROLL_INDEX[position.dice]) if position.dice else None
-        return Situation(position, match_id(position), stake_of(position, self._cubeless), roll)

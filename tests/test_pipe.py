@@ -6,7 +6,7 @@ import string
 from dataclasses import replace
 
 import pytest
-from support import cramped_positions, played_positions, run, run_json
+from support import cramped_positions, run, run_json
 
 from barpoint.api import InputError, gnubg_id, hint_object, read_position, write_play, xgid
 from barpoint.engine.stakes import check_score_is_in_table
@@ -17,8 +17,8 @@ STALLED = "XGID=aBBBBBB------------bbbbbbA:0:0:1:31:0:0:0:0:10"
 
 
 @pytest.fixture(scope="module")
-def positions(engine):
-    rolled = played_positions(engine)[:200] + cramped_positions(100, seed=5)
+def positions(positions):
+    rolled = positions[:200] + cramped_positions(100, seed=5)
     return rolled + [replace(position, dice=None) for position in rolled[::10]]
 
 

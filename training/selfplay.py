@@ -185,16 +185,20 @@ class _Games:
         return expected, plays.boards[thrown], chances[thrown]
 
     def _play_full_width(self, boards: Tensor, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The play made, which may explore; a good one not made; the best one's outcomes; and whether it was made."""
+        """The play made, which may explore; its rival; the best one's outcomes; and whether it was made."""
         plays, chances = self._evaluator.every_play(boards, rolls)
         if self._recipe.policy_hidden:
             self.lessons.append(lesson_from(boards, plays, chances))
         equity = cubeless_equity(chances)
         best, chosen = group_argmax(equity, plays.turn, len(boards)), self._explore(plays, equity, len(boards))
+        rival = self._rival_of(chosen, plays, equity) if self._recipe.rivals else chosen
+        return plays.boards[chosen], plays.boards[rival], chances[best], equity[chosen] == equity[best]
+
+    def _rival_of(self, chosen: Tensor, plays: Plays, equity: Tensor) -> Tensor:
+        """A good play of each turn other than the one chosen, if there is another."""
         appeal = equity + _RIVAL_TEMPERATURE * self._gumbel(len(equity))
         appeal[chosen] -= _AT_RANDOM
-        rival = group_argmax(appeal, plays.turn, len(boards))
-        return plays.boards[chosen], plays.boards[rival], chances[best], equity[chosen] == equity[best]
+        return group_argmax(appeal, plays.turn, len(chosen))
 
     def _explore(self, plays: Plays, equity: Tensor, turns: int) -> Tensor:
         temperature = torch.where(self._uniform(turns) < self._recipe.epsilon, _AT_RANDOM, self._recipe.temperature)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
+from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
 from barpoint.engine.engine import Engine
-from barpoint.engine.game import Act, Action, Match
+from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import CubeAction, Hint, RankedPlay
-from barpoint.engine.position import Decision, Position
-from barpoint.engine.stakes import equity_of, match_winning_chance, stake_of
-from barpoint.engine.weights import Weights
-from barpoint.workers.ordered import results_in_order
-from barpoint.workers.pool import Pool
+from barpoint.engine.rules.game import Act, Action, Match
+from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.workers.ordered import results_in_order
+from barpoint.engine.workers.pool import Pool
 
 _Asked = TypeVar("_Asked")
 _Answer = TypeVar("_Answer")

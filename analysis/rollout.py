@@ -9,16 +9,15 @@ from functools import partial
 import numpy as np
 
 from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.stakes import StakeTable, stake_of
 from barpoint.engine.engine import Engine
+from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.hints import CubeAction, Probabilities, to_probabilities
-from barpoint.engine.outcomes import swap_sides
-from barpoint.engine.position import Decision, Position
-from barpoint.engine.stakes import StakeTable, stake_of
-from barpoint.engine.turn import legal_results
-from barpoint.workers.ordered import results_in_order
-from barpoint.workers.pool import Pool
-
-from .trials import BLOCK, Start, Trials, TrialSettings, play_trials
+from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.rules.turn import legal_results
+from barpoint.engine.search.trials import BLOCK, Start, Trials, TrialSettings, play_trials
+from barpoint.engine.workers.ordered import results_in_order
+from barpoint.engine.workers.pool import Pool
 
 # Looking after every block gives chance many tries, so "clear" is stricter than the usual two errors.
 _CLEAR_ERRORS = 3

@@ -9,13 +9,13 @@
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay
-from barpoint.engine.plays import Hop
-from barpoint.engine.position import Decision, Position
-from barpoint.protocol.gnubg_ids import gnubg_id, position_id
-from barpoint.protocol.hint_json import hint_object
+from barpoint.engine.rules.plays import Hop
+from barpoint.engine.rules.position import Decision, Position
+from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
+from barpoint.protocol.ids.pasted import read_position
+from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.notation import write_play
-from barpoint.protocol.pasted import read_position
-from barpoint.protocol.xgid import xgid
+from barpoint.protocol.output.hint_json import hint_object
 
 __all__ = [
     "BarpointError",

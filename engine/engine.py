@@ -9,20 +9,20 @@ import numpy as np
 import torch
 
 from barpoint.data import WEIGHTS
+from barpoint.engine.cube.stakes import Stake, StakeTable, stake_of
+from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.evaluation.weights import Weights, load_weights
+from barpoint.engine.rules.board import Boards, flip
+from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
+from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.position import Decision, Position, stack_boards
+from barpoint.engine.rules.turn import turned
+from barpoint.engine.search.lookahead import Lookahead
+from barpoint.engine.search.ranking import DEFAULT_EFFORT, Effort, rank_plays
 
 from .arrays import Floats, Ints
-from .board import Boards, flip
-from .dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
 from .errors import InputError
-from .evaluator import Evaluator
-from .game import Act, Action
 from .hints import MAX_PLIES, CubeAction, Hint, PlayLists, RankedPlay, to_probabilities
-from .lookahead import Lookahead
-from .position import Decision, Position, stack_boards
-from .search import DEFAULT_EFFORT, Effort, rank_plays
-from .stakes import Stake, StakeTable, stake_of
-from .turn import turned
-from .weights import Weights, load_weights
 
 # Positions searched together. This bounds memory however many are asked about.
 _BATCH = 4096

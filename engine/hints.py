@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from barpoint.engine.rules.board import WIDTH, Boards
+from barpoint.engine.rules.plays import Hop, Paths, hops_of
+from barpoint.engine.rules.position import Decision, Position
+
 from .arrays import Floats, Ints
-from .board import WIDTH, Boards
-from .plays import Hop, Paths, hops_of
-from .position import Decision, Position
 
 MAX_PLIES = 3
 

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.errors import InputError
-from barpoint.engine.position import Position
-from barpoint.engine.stakes import check_score_is_in_table
-
-from .mat_reader import looks_like_mat, read_mat
-from .position_list import read_position_list
-from .replay import Problem, Replayed, replay
-from .sgf_reader import looks_like_sgf, read_sgf
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.position_list import read_position_list
+from barpoint.protocol.matchfiles.mat_reader import looks_like_mat, read_mat
+from barpoint.protocol.matchfiles.replay import Problem, Replayed, replay
+from barpoint.protocol.matchfiles.sgf_reader import looks_like_sgf, read_sgf
 
 
 @dataclass

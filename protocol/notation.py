@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 
-from barpoint.engine.board import BAR
-from barpoint.engine.dice import Dice
 from barpoint.engine.errors import InputError
-from barpoint.engine.plays import Paths, hops_of, without_heights
-from barpoint.engine.turn import legal_results, move_checkers, turned
+from barpoint.engine.rules.board import BAR
+from barpoint.engine.rules.dice import Dice
+from barpoint.engine.rules.plays import Paths, hops_of, without_heights
+from barpoint.engine.rules.turn import legal_results, move_checkers, turned
 
 Step = tuple[int, int]
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import BinaryIO, TextIO
 
+from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import MAX_PLIES
-from barpoint.engine.position import Position
-from barpoint.engine.stakes import check_score_is_in_table
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.pasted import read_dice, read_position
+from barpoint.protocol.pipe.lines import TOO_LONG, each_line
 
-from .lines import TOO_LONG, each_line
 from .notation import write_hops
-from .pasted import read_dice, read_position
 
 _RANGES = {"engine.ply": range(1, MAX_PLIES + 2), "engine.threads": range(1, 257), "engine.seed": range(1 << 64)}
 _V01_KEYS = {"Variant": "game.variant", "Ply": "engine.ply", "Threads": "engine.threads", "Seed": "engine.seed"}

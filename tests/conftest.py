@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import played_positions
 
-from barpoint.bench.gnubg import Gnubg
+from barpoint.bench.players.gnubg import Gnubg
 from barpoint.engine.engine import Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

@@ -12,16 +12,16 @@ from pathlib import Path
 import numpy as np
 from click.testing import CliRunner
 
-from barpoint.bench.gnubg import FLAGS, clean_environment, find_gnubg
-from barpoint.bench.players import EnginePlayer, RandomPlayer
-from barpoint.bench.runner import Conditions, Runner
-from barpoint.cli.main import barpoint
-from barpoint.engine.board import make_board
+from barpoint.app.cli.main import barpoint
+from barpoint.bench.arena.runner import Conditions, Runner
+from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
+from barpoint.bench.players.players import EnginePlayer, RandomPlayer
 from barpoint.engine.errors import InputError
-from barpoint.engine.game import Match
-from barpoint.engine.position import Position
+from barpoint.engine.rules.board import make_board
+from barpoint.engine.rules.game import Match
+from barpoint.engine.rules.position import Position
 
-BARPOINT = [sys.executable, "-m", "barpoint.cli.main"]
+BARPOINT = [sys.executable, "-m", "barpoint.app.cli.main"]
 ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "fixtures"
 START = "4HPwATDgc/ABMA"

@@ -20,7 +20,7 @@ def test_an_installed_wheel_runs_outside_the_checkout(tmp_path):
     def hint(position):
         # Without site processing, the checkout's editable install is out of sight.
         environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(site), sysconfig.get_path("purelib")])}
-        command = [sys.executable, "-S", "-m", "barpoint.cli.main", "hint", position]
+        command = [sys.executable, "-S", "-m", "barpoint.app.cli.main", "hint", position]
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
 
     assert "8/5 6/5" in hint(f"{START} 31").stdout

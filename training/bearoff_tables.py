@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints, group_argmax
-from barpoint.engine.bearoff import FORMAT_VERSION, SCALE, TWO_SIDED_CHECKERS, home_index
-from barpoint.engine.board import CHECKERS, WIDTH
-from barpoint.engine.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
-from barpoint.engine.plays import plays_for_all_rolls
+from barpoint.engine.evaluation.bearoff import FORMAT_VERSION, SCALE, TWO_SIDED_CHECKERS, home_index
+from barpoint.engine.rules.board import CHECKERS, WIDTH
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
+from barpoint.engine.rules.plays import plays_for_all_rolls
 
 # Past these, the chance of needing another roll is below the tables' resolution.
 _ROLLS_TO_FINISH = 24

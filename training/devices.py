@@ -4,17 +4,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from barpoint.engine import features, plays
 from barpoint.engine.arrays import Floats
-from barpoint.engine.dice import ROLLS
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluator import Evaluator
-from barpoint.engine.network import fastest_dtype
-from barpoint.engine.weights import Weights
+from barpoint.engine.evaluation import features
+from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.evaluation.network import fastest_dtype
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.rules import plays
+from barpoint.engine.rules.dice import ROLLS
+from barpoint.training.tensors.evaluator import TensorEvaluator
+from barpoint.training.tensors.plays import Plays
 
 from .tensors import features as tensor_features
-from .tensors.evaluator import TensorEvaluator
-from .tensors.plays import Plays
 
 
 def choose_device(name: str) -> str:

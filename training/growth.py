@@ -3,10 +3,10 @@
 import torch
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.network import Network
-from barpoint.engine.outcomes import OUTCOMES
-from barpoint.engine.plays import SLOTS
-from barpoint.engine.weights import Weights
+from barpoint.engine.evaluation.network import Network
+from barpoint.engine.evaluation.outcomes import OUTCOMES
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.rules.plays import SLOTS
 
 from .recipe import Recipe
 

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.network import Network
-from barpoint.engine.weights import Weights
+from barpoint.engine.evaluation.network import Network
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.training.tensors.outcomes import without_impossible
 
 from .devices import encode
 from .lessons import Lesson
@@ -19,7 +20,6 @@ from .recorded_step import RecordedStep
 from .replay import ReplayBuffer
 from .selfplay import Experience, afterstates_per_turn
 from .soap import Soap
-from .tensors.outcomes import without_impossible
 
 # A fresh optimiser's first steps are too bold for a trained network, and its buffer is still small.
 _WARM_UP_STEPS = 150

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from barpoint.training.tensors.arrays import group_log_softmax
+from barpoint.training.tensors.plays import Plays
+
 from .scores import blend_scores, equities_by_score
-from .tensors.arrays import group_log_softmax
-from .tensors.plays import Plays
 
 _TEMPERATURE = 0.012
 _BOARDS_PER_BATCH = 2000

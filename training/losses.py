@@ -2,11 +2,12 @@
 
 from torch import Tensor
 
+from barpoint.training.tensors.arrays import group_log_softmax
+from barpoint.training.tensors.evaluator import policy_scores
+
 from .lessons import Lesson
 from .recipe import Recipe
 from .scores import blend_scores, equities_by_score
-from .tensors.arrays import group_log_softmax
-from .tensors.evaluator import policy_scores
 
 _RIVALRY_RANGE = 0.15
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.features import INPUT_SIZES
+from barpoint.engine.evaluation.features import INPUT_SIZES
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 FORMAT_VERSION = 1

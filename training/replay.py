@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from barpoint.engine.board import WIDTH
-from barpoint.engine.outcomes import OUTCOMES
+from barpoint.engine.evaluation.outcomes import OUTCOMES
+from barpoint.engine.rules.board import WIDTH
 
 # Early targets go stale fast, so batches come from no more than this share of all positions so far.
 _RECENT_SHARE = 0.25

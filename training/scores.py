@@ -2,9 +2,8 @@
 
 from torch import Tensor
 
-from barpoint.engine.outcomes import POINTS
-
-from .tensors.arrays import constant
+from barpoint.engine.evaluation.outcomes import POINTS
+from barpoint.training.tensors.arrays import constant
 
 # Money, double match point, gammon-go and gammon-save.
 _WORTHS = constant([POINTS.tolist(), [1, 1, 1, -1, -1, -1], [1, 3, 3, -1, -1, -1], [1, 1, 1, -1, -3, -3]])

@@ -8,18 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from barpoint.engine.board import START
-from barpoint.engine.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT
-from barpoint.engine.weights import Weights
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.rules.board import START
+from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT
+from barpoint.training.tensors.arrays import constant, group_argmax
+from barpoint.training.tensors.board import flip
+from barpoint.training.tensors.outcomes import cubeless_equity, swap_sides
+from barpoint.training.tensors.plays import Plays
 
 from .devices import evaluator_on
 from .lessons import Lesson, into_batches, lesson_from
 from .recipe import Recipe
 from .starts import starting_boards
-from .tensors.arrays import constant, group_argmax
-from .tensors.board import flip
-from .tensors.outcomes import cubeless_equity, swap_sides
-from .tensors.plays import Plays
 
 _START = constant(START)
 _ROLL_CHANCES = constant(ROLL_CHANCES)

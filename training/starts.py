@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from barpoint.engine.board import BAR, CHECKERS, OPENING_POINTS, START, Boards, flip, make_board
+from barpoint.engine.rules.board import BAR, CHECKERS, OPENING_POINTS, START, Boards, flip, make_board
 
 
 class _Side:

@@ -14,8 +14,8 @@ import numpy as np
 import torch
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.weights import Weights, load_weights, save_weights
-from barpoint.workers.pool import INLINE, Pool
+from barpoint.engine.evaluation.weights import Weights, load_weights, save_weights
+from barpoint.engine.workers.pool import INLINE, Pool
 
 from .growth import fit_to_recipe
 from .learner import Learner

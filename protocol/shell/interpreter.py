@@ -7,8 +7,8 @@ from typing import TextIO
 
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.protocol.pipe.lines import TOO_LONG
 
-from ..lines import TOO_LONG
 from . import playing, queries, settings, setup
 from .keywords import UnknownKeyword, split_command
 from .state import Commands, State

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from barpoint.engine.bearoff import in_bearoff
-from barpoint.engine.board import has_contact, mask
+from barpoint.engine.cube.stakes import equity_of, match_winning_chance, payoffs, stake_of
+from barpoint.engine.evaluation.bearoff import in_bearoff
 from barpoint.engine.hints import CubeAction, Hint, Probabilities
-from barpoint.engine.position import Position, stack_boards
-from barpoint.engine.stakes import equity_of, match_winning_chance, payoffs, stake_of
-
-from ..gnubg_ids import match_id, position_id
-from ..hint_text import cube_verdict
-from ..notation import write_play
+from barpoint.engine.rules.board import has_contact, mask
+from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.protocol.ids.gnubg_ids import match_id, position_id
+from barpoint.protocol.notation import write_play
+from barpoint.protocol.output.hint_text import cube_verdict
 
 _LEVEL_TAGS = {0: " [expert]", 2: " [world class]", 3: " [grandmaster]"}
 

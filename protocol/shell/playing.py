@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.game import Act, Game
-from barpoint.engine.position import LONGEST_MATCH
+from barpoint.engine.rules.game import Act, Game
+from barpoint.engine.rules.position import LONGEST_MATCH
+from barpoint.protocol.notation import find_play
+from barpoint.protocol.output.diagram import plural
 
-from ..diagram import plural
-from ..notation import find_play
 from .keywords import read_number
 from .state import Commands, State
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.position import Position
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.output.diagram import pip_counts
 
-from ..diagram import pip_counts
 from .setup import describe_score
 from .state import Commands, State
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import MAX_PLIES
-from barpoint.engine.search import KEEP_ALL, Filter
+from barpoint.engine.search.ranking import KEEP_ALL, Filter
 
 from .keywords import read_number, read_switch
 from .state import Commands, State

@@ -3,13 +3,20 @@
 import re
 from dataclasses import replace
 
-from barpoint.engine.board import BAR
 from barpoint.engine.errors import InputError
-from barpoint.engine.position import LARGEST_CUBE, LONGEST_MATCH, Position
+from barpoint.engine.rules.board import BAR
+from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
+from barpoint.protocol.ids.gnubg_ids import (
+    MATCH_ID_LENGTH,
+    board_from_counts,
+    counts_by_side,
+    gnubg_id,
+    read_match_id,
+    read_position_id,
+)
+from barpoint.protocol.ids.pasted import read_dice, read_position
+from barpoint.protocol.output.diagram import plural
 
-from ..diagram import plural
-from ..gnubg_ids import MATCH_ID_LENGTH, board_from_counts, counts_by_side, gnubg_id, read_match_id, read_position_id
-from ..pasted import read_dice, read_position
 from .keywords import read_number, read_numbers, read_switch
 from .state import Commands, State
 

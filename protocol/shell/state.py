@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.position import Position
-from barpoint.engine.search import DEFAULT_EFFORT, FULL_WIDTH, KEEP_ALL, Filter
+from barpoint.engine.rules.position import Position
+from barpoint.engine.search.ranking import DEFAULT_EFFORT, FULL_WIDTH, KEEP_ALL, Filter
+from barpoint.protocol.external.fibs import board_line
+from barpoint.protocol.output.diagram import draw_board
 
-from ..diagram import draw_board
-from ..fibs import board_line
 from .layout import Layout
 
 

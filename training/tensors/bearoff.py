@@ -5,8 +5,8 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from barpoint.engine import bearoff
-from barpoint.engine.board import FAR_HOME_BITS, HOME_BITS
+from barpoint.engine.evaluation import bearoff
+from barpoint.engine.rules.board import FAR_HOME_BITS, HOME_BITS
 
 from .arrays import constant
 from .board import mask

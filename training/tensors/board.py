@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from barpoint.engine.board import BAR, CHECKERS, HOME_BITS, OFF, OPPONENT_OFF
+from barpoint.engine.rules.board import BAR, CHECKERS, HOME_BITS, OFF, OPPONENT_OFF
 
 
 def columns(device: torch.device) -> Tensor:

@@ -6,12 +6,12 @@ import math
 import torch
 from torch import Tensor
 
-from barpoint.engine.board import CHECKERS, OFF
-from barpoint.engine.dice import ROLL_COUNT, ROLLS
-from barpoint.engine.network import Network
-from barpoint.engine.outcomes import OUTCOMES
-from barpoint.engine.plays import SLOTS
-from barpoint.engine.weights import Weights
+from barpoint.engine.evaluation.network import Network
+from barpoint.engine.evaluation.outcomes import OUTCOMES
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.rules.board import CHECKERS, OFF
+from barpoint.engine.rules.dice import ROLL_COUNT, ROLLS
+from barpoint.engine.rules.plays import SLOTS
 
 from . import bearoff
 from .arrays import constant, group_log_softmax, group_max

@@ -6,8 +6,9 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from barpoint.engine import shots as tables
-from barpoint.engine.board import (
+from barpoint.engine.evaluation import shots as tables
+from barpoint.engine.evaluation.features import ANCHOR_BITS
+from barpoint.engine.rules.board import (
     BAR,
     BAR_BIT,
     CHECKERS,
@@ -18,7 +19,6 @@ from barpoint.engine.board import (
     OPPONENT_OFF,
     POINT_BITS,
 )
-from barpoint.engine.features import ANCHOR_BITS
 
 from .arrays import constant
 from .board import columns, count_bits, flip, has_contact, highest_bit, lowest_bit, mask

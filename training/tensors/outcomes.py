@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from barpoint.engine.board import BAR_BIT, FAR_HOME_BITS, HOME_BITS, OFF, OPPONENT_OFF
-from barpoint.engine.outcomes import POINTS
+from barpoint.engine.evaluation.outcomes import POINTS
+from barpoint.engine.rules.board import BAR_BIT, FAR_HOME_BITS, HOME_BITS, OFF, OPPONENT_OFF
 
 from .arrays import constant
 from .board import has_contact, mask

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from barpoint.engine.board import BAR, BAR_BIT, HOME_BITS, OFF, OPPONENT_BAR, POINT_BITS, WIDTH
-from barpoint.engine.plays import SLOT_HEIGHTS
+from barpoint.engine.rules.board import BAR, BAR_BIT, HOME_BITS, OFF, OPPONENT_BAR, POINT_BITS, WIDTH
+from barpoint.engine.rules.plays import SLOT_HEIGHTS
 
 from .board import columns, highest_bit, mask
 

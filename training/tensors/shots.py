@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from barpoint.engine.board import BAR_BIT, POINT_BITS
-from barpoint.engine.shots import ESCAPE_WINDOW, FIRST_OUTFIELD_POINT, GOOD_ANCHOR_BITS, PRIME_BITS, Shots
+from barpoint.engine.evaluation.shots import ESCAPE_WINDOW, FIRST_OUTFIELD_POINT, GOOD_ANCHOR_BITS, PRIME_BITS, Shots
+from barpoint.engine.rules.board import BAR_BIT, POINT_BITS
 
 from .board import highest_bit
 

@@ -1,0 +1,1 @@
+"""What people run: the command line, its reports and the web page."""

@@ -1,0 +1,165 @@
+"""`barpoint bench`: strength and speed, measured beside gnubg."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from barpoint.bench.players.levels import LEVELS, Level
+from barpoint.bench.versions import versions
+from barpoint.engine.errors import InputError
+
+from . import options
+
+
+@click.group()
+def bench() -> None:
+    """Measure strength and speed."""
+
+
+@bench.command()
+@click.argument("file", type=options.EXISTING_FILE)
+@options.plies_option
+@click.option("--engine", type=click.Choice(["barpoint", "gnubg", "both"]), default="barpoint", help="Whom to rate.")
+@options.cubeless_option
+@options.threads_option
+@options.weights_option
+@options.json_option
+def decisions(
+    file: Path, plies: int, engine: str, cubeless: bool, threads: int | None, weights: Path | None, as_json: bool
+) -> None:
+    """Give checker and cube PR on a file of labelled decisions, such as benchmarks/decisions.jsonl."""
+    from barpoint.bench.measures.decisions import losses, ratings, read_decisions
+    from barpoint.bench.players.gnubg import GnubgPool, pool_size
+    from barpoint.bench.players.players import EnginePlayer, GnubgPlayer, Player
+
+    labelled = [decision for decision in read_decisions(file) if decision.position.dice or not cubeless]
+    players: dict[str, Player] = {}
+    with ExitStack() as stack:
+        pool = None
+        if engine != "gnubg":
+            players["barpoint"] = EnginePlayer(options.load_engine(weights, threads), plies, cubeless)
+        if engine != "barpoint":
+            setup = [*Level(plies).commands(not cubeless), "set beavers 0"]
+            pool = stack.enter_context(GnubgPool(pool_size(plies), setup))
+            players["gnubg"] = GnubgPlayer(pool)
+        bar = stack.enter_context(options.progress_bar(len(labelled) * len(players), "decisions"))
+        lost = {name: losses(player, labelled, bar.update) for name, player in players.items()}
+    if engine == "both":
+        lost["difference"] = [ours - theirs for ours, theirs in zip(lost["barpoint"], lost["gnubg"], strict=True)]
+
+    rated = {name: ratings(labelled, each) for name, each in lost.items()}
+    if as_json:
+        used = versions(pool.version if pool else None)
+        figures = {
+            name: {kind: {"pr": pr.value, "interval": pr.interval(), "decisions": n} for kind, (pr, n) in kinds.items()}
+            for name, kinds in rated.items()
+        }
+        click.echo(json.dumps({"plies": plies, "cubeless": cubeless, **figures, "versions": used}))
+        return
+    for name, kinds in rated.items():
+        click.echo(f"{name} at {plies}-ply{', cubeless' * cubeless} (95% intervals)")
+        for kind, (pr, count) in kinds.items():
+            label = kind.replace("checker_", "  ") if "_" in kind else f"{kind.capitalize()} PR"
+            click.echo(f"  {label:11}{pr.value:6.2f}  ({pr.low:.2f} to {pr.high:.2f})  {count:,} decisions")
+
+
+@bench.command()
+@click.argument("file", type=options.EXISTING_FILE)
+@options.plies_option
+@click.option("--trials", type=click.IntRange(2, 10**5), default=72, help="For each of a dispute's two plays.")
+@click.option("--truncate", type=click.IntRange(0, 1000), default=7, help="Turns in a trial; 0 plays to the end.")
+@click.option("--seed", type=click.IntRange(0, 2**30), default=1)
+@options.weights_option
+@options.json_option
+def disputes(
+    file: Path, plies: int, trials: int, truncate: int, seed: int, weights: Path | None, as_json: bool
+) -> None:
+    """Let gnubg roll out the plays that it and barpoint disagree on, in a file of decisions. Labels play no part."""
+    from barpoint.bench.measures.decisions import PR_PER_LOSS, read_decisions
+    from barpoint.bench.measures.disputes import find_disputes, settle
+    from barpoint.bench.players.gnubg import GnubgPool, pool_size
+    from barpoint.bench.players.players import EnginePlayer, GnubgPlayer
+    from barpoint.bench.statistics import mean_estimate
+
+    positions = [decision.position for decision in read_decisions(file) if decision.position.dice]
+    ours = EnginePlayer(options.load_engine(weights, None), plies, cubeless=False)
+    with GnubgPool(pool_size(plies), [*Level(plies).commands(cubeful=True), "set beavers 0"]) as pool:
+        disputed, used = find_disputes(positions, ours, GnubgPlayer(pool)), versions(pool.version)
+    if len(disputed) < 2:
+        raise InputError(f"the engines disagree on {len(disputed)} of the plays in {file}, too few to judge")
+    gains = []
+    with options.progress_bar(len(disputed), "disputes") as bar:
+        for each in settle(disputed, trials, truncate, seed):
+            gains.append(each)
+            bar.update()
+
+    gain = mean_estimate(gains, range(len(gains)))
+    lead = gain.scaled(PR_PER_LOSS * len(gains) / len(positions))
+    won, lost = sum(each > 0 for each in gains), sum(each < 0 for each in gains)
+    if as_json:
+        counts = {"decisions": len(positions), "disputes": len(gains), "won": won, "lost": lost}
+        figures = {"gain": gain.value, "gain_interval": gain.interval()}
+        figures |= {"pr_lead": lead.value, "pr_lead_interval": lead.interval()}
+        settings = {"plies": plies, "trials": trials, "truncate": truncate, "seed": seed, "versions": used}
+        click.echo(json.dumps(counts | figures | settings))
+        return
+    click.echo(f"{len(gains):,} of {len(positions):,} plays are disputed at {plies}-ply (95% intervals)")
+    click.echo(f"  gnubg's rollouts prefer barpoint's play in {won:,} and its own in {lost:,}")
+    click.echo(f"  barpoint gains {gain.value:+.4f} a dispute ({gain.low:+.4f} to {gain.high:+.4f})")
+    click.echo(f"  which is a lead in PR of {lead.value:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})")
+
+
+@bench.command()
+@click.option("--positions", type=click.IntRange(20, 10**5), default=300, help="How many to time at 2-ply.")
+@click.option("--match", "match_file", type=options.EXISTING_FILE, help="Also time the analysis of this match.")
+@options.json_option
+def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
+    """Time barpoint and gnubg on one core each. Run it on an idle machine."""
+    from barpoint.bench.measures import speed as timers
+    from barpoint.bench.players.gnubg import GnubgPool
+
+    with GnubgPool(1, []) as pool:
+        used = versions(pool.version)
+    engine = options.load_engine(None)
+    quick_sample = timers.sample_positions(engine, positions * timers.QUICK_SAMPLE_FACTOR)
+    sample = quick_sample[:positions]
+    timings = [*timers.time_kernels(engine, quick_sample), timers.time_round_trip(sample)]
+    timings += [timers.time_hints(quick_sample, 0), timers.time_hints(sample, 2)]
+    timings += [timers.time_analysis(match_file)] if match_file else []
+    if as_json:
+        rows = [asdict(timing) | {"ratio": timing.ratio} for timing in timings]
+        click.echo(json.dumps({"positions": len(sample), "timings": rows, "versions": used}))
+        return
+    click.echo(f"{'':44}{'barpoint':>14}{'gnubg':>12}{'times faster':>14}")
+    for timing in timings:
+        form = ",.0f" if timing.barpoint > 500 else ",.1f"
+        compared = f"{timing.gnubg:12{form}}{timing.ratio:14.1f}" if timing.gnubg else ""
+        click.echo(f"{timing.name:44}{timing.barpoint:14{form}}{compared}")
+    click.echo(", ".join(f"{name} {number}" for name, number in used.items()))
+
+
+@bench.command()
+@click.argument("runs", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--plot", type=options.OutputFile(), default="learning-curve.png", help="Where to draw the curves.")
+@click.option("--games", type=options.COUNT, default=500, help="For each snapshot.")
+@click.option("--seed", type=options.SEED, default=1)
+def curve(runs: tuple[Path, ...], plot: Path, games: int, seed: int) -> None:
+    """Play each snapshot of the training RUNS against gnubg's intermediate level, and plot the win rates."""
+    from barpoint.bench.measures.curve import CurvePlot, measure_curve, snapshots
+    from barpoint.bench.players.gnubg import GnubgPool, pool_size
+    from barpoint.bench.players.players import GnubgPlayer
+
+    figure = CurvePlot(plot, f"Against gnubg's intermediate level: {games} cubeless games a point, at 0-ply")
+    total = sum(len(snapshots(run)) for run in runs)
+    setup = LEVELS["intermediate"].commands(cubeful=False)
+    with GnubgPool(min(games, pool_size(0)), setup) as pool, options.progress_bar(total, "snapshots") as bar:
+        for run in runs:
+            points = []
+            for point in measure_curve(run, GnubgPlayer(pool), games, seed):
+                points.append(point)
+                bar.write("{}\t{}\t{:.3f}\t{:.3f}\t{:.3f}".format(run, point.games_trained, *point.win_rate))
+                bar.update()
+            figure.add(points)

@@ -1,0 +1,93 @@
+"""Commands that put the engine behind another interface."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from socketserver import BaseServer
+from typing import NoReturn
+
+import click
+
+from barpoint.engine.errors import BarpointError
+from barpoint.protocol.pipe.lines import each_line
+
+from . import options
+
+_PORT = click.IntRange(0, 65535)
+
+
+@click.command()
+@click.option("-c", "--commands", type=options.EXISTING_FILE, help="Run the commands in this file, then exit.")
+@click.option("-t", "--tty", is_flag=True, expose_value=False, help="Accepted, as gnubg has it.")
+@click.option("-q", "--quiet", is_flag=True, expose_value=False, help="Accepted, as gnubg has it.")
+@click.option("-r", "--no-rc", is_flag=True, expose_value=False, help="Accepted, as gnubg has it.")
+@options.threads_option
+@options.weights_option
+def shell(commands: Path | None, threads: int | None, weights: Path | None) -> None:
+    """Take gnubg's commands, and answer in gnubg's layout."""
+    from barpoint.protocol.shell.interpreter import Shell
+
+    interpreter = Shell(options.load_engine(weights, threads), os.environ.get("USER", "user"))
+    click.echo("barpoint, taking GNU Backgammon's commands; type `help' for a list.\n")
+    with commands.open("rb") if commands else sys.stdin.buffer as source:
+        interpreter.serve(each_line(source), sys.stdout, sys.stderr, prompts=source.isatty())
+
+
+@click.command()
+@options.plies_option
+@options.threads_option
+@options.weights_option
+def ubgi(plies: int, threads: int | None, weights: Path | None) -> None:
+    """Speak the Universal Backgammon Interface on stdin and stdout."""
+    from barpoint.protocol.ubgi import UbgiSession
+
+    UbgiSession(options.load_engine(weights, threads), plies).serve(sys.stdin.buffer, sys.stdout)
+
+
+@click.command()
+@click.option("--port", type=_PORT, required=True, help="0 picks a free one.")
+@click.option("--host", default="127.0.0.1", help="The IPv4 address to listen on. The protocol has no passwords.")
+@options.plies_option
+@click.option("--jacoby/--no-jacoby", default=True, help="gnubg does not send this rule; it has it on by default.")
+@click.option("--beavers/--no-beavers", default=False, help="Nor this one; a beaver that it forbids stalls the game.")
+@options.cubeless_option
+@options.weights_option
+def external(
+    port: int, host: str, plies: int, jacoby: bool, beavers: bool, cubeless: bool, weights: Path | None
+) -> None:
+    """Serve gnubg's socket protocol, as an external player or in place of gnubg's own server."""
+    from barpoint.protocol.external.replies import ExternalSettings
+    from barpoint.protocol.external.server import ExternalServer
+
+    settings = ExternalSettings(plies, jacoby, beavers, cubeful=not cubeless)
+    try:
+        # One thread each, so that one client's deep search cannot queue ahead of the others'.
+        server = ExternalServer((host, port), options.load_engine(weights), settings)
+    except OSError as error:
+        raise BarpointError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+    _serve(server, f"Listening on {host}:{server.server_address[1]}")
+
+
+@click.command()
+@click.option("--port", type=_PORT, default=8642, help="0 picks a free one.")
+@click.option("--open/--no-open", "open_browser", default=False, help="Open the page in a browser.")
+@options.threads_option
+@options.weights_option
+def web(port: int, open_browser: bool, threads: int | None, weights: Path | None) -> None:
+    """Play and study in the browser, on this machine only."""
+    from barpoint.app.web.server import listen
+
+    server = listen(options.load_engine(weights, threads), port)
+    address = f"http://127.0.0.1:{server.port}/"
+    if open_browser:
+        click.launch(address)
+    _serve(server, f"barpoint is at {address} (Ctrl-C stops it)")
+
+
+def _serve(server: BaseServer, greeting: str) -> NoReturn:
+    with server, suppress(KeyboardInterrupt):
+        click.echo(greeting, err=True)
+        server.serve_forever()
+    # Clients' threads may still be inside torch, which aborts if Python shuts down around them.
+    os._exit(0)

@@ -1,0 +1,98 @@
+"""Options and small helpers that several commands share."""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+from tqdm import tqdm
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.hints import MAX_PLIES
+from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
+from barpoint.engine.workers.pool import available_cores
+from barpoint.protocol.ids.overrides import CUBE_OWNERS, Overrides, read_pair
+from barpoint.protocol.ids.pasted import read_dice, read_position
+
+if TYPE_CHECKING:
+    from barpoint.engine.engine import Engine
+
+INTERRUPTED = 130
+# A bare XGID begins with a hyphen, which must not be taken for an option.
+TAKES_POSITION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+COUNT = click.IntRange(1, 10**9)
+SEED = click.IntRange(0, 2**63 - 1)
+
+Command = Callable[..., Any]
+
+plies_option = click.option(
+    "--plies", type=click.IntRange(0, MAX_PLIES), default=2, help="Search depth; 0 is the bare network."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+cubeless_option = click.option("--cubeless", is_flag=True, help="Leave the cube out; gammons still count.")
+weights_option = click.option("--weights", type=EXISTING_FILE, help="Use this weights file, not the shipped one.")
+threads_option = click.option("--threads", type=click.IntRange(1, 256), help="Search threads.  [default: all cores]")
+workers_option = click.option("--workers", type=click.IntRange(1, 256), help="Local processes.  [default: all cores]")
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="Hand the work to this Dask scheduler.")
+
+
+class OutputFile(click.Path):
+    """Checked before the work is done, and left untouched until there is something to write."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, writable=True, path_type=Path)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not Path(value).parent.is_dir() or not os.access(Path(value).parent, os.W_OK):
+            self.fail(f"cannot write in the folder {Path(value).parent}", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+def override_options(command: Command) -> Command:
+    """Adds the options that change a pasted position, and passes them on as `overrides`."""
+
+    @click.option("--cube", type=click.IntRange(1, LARGEST_CUBE), help="The cube's value.")
+    @click.option("--owner", type=click.Choice(CUBE_OWNERS), help="Who has the cube; `me` is the side on roll.")
+    @click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="The match length; 0 is money play.")
+    @click.option("--score", type=read_pair, metavar="A-B", help="The score, the side on roll first.")
+    @click.option("--away", type=read_pair, metavar="A-B", help="The points each side needs, the side on roll first.")
+    @click.option("--crawford/--post-crawford", default=None, help="Which game it is, with a player 1-away.")
+    @click.option("--jacoby/--no-jacoby", default=None, help="The Jacoby rule, for money.")
+    @click.option("--beavers/--no-beavers", default=None, help="Beavers, for money.")
+    @click.option("--no-dice", is_flag=True, help="Drop the ID's dice, to ask about the cube.")
+    @functools.wraps(command)
+    def with_overrides(**options: Any) -> Any:
+        changes = {field.name: options.pop(field.name) for field in fields(Overrides) if field.name in options}
+        return command(overrides=Overrides(**changes), **options)
+
+    return with_overrides
+
+
+def position_from(words: Sequence[str], overrides: Overrides) -> Position:
+    for word in words:
+        if word.startswith("-") and word[1:].lstrip("-")[:1].isalpha() and ":" not in word:
+            raise click.NoSuchOption(word)
+    if not words:
+        raise InputError("give a position: a Position ID, a GNUBG ID or an XGID")
+    *pasted, last = words
+    if pasted and len(last) <= 3 and not last[-1:].isdigit():
+        raise InputError(f"dice are two numbers from 1 to 6, such as 31; {last!r} is not")
+    if "\n" in words[0].strip() and words[1:]:
+        # A clipboard, then dice.
+        return overrides.apply(Overrides(dice=read_dice(" ".join(words[1:]))).apply(read_position(words[0])))
+    return overrides.apply(read_position(" ".join(words)))
+
+
+def load_engine(weights: Path | None, threads: int | None = 1) -> "Engine":
+    from barpoint.engine.engine import Engine
+
+    return Engine(weights, threads or available_cores())
+
+
+def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":
+    """On stderr, and only if that is a terminal."""
+    return tqdm(total=total, initial=initial, unit=f" {unit}", disable=None, leave=False, smoothing=0.05)

@@ -1,0 +1,82 @@
+"""A rollout's results as JSON and as a table."""
+
+from typing import Any
+
+from barpoint.analysis.rollout import Candidate, Rollout, standard_error
+from barpoint.engine.search.trials import TrialSettings
+from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
+from barpoint.protocol.notation import write_play
+from barpoint.protocol.output.hint_json import cube_object
+from barpoint.protocol.output.hint_text import CHANCES_HEADING, cube_verdict, describe_stakes, percentages
+
+
+def rollout_object(rollout: Rollout) -> dict[str, Any]:
+    position, ranked, cube = rollout.position, rollout.ranked, rollout.cube
+    result: dict[str, Any] = {
+        "id": gnubg_id(position),
+        "decision": rollout.decision.value,
+        "cubeful": not rollout.cubeless,
+        "trials": ranked[0].trials if ranked else 0,
+        "stopped_early": rollout.stopped_early,
+    }
+    if ranked:
+        result |= _figures(ranked[0])
+    if position.dice:
+        result["plays"] = [
+            {"move": write_play(play.path), "position": position_id(play.start.board), **_figures(play)}
+            | {"behind": float(ranked[0].lead_over(play).mean()), "behind_standard_error": _lead_error(rollout, play)}
+            for play in ranked
+            if play.path
+        ]
+    elif cube:
+        errors = {"no_double_standard_error": ranked[0].error, "double_take_standard_error": ranked[1].error}
+        result["cube"] = cube_object(cube, position.cube_owner is not None) | errors
+        result["equity"] = cube.doubled if position.doubled else cube.equity
+        if position.doubled or cube.double:
+            result["standard_error"] = ranked[1].error * (cube.take + cube.beaver)
+    return result
+
+
+def rollout_table(rollout: Rollout, settings: TrialSettings) -> str:
+    position, ranked, cube = rollout.position, rollout.ranked, rollout.cube
+    kind = "Cubeless" if rollout.cubeless else "Cubeful"
+    length = f"truncated at {settings.truncate} rolls" if settings.truncate else "full"
+    lines = [
+        f"{gnubg_id(position)}  {describe_stakes(position)}",
+        f"{kind} rollout, {length}, seed {settings.seed}; ± is one standard error",
+    ]
+    if not ranked:
+        return "\n".join([*lines, "No trials have finished."])
+    if position.dice:
+        labels = [write_play(play.path or 0) or "No legal play" for play in ranked]
+    else:
+        labels = ["No double", "Double, take"] if cube else ["Roll"]
+    width = max(map(len, labels))
+    lines.append(f"  {'':{width}}  Trials   Equity{'':11}{'Behind' * bool(position.dice):17}{CHANCES_HEADING}")
+    for label, candidate in zip(labels, ranked, strict=True):
+        behind = ""
+        if position.dice and candidate is not ranked[0]:
+            behind = f"{ranked[0].lead_over(candidate).mean():.4f} ± {_lead_error(rollout, candidate):.4f}"
+        lines.append(
+            f"  {label:{width}}  {candidate.trials:6}  {candidate.equity:+.4f} ± {candidate.error:.4f}  {behind:17}"
+            f"{percentages(candidate.probabilities)}"
+        )
+    if cube:
+        lines += [
+            f"  {'Double, pass':{width}}{'':10}{cube.double_pass:+.4f}",
+            cube_verdict(cube, position.cube_owner is not None),
+        ]
+    return "\n".join(lines + ["Stopped early: the answer is clear."] * rollout.stopped_early)
+
+
+def _figures(candidate: Candidate) -> dict[str, Any]:
+    return {
+        "trials": candidate.trials,
+        "equity": candidate.equity,
+        "standard_error": candidate.error,
+        "probabilities": candidate.probabilities._asdict(),
+    }
+
+
+def _lead_error(rollout: Rollout, candidate: Candidate) -> float:
+    return standard_error(rollout.ranked[0].lead_over(candidate))

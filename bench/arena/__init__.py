@@ -1,0 +1,1 @@
+"""Automated matches and their results."""

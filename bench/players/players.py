@@ -1,0 +1,95 @@
+"""The players of an automated match. Each answers a batch of positions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from barpoint.engine.arrays import group_argmax
+from barpoint.engine.engine import Engine
+from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.board import flip
+from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.plays import distinct_plays
+from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.rules.turn import move_checkers, turned
+from barpoint.protocol.ids.gnubg_ids import gnubg_id
+from barpoint.protocol.notation import read_steps
+
+from .gnubg import GnubgPool
+
+_BEST_PLAY = re.compile(r"^ +1\. Cube\w+ \d-ply +(.+?) +Eq\.:", re.MULTILINE)
+_VERDICT = re.compile(r"Proper cube action: ([\w ]+), (take|pass|beaver)")
+
+
+class Player(Protocol):
+    def choose(self, positions: Sequence[Position]) -> Sequence[Action | BarpointError]:
+        """An error in place of a choice abandons that game."""
+
+
+@dataclass(frozen=True)
+class EnginePlayer:
+    engine: Engine
+    plies: int
+    cubeless: bool
+
+    def choose(self, positions: Sequence[Position]) -> list[Action]:
+        return self.engine.choose(positions, self.plies, self.cubeless)
+
+
+class RandomPlayer:
+    """Picks any legal play, never doubles and always takes."""
+
+    def __init__(self, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def choose(self, positions: Sequence[Position]) -> list[Action]:
+        dice = np.array([position.dice or (1, 1) for position in positions])
+        plays = distinct_plays(stack_boards(position.board for position in positions), dice)
+        picks = flip(plays.boards[group_argmax(self._rng.random(len(plays)), plays.turn, len(positions))])
+        return [
+            Action(position, Act.PLAY, bytes(board))
+            if position.dice
+            else Action(position, Act.TAKE if position.doubled else Act.ROLL)
+            for position, board in zip(positions, picks, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class GnubgPlayer:
+    """Asks for a hint on each position afresh, so nothing carries over and gnubg never resigns."""
+
+    pool: GnubgPool
+
+    def choose(self, positions: Sequence[Position]) -> list[Action | BarpointError]:
+        # gnubg cannot load a pending double, so a take is read from its verdict on the double.
+        ids = [gnubg_id(replace(position, doubled=False)) for position in positions]
+        replies = self.pool.ask([[f"set gnubgid {text}", "hint 1"] for text in ids])
+        return [
+            _read_hint(position, reply) if isinstance(reply, str) else reply
+            for position, reply in zip(positions, replies, strict=True)
+        ]
+
+
+def result_of(position: Position, play: str) -> bytes:
+    """The board after a play in gnubg's notation, which is taken on trust."""
+    return turned(move_checkers(position.board, read_steps(play)))
+
+
+def _read_hint(position: Position, reply: str) -> Action | BarpointError:
+    if "Illegal" in reply:
+        return BarpointError(f"gnubg refused the position {gnubg_id(position)}")
+    if position.dice and (play := _BEST_PLAY.search(reply)):
+        try:
+            return Action(position, Act.PLAY, result_of(position, play[1]))
+        except InputError as error:
+            return error
+    if position.dice and "There are no legal moves" in reply:
+        return Action(position, Act.PLAY, turned(position.board))
+    if not position.dice and (verdict := _VERDICT.search(reply)):
+        if position.doubled:
+            return Action(position, Act.PASS if verdict[2] == "pass" else Act.TAKE)
+        return Action(position, Act.DOUBLE if verdict[1].startswith(("Double", "Redouble", "Optional")) else Act.ROLL)
+    return BarpointError(f"gnubg's answer on {gnubg_id(position)} made no sense: {reply[-120:]!r}")

@@ -1,0 +1,1 @@
+"""Stakes, match equities and cubeful values."""

@@ -1,0 +1,1 @@
+"""What a board is worth without lookahead: networks and bear-off tables."""

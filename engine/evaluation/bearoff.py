@@ -1,0 +1,96 @@
+"""Look-ups in the bear-off tables, for boards on which both sides have every checker home."""
+
+from functools import cache
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from barpoint.data import BEAROFF_TABLES
+from barpoint.engine.arrays import Flags, Floats, Ints
+from barpoint.engine.errors import BarpointError
+from barpoint.engine.rules.board import BAR_BIT, CHECKERS, FAR_HOME_BITS, HOME_BITS, OFF, OPPONENT_OFF, Boards, mask
+
+from .outcomes import OUTCOMES
+
+FORMAT_VERSION = 1
+TWO_SIDED_CHECKERS = 6
+ONE_SIDED_SIZE = comb(CHECKERS + 6, 6)
+TWO_SIDED_SIZE = comb(TWO_SIDED_CHECKERS + 6, 6)
+# Tables hold 16-bit fractions of this; it is even so that an equity of 0 is exact.
+SCALE = 65534
+
+RANKS = np.array([[comb(total + k, k + 1) for total in range(CHECKERS + 1)] for k in range(6)])
+
+
+class Tables(NamedTuple):
+    all_off: Floats  # [home, n]: the chance to be off within n rolls
+    first_off: Floats  # [home, n]: the chance to have a checker off within n rolls
+    # [home on roll, other home]: equity without doubling now, mapped from -1..1 to 0..SCALE, when the cube
+    # is centred, is the roller's, is the other side's, and is not in use.
+    two_sided: Ints
+
+
+@cache
+def tables() -> Tables:
+    try:
+        with np.load(BEAROFF_TABLES) as stored:
+            if stored["format_version"] != FORMAT_VERSION:
+                raise BarpointError(f"{BEAROFF_TABLES} is from another release; reinstall barpoint")
+            scale = np.float32(SCALE)
+            return Tables(stored["all_off"] / scale, stored["first_off"] / scale, stored["two_sided"])
+    except OSError as error:
+        raise BarpointError(f"cannot read the bear-off tables ({error}); reinstall barpoint") from error
+
+
+def home_index(homes: Ints) -> Ints:
+    """Ranks rows of checkers on points 1 to 6 so that homes with fewer checkers come first."""
+    index, total = np.zeros((2, len(homes)), np.intp)
+    for point in range(6):
+        total += homes[:, point]
+        index += RANKS[point].take(total)
+    return index
+
+
+def in_bearoff(boards: Boards) -> Flags:
+    return (mask(boards > 0) & ~HOME_BITS == 0) & (mask(boards < 0) & (2 * BAR_BIT - 1 - FAR_HOME_BITS) == 0)
+
+
+def in_two_sided_table(boards: Boards) -> Flags:
+    needed = CHECKERS - TWO_SIDED_CHECKERS
+    few: Flags = (boards[:, OFF] >= needed) & (boards[:, OPPONENT_OFF] <= -needed)
+    return few & in_bearoff(boards) if few.any() else few
+
+
+def afterstate_chances(boards: Boards) -> Floats:
+    """The mover's outcomes with the opponent on roll."""
+    own, opposing = _indices(boards)
+    table = tables()
+    own_off, opposing_off = table.all_off[own], table.all_off[opposing]
+    own_finish, opposing_finish = np.diff(own_off), np.diff(opposing_off)
+    win = (own_finish * (1 - opposing_off[:, 1:])).sum(axis=1)
+    small = np.maximum(own, opposing) < TWO_SIDED_SIZE
+    win[small] = 1 - table.two_sided[opposing[small], own[small], 3] / SCALE
+
+    rolls = table.first_off.shape[1] - 1
+    chances = np.zeros((len(boards), OUTCOMES), np.float32)
+    chances[:, 1] = (own_finish[:, :rolls] * (1 - table.first_off[opposing, 1:])).sum(axis=1)
+    chances[:, 4] = (opposing_finish[:, :rolls] * (1 - table.first_off[own, :-1])).sum(axis=1)
+    chances[:, 0] = win - chances[:, 1]
+    chances[:, 3] = 1 - win - chances[:, 4]
+    return np.clip(chances, 0, 1)
+
+
+def opponent_money_equities(boards: Boards) -> Floats:
+    """Exact equities of the opponent, on roll and not doubling: cube centred, theirs, the mover's, dead."""
+    own, opposing = _indices(boards)
+    return tables().two_sided[opposing, own] * np.float32(2 / SCALE) - 1
+
+
+def mean_rolls(boards: Boards) -> Floats:
+    """The rolls the mover needs on average, given that all the mover's checkers are home."""
+    return (1 - tables().all_off[home_index(np.maximum(boards[:, 1:7], 0))]).sum(axis=1)
+
+
+def _indices(boards: Boards) -> tuple[Ints, Ints]:
+    return home_index(boards[:, 1:7]), home_index(-boards[:, 24:18:-1])

@@ -1,0 +1,1 @@
+"""Boards, dice, legal plays and the course of a game."""

@@ -1,0 +1,118 @@
+"""The rules of a game and a match as a state machine, which keeps the record of what was done."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from barpoint.engine.errors import InputError
+
+from .board import flip, points_won
+from .dice import Dice
+from .position import LARGEST_CUBE, Position, stack_boards
+
+
+class Act(StrEnum):
+    PLAY = "play"
+    ROLL = "roll"  # chose not to double; never recorded, since the play that follows implies it
+    DOUBLE = "double"
+    TAKE = "take"
+    PASS = "pass"
+    BEAVER = "beaver"
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    position: Position  # before it
+    act: Act
+    board: bytes | None = None  # after a play, with the opponent on roll; None if unrecorded or illegal
+    path: int = 0
+
+
+@dataclass
+class Game:
+    """Methods refuse an action that is out of turn. That a play is legal is for the caller to check."""
+
+    position: Position
+    actions: list[Action] = field(default_factory=list)
+    winner: int | None = None
+    points: int = 0
+    margin: int = 0  # 1, 2 or 3 if the game was played to the end
+    start: Position = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.start = self.position
+
+    @property
+    def over(self) -> bool:
+        return self.winner is not None
+
+    def open_with(self, player: int, dice: Dice) -> None:
+        self.position = replace(self.position, player=player)
+        self.roll(dice)
+
+    def roll(self, dice: Dice) -> None:
+        self._require(not self.position.dice and not self.position.doubled, "the dice cannot be rolled now")
+        self.position = replace(self.position, dice=(max(dice), min(dice)))
+
+    def play(self, board: bytes, path: int = 0, rated: bool = True) -> None:
+        """`board` has the opponent on roll. A play that is not `rated` is recorded without its result."""
+        before = self.position
+        self._require(before.dice is not None, "the dice have not been rolled")
+        self.actions.append(Action(before, Act.PLAY, board if rated else None, path))
+        self.position = replace(before, board=board, dice=None, player=1 - before.player)
+        # The side that moved is now the negative one, and no negative byte is below 128.
+        if max(board[:26]) < 128:
+            self.margin = int(points_won(flip(stack_boards([board])))[0])
+            gammons_count = before.match_length or not before.jacoby or before.cube_owner is not None
+            self.end(before.player, before.cube * (self.margin if gammons_count else 1))
+
+    def act_on_cube(self, act: Act) -> None:
+        before = self.position
+        if act == Act.DOUBLE:
+            allowed = before.may_double and not before.dice and not before.doubled
+            self._require(allowed, "the cube cannot be turned now")
+            self.position = replace(before, doubled=True)
+        else:
+            self._require(before.doubled, "no double has been offered")
+            self._answer_double(act)
+        self.actions.append(Action(before, act))
+
+    def end(self, winner: int, points: int) -> None:
+        self.winner, self.points = winner, points
+
+    def final_score(self) -> tuple[int, int]:
+        first, second = self.start.score
+        return first + self.points * (self.winner == 0), second + self.points * (self.winner == 1)
+
+    def next_game(self) -> "Game | None":
+        """None once the match is won."""
+        length, score = self.start.match_length, self.final_score()
+        if length and max(score) >= length:
+            return None
+        crawford = length > 0 and max(score) == length - 1 > max(self.start.score)
+        rules = Position(match_length=length, jacoby=self.start.jacoby, beavers=self.start.beavers)
+        return Game(replace(rules, score=score, crawford=crawford))
+
+    def _answer_double(self, act: Act) -> None:
+        before = self.position
+        if act == Act.PASS:
+            self.position = replace(before, doubled=False)
+            self.end(before.player, before.cube)
+            return
+        cube = before.cube * (4 if act == Act.BEAVER else 2)
+        if act == Act.BEAVER:
+            allowed = before.beavers and not before.match_length and cube <= LARGEST_CUBE
+            self._require(allowed, "beavers are not allowed here")
+        self.position = replace(before, doubled=False, cube=cube, cube_owner=before.decider)
+
+    def _require(self, allowed: bool, reason: str) -> None:
+        if self.over or not allowed:
+            raise InputError("the game is over" if self.over else reason)
+
+
+@dataclass
+class Match:
+    """A match, or a money session if the length is 0. Players are in seat order."""
+
+    names: tuple[str, str]
+    length: int
+    games: list[Game] = field(default_factory=list)

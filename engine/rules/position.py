@@ -1,0 +1,116 @@
+"""One moment of a game: the board with its dice, cube, score and rules."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from barpoint.engine.arrays import Flags
+from barpoint.engine.errors import InputError
+
+from .board import BAR, CHECKERS, OFF, OPPONENT_BAR, OPPONENT_OFF, START, WIDTH, Boards, flip
+from .dice import Dice
+
+LARGEST_CUBE = 4096
+LONGEST_MATCH = 64
+
+
+class Decision(StrEnum):
+    PLAY = "play"
+    DOUBLE = "double"
+    TAKE = "take"
+    ROLL = "roll"  # no dice yet, and no cube action is open
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """Players are seats 0 and 1, as in gnubg. Making one checks nothing; `check` does."""
+
+    board: bytes = START.tobytes()  # one row of the board layout, seen by the player on roll
+    dice: Dice | None = None  # high die first
+    player: int = 1  # on roll; the doubler while a double is pending
+    cube: int = 1  # before a pending double
+    cube_owner: int | None = None
+    doubled: bool = False
+    match_length: int = 0  # 0 for money
+    score: tuple[int, int] = (0, 0)
+    crawford: bool = False  # this is the Crawford game
+    jacoby: bool = True  # money only
+    beavers: bool = True  # money only
+
+    @property
+    def points(self) -> Boards:
+        return np.frombuffer(self.board, np.int8)
+
+    @property
+    def decider(self) -> int:
+        return 1 - self.player if self.doubled else self.player
+
+    @property
+    def may_double(self) -> bool:
+        """Whether the rules give the player on roll the cube, useful or not."""
+        return self.cube_owner != 1 - self.player and not self.crawford and self.cube < LARGEST_CUBE
+
+    @property
+    def decision(self) -> Decision:
+        if self.dice:
+            return Decision.PLAY
+        if self.doubled:
+            return Decision.TAKE
+        dead = self.match_length and self.away(self.player) <= self.cube
+        return Decision.DOUBLE if self.may_double and not dead else Decision.ROLL
+
+    def seen_by(self, seat: int) -> Boards:
+        return self.points if seat == self.player else flip(self.points)
+
+    def away(self, player: int) -> int:
+        return self.match_length - self.score[player]
+
+    def check(self) -> "Position":
+        """Raises InputError, with the reason, unless this can occur in a game."""
+        _check_board(memoryview(self.board).cast("b"))
+        if self.dice and not (1 <= self.dice[0] <= 6 and 1 <= self.dice[1] <= 6):
+            raise InputError(f"dice show 1 to 6, not {self.dice[0]} and {self.dice[1]}")
+        if self.cube.bit_count() != 1 or not 1 <= self.cube <= LARGEST_CUBE:
+            raise InputError(f"the cube is a power of 2 up to {LARGEST_CUBE}, not {self.cube}")
+        if self.doubled and self.dice:
+            raise InputError("the dice cannot be rolled while a double is pending")
+        if self.doubled and not self.may_double:
+            raise InputError("a double is pending from a player who may not double")
+        self._check_score()
+        return self
+
+    def _check_score(self) -> None:
+        if not 0 <= self.match_length <= LONGEST_MATCH:
+            raise InputError(f"a match is 1 to {LONGEST_MATCH} points long, not {self.match_length}")
+        lower, higher = sorted(self.score)
+        if lower < 0 or higher >= 1 << 15:
+            raise InputError("a score is from 0 to 32767")
+        if self.match_length and higher >= self.match_length:
+            raise InputError(f"a score of {higher} has already won a {self.match_length}-point match")
+        if self.crawford and higher != self.match_length - 1:
+            raise InputError("a Crawford game needs a match with one player a point from winning")
+        if self.crawford and self.cube > 1:
+            raise InputError("the cube cannot have been turned in the Crawford game")
+
+
+def stack_boards(boards: Iterable[bytes]) -> Boards:
+    return np.frombuffer(b"".join(boards), np.int8).reshape(-1, WIDTH)
+
+
+def surely_possible(boards: Boards) -> Flags:
+    """Where `Position.check` would find no fault with the board. The rest need a closer look."""
+    trays = np.stack([boards[:, OFF], -boards[:, OPPONENT_OFF]])
+    stalled = (boards[:, BAR] != 0) & (boards[:, OPPONENT_BAR] != 0) & (boards[:, 1:7].min(axis=1) > 1)
+    return ((trays >= 0) & (trays < CHECKERS)).all(axis=0) & ~stalled
+
+
+def _check_board(cells: Sequence[int]) -> None:
+    for side, off in (("player on roll", cells[OFF]), ("opponent", -cells[OPPONENT_OFF])):
+        if off < 0:
+            raise InputError(f"the {side} has {CHECKERS - off} checkers; a side has {CHECKERS}")
+        if off == CHECKERS:
+            raise InputError(f"the {side} has no checkers left, so the game is over")
+    if cells[BAR] and cells[OPPONENT_BAR] and min(cells[1:7]) > 1 and max(cells[19:BAR]) < -1:
+        raise InputError("both sides are on the bar against closed boards")

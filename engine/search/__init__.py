@@ -1,0 +1,1 @@
+"""Lookahead, the ranking of plays, and rollout trials."""

@@ -1,0 +1,1 @@
+"""gnubg's socket interface."""

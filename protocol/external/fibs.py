@@ -1,0 +1,84 @@
+"""FIBS board lines, in the dialect of gnubg's external interface."""
+
+from dataclasses import replace
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.board import BAR, OFF, OPPONENT_OFF
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side, is_crawford_game
+
+_FIELDS = 53
+_NEEDED_FIELDS = 43  # up to the direction
+_UNLIMITED_MATCH = 9999
+
+
+def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Position:
+    """The side that the line is addressed to, its `colour`, becomes player 1.
+
+    A pending beaver reads as a double by a player who may not double.
+    """
+    fields = line.rstrip(":").split(":")
+    if not _NEEDED_FIELDS <= len(fields) <= _FIELDS:
+        raise InputError(f"a board has {_FIELDS} fields; this one has {len(fields)}")
+    try:
+        numbers = [0, 0, 0, *map(int, fields[3:]), *[0] * (_FIELDS - len(fields))]
+    except ValueError as error:
+        raise InputError("a board has only numbers after the two names") from error
+    length, *scores = numbers[3:6]
+    turn, *dice = numbers[32:37]
+    cube, may_double, other_may_double, was_doubled, colour, direction = numbers[37:43]
+    if not {turn, colour, direction} <= {1, -1}:
+        raise InputError("a board's turn, colour and direction are each 1 or -1")
+
+    cells = [colour * count for count in numbers[6:32][::-direction]]
+    own, other = counts_by_side(cells[1:BAR], cells[BAR], cells[0])
+    player = int(turn == colour)
+    # FIBS gives only the addressee's dice in the first pair; gnubg repeats the roll in both.
+    rolled = dice[:2] if any(dice[:2]) else dice[2:]
+    # gnubg's server reads two cleared flags as a pending double too.
+    doubled = not any(rolled) and bool(was_doubled or not (may_double or other_may_double))
+    # gnubg puts player 0's score first, except in a take request.
+    score = scores[::-1] if doubled else scores
+    length = 0 if length == _UNLIMITED_MATCH else length
+    post_crawford, not_crawford = numbers[51:53]
+    position = Position(
+        board=board_from_counts(own, other) if player else board_from_counts(other, own),
+        dice=(max(rolled), min(rolled)) if any(rolled) else None,
+        player=player,
+        cube=cube,
+        cube_owner=None if bool(may_double) == bool(other_may_double) else int(bool(may_double)),
+        doubled=doubled,
+        match_length=length,
+        score=(score[0], score[1]),
+        crawford=length > 0 and is_crawford_game(not (post_crawford or not_crawford), length, score),
+        jacoby=jacoby and not length,
+        beavers=beavers,
+    )
+    if doubled and not (may_double or other_may_double) and cube > 1:
+        position = replace(position, cube_owner=player)
+    position = replace(position, crawford=position.crawford and cube == 1 and not doubled)
+    replace(position, doubled=False).check()
+    return position
+
+
+def board_line(position: Position, names: tuple[str, str]) -> str:
+    """As gnubg sends it to an external player."""
+    cells = position.seen_by(1).tolist()
+    order = (1, 0) if position.doubled else (0, 1)
+    post_crawford = position.match_length - 1 in position.score and not position.crawford
+    fields = [
+        "board",
+        *(names[seat] for seat in order),
+        position.match_length,
+        *(position.score[seat] for seat in order),
+        *cells[: BAR + 1],
+        2 * position.player - 1,
+        *(position.dice or (0, 0)) * 2,
+        position.cube,
+        *(int(position.cube_owner in (None, seat)) for seat in (1, 0)),
+        int(position.doubled),
+        *(1, -1, 0, BAR, cells[OFF], -cells[OPPONENT_OFF], 0, 0, 0, 0),
+        int(post_crawford),
+        int(not position.crawford),
+    ]
+    return ":".join(map(str, fields))

@@ -1,0 +1,92 @@
+"""eXtreme Gammon's XGID. Its board is always seen by the bottom player, who is gnubg's player 1."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.board import BAR, Boards, boards_from_sides
+from barpoint.engine.rules.position import Position
+
+from .gnubg_ids import board_from_counts, is_crawford_game
+
+_OWNERS = {"0": None, "1": 1, "-1": 0}
+_FIELDS = {
+    "cube": r"\d\d?",
+    "cube owner": "0|1|-1",
+    "turn": "1|-1",
+    "dice": "00|[1-6][1-6]|[DBR]",
+    "first score": r"\d{1,5}",
+    "second score": r"\d{1,5}",
+    "rules": "[0-3]",
+    "match length": r"\d{1,5}",
+    "cube limit": r"\d\d?",
+}
+
+
+def xgid(position: Position) -> str:
+    fields = (
+        board_letters(position.seen_by(1)),
+        position.cube.bit_length() - 1,
+        0 if position.cube_owner is None else 2 * position.cube_owner - 1,
+        2 * position.player - 1,
+        "D" if position.doubled else "{}{}".format(*position.dice or (0, 0)),
+        position.score[1],
+        position.score[0],
+        int(position.crawford) if position.match_length else position.jacoby + 2 * position.beavers,
+        position.match_length,
+        10,
+    )
+    return "XGID=" + ":".join(map(str, fields))
+
+
+def board_letters(board: Boards) -> str:
+    return "".join("-" if n == 0 else chr(64 + n if n > 0 else 96 - n) for n in board[: BAR + 1].tolist())
+
+
+def read_boards(texts: Sequence[str]) -> Boards:
+    """Takes only well-formed letters. Boards are seen by the bottom player, and impossible with too many checkers."""
+    codes = np.frombuffer("".join(texts).encode(), np.int8).reshape(len(texts), BAR + 1)
+    bottom, top = np.where(codes > 96, 0, np.maximum(codes - 64, 0)), np.maximum(codes - 96, 0)
+    return boards_from_sides(bottom[:, 1:], top[:, -2::-1])
+
+
+def read_xgid(text: str) -> Position:
+    """Takes the text after `XGID=`. The position is not checked, and the cube limit is ignored."""
+    letters, *fields = text.split(":")
+    if len(fields) != len(_FIELDS):
+        raise InputError(f"an XGID has 10 fields between colons; this one has {len(fields) + 1}")
+    for (name, pattern), field in zip(_FIELDS.items(), fields, strict=True):
+        if not re.fullmatch(pattern, field, re.ASCII):
+            raise InputError(f"{field[:20]!r} is not valid as an XGID's {name}")
+    cube, owner, turn, dice, bottom_score, top_score, rules, length, _ = fields
+    if dice in "BR":
+        raise InputError("an XGID with a beaver or raccoon pending is not supported; give the cube after it")
+    if int(length) and int(rules) > 1:
+        raise InputError(f"in a match an XGID's rules field is 1 for the Crawford game or 0, not {rules}")
+    score = [int(top_score), int(bottom_score)]
+    position = Position(
+        board=_read_board(letters, bottom_on_roll=turn == "1"),
+        dice=None if dice in ("00", "D") else (int(max(dice)), int(min(dice))),
+        player=int(turn == "1"),
+        cube=1 << int(cube),
+        cube_owner=_OWNERS[owner],
+        doubled=dice == "D",
+        match_length=int(length),
+        score=(score[0], score[1]),
+    )
+    if position.match_length:
+        return replace(position, crawford=is_crawford_game(rules == "1", int(length), score), jacoby=False)
+    return replace(position, jacoby=rules in "13", beavers=rules in "23")
+
+
+def _read_board(letters: str, bottom_on_roll: bool) -> bytes:
+    if len(letters) != BAR + 1:
+        raise InputError(f"an XGID's board has {BAR + 1} characters; {letters[:40]!r} has {len(letters)}")
+    if not re.fullmatch("[-a-z][-A-Za-z]*[-A-Z]", letters):
+        raise InputError(f"{letters!r} is not an XGID board: check its letters, and which bar is whose")
+    bottom = [ord(letter) - 64 if letter.isupper() else 0 for letter in letters[1:]]
+    top = [ord(letter) - 96 if letter.islower() else 0 for letter in letters[-2::-1]]
+    return board_from_counts(bottom, top) if bottom_on_roll else board_from_counts(top, bottom)

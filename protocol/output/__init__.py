@@ -1,0 +1,1 @@
+"""Boards and hints, written for people and programs."""

@@ -1,0 +1,125 @@
+"""Hints for people to read in a terminal."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities
+from barpoint.engine.rules.position import Decision, Position, stack_boards
+from barpoint.protocol.ids.gnubg_ids import gnubg_id, match_id, position_ids
+from barpoint.protocol.notation import write_play, write_plays
+
+CHANCES_HEADING = "  Win Gammon   BG    Lose Gammon   BG"
+_NO_LEGAL_PLAY = "No legal play"
+
+
+def cube_verdict(cube: CubeAction, redouble: bool) -> str:
+    """In gnubg's words, such as `Too good to redouble, pass`."""
+    double = "redouble" if redouble else "double"
+    if cube.optional:
+        offer = f"Optional {double}"
+    elif cube.double:
+        offer = double.capitalize()
+    else:
+        offer = f"Too good to {double}" if cube.too_good else f"No {double}"
+    return f"{offer}, {cube_answer(cube)}"
+
+
+def cube_answer(cube: CubeAction) -> str:
+    return "beaver" if cube.beaver else "take" if cube.take else "pass"
+
+
+def describe_stakes(position: Position) -> str:
+    """From the side on roll."""
+    if position.match_length:
+        away = position.away(position.player), position.away(1 - position.player)
+        parts = [f"{position.match_length}-point match", "{}-away against {}-away".format(*away)]
+        if 1 in away and away != (1, 1):
+            parts.append("Crawford" if position.crawford else "post-Crawford")
+    else:
+        parts = ["money", *["Jacoby"] * position.jacoby, *["beavers"] * position.beavers]
+    owner = {None: "centred", position.player: "owned"}.get(position.cube_owner, "the opponent's")
+    return ", ".join([*parts, f"cube {position.cube} {owner}"])
+
+
+def hint_table(hint: Hint) -> str:
+    position = hint.position
+    lines = [f"{gnubg_id(position)}  {describe_stakes(position)}{'' if hint.cubeful else '; cubeless equities'}"]
+    if hint.plays:
+        lines += _play_rows(hint)
+    elif hint.cube:
+        lines += _cube_rows(hint, hint.cube)
+    else:
+        lines += [f"{_no_choice(hint)}. Equity {hint.equity:+.3f} at {hint.plies}-ply.", *_chance_rows(hint)]
+    return "\n".join(lines)
+
+
+def play_summaries(lists: PlayLists, ids: Sequence[str], cubeful: bool) -> list[str]:
+    """Each roll's plays on one line."""
+    moves, ending = write_plays(lists.paths), "" if cubeful else " cubeless"
+    plays = [
+        f"{move or _NO_LEGAL_PLAY} {equity:+.3f} ({plies}-ply)"
+        for move, equity, plies in zip(moves, lists.equities.tolist(), lists.plies.tolist(), strict=True)
+    ]
+    return [
+        f"{asked}  {' | '.join(plays[start:end])}{ending}"
+        for asked, (start, end) in zip(ids, pairwise(lists.starts), strict=True)
+    ]
+
+
+def cube_summaries(hints: Sequence[Hint]) -> list[str]:
+    """Hints without dice, on one line each."""
+    boards = position_ids(stack_boards(hint.position.board for hint in hints))
+    return [f"{board}:{match_id(hint.position)}  {_summary(hint)}" for hint, board in zip(hints, boards, strict=True)]
+
+
+def _summary(hint: Hint) -> str:
+    if cube := hint.cube:
+        answer = (
+            f"{_cube_advice(hint, cube)} | no double {cube.no_double:+.3f} | take {cube.double_take:+.3f} | "
+            f"pass {cube.double_pass:+.3f} ({hint.plies}-ply)"
+        )
+    else:
+        answer = f"{_no_choice(hint)} {hint.equity:+.3f} ({hint.plies}-ply)"
+    return answer if hint.cubeful else f"{answer} cubeless"
+
+
+def _no_choice(hint: Hint) -> str:
+    return _NO_LEGAL_PLAY if hint.position.dice else "Roll: no cube action is open"
+
+
+def _cube_advice(hint: Hint, cube: CubeAction) -> str:
+    verdict = cube_verdict(cube, hint.position.cube_owner is not None)
+    return f"{cube_answer(cube).capitalize()} ({verdict})" if hint.decision == Decision.TAKE else verdict
+
+
+def _play_rows(hint: Hint) -> list[str]:
+    moves = [write_play(play.path) for play in hint.plays]
+    heading = "{}{} to play".format(*hint.position.dice or ())
+    width = max(map(len, [heading, *moves]))
+    rows = [f"     {heading:{width}}  Ply  Equity    Diff   {CHANCES_HEADING}"]
+    for rank, (move, play) in enumerate(zip(moves, hint.plays, strict=True), 1):
+        difference = f"{play.equity - hint.equity:+.3f}" if rank > 1 else ""
+        rows.append(
+            f"{rank:3}. {move:{width}}  {play.plies:3}  {play.equity:+.3f}  {difference:6}   "
+            f"{percentages(play.probabilities)}"
+        )
+    return rows
+
+
+def _cube_rows(hint: Hint, cube: CubeAction) -> list[str]:
+    options = [("No double", cube.no_double), ("Double, take", cube.double_take), ("Double, pass", cube.double_pass)]
+    options += [("Double, beaver", cube.doubled)] * cube.beaver
+    rows = [f"{_cube_advice(hint, cube)}. For the doubler, at {hint.plies}-ply:"]
+    for label, equity in options:
+        difference = f"{equity - cube.equity:+.3f}" if equity != cube.equity else ""
+        rows.append(f"  {label:15} {equity:+.3f}  {difference}".rstrip())
+    return rows + _chance_rows(hint)
+
+
+def _chance_rows(hint: Hint) -> list[str]:
+    return [f"  {CHANCES_HEADING}", f"  {percentages(hint.probabilities)}"]
+
+
+def percentages(chances: Probabilities) -> str:
+    values = (*chances[:3], 1 - chances.win, *chances[3:])
+    return "{:5.1f}  {:5.1f} {:4.1f}   {:5.1f}  {:5.1f} {:4.1f}".format(*(100 * value for value in values))

@@ -1,0 +1,80 @@
+"""The line protocol: a position a line in, a reply a line out."""
+
+from dataclasses import dataclass, replace
+from typing import BinaryIO, TextIO
+
+from barpoint.engine.engine import Engine
+from barpoint.engine.rules.board import Boards
+from barpoint.engine.rules.dice import ROLLS
+from barpoint.protocol.ids.gnubg_ids import position_ids
+from barpoint.protocol.ids.overrides import Overrides
+from barpoint.protocol.output.hint_json import error_line, hint_lines, play_lines
+from barpoint.protocol.output.hint_text import cube_summaries, play_summaries
+
+from .lines import waiting_lines
+from .questions import QuestionReader, Questions, Situation
+
+# By plies: the most lines answered together, so that replies to a long file keep coming.
+_BATCH_LINES = (4096, 256, 48, 4)
+
+
+@dataclass(frozen=True)
+class HintPipe:
+    engine: Engine
+    overrides: Overrides
+    plies: int
+    top: int
+    cubeless: bool
+    as_json: bool
+
+    def serve(self, source: BinaryIO, sink: TextIO) -> int:
+        """Returns how many lines were refused."""
+        reader, size = QuestionReader(self.overrides, self.cubeless), _BATCH_LINES[self.plies]
+        refused = lines_read = 0
+        for lines in waiting_lines(source):
+            asked = [row for row, line in enumerate(lines) if line is None or (line and line[0] != "#")]
+            for start in range(0, len(asked), size):
+                rows = asked[start : start + size]
+                questions = reader.read([lines[row] for row in rows])
+                refused += sum(isinstance(situation, str) for situation in questions.situations)
+                replies = self._replies(questions, [lines_read + 1 + row for row in rows])
+                sink.write("\n".join([*replies, ""]))
+                sink.flush()
+            lines_read += len(lines)
+        return refused
+
+    def _replies(self, questions: Questions, numbers: list[int]) -> list[str]:
+        replies = [""] * len(numbers)
+        rolled: dict[int, Situation] = {}
+        unrolled: dict[int, Situation] = {}
+        for row, situation in enumerate(questions.situations):
+            if isinstance(situation, str):
+                replies[row] = self._refusal(situation, numbers[row])
+            else:
+                (unrolled if situation.roll is None else rolled)[row] = situation
+        for group, answer in ((rolled, self._play_replies), (unrolled, self._cube_replies)):
+            if rows := list(group):
+                answers = answer(questions.boards[rows], list(group.values()), [numbers[row] for row in rows])
+                for row, reply in zip(rows, answers, strict=True):
+                    replies[row] = reply
+        return replies
+
+    def _play_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
+        """Stays in columns throughout: at 0-ply, objects for each play take a noticeable share of the time."""
+        _, match_ids, stakes, rolls = zip(*situations, strict=True)
+        lists = self.engine.play_lists(boards, ROLLS.take(rolls, axis=0), stakes, self.plies, self.top)
+        ids = [f"{board}:{rest}" for board, rest in zip(position_ids(boards), match_ids, strict=True)]
+        if self.as_json:
+            return play_lines(lists, ids, not self.cubeless, numbers)
+        return play_summaries(lists, ids, not self.cubeless)
+
+    def _cube_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
+        positions = [
+            replace(situation.position, board=board.tobytes())
+            for board, situation in zip(boards, situations, strict=True)
+        ]
+        hints = self.engine.hints(positions, self.plies, cubeless=self.cubeless)
+        return hint_lines(hints, numbers) if self.as_json else cube_summaries(hints)
+
+    def _refusal(self, reason: str, line: int) -> str:
+        return error_line(reason, line) if self.as_json else f"error: line {line}: {reason}"

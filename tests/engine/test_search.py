@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import ROOT, START, position_with
+
+from barpoint.bench.measures.decisions import losses, ratings, read_decisions
+from barpoint.bench.players.players import EnginePlayer
+from barpoint.engine.engine import Engine
+from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.evaluation.outcomes import cubeless_equity
+from barpoint.engine.rules.board import CHECKERS, OFF
+from barpoint.engine.rules.dice import ROLL_CHANCES, ROLLS
+from barpoint.engine.rules.position import stack_boards
+from barpoint.engine.rules.turn import legal_results, turned
+from barpoint.engine.search.ranking import FULL_WIDTH
+from barpoint.protocol.ids.pasted import read_position
+from barpoint.protocol.notation import write_play
+
+
+def best_play(engine, position, plies=2):
+    return write_play(engine.hint(position, plies).plays[0].path)
+
+
+def reference_equity(evaluator, board, plies):
+    """Cubeless and full-width, a board at a time, for the side on roll."""
+    if plies == 0 or turned(board)[OFF] == CHECKERS:
+        return cubeless_equity(evaluator.on_roll(stack_boards([board])))[0]
+    total = 0
+    for dice, chance in zip(ROLLS.tolist(), ROLL_CHANCES, strict=True):
+        results = list(legal_results(board, tuple(dice)))
+        best = results[cubeless_equity(evaluator.on_roll(stack_boards(results))).argmin()]
+        total -= chance * reference_equity(evaluator, best, plies - 1)
+    return total
+
+
+@pytest.mark.parametrize("plies", [0, 1, 2, 3])
+def test_standard_opening_plays(engine, plies):
+    book = {"31": "8/5 6/5", "42": "8/4 6/4", "53": "8/3 6/3", "61": "13/7 8/7", "65": "24/13"}
+    assert {dice: best_play(engine, read_position(f"{START} {dice}"), plies) for dice in book} == book
+
+
+@pytest.mark.parametrize("plies", [1, 2])
+def test_batched_search_equals_the_plain_recursion(engine, positions, plies):
+    asked = [replace(p, dice=None) for p in positions if not p.match_length][:5]
+    hints = Engine(engine.weights, effort=FULL_WIDTH).hints(asked, plies, cubeless=True)
+    expected = [reference_equity(Evaluator(engine.weights), position.board, plies) for position in asked]
+    assert [hint.equity for hint in hints] == pytest.approx(expected, abs=1e-3)
+
+
+def test_filters_and_pruning_lose_little_against_full_width(engine, positions):
+    asked = [p for p in positions if 2 < len(legal_results(p.board, p.dice)) <= 12][:25]
+    full = Engine(engine.weights, threads=2, effort=FULL_WIDTH).hints(asked, 2)
+    tuned = engine.hints(asked, 2)
+    worth = [
+        {p.board: p.equity for p in wide.plays}[hint.plays[0].board] for hint, wide in zip(tuned, full, strict=True)
+    ]
+    assert np.mean([wide.equity for wide in full]) - np.mean(worth) < 0.001
+    assert np.mean(np.abs(np.array(worth) - [hint.equity for hint in tuned])) < 0.004
+
+
+def test_answers_do_not_depend_on_neighbours_or_threads(engine, positions):
+    asked = positions[:30] + [replace(p, dice=None) for p in positions[:10]]
+    alone = [engine.hint(position) for position in asked]
+    for together in (engine.hints(asked), Engine(engine.weights, threads=3).hints(asked[::-1])[::-1]):
+        for one, other in zip(alone, together, strict=True):
+            assert one.equity == pytest.approx(other.equity, abs=0.001)
+            assert {p.board: p.equity for p in one.plays} == pytest.approx(
+                {p.board: p.equity for p in other.plays}, abs=0.001
+            )
+
+
+def test_deeper_plays_rank_first(engine, positions):
+    hints = engine.hints(positions[:40])
+    for hint in hints:
+        order = [(play.plies, round(play.equity, 4)) for play in hint.plays]
+        assert hint.plies == 2 and order == sorted(order, reverse=True)
+    assert {play.plies for hint in hints for play in hint.plays} == {0, 1, 2}
+
+
+@pytest.mark.parametrize("plies", [0, 1, 2, 3])
+def test_a_finished_game_is_exact(engine, plies):
+    hint = engine.hint(position_with({1: 2}, {6: 14, 22: 1}, dice=(6, 5)), plies)
+    assert hint.equity == pytest.approx(3) and hint.probabilities == (1, 1, 1, 0, 0)
+
+
+def test_impossible_outcomes_get_zero(engine):
+    has_borne_off = engine.hint(position_with({6: 5, 13: 10}, {2: 13, 24: 1}), 1).probabilities
+    assert has_borne_off.win_gammon == 0 < has_borne_off.lose_gammon
+    race = engine.hint(position_with({12: 15}, {4: 5, 7: 10}), 1).probabilities
+    assert race.win_backgammon == race.lose_backgammon == 0
+
+
+@pytest.mark.parametrize("plies", [0, 2])
+def test_a_lost_race_still_saves_the_gammon(engine, plies):
+    position = position_with({6: 8, 5: 5, 1: 1, 12: 1}, {1: 2}, dice=(6, 1))
+    assert best_play(engine, position, plies) == "12/6 1/off"
+
+
+@pytest.mark.parametrize("plies", [0, 2])
+def test_a_decided_race_bears_off_sensibly(engine, plies):
+    assert best_play(engine, position_with({6: 4, 4: 4, 2: 3, 1: 3}, {1: 1}, dice=(2, 1)), plies) == "2/off 1/off"
+    assert best_play(engine, position_with({4: 1, 2: 2, 1: 1}, {6: 14}, dice=(2, 1)), plies) == "2/off 1/off"
+
+
+def test_the_shipped_network_is_strong(engine):
+    decisions = read_decisions(ROOT / "benchmarks/decisions.jsonl")
+    rated = ratings(decisions, losses(EnginePlayer(engine, 0, False), decisions, lambda _: None))
+    # gnubg's figures at 0-ply.
+    assert rated["checker"][0].value < 2.12 and rated["cube"][0].value < 1.55

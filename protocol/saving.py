@@ -1,0 +1,107 @@
+"""The one writer of users' files. It checks before the work starts, and a write happens whole or not at all."""
+
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import safer
+
+from barpoint.engine.errors import BarpointError, InputError
+
+_HEAD_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file to be written. Unless forced, it replaces only an empty file or an earlier one of its own kind."""
+
+    path: Path
+    is_earlier: Callable[[Path], bool] | None = None  # without this, nothing counts as its own kind
+    force: bool = False
+
+    def check(self, inputs: Iterable[Path] = ()) -> "Output":
+        """Raises InputError unless `write` may go ahead. Even force does not replace one of the `inputs`."""
+        path, folder = self.path, Path(os.path.realpath(self.path)).parent
+        if path.is_dir():
+            raise InputError(f"{path} is a folder; name a file")
+        if self._is_stream:
+            return self
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise InputError(f"cannot write in the folder {path.parent}")
+        if not path.exists():
+            return self
+        if any(each.exists() and path.samefile(each) for each in inputs):
+            raise InputError(f"{path} is being read, so it cannot be written as well")
+        if not os.access(path, os.W_OK):
+            raise InputError(f"{path} is read-only")
+        if not self.force and path.stat().st_size and not (self.is_earlier and self.is_earlier(path)):
+            reason = "is not an earlier report of this kind" if self.is_earlier else "would be lost"
+            raise InputError(f"{path} exists and {reason}; choose another name, or give --force to replace it")
+        return self
+
+    def write(self, content: str | bytes | Iterable[bytes]) -> None:
+        """Text is written as UTF-8, with its line endings as they are."""
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        chunks = [data] if isinstance(data, bytes) else data
+        with self._failure_explained():
+            # Something else may have taken the name while the work went on.
+            self.check()
+            if self._is_stream:
+                with self.path.open("ab") as stream:
+                    stream.writelines(chunks)
+                return
+            # A temporary file that is given a name gets the usual permissions.
+            unfinished = self.path.resolve().with_name(f".barpoint-{secrets.token_hex(4)}.part")
+            with safer.open(self.path, "wb", temp_file=unfinished) as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())  # type: ignore[attr-defined]
+
+    @property
+    def _is_stream(self) -> bool:
+        """A device or a pipe, such as /dev/stdout, is written to and never replaced."""
+        return self.path.exists() and (not self.path.is_file() or self.path == Path("/dev/stdout"))
+
+    @contextmanager
+    def _failure_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:
+            return
+        except OSError as error:
+            raise BarpointError(f"cannot write {self.path}: {error.strerror or error}") from error
+
+
+def begins_with(pattern: bytes) -> Callable[[Path], bool]:
+    """An `is_earlier` for files that a regular expression knows by their first bytes."""
+
+    def matches(path: Path) -> bool:
+        with path.open("rb") as file:
+            return bool(re.match(pattern, file.read(_HEAD_BYTES), re.DOTALL))
+
+    return matches
+
+
+def check_all(outputs: Sequence[Output], inputs: Sequence[Path] = ()) -> None:
+    # Windows and macOS take names that differ only in case for one file.
+    taken: set[str] = set()
+    for output in outputs:
+        if (name := os.path.realpath(output.check(inputs).path).casefold()) in taken:
+            raise InputError(f"two outputs would both be written to {output.path}")
+        taken.add(name)
+
+
+def write_all(writes: Iterable[Callable[[], object]]) -> None:
+    """Tries every write, whatever becomes of the others, and then reports those that failed."""
+    failures = []
+    for write in writes:
+        try:
+            write()
+        except BarpointError as error:
+            failures.append(str(error))
+    if failures:
+        raise BarpointError("\n".join(failures))

@@ -1,8 +1,9 @@
-"""The Universal Backgammon Interface, v0.2, with v0.1's spellings too."""
+"""The Universal Backgammon Interface, v0.2, with v0.1's commands too."""
 
+import re
 from dataclasses import replace
 from importlib.metadata import version
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.engine import Engine
@@ -16,6 +17,13 @@ from .notation import write_hops
 
 _RANGES = {"engine.ply": range(1, MAX_PLIES + 2), "engine.threads": range(1, 257), "engine.seed": range(1 << 64)}
 _V01_KEYS = {"Variant": "game.variant", "Ply": "engine.ply", "Threads": "engine.threads", "Seed": "engine.seed"}
+_SEATS = {"p0": 0, "0": 0, "p1": 1, "1": 1}
+_OWNERS = _SEATS | dict.fromkeys(("center", "centre", "centered", "centred", "none", "-1"))
+# v0.1's arguments, with or without their labels.
+_SESSION = re.compile(r"(?:type )?(?:money|(?:match )?(?:length )?([0-9]{1,5}))?")
+_SCORE = re.compile(r"(?:p0 )?([0-9]{1,5}) (?:p1 )?([0-9]{1,5})")
+_CUBE = re.compile(rf"(?:value )?([0-9]{{1,5}}) (?:owner )?({'|'.join(_OWNERS)})")
+_GO = re.compile(r"(?:role )?(chequer|cube|turn)? ?(?:depth (\S+))?")
 
 
 class _Refusal(Exception):
@@ -27,6 +35,9 @@ class UbgiSession:
         self._engine = engine
         self._position: Position | None = None
         self._cubeless = True
+        # What v0.1's commands have said of the turn, cube and score, which a bare Position ID leaves out.
+        self._declared = Position()
+        self._cube_declared = False
         # UBGI counts the bare network as one ply.
         self._defaults = {
             "game.variant": "backgammon",
@@ -55,7 +66,8 @@ class UbgiSession:
 
     def _run(self, words: list[str]) -> list[str]:
         match words:
-            case []:
+            case [] | ["stop"]:
+                # A search has always ended by the time that the next line is read.
                 pass
             case ["ubgi"]:
                 names = [f"id name barpoint {version('barpoint')}", "id author The barpoint authors"]
@@ -65,25 +77,32 @@ class UbgiSession:
             case ["keys"]:
                 return self._keys()
             case ["newgame"]:
-                self._position, self._cubeless = Position(), True
+                self._declared = replace(self._declared, cube=1, cube_owner=None)
+                self._position, self._cubeless = self._declared, not self._cube_declared
+            case ["newsession", *arguments]:
+                self._new_session(int(_parse(_SESSION, arguments, "money, or match and a length")[1] or 0))
+            case ["setturn", seat] if seat in _SEATS:
+                self._declare(player=_SEATS[seat])
+            case ["setturn", *_]:
+                raise _Refusal("bad_value", "expected p0 or p1")
+            case ["setscore", *arguments]:
+                first, second = _parse(_SCORE, arguments, "two scores").groups()
+                self._set_score((int(first), int(second)))
+            case ["setcube", *arguments]:
+                value, owner = _parse(_CUBE, arguments, "a value, then center, p0 or p1").groups()
+                self._declare(cube=int(value), cube_owner=_OWNERS[owner], doubled=False)
+                self._cube_declared, self._cubeless = True, False
             case ["set", key, value] | ["setoption", "name", key, "value", value]:
                 self._set(self._known(_V01_KEYS.get(key, key)), value)
             case ["get", key]:
                 return [f"value {key} {self._values[self._known(key)]}"]
             case ["position", "gnubgid" | "xgid", text]:
-                position = read_position(text)
-                check_score_is_in_table(position)
-                # A bare Position ID says nothing of a cube, and runners that send one play without it.
-                self._position, self._cubeless = position, ":" not in text
+                self._load(text)
             case ["dice", first, second]:
                 dice = read_dice(f"{first} {second}")
                 self._position = replace(self._current(), dice=dice, doubled=False)
-            case ["go"] | ["go", "chequer"] | ["go", "role", "chequer"]:
-                return [f"bestmove {self._best_move()}"]
-            case ["go", "cube"] | ["go", "role", "cube"]:
-                return [f"bestcube {self._best_cube()}"]
-            case ["go", "turn"] | ["go", "role", "turn"]:
-                return [f"bestturn cube={self._best_cube()} move={self._best_move()}"]
+            case ["go", *arguments] if request := _GO.fullmatch(" ".join(arguments)):
+                return [self._go(*request.groups())]
             case _:
                 raise _Refusal("bad_command", ascii(" ".join(words)[:40]))
         return []
@@ -106,8 +125,8 @@ class UbgiSession:
         if key == "game.variant":
             if value != "backgammon":
                 raise _Refusal("unsupported", f"variant {value[:40]!a}")
-        elif not (value.isdecimal() and len(value) <= 20 and int(value) in _RANGES[key]):
-            raise _Refusal("bad_value", f"{key} is from {_RANGES[key][0]} to {_RANGES[key][-1]}")
+        else:
+            _number(key, value)
         if key == "engine.threads":
             self._engine = Engine(self._engine.weights, int(value))
         self._values[key] = value
@@ -117,16 +136,64 @@ class UbgiSession:
             raise _Refusal("bad_state", "no position has been set")
         return self._position
 
-    def _plies(self) -> int:
-        return int(self._values["engine.ply"]) - 1
+    def _load(self, text: str) -> None:
+        position, bare = read_position(text), ":" not in text
+        self._position = _checked(replace(self._declared, board=position.board) if bare else position)
+        # A bare Position ID says nothing of a cube, and runners that send only that play without it.
+        self._cubeless = bare and not self._cube_declared
 
-    def _best_move(self) -> str:
+    def _new_session(self, length: int) -> None:
+        self._position = self._declared = _checked(Position(match_length=length, jacoby=not length))
+        self._cube_declared, self._cubeless = length > 0, length == 0
+
+    def _set_score(self, score: tuple[int, int]) -> None:
+        # Nothing marks the Crawford game, so it is taken to be the one in which a player first is 1-away.
+        before, match_point = self._declared, self._declared.match_length - 1
+        crawford = before.crawford if score == before.score else match_point not in before.score
+        crawford = crawford and score.count(match_point) == 1
+        # The cube may still be the last game's.
+        self._declare(score=score, crawford=crawford, **{"cube": 1, "cube_owner": None} if crawford else {})
+
+    def _declare(self, **changes: Any) -> None:
+        """For the position that is set, and for the bare Position IDs to come."""
+        declared = _checked(replace(self._declared, **changes))
+        self._position = self._position and _checked(replace(self._position, **changes))
+        self._declared = declared
+
+    def _go(self, role: str | None, depth: str | None) -> str:
+        plies = _number("engine.ply", depth or self._values["engine.ply"]) - 1
+        if role == "cube":
+            return f"bestcube {self._best_cube(plies)}"
+        move = self._best_move(plies)
+        return f"bestturn cube={self._best_cube(plies)} move={move}" if role == "turn" else f"bestmove {move}"
+
+    def _best_move(self, plies: int) -> str:
         position = self._current()
         if not position.dice:
             raise _Refusal("bad_state", "no dice have been set")
-        [choice] = self._engine.choose([position], self._plies(), self._cubeless)
+        [choice] = self._engine.choose([position], plies, self._cubeless)
         return write_hops(choice.path, named_ends=True, mark_hits=False) or "pass"
 
-    def _best_cube(self) -> str:
-        cube = self._engine.hint(replace(self._current(), dice=None), self._plies()).cube
+    def _best_cube(self, plies: int) -> str:
+        position = replace(self._current(), dice=None)
+        cube = None if self._cubeless else self._engine.hint(position, plies).cube
+        if cube and position.doubled:
+            return "take" if cube.take else "pass"
         return "double" if cube and cube.double else "nodouble"
+
+
+def _parse(pattern: re.Pattern[str], arguments: list[str], expected: str) -> re.Match[str]:
+    if not (found := pattern.fullmatch(" ".join(arguments))):
+        raise _Refusal("bad_value", f"expected {expected}")
+    return found
+
+
+def _number(key: str, value: str) -> int:
+    if not (value.isdecimal() and len(value) <= 20 and int(value) in _RANGES[key]):
+        raise _Refusal("bad_value", f"{key} is from {_RANGES[key][0]} to {_RANGES[key][-1]}")
+    return int(value)
+
+
+def _checked(position: Position) -> Position:
+    check_score_is_in_table(position.check())
+    return position

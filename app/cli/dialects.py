@@ -9,7 +9,6 @@ from typing import NoReturn
 
 import click
 
-from barpoint.engine.errors import BarpointError
 from barpoint.protocol.pipe.lines import each_line
 
 from . import options
@@ -60,12 +59,9 @@ def external(
     from barpoint.protocol.external.replies import ExternalSettings
     from barpoint.protocol.external.server import ExternalServer
 
-    settings = ExternalSettings(plies, jacoby, beavers, cubeful=not cubeless)
-    try:
-        # One thread each, so that one client's deep search cannot queue ahead of the others'.
-        server = ExternalServer((host, port), options.load_engine(weights), settings)
-    except OSError as error:
-        raise BarpointError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+    settings = ExternalSettings(jacoby=jacoby, beavers=beavers).with_search(plies=plies, cubeful=not cubeless)
+    # One thread each, so that one client's deep search cannot queue ahead of the others'.
+    server = ExternalServer((host, port), options.load_engine(weights), settings)
     _serve(server, f"Listening on {host}:{server.server_address[1]}")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, OFF, OPPONENT_OFF
 from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.turn import turned
 from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side, is_crawford_game
 
 _FIELDS = 53
@@ -17,6 +18,25 @@ def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Pos
 
     A pending beaver reads as a double by a player who may not double.
     """
+    position, was_doubled, nobody_may_double = _read_fields(line, jacoby, beavers)
+    # gnubg's server reads two cleared flags as a pending double too.
+    if was_doubled or (nobody_may_double and not position.dice):
+        owner = position.player if nobody_may_double and position.cube > 1 else position.cube_owner
+        # gnubg puts player 0's score first, except in a take request.
+        return replace(position, doubled=True, dice=None, cube_owner=owner, score=position.score[::-1], crawford=False)
+    return position
+
+
+def read_evaluation_line(line: str, jacoby: bool, beavers: bool) -> Position:
+    """What gnubg evaluates: the position before the roll, and with a double pending, as if the taker were to roll."""
+    position, was_doubled, nobody_may_double = _read_fields(line, jacoby, beavers)
+    if was_doubled or nobody_may_double:
+        position = replace(position, board=turned(position.board), player=1 - position.player)
+    return replace(position, dice=None)
+
+
+def _read_fields(line: str, jacoby: bool, beavers: bool) -> tuple[Position, bool, bool]:
+    """The position with no double pending, whether the line says that one is, and whether it lets nobody double."""
     fields = line.rstrip(":").split(":")
     if not _NEEDED_FIELDS <= len(fields) <= _FIELDS:
         raise InputError(f"a board has {_FIELDS} fields; this one has {len(fields)}")
@@ -24,7 +44,7 @@ def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Pos
         numbers = [0, 0, 0, *map(int, fields[3:]), *[0] * (_FIELDS - len(fields))]
     except ValueError as error:
         raise InputError("a board has only numbers after the two names") from error
-    length, *scores = numbers[3:6]
+    length, *score = numbers[3:6]
     turn, *dice = numbers[32:37]
     cube, may_double, other_may_double, was_doubled, colour, direction = numbers[37:43]
     if not {turn, colour, direction} <= {1, -1}:
@@ -35,10 +55,6 @@ def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Pos
     player = int(turn == colour)
     # FIBS gives only the addressee's dice in the first pair; gnubg repeats the roll in both.
     rolled = dice[:2] if any(dice[:2]) else dice[2:]
-    # gnubg's server reads two cleared flags as a pending double too.
-    doubled = not any(rolled) and bool(was_doubled or not (may_double or other_may_double))
-    # gnubg puts player 0's score first, except in a take request.
-    score = scores[::-1] if doubled else scores
     length = 0 if length == _UNLIMITED_MATCH else length
     post_crawford, not_crawford = numbers[51:53]
     position = Position(
@@ -47,18 +63,13 @@ def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Pos
         player=player,
         cube=cube,
         cube_owner=None if bool(may_double) == bool(other_may_double) else int(bool(may_double)),
-        doubled=doubled,
         match_length=length,
         score=(score[0], score[1]),
-        crawford=length > 0 and is_crawford_game(not (post_crawford or not_crawford), length, score),
+        crawford=length > 0 and cube == 1 and is_crawford_game(not (post_crawford or not_crawford), length, score),
         jacoby=jacoby and not length,
         beavers=beavers,
     )
-    if doubled and not (may_double or other_may_double) and cube > 1:
-        position = replace(position, cube_owner=player)
-    position = replace(position, crawford=position.crawford and cube == 1 and not doubled)
-    replace(position, doubled=False).check()
-    return position
+    return position.check(), bool(was_doubled), not (may_double or other_may_double)
 
 
 def board_line(position: Position, names: tuple[str, str]) -> str:

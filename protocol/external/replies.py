@@ -1,47 +1,54 @@
 """gnubg's external interface: the replies of an external player, and of gnubg's own `external` server."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
+from typing import Any
 
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, payoffs, stake_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
+from barpoint.protocol.evalcontext import SWITCHES, EvalContext
 from barpoint.protocol.notation import write_hops
-from barpoint.protocol.shell.keywords import SWITCHES
 
-from .fibs import read_board_line
+from .fibs import read_board_line, read_evaluation_line
 
 # Names may hold spaces, so the board ends at the first space after them.
 _BOARD_REQUEST = re.compile(r"(evaluation\s+fibsboard\s+)?(board:[^:]*:[^:]*:\S*)(.*)", re.IGNORECASE)
-_SWITCHED_OPTIONS = {"jacobyrule": "jacoby", "beavers": "beavers", "crawfordrule": "crawford_rule", "cube": "cube"}
+_RULES = {"jacobyrule": "jacoby", "beavers": "beavers", "crawfordrule": "crawford_rule"}
+_SEARCH_SWITCHES = {"cube": "cubeful", "prune": "prune", "deterministic": "deterministic"}
+_BARE_NETWORK = EvalContext(plies=0, cubeful=False)
 
 
 @dataclass(frozen=True)
 class ExternalSettings:
     """A request's options replace these for that request."""
 
-    plies: int = 2
+    plays: EvalContext = field(default_factory=EvalContext)
+    cube: EvalContext = field(default_factory=EvalContext)
     jacoby: bool = True
     beavers: bool = False
-    cubeful: bool = True
-    cube: bool = True
     crawford_rule: bool = True
     resignation: int = 0
+
+    def with_search(self, **changes: Any) -> "ExternalSettings":
+        return replace(self, plays=replace(self.plays, **changes), cube=replace(self.cube, **changes))
 
 
 def external_reply(engine: Engine, settings: ExternalSettings, request: str) -> str:
     """Without the final newline."""
     try:
-        if board := _BOARD_REQUEST.fullmatch(request):
-            defaults = replace(settings, plies=0, cubeful=False) if board[1] else settings
-            options = _read_options(board[3].lower().split(), defaults)
-            position = read_board_line(board[2], options.jacoby, options.beavers)
-            if not options.crawford_rule:
-                position = replace(position, crawford=False)
-            return _evaluate(engine, position, options) if board[1] else _decide(engine, position, options)
-        return _answer_command(request)
+        if not (found := _BOARD_REQUEST.fullmatch(request)):
+            return _answer_command(request)
+        evaluation, line, words = found.groups()
+        options = _read_options(
+            words.lower().split(), replace(settings, cube=_BARE_NETWORK) if evaluation else settings
+        )
+        position = (read_evaluation_line if evaluation else read_board_line)(line, options.jacoby, options.beavers)
+        if not options.crawford_rule:
+            position = replace(position, crawford=False)
+        return _evaluate(engine, position, options.cube) if evaluation else _decide(engine, position, options)
     except InputError as error:
         return f"Error: {error}"
 
@@ -56,51 +63,55 @@ def _answer_command(request: str) -> str:
             return "\tNo help information available"
         case ["set", "interface", "new" | "old" as kind]:
             return f"New interface {'ON' if kind == 'new' else 'OFF'}"
-        case ["set", "debug", "on" | "off" as switch]:
-            return f"Debug output {switch.upper()}"
+        case ["set", "debug", switch] if switch in SWITCHES:
+            return f"Debug output {'ON' if SWITCHES[switch] else 'OFF'}"
+        case ["set", "prompt", _, *_]:
+            raise InputError("set option 'prompt' not supported")
     raise InputError(f"syntax error, unexpected {request[:40]!a}")
 
 
 def _read_options(words: list[str], options: ExternalSettings) -> ExternalSettings:
+    """Of two that disagree, the later counts."""
     while words:
         match words:
-            case ["prune" | "deterministic", *rest]:
-                pass
-            case ["cubeful" | "cubeless" as kind, *rest]:
-                options = replace(options, cubeful=kind == "cubeful")
-            case ["plies", count, *rest] if re.fullmatch("[0-9]{1,3}", count):
-                options = replace(options, plies=int(count))
+            case [name, switch, *rest] if name in _RULES and switch in SWITCHES:
+                rule: dict[str, Any] = {_RULES[name]: SWITCHES[switch]}
+                options = replace(options, **rule)
+            case [name, switch, *rest] if name in _SEARCH_SWITCHES and switch in SWITCHES:
+                options = options.with_search(**{_SEARCH_SWITCHES[name]: SWITCHES[switch]})
+            case ["prune" | "deterministic" | "cubeful" as name, *rest]:
+                options = options.with_search(**{name: True})
+            case ["cubeless", *rest]:
+                options = options.with_search(cubeful=False)
+            case ["plies", count, *rest] if re.fullmatch(r"\+?[0-9]{1,3}", count):
+                options = options.with_search(plies=int(count))
+            case ["noise", amount, *rest] if re.fullmatch(r"[-+]?([0-9]{1,9}\.?[0-9]*|\.[0-9]+)", amount):
+                # A whole number counts ten-thousandths.
+                options = options.with_search(noise=max(float(amount), 0) / (1 if "." in amount else 10_000))
             case ["resignation", "0" | "1" | "2" | "3" as points, *rest]:
                 options = replace(options, resignation=int(points))
-            case ["noise", amount, *rest]:
-                if not re.fullmatch(r"0*\.?0*", amount):
-                    raise InputError("barpoint has no noise option")
-            case [name, switch, *rest] if name in _SWITCHED_OPTIONS and switch in SWITCHES:
-                options = replace(options, **{_SWITCHED_OPTIONS[name]: SWITCHES[switch]})
             case _:
                 raise InputError(f"syntax error, unexpected {words[0][:40]!a}")
         words = rest
     return options
 
 
-def _evaluate(engine: Engine, position: Position, options: ExternalSettings) -> str:
-    position = replace(position, dice=None, doubled=False)
-    hint = engine.hint(position, options.plies, cubeless=not (options.cubeful and options.cube))
+def _evaluate(engine: Engine, position: Position, context: EvalContext) -> str:
+    hint = context.hint(engine, position)
     worth = match_winning_chance(stake_of(position), hint.equity) if position.match_length else hint.equity
     return " ".join(f"{number:f}" for number in (*hint.probabilities, worth))
 
 
 def _decide(engine: Engine, position: Position, options: ExternalSettings) -> str:
-    cubeless = not (options.cubeful and options.cube)
-    if options.resignation:
-        stake = stake_of(position, cubeless)
-        resigned = equity_of(stake, payoffs(stake)[2 + options.resignation])
-        playing_on = engine.hint(position, options.plies, 1, cubeless).equity
-        return "accept" if resigned <= playing_on + 1e-4 else "reject"
     if position.doubled and not position.may_double:
         # A beaver: whatever was worth doubling is worth playing on.
         return "take"
-    [hint] = engine.hints([position], options.plies, 1, cubeless, choice_only=True)
+    context = options.plays if position.dice else options.cube
+    if options.resignation and not position.doubled:
+        stake = stake_of(position, not context.cubeful)
+        resigned = equity_of(stake, payoffs(stake)[2 + options.resignation])
+        return "accept" if resigned <= context.hint(engine, position, 1).equity + 1e-4 else "reject"
+    hint = context.hint(engine, position, 1, choice_only=True)
     if position.dice:
         # gnubg's server ends a play of fewer than four steps with a space.
         return write_hops(hint.plays[0].path) + " " * (len(hint.plays[0].hops) < 4) if hint.plays else ""

@@ -1,10 +1,14 @@
 """The socket behind the external interface. Each client has a thread, so a stalled one holds up nobody."""
 
+import os
+import socket
 import socketserver
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 from barpoint.engine.engine import Engine
+from barpoint.engine.errors import BarpointError
 from barpoint.protocol.pipe.lines import TOO_LONG, each_line
 
 from .replies import ExternalSettings, external_reply
@@ -13,15 +17,35 @@ MOST_CLIENTS = 256
 
 
 class ExternalServer(socketserver.ThreadingTCPServer):
-    allow_reuse_address = True
+    # On Windows, reuse would let two servers listen on one port.
+    allow_reuse_address = os.name != "nt"
     daemon_threads = True
     request_queue_size = MOST_CLIENTS
 
-    def __init__(self, address: tuple[str, int], engine: Engine, settings: ExternalSettings) -> None:
-        super().__init__(address, _Client)
+    def __init__(
+        self,
+        address: tuple[str, int],
+        engine: Engine,
+        settings: ExternalSettings,
+        on_connection: Callable[[str], object] = lambda host: None,
+    ) -> None:
+        try:
+            super().__init__(address, _Client)
+        except OSError as error:
+            raise BarpointError(f"cannot listen on {address[0]}:{address[1]}: {error.strerror}") from error
         self.engine = engine
         self.settings = settings
         self.seats = threading.Semaphore(MOST_CLIENTS)
+        self.clients: set[socket.socket] = set()
+        self.on_connection = on_connection
+
+    def disconnect_clients(self) -> None:
+        """Returns once none of their searches is running."""
+        for client in list(self.clients):
+            with suppress(OSError):
+                client.shutdown(socket.SHUT_RDWR)
+        for _ in range(MOST_CLIENTS):
+            self.seats.acquire()
 
 
 class _Client(socketserver.StreamRequestHandler):
@@ -33,16 +57,19 @@ class _Client(socketserver.StreamRequestHandler):
             if not self.server.seats.acquire(blocking=False):
                 self._send(f"Error: {MOST_CLIENTS} clients are already connected")
                 return
+            self.server.clients.add(self.connection)
             try:
+                self.server.on_connection(self.client_address[0])
                 self._converse()
             finally:
+                self.server.clients.remove(self.connection)
                 self.server.seats.release()
 
     def _converse(self) -> None:
         for request in each_line(self.rfile):
             if request is None:
                 self._send(f"Error: {TOO_LONG}")
-            elif request.lower() == "exit":
+            elif request.lower() in ("exit", "quit"):
                 return
             else:
                 self._send(external_reply(self.server.engine, self.server.settings, request))

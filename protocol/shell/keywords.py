@@ -3,6 +3,7 @@
 import re
 
 from barpoint.engine.errors import InputError
+from barpoint.protocol.evalcontext import SWITCHES
 
 # By the keywords before them.
 _FOLLOWERS = {
@@ -33,7 +34,6 @@ _FOLLOWERS = {
 }
 _KEYWORDS = {command: followers.split() for command, followers in _FOLLOWERS.items()}
 _ALIASES = {"n": "next", "p": "previous", "r": "roll"}
-SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 
 
 class UnknownKeyword(InputError):

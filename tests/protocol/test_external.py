@@ -1,5 +1,6 @@
 import re
 import socket
+import statistics
 import threading
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ def ask(client, request):
 
 @pytest.fixture
 def port(engine):
-    with external_server.ExternalServer(("127.0.0.1", 0), engine, ExternalSettings(plies=0)) as server:
+    with external_server.ExternalServer(("127.0.0.1", 0), engine, ExternalSettings().with_search(plies=0)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server.server_address[1]
         server.shutdown()
@@ -89,11 +90,33 @@ def test_evaluations_agree_with_gnubgs_server(engine, positions):
         gnubg.send([f"external 127.0.0.1:{free_port}"])
         wait_until(lambda: client.connect_ex(("127.0.0.1", free_port)) == 0)
         for position in [p for p in positions if p.match_length][:30]:
-            line = board_line(replace(position, dice=None), ("a", "b"))
-            for form in (line, mirrored(line)):
-                request = f"evaluation fibsboard {form} plies 1 cube on cubeful"
+            unrolled = replace(position, dice=None)
+            lines = [board_line(replace(unrolled, doubled=doubled), ("a", "b")) for doubled in (False, True)]
+            for form in (*lines, *map(mirrored, lines)):
+                request = f"evaluation fibsboard {form} plies 1 cube on prune on deterministic on noise 0"
                 ours, theirs = external_reply(engine, ExternalSettings(), request), ask(client, request)
                 assert list(map(float, ours.split())) == pytest.approx(list(map(float, theirs.split())), abs=0.05), form
+
+
+def evaluation(engine, position, options):
+    request = f"evaluation fibsboard {board_line(read_position(position), ('a', 'b'))} {options}"
+    return list(map(float, external_reply(engine, ExternalSettings(), request).split()))
+
+
+@pytest.mark.parametrize(
+    ("options", "equity"),
+    [("", 0.5), ("cube on", 1), ("cube off cubeful", 1), ("cubeful cube off", 0.5), ("cube yes prune off", 1)],
+)
+def test_the_last_word_on_the_cube_counts(engine, options, equity):
+    last_roll = "XGID=------A-----------------a-:0:0:1:00:0:0:0:0:10"
+    assert evaluation(engine, last_roll, options) == pytest.approx([0.75, 0, 0, 0, 0, equity], abs=1e-4)
+
+
+def test_noise_has_the_spread_that_is_asked_for(engine):
+    exact = evaluation(engine, START, "")
+    assert exact != evaluation(engine, START, "noise 400") == evaluation(engine, START, "noise .04 deterministic")
+    wins = [evaluation(engine, START, "noise 0.04 deterministic off")[0] for _ in range(300)]
+    assert (statistics.mean(wins), statistics.stdev(wins)) == pytest.approx((exact[0], 0.04), abs=0.015)
 
 
 def test_stalled_and_rude_clients_harm_no_other():
@@ -108,6 +131,6 @@ def test_stalled_and_rude_clients_harm_no_other():
             rude.close()
             assert ask(polite, opening + "\r") == "8/5 6/5 "
             assert ask(stalled, opening[40:]) == "8/5 6/5 "
-            assert ask(polite, "exit") == ""
+            assert ask(polite, "exit") == ask(stalled, "QUIT") == ""
         server.terminate()
         assert server.stderr.read() == ""

@@ -9,18 +9,18 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import pexpect
 
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.workers.pool import available_cores
 
+from .children import start_child
 from .interrupts import interrupts_deferred
 
 FLAGS = ["-t", "-q", "-r"]
 
-_PROMPT = "@@>"
 _START_SECONDS = 60
 
 
@@ -33,10 +33,11 @@ def find_gnubg() -> str:
         found = shutil.which(chosen)
     else:
         folders = os.pathsep.join([os.environ.get("PATH", ""), "/usr/games", "/usr/local/games"])
-        found = shutil.which("gnubg", path=folders) or shutil.which("gnubg-cli", path=folders)
+        # Where there are both, as on Windows, `gnubg` is the one with windows.
+        found = shutil.which("gnubg-cli", path=folders) or shutil.which("gnubg", path=folders)
     if not found:
         raise BarpointError(
-            f"{chosen or 'gnubg'} was not found. Install it with `sudo apt-get install gnubg`, "
+            f"{chosen or 'gnubg'} was not found. Install it (`sudo apt-get install gnubg`, or from gnu.org), "
             "or set BARPOINT_GNUBG to the program's path"
         )
     return found
@@ -49,13 +50,12 @@ def pool_size(plies: int) -> int:
 
 def clean_environment(home: str | Path) -> dict[str, str]:
     """Keeps the user's gnubg settings, language and terminal out."""
-    return {"HOME": str(home), "LC_ALL": "C", "TERM": "dumb", "PATH": os.defpath}
+    needed_by_windows = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ}
+    return {"HOME": str(home), "LC_ALL": "C", "TERM": "dumb", "PATH": os.defpath} | needed_by_windows
 
 
 class Gnubg:
-    """One process. It has a terminal of its own, whose closing ends it even if we are killed."""
-
-    _child: Any
+    """One process."""
 
     def __init__(self, setup: Sequence[str] = (), timeout: float = 120) -> None:
         program = find_gnubg()
@@ -64,13 +64,11 @@ class Gnubg:
         self._replies_due = 0
         try:
             with interrupts_deferred():
-                self._child = pexpect.spawn(program, FLAGS, env=clean_environment(self._home.name), echo=False)
+                self._child = start_child(program, FLAGS, clean_environment(self._home.name))
         except (pexpect.ExceptionPexpect, OSError) as error:
             self._home.cleanup()
             raise GnubgFailure(f"cannot start {program}: {error}") from error
-        self._child.delaybeforesend = self._child.delayafterread = None
-        self._child.ptyproc.delayafterclose = self._child.ptyproc.delayafterterminate = 0
-        self._setup = [f"set prompt {_PROMPT}", "set confirm new off", "set confirm default no", *setup]
+        self._setup = [*self._child.greeting, "set confirm new off", "set confirm default no", *setup]
         self._banner: str | None = None
 
     def __enter__(self) -> Self:
@@ -81,7 +79,7 @@ class Gnubg:
 
     @property
     def pid(self) -> int:
-        return int(self._child.pid)
+        return int(self._child.process.pid)
 
     def version(self) -> str:
         found = re.search(r"GNU Backgammon (\S+)", self._started())
@@ -98,11 +96,11 @@ class Gnubg:
     def receive(self, timeout: float | None = None) -> str:
         """All output of the commands sent since the last call."""
         deadline = time.monotonic() + (timeout or self._timeout)
-        output = b""
+        output, process = b"", self._child.process
         try:
             while self._replies_due:
-                self._child.expect_exact(_PROMPT, timeout=max(deadline - time.monotonic(), 0.1))
-                output += self._child.before
+                process.expect_exact(self._child.end_of_reply, timeout=max(deadline - time.monotonic(), 0.1))
+                output += process.before
                 self._replies_due -= 1
         except pexpect.TIMEOUT as error:
             raise GnubgFailure(f"gnubg gave no answer within {timeout or self._timeout:g} seconds") from error
@@ -112,22 +110,19 @@ class Gnubg:
 
     def close(self) -> None:
         with suppress(OSError, pexpect.ExceptionPexpect):
-            self._child.kill(9)
-            self._child.wait()
-            self._child.close()
+            self._child.kill()
         self._home.cleanup()
 
     def _started(self) -> str:
         if self._banner is None:
             self._write(self._setup)
-            # gnubg quotes the new prompt back before it first shows it.
-            self._replies_due += 1
+            self._replies_due += self._child.extra_replies
             self._banner = self.receive(min(_START_SECONDS, 5 * self._timeout))
         return self._banner
 
     def _write(self, commands: Sequence[str]) -> None:
         try:
-            self._child.send("".join(f"{command}\n" for command in commands))
+            self._child.send(commands)
         except OSError as error:
             raise GnubgFailure("gnubg exited unexpectedly") from error
         self._replies_due += len(commands)

@@ -151,7 +151,7 @@ def test_no_child_outlives_the_run(ending):
 
 def test_ctrl_c_just_as_gnubg_is_forked_is_not_lost():
     script = (
-        "import os, signal; from barpoint.bench.gnubg import Gnubg\n"
+        "import os, signal; from barpoint.bench.players.gnubg import Gnubg\n"
         "os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))\n"
         "try: Gnubg()\n"
         "except KeyboardInterrupt: print('heard')"

@@ -1,9 +1,11 @@
-"""The `barpoint` command. Commands import torch only once they run, so that `--help` and `show` are quick."""
+"""The `barpoint` command. It imports only the subcommand that is run, since most runs are short."""
 
 import io
 import os
 import signal
 import sys
+from collections import UserDict
+from importlib import import_module
 from typing import Any
 
 import click
@@ -13,8 +15,28 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 from barpoint.engine.errors import BarpointError
 
-from . import analyse, bench, dialects, hint, match, rollout, train
 from .options import INTERRUPTED
+
+# The module that has each subcommand.
+_MODULES = {
+    "analyse": "analyse",
+    "bench": "bench",
+    "build-tables": "train",
+    "external": "dialects",
+    "hint": "hint",
+    "match": "match",
+    "rollout": "rollout",
+    "shell": "dialects",
+    "show": "hint",
+    "train": "train",
+    "ubgi": "dialects",
+    "web": "dialects",
+}
+
+
+class _LazyCommands(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(f"barpoint.app.cli.{self.data[name]}"), name.replace("-", "_"))
 
 
 class _Barpoint(click.Group):
@@ -35,27 +57,14 @@ class _Barpoint(click.Group):
             ) from error
 
 
-@click.group(cls=_Barpoint, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    cls=_Barpoint,
+    commands=_LazyCommands(_MODULES),
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
 @click.version_option(package_name="barpoint", prog_name="barpoint")
 def barpoint() -> None:
     """A backgammon analysis engine that takes GNU Backgammon's IDs, commands and files."""
-
-
-for command in (
-    hint.hint,
-    hint.show,
-    analyse.analyse,
-    rollout.rollout,
-    match.match,
-    dialects.shell,
-    dialects.ubgi,
-    dialects.external,
-    dialects.web,
-    train.train,
-    train.build_tables,
-    bench.bench,
-):
-    barpoint.add_command(command)
 
 
 def main() -> None:

@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from barpoint.engine.arrays import Floats
-from barpoint.engine.cube.stakes import StakeTable, stake_of
+from barpoint.engine.cube.stakes import stake_of
+from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.hints import CubeAction, Probabilities, to_probabilities

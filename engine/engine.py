@@ -1,15 +1,18 @@
 """The one engine behind every command and dialect: positions in, hints out."""
 
 import copy
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from barpoint.data import WEIGHTS
-from barpoint.engine.cube.stakes import Stake, StakeTable, stake_of
+from barpoint.engine.cube.stakes import Stake, stake_of
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.cube.values import CubeModel
+from barpoint.engine.evaluation.arithmetic import NUMPY, Arithmetic, with_torch
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import Boards, flip
@@ -26,10 +29,12 @@ from .hints import MAX_PLIES, CubeAction, Hint, PlayLists, RankedPlay, to_probab
 
 # Positions searched together. This bounds memory however many are asked about.
 _BATCH = 4096
+# What NumPy costs beyond torch for a position at each depth, as a share of the time that importing torch takes.
+_NUMPY_SURCHARGES = (1 / 4000, 1 / 400, 1 / 40, 1 / 2)
 
 
 class Engine:
-    """Keeps nothing between questions, so threads may share one."""
+    """Keeps no answers between questions, and threads may share one."""
 
     def __init__(
         self,
@@ -37,23 +42,31 @@ class Engine:
         threads: int = 1,
         effort: Effort = DEFAULT_EFFORT,
         bearoff_tables: bool = True,
+        quick_start: bool = False,
     ) -> None:
-        # Whole subtrees go to threads of our own, which scales better than splitting each small product.
-        torch.set_num_threads(1)
+        """With `quick_start`, NumPy runs the networks until importing torch would have paid."""
         self.weights = weights if isinstance(weights, Weights) else load_weights(Path(weights or WEIGHTS))
         self.threads = threads
-        self._evaluator = Evaluator(self.weights, bearoff_tables=bearoff_tables)
         self._effort = effort
-        self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+        self._bearoff_tables = bearoff_tables
+        self._numpy_allowance = 1.0 if quick_start else 0.0
+        self._models: dict[Arithmetic, tuple[Evaluator, CubeModel]] = {}
+        self._pool = ThreadPoolExecutor(threads)
 
     def with_effort(self, effort: Effort) -> "Engine":
         other = copy.copy(self)
         other._effort = effort
         return other
 
-    def lookahead(self, table: StakeTable) -> Lookahead:
+    def lookahead(self, table: StakeTable, plies: int | None = None) -> Lookahead:
+        """For a search of each of the table's rows to `plies`, or for any amount of work."""
+        self._numpy_allowance -= 1 if plies is None else len(table.rows) * _NUMPY_SURCHARGES[plies]
+        arithmetic = NUMPY if self._numpy_allowance > 0 and "torch" not in sys.modules else with_torch()
+        if arithmetic not in self._models:
+            evaluator = Evaluator(self.weights, self._bearoff_tables, arithmetic)
+            self._models[arithmetic] = evaluator, CubeModel(evaluator)
         pool = self._pool if self.threads > 1 else None
-        return Lookahead(self._evaluator, table, self._effort.least_shares, pool, self.threads)
+        return Lookahead(*self._models[arithmetic], table, self._effort.pruning, pool, self.threads)
 
     def hint(self, position: Position, plies: int = 2, top: int = 0, cubeless: bool = False) -> Hint:
         return self.hints([position], plies, top, cubeless)[0]
@@ -102,7 +115,7 @@ class Engine:
         choice_only: bool = False,
     ) -> PlayLists:
         """What `hints` finds for rolled positions, in columns. Memory grows with the batch."""
-        lookahead = self.lookahead(StakeTable(stakes))
+        lookahead = self.lookahead(StakeTable(stakes), plies)
         return rank_plays(lookahead, boards, dice, plies, top, self._effort, made, choice_only)
 
     def choose(self, positions: Sequence[Position], plies: int = 2, cubeless: bool = False) -> list[Action]:
@@ -111,7 +124,7 @@ class Engine:
 
     def luck(self, positions: Sequence[Position], opening: Sequence[bool], cubeless: bool = False) -> Floats:
         """How much better than the mean roll each position's dice are, as a value (see `stakes`), at 0-ply."""
-        lookahead = self.lookahead(StakeTable([stake_of(position, cubeless) for position in positions]))
+        lookahead = self.lookahead(StakeTable([stake_of(position, cubeless) for position in positions]), 1)
         boards = stack_boards(position.board for position in positions)
         values = np.empty((len(positions), ROLL_COUNT))
 
@@ -130,7 +143,7 @@ class Engine:
         table = StakeTable(stakes)
         boards = stack_boards(position.board for position in positions)
         rows = np.stack([table.rows, table.taken[table.rows]], axis=1)
-        worth = self.lookahead(table).before_roll(flip(boards), rows, plies, self._evaluator.on_roll(boards))
+        worth = self.lookahead(table, plies).before_roll(flip(boards), rows, plies)
         # Waiting with a double that risks nothing cannot beat having it taken now, whatever the estimates say.
         free = table.doubles_freely[table.rows]
         worth.values[free, 0] = worth.values[free].min(axis=1)

@@ -41,7 +41,7 @@ class EvalContext:
 
     def tune(self, engine: Engine) -> Engine:
         """Keeps barpoint's own filters unless some have been set for this depth."""
-        effort = DEFAULT_EFFORT if self.prune else DEFAULT_EFFORT._replace(least_shares=FULL_WIDTH.least_shares)
+        effort = DEFAULT_EFFORT if self.prune else DEFAULT_EFFORT._replace(pruning=FULL_WIDTH.pruning)
         if first := self.filters.get((self.plies, 0)):
             effort = effort._replace(early_filter=first.for_engine(), last_filter=KEEP_ALL)
         if last := self.filters.get((self.plies, self.plies - 1)):

@@ -17,6 +17,7 @@ from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
 from barpoint.bench.players.players import EnginePlayer, RandomPlayer
 from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.arithmetic import NumpyArithmetic
 from barpoint.engine.rules.board import make_board
 from barpoint.engine.rules.game import Match
 from barpoint.engine.rules.position import Position
@@ -26,6 +27,13 @@ ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "fixtures"
 START = "4HPwATDgc/ABMA"
 RACE = "2HtmBAC492wAAA"
+
+
+class Unrounded(NumpyArithmetic):
+    """float32 throughout, to compare with other float32 arithmetic."""
+
+    rounded = staticmethod(np.asarray)
+    rounded_layer = NumpyArithmetic.layer
 
 
 def run(*arguments, stdin=None):

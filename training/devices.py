@@ -8,7 +8,8 @@ from barpoint.engine.arrays import Floats
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation import features
 from barpoint.engine.evaluation.evaluator import Evaluator
-from barpoint.engine.evaluation.network import fastest_dtype
+from barpoint.engine.evaluation.race_features import encode_race
+from barpoint.engine.evaluation.torch_arithmetic import fastest_dtype
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules import plays
 from barpoint.engine.rules.dice import ROLLS
@@ -30,12 +31,17 @@ def choose_device(name: str) -> str:
 
 
 def encode(boards: Tensor, inputs: str) -> Tensor:
+    if inputs == "race":
+        return torch.from_numpy(encode_race(boards.cpu().numpy())).to(boards.device)
+    dtype = hidden_dtype(str(boards.device))
     if boards.is_cpu:
-        return features.encode(boards.numpy(), inputs, fastest_dtype())
-    return tensor_features.encode(boards, inputs, _gpu_dtype(str(boards.device)))
+        return torch.from_numpy(features.encode(boards.numpy(), inputs)).to(dtype)
+    return tensor_features.encode(boards, inputs, dtype)
 
 
-def _gpu_dtype(device: str) -> torch.dtype:
+def hidden_dtype(device: str) -> torch.dtype:
+    if device == "cpu":
+        return fastest_dtype()
     native = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float32
 
@@ -68,4 +74,4 @@ def _as_tensors(found: plays.Plays, chances: Floats) -> tuple[Plays, Tensor]:
 def evaluator_on(device: str, weights: Weights, bearoff_tables: bool) -> EngineEvaluator | TensorEvaluator:
     if device == "cpu":
         return EngineEvaluator(weights, bearoff_tables)
-    return TensorEvaluator(weights, device, _gpu_dtype(device), bearoff_tables)
+    return TensorEvaluator(weights, device, hidden_dtype(device), bearoff_tables)

@@ -11,7 +11,10 @@ from barpoint.training.tensors.plays import Plays
 
 from .scores import blend_scores, equities_by_score
 
-_TEMPERATURE = 0.012
+# The plays of a race lie closer together.
+_TEMPERATURES = {"contact": 0.012, "race": 0.003}
+# A little of a much warmer ranking puts the bad plays in order too, for a hint's list.
+_WARM_SHARE, _WARMTH = 0.05, 6
 _BOARDS_PER_BATCH = 2000
 
 
@@ -24,14 +27,16 @@ class Lesson(NamedTuple):
     shares: Tensor
 
     def to(self, device: str) -> "Lesson":
-        # Always a copy: a tensor from another process holds a file open.
-        return Lesson(*(field.to(device, copy=True) for field in self))
+        return Lesson(*(field.to(device) for field in self))
 
 
-def lesson_from(boards: Tensor, plays: Plays, chances: Tensor) -> Lesson:
-    logits = equities_by_score(chances) / _TEMPERATURE
-    shares = torch.stack([group_log_softmax(column, plays.turn, len(boards)).exp() for column in logits.T], dim=1)
-    return Lesson(boards, plays.turn, plays.paths, blend_scores(shares))
+def lesson_from(boards: Tensor, plays: Plays, chances: Tensor, learns: str) -> Lesson:
+    def shares(logits: Tensor) -> Tensor:
+        return group_log_softmax(logits, plays.turn, len(boards)).exp()
+
+    by_score = equities_by_score(chances).T / _TEMPERATURES[learns]
+    sharp = blend_scores(torch.stack([shares(logits) for logits in by_score], dim=1))
+    return Lesson(boards, plays.turn, plays.paths, sharp.lerp(shares(by_score[0] / _WARMTH), _WARM_SHARE))
 
 
 def into_batches(lessons: list[Lesson]) -> list[Lesson]:

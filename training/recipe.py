@@ -7,21 +7,35 @@ from pathlib import Path
 from typing import Any
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.features import INPUT_SIZES
+from barpoint.engine.evaluation.features import SUMMARY_SIZES
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
-FORMAT_VERSION = 1
+# Format 1 is the same, without `learns`, hunting and `robust_error`.
+FORMAT_VERSION = 2
 
-_CHOICES = {"inputs": tuple(INPUT_SIZES), "targets": ("sampled", "exact", "teacher"), "optimiser": ("adam", "soap")}
-_FRACTIONS = ("td_lambda", "epsilon", "unusual_starts", "least_share", "full_width_share", "averaging")
+_CHOICES = {
+    "learns": ("contact", "race", "cube"),
+    "inputs": tuple(SUMMARY_SIZES),
+    "targets": ("sampled", "exact", "teacher"),
+    "optimiser": ("adam", "soap"),
+}
+_FRACTIONS = (
+    "td_lambda",
+    "epsilon",
+    "unusual_starts",
+    "least_share",
+    "full_width_share",
+    "averaging",
+    "hunting_share",
+    "hunting_lambda",
+)
 _POSITIVE = ("games", "tables", "turns_per_task", "learning_rate", "batch", "buffer", "reuse")
 
 
 @dataclass(frozen=True)
 class Recipe:
     games: int  # the run ends after this many
-    inputs: str
-    hidden: tuple[int, ...]
+    hidden: tuple[int, ...]  # the least sizes: a stored network that is larger stays so
     targets: str  # "sampled" from the roll played, "exact" over all 21, or a fixed "teacher" network's outputs
     td_lambda: float
     optimiser: str
@@ -30,6 +44,8 @@ class Recipe:
     batch: int
     buffer: int  # how many recent positions batches are drawn from
     reuse: float  # how often a position is trained on, on average
+    learns: str = "contact"  # which networks: those for "contact", for a "race", or for the "cube"
+    inputs: str = "tactical"  # of the networks for contact
     policy_hidden: tuple[int, ...] = ()  # the pruning network; none if empty
     least_share: float = 0.0  # plays that the policy gives a smaller chance to be best are pruned
     full_width_share: float = 1.0  # of turns on which the roll played is not pruned, and teaches the policy
@@ -37,9 +53,12 @@ class Recipe:
     epsilon: float = 0.0  # the chance of a random play on a full-width turn
     temperature: float = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
     unusual_starts: float = 0.0  # the share of games that do not start from the opening position
+    hunting_share: float = 0.0  # of the tables, which look for the positions that are valued worst
+    hunting_lambda: float = 0.9  # td_lambda at those tables
     bearoff_tables: bool = False  # end games where the tables know the answer
     equity_weight: float = 1.0  # of the squared equity error in the loss, beside the cross-entropy
     rivalry_weight: float = 100.0  # of the part of that error which differs between the plays of a turn
+    robust_error: float = 0.0  # equity errors beyond this pull no harder; no limit if 0
     weight_decay: float = 0.0
     averaging: float = 0.0  # decay per step of the running mean of weights that plays and is saved
     tables: int = 256  # games that a worker plays in lockstep
@@ -51,12 +70,22 @@ class Recipe:
         for field in fields(self):
             if expected := _expectation(field.name, field.type, getattr(self, field.name)):
                 raise InputError(f"{field.name} must be {expected}, not {getattr(self, field.name)!r}")
-        if self.format_version != FORMAT_VERSION:
-            raise InputError(f"this barpoint reads recipe format {FORMAT_VERSION}, not {self.format_version}")
+        if not 1 <= self.format_version <= FORMAT_VERSION:
+            raise InputError(f"this barpoint reads recipe formats 1 to {FORMAT_VERSION}, not {self.format_version}")
         if self.rivals and self.targets != "exact":
             raise InputError('rivals = true needs targets = "exact"')
+        if self.learns != "contact" and self.targets != "exact":
+            raise InputError(f'learns = "{self.learns}" needs targets = "exact"')
         if not self.hidden:
             raise InputError("hidden must name at least one layer")
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """Of the networks that it trains; a value network comes first."""
+        if self.learns == "cube":
+            return "cube", "race_cube"
+        prefix = "race_" if self.learns == "race" else ""
+        return (f"{prefix}value", f"{prefix}policy") if self.policy_hidden else (f"{prefix}value",)
 
 
 def _expectation(name: str, kind: Any, value: Any) -> str | None:

@@ -1,35 +1,41 @@
 """The buffer of recent positions that batches are drawn from."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 
-from barpoint.engine.evaluation.outcomes import OUTCOMES
-from barpoint.engine.rules.board import WIDTH
-
-# Early targets go stale fast, so batches come from no more than this share of all positions so far.
+# Early targets go stale fast, so batches come from no more than this share of all that a network has seen.
 _RECENT_SHARE = 0.25
 
 
+class Examples(NamedTuple):
+    inputs: Tensor
+    targets: Tensor
+
+    def to(self, device: str) -> "Examples":
+        return Examples(self.inputs.to(device), self.targets.to(device))
+
+
 class ReplayBuffer:
-    """Each row holds one or more afterstates of the same turn."""
-
-    def __init__(self, capacity: int, afterstates_per_row: int, device: str) -> None:
-        self._boards = torch.empty((capacity, afterstates_per_row, WIDTH), dtype=torch.int8, device=device)
-        self._targets = torch.empty((capacity, afterstates_per_row, OUTCOMES), device=device)
+    def __init__(self, capacity: int, like: Examples, seen_before: int) -> None:
+        self._columns = [column.new_empty(capacity, *column.shape[1:]) for column in like]
+        self._capacity = capacity
+        self._seen = seen_before
         # Tensors, so that a recorded step sees them change.
-        self._added = torch.tensor(0, device=device)
-        self._recent = torch.tensor(0, device=device)
+        self._added, self._recent = torch.zeros(2, dtype=torch.long, device=like.inputs.device)
 
-    def add(self, boards: Tensor, targets: Tensor, lifetime_positions: int) -> None:
-        capacity = len(self._boards)
-        boards, targets = boards[-capacity:], targets[-capacity:]
-        rows = (self._added + torch.arange(len(boards), device=boards.device)) % capacity
-        self._boards[rows], self._targets[rows] = boards, targets
-        self._added += len(boards)
-        recent = max(int(lifetime_positions * _RECENT_SHARE), len(boards))
-        self._recent.copy_(self._added.clamp(max=min(recent, capacity)))
+    def add(self, examples: Examples) -> None:
+        count = min(len(examples.inputs), self._capacity)
+        rows = (self._added + torch.arange(count, device=self._added.device)) % self._capacity
+        for column, fresh in zip(self._columns, examples, strict=True):
+            column[rows] = fresh[:count]
+        self._added += count
+        self._seen += count
+        recent = max(int(self._seen * _RECENT_SHARE), count)
+        self._recent.copy_(self._added.clamp(max=min(recent, self._capacity)))
 
-    def sample(self, count: int) -> tuple[Tensor, Tensor]:
+    def sample(self, count: int) -> Examples:
         ages = torch.randint(1 << 62, (count,), device=self._added.device) % self._recent
-        rows = (self._added - 1 - ages) % len(self._boards)
-        return self._boards.index_select(0, rows), self._targets.index_select(0, rows)
+        rows = (self._added - 1 - ages) % self._capacity
+        return Examples(*(column.index_select(0, rows) for column in self._columns))

@@ -1,7 +1,5 @@
 """One worker's task: play a batch of games on for some turns, and work out what to learn from them."""
 
-import time
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +10,18 @@ from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import START
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT
 from barpoint.training.tensors.arrays import constant, group_argmax
-from barpoint.training.tensors.board import flip
+from barpoint.training.tensors.board import flip, is_race
 from barpoint.training.tensors.outcomes import cubeless_equity, swap_sides
 from barpoint.training.tensors.plays import Plays
 
 from .devices import evaluator_on
+from .experience import Experience
+from .hunt import hunt_on
 from .lessons import Lesson, into_batches, lesson_from
+from .random_boards import random_boards
 from .recipe import Recipe
-from .starts import starting_boards
+from .replay import Examples
+from .starts import race_starts, starting_boards
 
 _START = constant(START)
 _ROLL_CHANCES = constant(ROLL_CHANCES)
@@ -28,21 +30,6 @@ _AT_RANDOM = 1e3
 # A teacher shows one play of each turn for each of these, from nearly its best to any at all.
 _SHOWN_TEMPERATURES = (0.005, 0.02, 0.06, _AT_RANDOM)
 _RIVAL_TEMPERATURE = 0.02
-
-
-@dataclass
-class Experience:
-    afterstates: Tensor  # by turn, and by rival play
-    targets: Tensor
-    lessons: list[Lesson]
-    games_finished: int
-    unfinished: Tensor  # where the next task carries on
-    pruning_loss: float  # mean equity lost to pruning on the full-width turns
-    cpu_seconds: float
-
-    def to(self, device: str) -> "Experience":
-        moved = {name: getattr(self, name).to(device) for name in ("afterstates", "targets", "unfinished")}
-        return replace(self, lessons=[lesson.to(device) for lesson in self.lessons], **moved)
 
 
 class _Turn(NamedTuple):
@@ -54,71 +41,78 @@ class _Turn(NamedTuple):
     rivals_expected: Tensor
 
 
-def afterstates_per_turn(recipe: Recipe) -> int:
-    return len(_SHOWN_TEMPERATURES) if recipe.targets == "teacher" else 1 + recipe.rivals
-
-
-def self_play(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> Experience:
-    torch.set_num_threads(1)
-    started = time.thread_time()
-    games = _Games(weights, recipe, boards, seed, device)
+def self_play(weights: Weights, recipe: Recipe, boards: Tensor | None, seed: list[int], device: str) -> Experience:
+    """Carries on from `boards`, or starts new games."""
+    rng = np.random.default_rng(seed)
+    games = _Games(weights, recipe, boards, rng, device)
     if recipe.targets == "teacher":
         shown = [games.show_turn() for _ in range(recipe.turns_per_task)]
-        afterstates, targets = (torch.cat(field) for field in zip(*shown, strict=True))
+        examples = Examples(*(torch.cat(field) for field in zip(*shown, strict=True)))
     else:
         turns = [games.play_turn() for _ in range(recipe.turns_per_task)]
-        afterstates, targets = _examples(turns, recipe)
+        returns, surprises = _lambda_returns(turns, games.lambdas)
+        examples = _examples(turns, returns, recipe.rivals)
+        if (hunters := games.hunters) and surprises:
+            seen = torch.stack([turn.boards[:hunters] for turn in turns[1:]])
+            errors = cubeless_equity(torch.stack(surprises)[:, :hunters]).abs()
+            now, before, errors_before = (each.cpu().numpy() for each in (games.boards[:hunters], seen, errors))
+            games.boards[:hunters] = torch.from_numpy(hunt_on(now, before, errors_before, rng, recipe.learns == "race"))
     return Experience(
-        afterstates=afterstates,
-        targets=targets,
-        lessons=into_batches(games.lessons),
+        examples={recipe.roles[0]: examples},
+        positions=len(examples.inputs),
         games_finished=int(games.finished),
         unfinished=games.boards,
+        lessons=into_batches(games.lessons),
         pruning_loss=float(np.mean(games.pruning_losses or [0])),
-        cpu_seconds=time.thread_time() - started,
     )
 
 
-def self_play_elsewhere(weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> Experience:
-    """For another process, whose device the learner may not reach."""
-    return self_play(weights, recipe, boards, seed, device).to("cpu")
-
-
-def _examples(turns: list[_Turn], recipe: Recipe) -> tuple[Tensor, Tensor]:
+def _examples(turns: list[_Turn], returns: Tensor, rivals: bool) -> Examples:
+    """Afterstates and their outcomes, by turn and by rival play."""
     seen = _Turn(*(torch.cat(field) for field in zip(*turns, strict=True)))
-    returns = torch.cat(_lambda_returns(turns, recipe.td_lambda))
-    if not recipe.rivals:
-        return flip(seen.boards)[:, None], swap_sides(returns)[:, None]
+    if not rivals:
+        return Examples(flip(seen.boards)[:, None], swap_sides(returns)[:, None])
     # A rival is not played on. It shares what the later turns revealed, so the two differ as they do at one ply.
     shifted = seen.rivals_expected + returns - seen.expected
     shifted = shifted.clamp(min=0) * (seen.rivals_expected > 0)
     shifted /= shifted.sum(dim=1, keepdim=True)
     afterstates = torch.stack([flip(seen.boards), flip(seen.rivals)], dim=1)
-    return afterstates, swap_sides(torch.stack([returns, shifted], dim=1))
+    return Examples(afterstates, swap_sides(torch.stack([returns, shifted], dim=1)))
 
 
-def _lambda_returns(turns: list[_Turn], td_lambda: float) -> list[Tensor]:
-    """G[t] = E[t] + lambda (G[t+1] - V[t+1]).
+def _lambda_returns(turns: list[_Turn], lambdas: Tensor) -> tuple[Tensor, list[Tensor]]:
+    """G[t] = E[t] + lambda (G[t+1] - V[t+1]), and each turn's surprise: the term in brackets.
 
     With sampled targets E[t] is V[t+1], which makes this the usual lambda-return. With exact ones it is
     that return with the luck taken out.
     """
-    returns = [turns[-1].expected]
+    returns, surprises = [turns[-1].expected], []
     for turn in reversed(turns[:-1]):
-        surprise = (swap_sides(returns[-1]) - turn.reached) * turn.traced[:, None]
-        returns.append(turn.expected + td_lambda * surprise)
-    return returns[::-1]
+        surprises.append((swap_sides(returns[-1]) - turn.reached) * turn.traced[:, None])
+        returns.append(turn.expected + lambdas[:, None] * surprises[-1])
+    return torch.cat(returns[::-1]), surprises[::-1]
 
 
 class _Games:
-    def __init__(self, weights: Weights, recipe: Recipe, boards: Tensor, seed: list[int], device: str) -> None:
+    """The first tables are the hunters'."""
+
+    def __init__(
+        self, weights: Weights, recipe: Recipe, boards: Tensor | None, rng: np.random.Generator, device: str
+    ) -> None:
         self._evaluator = evaluator_on(device, weights, recipe.bearoff_tables)
         self._recipe = recipe
-        rng = np.random.default_rng(seed)
+        self._ends_in_race = recipe.learns == "contact" and "race_value" in weights.networks
         self._generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
-        starts = starting_boards(rng, min(recipe.tables, _MOST_STARTS_PER_TASK), recipe.unusual_starts)
-        self._starts = torch.from_numpy(starts).to(device)
-        self.boards = self._rivals = boards.to(device)
+        tables = recipe.tables if boards is None else len(boards)
+        self.hunters = int(tables * recipe.hunting_share)
+        self._is_hunter = torch.arange(tables, device=device) < self.hunters
+        self.lambdas = torch.where(self._is_hunter, recipe.hunting_lambda, recipe.td_lambda)
+
+        count, races = min(recipe.tables, _MOST_STARTS_PER_TASK), recipe.learns == "race"
+        usual = race_starts(weights, rng, count) if races else starting_boards(rng, count, recipe.unusual_starts)
+        hunting = random_boards(rng, min(self.hunters, count), races)
+        self._starts = [torch.from_numpy(starts).to(device) for starts in (usual, hunting) if len(starts)]
+        self.boards = self._rivals = self._new_games() if boards is None else boards.to(device)
         self.finished = torch.tensor(0, device=device)
         self.lessons: list[Lesson] = []
         self.pruning_losses: list[float] = []
@@ -139,7 +133,7 @@ class _Games:
             played[wide], unplayed[wide], reached[wide], traced[wide] = self._play_full_width(boards[wide], rolls[wide])
             self.pruning_losses.append(cubeless_equity(reached[wide] - pruned).mean().item())
         over = self._advance(played)
-        self._rivals = torch.where((over | self._evaluator.is_exact(unplayed))[:, None], self.boards, flip(unplayed))
+        self._rivals = torch.where((over | self._is_over(unplayed))[:, None], self.boards, flip(unplayed))
         return _Turn(boards, expected, reached, traced & ~over, rivals, rivals_expected)
 
     def show_turn(self) -> tuple[Tensor, Tensor]:
@@ -156,7 +150,7 @@ class _Games:
         return plays.boards[rows], chances[rows]
 
     def _uniform(self, count: int) -> Tensor:
-        return torch.rand(count, generator=self._generator, device=self.boards.device)
+        return torch.rand(count, generator=self._generator, device=self._generator.device)
 
     def _gumbel(self, count: int) -> Tensor:
         return -(-self._uniform(count).clamp_(min=1e-9).log()).log()
@@ -170,11 +164,20 @@ class _Games:
 
     def _advance(self, played: Tensor) -> Tensor:
         """Hands the turn over, and starts new games for those that are over. Returns which those are."""
-        over = self._evaluator.is_exact(played)
-        starts = torch.randint(len(self._starts), over.shape, generator=self._generator, device=over.device)
-        self.boards = torch.where(over[:, None], self._starts[starts], flip(played))
+        over = self._is_over(played)
+        self.boards = torch.where(over[:, None], self._new_games(), flip(played))
         self.finished += over.sum()
         return over
+
+    def _is_over(self, afterstates: Tensor) -> Tensor:
+        """Where the networks in training have nothing more to learn."""
+        return self._evaluator.is_exact(afterstates) | (is_race(afterstates) & self._ends_in_race)
+
+    def _new_games(self) -> Tensor:
+        drawn = [
+            starts[(self._uniform(len(self.lambdas)) * len(starts)).long() % len(starts)] for starts in self._starts
+        ]
+        return torch.where(self._is_hunter[:, None], drawn[-1], drawn[0])
 
     def _look_at_all_rolls(self, boards: Tensor, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The mean over all rolls of the best play's outcomes; then the best play of the roll thrown."""
@@ -188,7 +191,7 @@ class _Games:
         """The play made, which may explore; its rival; the best one's outcomes; and whether it was made."""
         plays, chances = self._evaluator.every_play(boards, rolls)
         if self._recipe.policy_hidden:
-            self.lessons.append(lesson_from(boards, plays, chances))
+            self.lessons.append(lesson_from(boards, plays, chances, self._recipe.learns))
         equity = cubeless_equity(chances)
         best, chosen = group_argmax(equity, plays.turn, len(boards)), self._explore(plays, equity, len(boards))
         rival = self._rival_of(chosen, plays, equity) if self._recipe.rivals else chosen

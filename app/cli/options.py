@@ -90,7 +90,7 @@ def position_from(words: Sequence[str], overrides: Overrides) -> Position:
 def load_engine(weights: Path | None, threads: int | None = 1) -> "Engine":
     from barpoint.engine.engine import Engine
 
-    return Engine(weights, threads or available_cores())
+    return Engine(weights, threads or available_cores(), quick_start=True)
 
 
 def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":

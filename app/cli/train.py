@@ -25,9 +25,10 @@ _CHECKPOINT_LINE = "saved at game {run_games:,} of {goal:,}: equity error {equit
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a setting of the recipe.")
 @options.workers_option
 @options.cluster_option
-@click.option("--device", default="auto", help="cpu, cuda, cuda:N or mps; auto takes a CUDA GPU if there is one.")
+@click.option("--device", default="cpu", help="cpu; or, untested, cuda, cuda:N, mps, or auto for any CUDA GPU.")
 @click.option("--seed", type=options.SEED, default=0)
 @click.option("--checkpoint-seconds", type=click.FloatRange(0), default=60.0, help="How often to save.")
+@click.option("--force", is_flag=True, help="Resume a run with another recipe, keeping a copy of its checkpoint.")
 def train(
     recipe: str,
     out: Path | None,
@@ -40,14 +41,17 @@ def train(
     device: str,
     seed: int,
     checkpoint_seconds: float,
+    force: bool,
 ) -> None:
-    """Train a network by self-play. RECIPE is strong, polish, baseline, teacher, student or a TOML file.
+    """Train a network by self-play. RECIPE is strong, polish, race, cube, baseline, teacher, student or a TOML file.
 
     Run the same command again to resume.
     """
+    from barpoint.engine.evaluation.weights import load_weights
     from barpoint.training.devices import choose_device
     from barpoint.training.recipe import load_recipe
-    from barpoint.training.trainer import CHECKPOINT, Trainer
+    from barpoint.training.run_folder import CHECKPOINT, RunFolder
+    from barpoint.training.trainer import Trainer
 
     chosen = load_recipe(recipe, settings + ((f"games={games}",) if games else ()))
     folder = out or Path("runs", Path(recipe).stem)
@@ -55,26 +59,28 @@ def train(
     if device != "cpu":
         # One process keeps a GPU busy; more only take turns on it.
         workers = workers or 1
-    trainer = Trainer(chosen, folder, _weights_path(start_from), _weights_path(teacher), seed, device)
+    first, imitated = (load_weights(_weights_path(name)) if name else None for name in (start_from, teacher))
+    trainer = Trainer(chosen, RunFolder(folder), first, imitated, seed, device, force)
     progress = trainer.progress
-    if trainer.resumed:
-        click.echo(f"Resuming {folder} at game {progress.run_games:,} of {chosen.games:,}", err=True)
+
+    def note(text: str) -> None:
+        tqdm.write(text, file=sys.stderr)
 
     def report(metrics: dict[str, float]) -> None:
-        tqdm.write(_CHECKPOINT_LINE.format(**metrics, goal=chosen.games), file=sys.stderr)
+        note(_CHECKPOINT_LINE.format(**metrics, goal=chosen.games))
 
     interrupted = False
     with open_pool(workers, cluster) as pool, options.progress_bar(chosen.games, "games", progress.run_games) as bar:
         try:
-            trainer.run(pool, lambda now: bar.update(now.run_games - bar.n), report, checkpoint_seconds)
+            trainer.run(pool, note, lambda now: bar.update(now.run_games - bar.n), report, checkpoint_seconds)
         except KeyboardInterrupt:
             interrupted = True
     click.echo(f"{folder / CHECKPOINT}: {progress.games:,} games, {progress.cpu_seconds / 3600:.2f} CPU hours in all")
     sys.exit(options.INTERRUPTED if interrupted else 0)
 
 
-def _weights_path(name: str | None) -> Path | None:
-    return WEIGHTS if name == "shipped" else Path(name) if name else None
+def _weights_path(name: str) -> Path:
+    return WEIGHTS if name == "shipped" else Path(name)
 
 
 @click.command("build-tables", hidden=True)

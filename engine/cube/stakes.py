@@ -5,14 +5,10 @@ chance less one in a match. An equity is a value rescaled so that winning the cu
 it is -1.
 """
 
-from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from barpoint.engine.arrays import Floats, Ints
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import LARGEST_CUBE, Position
 
@@ -42,6 +38,11 @@ class Stake(NamedTuple):
     @property
     def can_double(self) -> bool:
         return self.owner <= Owner.OWN and self.cube < (self.away or LARGEST_CUBE)
+
+    @property
+    def doubles_freely(self) -> bool:
+        """Whether a double risks nothing, because losing this game loses the match anyway."""
+        return self.can_double and 0 < self.opponent_away <= self.cube
 
     def flipped(self) -> "Stake":
         owner = _OTHER_VIEW[self.owner]
@@ -93,41 +94,3 @@ def equity_of(stake: Stake, value: float) -> float:
 def match_winning_chance(stake: Stake, equity: float) -> float:
     win, _, _, lose, _, _ = payoffs(stake)
     return (1 + lose + (equity + 1) / 2 * (win - lose)) / 2
-
-
-class StakeTable:
-    """Numbers the given stakes and all that doubling leads to, so that a batch can mix them."""
-
-    def __init__(self, stakes: Sequence[Stake]) -> None:
-        self.stakes = list(dict.fromkeys(other for stake in dict.fromkeys(stakes) for other in _family(stake)))
-        number = {stake: row for row, stake in enumerate(self.stakes)}
-        self.rows = np.array([number[stake] for stake in stakes], np.intp)
-        self.flipped = np.array([number[stake.flipped()] for stake in self.stakes], np.intp)
-        self.taken = np.array([number.get(stake.taken(), row) for stake, row in number.items()], np.intp)
-        self.payoffs = np.array([payoffs(stake) for stake in self.stakes], float).reshape(-1, 6)
-        self.cash, self.drop = self.payoffs[:, 0].copy(), self.payoffs[:, 3].copy()
-        self.can_double = np.array([stake.can_double for stake in self.stakes], bool)
-        self.opponent_can_double = self.can_double[self.flipped]
-        self.cube, self.owner, away, opponent_away, _, beavers = np.array(self.stakes).reshape(-1, 6).T
-        self.away, self.is_money, self.beavers = away, away == 0, beavers == 1
-        # A double that risks nothing comes at once, so no market is ever lost; so too at 2-away, 2-away.
-        self.doubles_freely = free = self.can_double & ~self.is_money & (opponent_away <= self.cube)
-        self.fully_live = free | free[self.flipped] | ((away == 2) & (opponent_away == 2) & (self.cube == 1))
-
-    def equity(self, values: Floats, rows: Ints) -> Floats:
-        return 2 * (values - self.drop[rows]) / (self.cash[rows] - self.drop[rows]) - 1
-
-    def cubeless_value(self, chances: Floats, rows: Ints) -> Floats:
-        return np.einsum("no,no->n", chances, self.payoffs.take(rows, axis=0))
-
-
-@lru_cache(maxsize=1 << 10)
-def _family(stake: Stake) -> list[Stake]:
-    family = [stake, stake.flipped()]
-    if stake.owner != Owner.NOBODY:
-        # Even a double that gains nothing can be offered, and then has to be answered.
-        dead_from = max(stake.away, stake.opponent_away, 2 * stake.cube) if stake.away else LARGEST_CUBE
-        while family[-1].cube < dead_from:
-            doubles = [family[-2].taken(), family[-1].taken()]
-            family += [doubled.flipped() for doubled in doubles] + doubles
-    return family

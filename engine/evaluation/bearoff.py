@@ -9,7 +9,17 @@ import numpy as np
 from barpoint.data import BEAROFF_TABLES
 from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.rules.board import BAR_BIT, CHECKERS, FAR_HOME_BITS, HOME_BITS, OFF, OPPONENT_OFF, Boards, mask
+from barpoint.engine.rules.board import (
+    BAR_BIT,
+    CHECKERS,
+    FAR_HOME_BITS,
+    HOME_BITS,
+    OFF,
+    OPPONENT_OFF,
+    Boards,
+    has_contact,
+    mask,
+)
 
 from .outcomes import OUTCOMES
 
@@ -90,6 +100,17 @@ def opponent_money_equities(boards: Boards) -> Floats:
 def mean_rolls(boards: Boards) -> Floats:
     """The rolls the mover needs on average, given that all the mover's checkers are home."""
     return (1 - tables().all_off[home_index(np.maximum(boards[:, 1:7], 0))]).sum(axis=1)
+
+
+def off_next_roll(boards: Boards) -> Flags:
+    """Where the mover is off, or nothing can stop that with the next roll."""
+    sure = boards[:, OFF] >= CHECKERS - 2
+    if sure.any():
+        few = boards[sure]
+        own = mask(few > 0)
+        unhindered = (own & ~HOME_BITS == 0) & ~has_contact(own, mask(few < 0))
+        sure[sure] = unhindered & (tables().all_off[home_index(np.maximum(few[:, 1:7], 0)), 1] == 1)
+    return sure
 
 
 def _indices(boards: Boards) -> tuple[Ints, Ints]:

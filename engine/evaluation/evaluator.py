@@ -1,42 +1,54 @@
 """Cubeless evaluation of afterstates, and the choice of which plays deserve it."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints, group_max, merge_equal_rows
-from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip, points_won
+from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip, is_race, points_won
 from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.plays import SLOTS, Paths, Plays, plays_for_all_rolls
 
 from . import bearoff
-from .network import FrozenNetwork
+from .arithmetic import Arithmetic, with_torch
+from .features import SUMMARY_SIZES, summarise
+from .network import ContactNetwork, run_layers
 from .outcomes import OUTCOMES, certain_wins, impossible_outcomes, swap_sides
+from .race_features import RACE_SUMMARY_SIZE, encode_race
 from .weights import Weights
+
+# Large enough to hide the cost of each call, which is that of some 400 boards.
+_LARGEST_CHUNK = 12_000
+
+
+class Appraisal(NamedTuple):
+    """What is known of afterstates before the cube comes into it."""
+
+    chances: Floats  # for the side that has just played
+    is_race: Flags  # where the race networks are in charge
+    summaries: Floats  # the inputs that the cube's networks read; a race's fill only the first columns
 
 
 class Evaluator:
-    def __init__(self, weights: Weights, bearoff_tables: bool = True) -> None:
-        self._value = FrozenNetwork(weights.value)
-        self._policy = FrozenNetwork(weights.policy) if weights.policy else None
+    def __init__(self, weights: Weights, bearoff_tables: bool = True, arithmetic: Arithmetic | None = None) -> None:
+        self.networks = weights.networks
+        self.arithmetic = arithmetic or with_torch()
+        self._contact = {
+            role: ContactNetwork(network, self.arithmetic)
+            for role, network in self.networks.items()
+            if role in ("value", "policy")
+        }
         self._bearoff_tables = bearoff_tables
 
     def is_exact(self, afterstates: Boards) -> Flags:
-        """Where the value is known without the network."""
+        """Where the value is known without a network."""
         finished: Flags = afterstates[:, OFF] == CHECKERS
         return finished | bearoff.in_bearoff(afterstates) if self._bearoff_tables else finished
 
     def afterstates(self, boards: Boards) -> Floats:
         """Outcome probabilities for the side that has just played, with its opponent on roll."""
-        exact = self.is_exact(boards)
-        if not exact.any():
-            return self._estimate(boards)
-        points = points_won(boards)
-        in_tables = exact & (points == 0)
-        chances = np.empty((len(boards), OUTCOMES), np.float32)
-        chances[~exact] = self._estimate(boards.compress(~exact, axis=0))
-        chances[points > 0] = certain_wins(points[points > 0])
-        if in_tables.any():
-            chances[in_tables] = bearoff.afterstate_chances(boards[in_tables])
-        return chances
+        return self.appraise(boards).chances
 
     def transposing_afterstates(self, boards: Boards) -> Floats:
         """The same, for a batch in which different rolls and plays often lead to the same board."""
@@ -47,27 +59,68 @@ class Evaluator:
         """Outcome probabilities for the side about to roll."""
         return swap_sides(self.afterstates(flip(boards)))
 
+    def appraise(self, afterstates: Boards) -> Appraisal:
+        race = self._for_race_networks(afterstates)
+        logits = np.empty((len(afterstates), OUTCOMES), np.float32)
+        summaries = np.empty((len(afterstates), max(RACE_SUMMARY_SIZE, *SUMMARY_SIZES.values())), np.float32)
+        for rows, outputs, summary in self._run("value", afterstates, race):
+            logits[rows], summaries[rows, : summary.shape[1]] = outputs, summary
+        logits[impossible_outcomes(afterstates)] = -np.inf
+        chances = _softmax(logits)
+
+        exact = np.flatnonzero(self.is_exact(afterstates))
+        if len(exact):
+            points = points_won(afterstates[exact])
+            chances[exact[points > 0]] = certain_wins(points[points > 0])
+            if len(in_tables := exact[points == 0]):
+                chances[in_tables] = bearoff.afterstate_chances(afterstates[in_tables])
+        return Appraisal(chances, race, summaries)
+
     def likely_plays(self, boards: Boards, least_share: float) -> Plays:
         """As `plays_for_all_rolls`, less the plays whose chance to be best is under `least_share`."""
         plays = plays_for_all_rolls(boards)
-        if self._policy is None or least_share == 0:
+        if least_share == 0:
             return plays
         turns = len(boards) * ROLL_COUNT
-        scores = policy_scores(self._policy(boards), plays.turn // ROLL_COUNT, plays.paths)
+        scores = policy_scores(self.slot_worths(boards), plays.turn // ROLL_COUNT, plays.paths)
         odds = np.exp(scores - group_max(scores, plays.turn, turns).take(plays.turn))
         needed = np.minimum(least_share * np.bincount(plays.turn, odds, turns), 1)
-        if self._bearoff_tables:
-            # Table look-ups are cheap, and the policy never trains on these boards.
-            needed[np.repeat(bearoff.in_bearoff(boards), ROLL_COUNT)] = 0
         return plays.where(odds >= needed.take(plays.turn))
 
-    def _estimate(self, boards: Boards) -> Floats:
-        logits = self._value(boards)
-        logits[impossible_outcomes(boards)] = -np.inf
-        # With outcomes as rows the reductions run along memory, several times faster.
-        odds = np.ascontiguousarray(logits.T)
-        odds = np.exp(odds - odds.max(axis=0))
-        return np.ascontiguousarray((odds / odds.sum(axis=0)).T)
+    def slot_worths(self, boards: Boards) -> Floats:
+        """The policy's view of each board. It has none of a bear-off, and then all plays tie."""
+        worths = np.zeros((len(boards), SLOTS), np.float32)
+        for rows, outputs, _ in self._run("policy", boards, self._for_race_networks(boards)):
+            worths[rows] = outputs
+        if self._bearoff_tables:
+            worths[bearoff.in_bearoff(boards)] = 0
+        return worths
+
+    def _for_race_networks(self, boards: Boards) -> Flags:
+        return is_race(boards) if "race_value" in self.networks else np.zeros(len(boards), bool)
+
+    def _run(self, role: str, boards: Boards, race: Flags) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Rows, their outputs and their summaries, a chunk at a time, as far as there are networks for them."""
+        if network := self._contact.get(role):
+            for rows in _chunks(np.flatnonzero(~race)):
+                chunk = boards.take(rows, axis=0)
+                summaries = summarise(chunk, self.networks[role].inputs)
+                yield rows, network(chunk, summaries), summaries
+        if race_network := self.networks.get(f"race_{role}"):
+            for rows in _chunks(np.flatnonzero(race)):
+                inputs = encode_race(boards.take(rows, axis=0))
+                yield rows, run_layers(race_network.layers, inputs, self.arithmetic), inputs[:, -RACE_SUMMARY_SIZE:]
+
+
+def _chunks(rows: Ints) -> list[Ints]:
+    return [rows[start : start + _LARGEST_CHUNK] for start in range(0, len(rows), _LARGEST_CHUNK)]
+
+
+def _softmax(logits: Floats) -> Floats:
+    # With outcomes as rows the reductions run along memory, several times faster.
+    odds = np.ascontiguousarray(logits.T)
+    odds = np.exp(odds - odds.max(axis=0))
+    return np.ascontiguousarray((odds / odds.sum(axis=0)).T)
 
 
 def policy_scores(slot_worths: Floats, board: Ints, paths: Paths) -> Floats:

@@ -1,9 +1,6 @@
-"""Network inputs: Tesauro's raw encoding, alone or with tactical features worked out on bit masks."""
-
-from functools import cache
+"""Inputs for boards with contact: Tesauro's raw encoding, alone or with tactical features from bit masks."""
 
 import numpy as np
-import torch
 
 from barpoint.engine.arrays import Floats, Ints
 from barpoint.engine.rules.board import (
@@ -27,54 +24,31 @@ from barpoint.engine.rules.board import (
 
 from .shots import escapes, hardest_escape, shots
 
-# Stored weights name one of these sets, so a set's meaning never changes: add a new name instead.
-INPUT_SIZES = {"raw": 196, "tactical": 256}
-
-OWN, OPPOSING = 1, -1  # the signs of their checkers
-
-_SIDE_POINT_INPUTS = 24 * 4
-_SIDE_INPUTS = 30
+# Stored weights name their input set, so a set's meaning never changes: add a new name instead.
+SUMMARY_SIZES = {"raw": 4, "tactical": 64}
+POINT_INPUTS = 24 * 4  # for each side
 ANCHOR_BITS = FAR_HOME_BITS | 1 << 18
 
+_SIDE_INPUTS = 30
 _POINTS = np.arange(BAR + 1, dtype=np.int8)[:, None]
+_COUNTS = np.arange(256, dtype=np.uint8).view(np.int8).astype(np.float32)
+# A point's four inputs for the mover, by the byte that holds its checkers.
+POINT_TABLE = np.stack([_COUNTS >= 1, _COUNTS >= 2, _COUNTS >= 3, np.maximum(_COUNTS - 3, 0) / 2], axis=1)
+_BOTH_SIDES_TABLE = np.hstack([POINT_TABLE, POINT_TABLE[-np.arange(256)]])
 
 
-def encode(boards: Boards, inputs: str, dtype: torch.dtype, sides: tuple[int, ...] = (OWN, OPPOSING)) -> torch.Tensor:
-    """One row of network inputs per board: four for each point and each of the `sides`, then the rest."""
-    point_inputs = _SIDE_POINT_INPUTS * len(sides)
-    encoded = torch.empty((len(boards), INPUT_SIZES[inputs] - 2 * _SIDE_POINT_INPUTS + point_inputs), dtype=dtype)
-    bits = _as_bits(encoded)
-    bits[:, :point_inputs] = _point_bits(boards, dtype, sides)
-    others = _tactical_features(boards) if inputs == "tactical" else _bars_and_trays(boards)
-    bits[:, point_inputs:] = _as_bits(torch.from_numpy(others).to(dtype)).T
-    return encoded
+def encode(boards: Boards, inputs: str) -> Floats:
+    """One row of network inputs per board: four for each point and side, then the summary."""
+    return np.concatenate([point_inputs(boards, _BOTH_SIDES_TABLE), summarise(boards, inputs)], axis=1)
 
 
-def encode_opposing_points(boards: Boards, dtype: torch.dtype) -> torch.Tensor:
-    """The inputs that `encode` leaves out when given only the side OWN."""
-    return torch.from_numpy(_point_bits(boards, dtype, (OPPOSING,))).view(dtype)
+def point_inputs(boards: Boards, table: Floats) -> Floats:
+    return table.take(boards[:, 1:BAR].view(np.uint8), axis=0).reshape(len(boards), 24 * table.shape[1])
 
 
-def is_opposing_point_input(inputs: str) -> torch.Tensor:
-    column = torch.arange(INPUT_SIZES[inputs])
-    return (column < 2 * _SIDE_POINT_INPUTS) & (column // 4 % 2 == 1)
-
-
-def _point_bits(boards: Boards, dtype: torch.dtype, sides: tuple[int, ...]) -> Ints:
-    return _point_table(dtype, sides).take(boards[:, 1:BAR].view(np.uint8), axis=0).reshape(len(boards), -1)
-
-
-def _as_bits(values: torch.Tensor) -> Ints:
-    """NumPy copies these faster than torch does, but has no bfloat16."""
-    return values.view(torch.int16 if values.dtype == torch.bfloat16 else torch.int32).numpy()
-
-
-@cache
-def _point_table(dtype: torch.dtype, sides: tuple[int, ...]) -> Ints:
-    """The bits of a point's inputs, by the byte that holds its checkers."""
-    signed = np.arange(256, dtype=np.uint8).view(np.int8).astype(np.float32)
-    columns = [column for n in np.outer(sides, signed) for column in (n >= 1, n >= 2, n >= 3, np.maximum(n - 3, 0) / 2)]
-    return _as_bits(torch.from_numpy(np.stack(columns, axis=1)).to(dtype))
+def summarise(boards: Boards, inputs: str) -> Floats:
+    """The inputs other than the points', by board."""
+    return np.ascontiguousarray((_tactical_features(boards) if inputs == "tactical" else _bars_and_trays(boards)).T)
 
 
 def _bars_and_trays(boards: Boards) -> Floats:

@@ -1,21 +1,17 @@
-"""The multi-layer perceptron, in a form to train and a faster form to play with."""
+"""A multi-layer perceptron's weights, and the two ways to run one."""
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import nn
-from torch.nn.functional import linear
 
 from barpoint.engine.arrays import Floats, merge_equal_rows
-from barpoint.engine.rules.board import WIDTH, Boards
+from barpoint.engine.rules.board import Boards
 
-from .features import INPUT_SIZES, OWN, encode, encode_opposing_points, is_opposing_point_input
+from .arithmetic import Arithmetic, Rounded
+from .features import POINT_INPUTS, POINT_TABLE, point_inputs
 
-# Large enough to hide the cost of each call, which is that of some 400 boards.
-_LARGEST_CHUNK = 24_000
 # Matrix kernels sum in another order for a ragged last block of rows. Whole blocks make a board's
 # result independent of its neighbours.
 _ROW_BLOCK = 16
@@ -24,71 +20,56 @@ _ROW_BLOCK = 16
 np.empty(30 << 20, np.uint8)
 
 
-@cache
-def fastest_dtype() -> torch.dtype:
-    """bfloat16 where the hardware multiplies it natively; elsewhere it is many times slower than float32."""
-    capabilities = torch.cpu.get_capabilities()
-    native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
-    return torch.bfloat16 if native and torch.backends.mkldnn.is_available() else torch.float32
+class Layer(NamedTuple):
+    weight: Floats  # by output and input
+    bias: Floats
 
 
-class Network(nn.Module):
-    def __init__(self, inputs: str, hidden: Sequence[int], outputs: int) -> None:
-        super().__init__()
-        self.inputs = inputs
-        self.hidden_sizes = tuple(hidden)
-        self.hidden = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise([INPUT_SIZES[inputs], *hidden]))
-        self.output = nn.Linear(hidden[-1], outputs)
+@dataclass(frozen=True, eq=False)
+class Network:
+    inputs: str  # the name of an input set
+    layers: tuple[Layer, ...]  # all but the last end in ReLU
 
-    def forward(self, encoded: torch.Tensor) -> torch.Tensor:
-        """Hidden layers run in the input's type. The output layer is float32: rounding there costs equity."""
-        dtype = encoded.dtype
-        for layer in self.hidden:
-            assert isinstance(layer, nn.Linear)
-            encoded = linear(encoded, layer.weight.to(dtype), layer.bias.to(dtype)).relu_()
-        return linear(encoded.float(), self.output.weight, self.output.bias)
+    @property
+    def hidden_sizes(self) -> tuple[int, ...]:
+        return tuple(len(layer.bias) for layer in self.layers[:-1])
 
 
-class FrozenNetwork:
-    """A copy of a network, converted once for inference on NumPy batches."""
+def run_layers(layers: Sequence[Layer], inputs: Floats, arithmetic: Arithmetic) -> Floats:
+    """In float32, for the networks that are small and need the digits."""
+    for layer in layers[:-1]:
+        inputs = arithmetic.layer(inputs, *layer)
+    return arithmetic.layer(inputs, *layers[-1], relu=False)
 
-    def __init__(self, network: Network) -> None:
-        self._inputs = network.inputs
-        self._dtype = fastest_dtype()
-        (weight, bias), *self._later = [
-            [parameter.detach().to(self._dtype, copy=True) for parameter in layer.parameters()]
-            for layer in network.hidden
-        ]
-        opposing = is_opposing_point_input(network.inputs)
-        self._first_opposing, self._first_others = (weight[:, opposing], bias), weight[:, ~opposing].T
-        self._output = [parameter.detach().clone() for parameter in network.output.parameters()]
 
-    def __call__(self, boards: Boards) -> Floats:
-        if not len(boards):
-            return np.empty((0, len(self._output[1])), np.float32)
-        with torch.inference_mode():
-            chunks = np.array_split(boards, -(-len(boards) // _LARGEST_CHUNK))
-            return np.concatenate([self._run(chunk) for chunk in chunks])
+class ContactNetwork:
+    """Runs a network of raw or tactical inputs in bfloat16, but for the output layer: rounding there costs equity."""
 
-    def _run(self, boards: Boards) -> Floats:
-        values = _relu(self._first_layer(_in_whole_blocks(boards)))
-        for weight, bias in self._later:
-            values = _relu(linear(values, weight, bias))
-        return linear(values.float(), *self._output)[: len(boards)].numpy()
+    def __init__(self, network: Network, arithmetic: Arithmetic) -> None:
+        self._arithmetic = arithmetic
+        self._point_table = arithmetic.rounded(POINT_TABLE)
+        *hidden, self._output = network.layers
+        (weight, bias), *self._later = [Layer(*map(arithmetic.rounded, layer)) for layer in hidden]
+        column = np.arange(weight.shape[1])
+        opposing = (column < 2 * POINT_INPUTS) & (column // 4 % 2 == 1)
+        self._first_opposing = Layer(weight.compress(opposing, axis=1), bias)
+        self._first_others = weight.compress(~opposing, axis=1)
 
-    def _first_layer(self, boards: Boards) -> torch.Tensor:
+    def __call__(self, boards: Boards, summaries: Floats) -> Floats:
+        values = self._first_layer(_in_whole_blocks(boards), _in_whole_blocks(self._arithmetic.rounded(summaries)))
+        for layer in self._later:
+            values = self._arithmetic.rounded_layer(values, *layer)
+        return self._arithmetic.layer(values, *self._output, relu=False)[: len(boards)]
+
+    def _first_layer(self, boards: Boards, summaries: Rounded) -> Rounded:
         """Only a hit moves the opponent's checkers, so rival plays share their part of the product."""
         kept, copy_of = merge_equal_rows((boards * (boards < 0)).view(np.uint32))
-        opposing = encode_opposing_points(_in_whole_blocks(boards.take(kept, axis=0)), self._dtype)
-        shared = linear(opposing, *self._first_opposing).index_select(0, torch.from_numpy(copy_of))
-        return shared.addmm_(encode(boards, self._inputs, self._dtype, (OWN,)), self._first_others)
+        opposing = point_inputs(-_in_whole_blocks(boards.take(kept, axis=0)), self._point_table)
+        shared = self._arithmetic.rounded_layer(opposing, *self._first_opposing, relu=False)
+        others = np.concatenate([point_inputs(boards, self._point_table), summaries], axis=1)
+        return self._arithmetic.rounded_layer(others, self._first_others, shared.take(copy_of, axis=0))
 
 
-def _in_whole_blocks(boards: Boards) -> Boards:
-    return np.concatenate([boards, np.zeros((-len(boards) % _ROW_BLOCK, WIDTH), np.int8)])
-
-
-def _relu(values: torch.Tensor) -> torch.Tensor:
-    # A float has its sign where an integer does, and integer ReLU is several times faster on bf16.
-    values.view(torch.int16 if values.dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
-    return values
+def _in_whole_blocks(rows: Rounded) -> Rounded:
+    missing = -len(rows) % _ROW_BLOCK
+    return np.concatenate([rows, np.zeros((missing, rows.shape[1]), rows.dtype)]) if missing else rows

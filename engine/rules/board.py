@@ -100,6 +100,10 @@ def has_contact(own: Ints, opposing: Ints) -> Flags:
     return (opposing != 0) & (own > opposing & -opposing)
 
 
+def is_race(boards: Boards) -> Flags:
+    return ~has_contact(mask(boards > 0), mask(boards < 0))
+
+
 def points_won(boards: Boards) -> Ints:
     """1, 2 or 3 where the mover has borne off every checker, else 0."""
     won = boards[:, OFF] == CHECKERS

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints, group_argmax, merge_equal_rows
-from barpoint.engine.cube import janowski
-from barpoint.engine.cube.stakes import StakeTable
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.cube.values import CubeModel, best_values
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.evaluator import Evaluator
-from barpoint.engine.evaluation.outcomes import swap_sides
+from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
 
@@ -21,79 +21,104 @@ _CHUNK = 256
 _LEAST_EACH = 48
 
 
+class Pruning(NamedTuple):
+    """The least chance to be best that the policy must give a play inside the tree."""
+
+    last_ply: float
+    earlier: float
+
+
 class Worth(NamedTuple):
     chances: Floats  # cubeless outcomes, by board
     values: Floats  # cubeful, by board and stake
 
 
 class BestPlays(NamedTuple):
-    """For each board and each of the 21 rolls in turn."""
+    """Candidate plays with their 0-ply worth, and the best of them for each roll and stake."""
 
     afterstates: Boards
-    chances: Floats
+    worth: Worth
+    best: Ints  # by board and each of its 21 rolls in turn, and by stake
+
+    def by_roll(self) -> Worth:
+        return Worth(
+            self.worth.chances.take(self.best[:, 0], axis=0), np.take_along_axis(self.worth.values, self.best, 0)
+        )
 
 
 @dataclass(frozen=True)
 class Lookahead:
-    """In `rows`, each board has one or more of the table's stakes; plays are chosen for the first."""
+    """In `rows`, each board has one or more stakes of one game. Each gets its own plays; chances follow the first's."""
 
     evaluator: Evaluator
+    cube: CubeModel
     table: StakeTable
-    least_shares: tuple[float, float]  # how hard the policy prunes on the last ply, and on earlier ones
+    pruning: Pruning
     pool: ThreadPoolExecutor | None = None
     threads: int = 1
 
-    def after_play(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats) -> Worth:
-        """For the side that played, given its 0-ply `chances`. The opponent may double before rolling."""
+    def after_play(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
+        """For the side that played. The opponent may double before rolling."""
         table = self.table
         theirs = table.flipped.take(rows)
-        may_double = table.can_double.take(theirs).any()
-        wanted = np.hstack([theirs, table.taken.take(theirs)]) if may_double else theirs
-        worth = self.before_roll(afterstates, wanted, plies, swap_sides(chances))
-        values = worth.values
-        if may_double:
-            no_double, double_take = np.hsplit(values, 2)
-            values = janowski.best_values(no_double, double_take, table, theirs, afterstates[:, OFF] < CHECKERS)
-        return Worth(swap_sides(worth.chances), -values)
+        may_double = table.can_double.take(theirs)
+        doubling = np.flatnonzero(may_double.any(axis=0))
+        taken = np.where(may_double, table.taken.take(theirs), theirs)[:, doubling]
+        chances, values = self.before_roll(afterstates, np.hstack([theirs, taken]), plies)
+        best, double_take = values[:, : rows.shape[1]], values[:, rows.shape[1] :]
+        going_on = afterstates[:, OFF] < CHECKERS
+        best[:, doubling] = best_values(best[:, doubling], double_take, table, theirs[:, doubling], going_on)
+        return Worth(swap_sides(chances), -best)
 
-    def before_roll(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats) -> Worth:
-        """For the side about to roll, and not doubling, after each afterstate; `chances` are its 0-ply ones."""
-        worth = Worth(chances.copy(), janowski.no_double_values(afterstates, chances, self.table, rows))
-        if plies:
-            known = bearoff.in_two_sided_table(afterstates) & self.table.is_money[rows[:, 0]]
-            open_rows = np.flatnonzero(~known & (afterstates[:, OFF] < CHECKERS))
+    def before_roll(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
+        """For the side about to roll, and not doubling, after each afterstate."""
+        if not plies:
+            appraisal = self.evaluator.appraise(afterstates)
+            values = self.cube.no_double_values(afterstates, appraisal, self.table, rows)
+            return Worth(swap_sides(appraisal.chances), values)
 
-            def deepen(lookahead: Lookahead, part: Ints) -> None:
-                by_roll = lookahead.by_roll(flip(afterstates[part]), rows[part], plies)
-                worth.chances[part], worth.values[part] = (mean_over_rolls(column) for column in by_roll)
+        worth = Worth(np.empty((len(rows), OUTCOMES), np.float32), np.empty(rows.shape))
+        known = bearoff.in_two_sided_table(afterstates) & self.table.is_money[rows].all(axis=1)
+        known |= afterstates[:, OFF] == CHECKERS
+        if known.any():
+            worth.chances[known], worth.values[known] = self.before_roll(afterstates[known], rows[known], 0)
 
-            # A level too narrow for every thread leaves the sharing to the next, which is 21 times as wide.
-            too_narrow = plies > 1 and len(open_rows) < _LEAST_EACH * self.threads
-            self.in_chunks(deepen, open_rows, least_each=len(open_rows) if too_narrow else _LEAST_EACH)
+        def deepen(lookahead: Lookahead, part: Ints) -> None:
+            by_roll = lookahead.by_roll(flip(afterstates[part]), rows[part], plies)
+            worth.chances[part], worth.values[part] = (mean_over_rolls(column) for column in by_roll)
+
+        open_rows = np.flatnonzero(~known)
+        # A level too narrow for every thread leaves the sharing to the next, which is 21 times as wide.
+        too_narrow = plies > 1 and len(open_rows) < _LEAST_EACH * self.threads
+        self.in_chunks(deepen, open_rows, least_each=len(open_rows) if too_narrow else _LEAST_EACH)
         return worth
 
     def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
         """The worth of each roll's best play, with 21 rows for each board. Memory grows with the batch."""
-        best = self.best_plays(boards, rows[:, 0], self.least_shares[plies > 1])
-        rows = np.repeat(rows, ROLL_COUNT, axis=0)
         if plies == 1:
-            return self.after_play(best.afterstates, rows, 0, best.chances)
-        # A board's first stake decides its others. Staying in order keeps relatives in one chunk, to merge below.
-        kept, copy_of = merge_equal_rows(np.hstack([best.afterstates.view(np.uint32), rows[:, :1]]))
-        in_order = np.sort(kept)
-        worth = self.after_play(best.afterstates[in_order], rows[in_order], plies - 1, best.chances[in_order])
-        copy_of = np.searchsorted(in_order, kept)[copy_of]
-        return Worth(worth.chances[copy_of], worth.values[copy_of])
+            return self.best_plays(boards, rows, self.pruning.last_ply).by_roll()
+        plays = self.best_plays(boards, rows, self.pruning.earlier)
+        # In order of their boards, which keeps relatives in one chunk, to merge below.
+        chosen, first_use, copy_of = np.unique(plays.best, return_index=True, return_inverse=True)
+        order = np.argsort(first_use)
+        board = first_use[order] // (ROLL_COUNT * rows.shape[1])
+        afterstates = plays.afterstates[chosen[order]]
+        worth = self.after_play(afterstates, rows[board], plies - 1)
+        return BestPlays(afterstates, worth, np.argsort(order)[copy_of].reshape(plays.best.shape)).by_roll()
 
     def best_plays(self, boards: Boards, rows: Ints, least_share: float) -> BestPlays:
         plays = self.evaluator.likely_plays(boards, least_share)
-        chances = self.evaluator.transposing_afterstates(plays.boards)
-        play_rows = rows.take(plays.turn // ROLL_COUNT)
-        values = self.after_play(plays.boards, play_rows[:, None], 0, chances).values[:, 0]
+        board = plays.turn // ROLL_COUNT
+        # Different rolls and plays often lead to the same board, at the same stakes.
+        stakes = merge_equal_rows(rows)[1].astype(np.uint32).take(board)
+        kept, copy_of = merge_equal_rows(np.column_stack([plays.boards.view(np.uint32), stakes]))
+        afterstates, kept_rows = plays.boards.take(kept, axis=0), rows.take(board.take(kept), axis=0)
+        worth = self.after_play(afterstates, kept_rows, 0)
+
         # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
-        values += 1e-6 * self.table.cubeless_value(chances, play_rows)
-        best = group_argmax(values, plays.turn, len(boards) * ROLL_COUNT)
-        return BestPlays(plays.boards.take(best, axis=0), chances.take(best, axis=0))
+        appeal = worth.values.T + 1e-6 * self.table.cubeless_value(worth.chances, kept_rows[:, 0])
+        best = [group_argmax(column.take(copy_of), plays.turn, len(boards) * ROLL_COUNT) for column in appeal]
+        return BestPlays(afterstates, worth, copy_of.take(np.stack(best, axis=1)))
 
     def in_chunks(
         self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int = _CHUNK, least_each: int = _LEAST_EACH

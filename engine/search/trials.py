@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints
-from barpoint.engine.cube import janowski
-from barpoint.engine.cube.stakes import Stake, StakeTable
+from barpoint.engine.cube.stakes import Stake
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.cube.values import doubled_values
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.evaluation.weights import Weights
@@ -78,32 +79,32 @@ class _Games:
         ending = (self._boards[:, OPPONENT_OFF] == -CHECKERS) | everything
         if ending.any():
             afterstates, rows = flip(self._boards[ending]), self._table.flipped[self._rows[ending], None]
-            worth = self._lookahead.after_play(afterstates, rows, 0, self._lookahead.evaluator.afterstates(afterstates))
+            worth = self._lookahead.after_play(afterstates, rows, 0)
             self._credit(self._trials[ending], swap_sides(worth.chances), -worth.values[:, 0])
             self._trials, self._boards, self._rows = self._trials[~ending], self._boards[~ending], self._rows[~ending]
         return len(self._trials) > 0
 
     def play_turn(self, rolls: Ints, may_double: bool) -> None:
         lookahead, table, rows = self._lookahead, self._table, self._rows
-        best = lookahead.best_plays(self._boards, rows, lookahead.least_shares[1])
-        stakes = np.repeat(np.stack([rows, table.taken[rows]], axis=1), ROLL_COUNT, axis=0)
-        values = lookahead.after_play(best.afterstates, stakes, 0, best.chances).values
-        mean_chances, mean_values = mean_over_rolls(best.chances), mean_over_rolls(values)
+        stakes = np.stack([rows, np.where(table.can_double[rows], table.taken[rows], rows)], axis=1)
+        plays = lookahead.best_plays(self._boards, stakes, lookahead.pruning.earlier)
+        mean_chances, mean_values = map(mean_over_rolls, plays.by_roll())
 
         no_double, double_take = mean_values.T
-        doubles = (
-            table.can_double[rows] & may_double & (janowski.doubled_values(double_take, table, rows) > no_double - 1e-9)
-        )
+        doubles = table.can_double[rows] & may_double & (doubled_values(double_take, table, rows) > no_double - 1e-9)
         passed = doubles & (double_take > table.cash[rows])
         self._credit(self._trials[passed], mean_chances[passed], table.cash[rows[passed]])
 
         on = np.flatnonzero(~passed)
-        thrown, column = on * ROLL_COUNT + rolls[self._trials[on]], doubles[on].astype(np.intp)
+        column = doubles[on].astype(np.intp)
+        best_by_roll = plays.best.reshape(len(rows), ROLL_COUNT, 2)[on, :, column]
+        played = best_by_roll[np.arange(len(on)), rolls[self._trials[on]]]
         if self._variance_reduction:
-            luck = values[thrown, column] - mean_values[on, column]
-            self._credit(self._trials[on], mean_chances[on] - best.chances[thrown], -luck)
-        self._trials, self._boards = self._trials[on], flip(best.afterstates[thrown])
-        self._rows = table.flipped[stakes[thrown, column]]
+            luck = plays.worth.values[played, column] - mean_values[on, column]
+            expected = mean_over_rolls(plays.worth.chances[best_by_roll.ravel()])
+            self._credit(self._trials[on], expected - plays.worth.chances[played], -luck)
+        self._trials, self._boards = self._trials[on], flip(plays.afterstates[played])
+        self._rows = table.flipped[stakes[on, column]]
         self._starter_on_roll = not self._starter_on_roll
 
     def _credit(self, trials: Ints, chances: Floats, values: Floats) -> None:

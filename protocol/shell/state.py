@@ -38,7 +38,7 @@ class State:
 
     def play_engine(self) -> Engine:
         """Uses barpoint's own filters unless the user has set some for this depth."""
-        effort = DEFAULT_EFFORT if self.prune else DEFAULT_EFFORT._replace(least_shares=FULL_WIDTH.least_shares)
+        effort = DEFAULT_EFFORT if self.prune else DEFAULT_EFFORT._replace(pruning=FULL_WIDTH.pruning)
         if first := self.move_filters.get((self.plies, 0)):
             effort = effort._replace(early_filter=first, last_filter=KEEP_ALL)
         last = self.move_filters.get((self.plies, self.plies - 1), effort.last_filter)

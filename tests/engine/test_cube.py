@@ -7,30 +7,88 @@ from support import RACE, START, position_with
 
 from barpoint.engine.cube import janowski
 from barpoint.engine.cube.match_equity import winning_chance
-from barpoint.engine.cube.stakes import Owner, Stake, StakeTable, match_winning_chance, stake_of
+from barpoint.engine.cube.stakes import Owner, Stake, match_winning_chance, stake_of
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.board import START as START_BOARD
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.pasted import read_position
+from barpoint.training.random_boards import random_boards
 
 TOO_GOOD = "XGID=-A-Bb-DBB---bBa---bcbbaA-A:0:0:-1:00:4:0:0:0:8"
 
 
-def static_value(stake, chances):
+def formula_equity(stake, chances, efficiency=0.68):
     table = StakeTable([stake])
-    return janowski.no_double_values(START_BOARD[None], np.array([chances]), table, table.rows[:, None])[0, 0]
+    level = table.levels.of_stake[table.rows]
+    return janowski.prospects(np.array([chances]), np.array([efficiency]), table.levels, level).blended[stake.owner, 0]
+
+
+def static_equities(engine, boards, stakes):
+    """Without doubling, by board and stake; and the dead cube's, at the first stake."""
+    table = StakeTable(stakes)
+    rows = np.tile(table.rows, (len(boards), 1))
+    chances, values = engine.lookahead(table).before_roll(boards, rows, 0)
+    chances = chances / chances.sum(axis=1, keepdims=True, dtype=float)
+    return table.equity(values, rows), table.equity(table.cubeless_value(chances, rows[:, 0]), rows[:, 0])
+
+
+@pytest.fixture(scope="module")
+def all_sorts(positions):
+    rng = np.random.default_rng(4)
+    played = stack_boards(position.board for position in positions[:300])
+    return np.concatenate([played, random_boards(rng, 100, race=False), random_boards(rng, 100, race=True)])
 
 
 @pytest.mark.parametrize(("efficiency", "take_point"), [(0, 0.25), (1, 0.20)])
-def test_gammonless_take_points(monkeypatch, efficiency, take_point):
-    monkeypatch.setattr(janowski, "_CONTACT_EFFICIENCY", float(efficiency))
-    assert static_value(Stake(2, Owner.OWN), [take_point, 0, 0, 1 - take_point, 0, 0]) == pytest.approx(-1)
+def test_gammonless_take_points(efficiency, take_point):
+    chances = [take_point, 0, 0, 1 - take_point, 0, 0]
+    assert formula_equity(Stake(2, Owner.OWN), chances, efficiency) == pytest.approx(-0.5)
 
 
-def test_the_take_point_at_two_away_is_the_tables(engine):
-    chance = 1 - 0.67736
-    assert static_value(Stake(2, Owner.OWN, 2, 2), [chance, 0, 0, 1 - chance, 0, 0]) == pytest.approx(2 * chance - 1)
+def test_the_take_point_at_two_away_is_the_tables():
+    table = StakeTable([Stake(1, Owner.CENTRE, 2, 2)])
+    level = table.levels.of_stake[table.rows]
+    prospects = janowski.prospects(np.array([[0.5, 0, 0, 0.5, 0, 0]]), np.ones(1), table.levels, level)
+    assert (prospects.take_point[0], prospects.cash_point[0]) == pytest.approx((1 - 0.67736, 0.67736))
+
+
+@pytest.mark.parametrize("score", [(0, 0), (2, 2), (2, 4), (4, 2), (3, 1), (7, 7), (25, 3), (11, 25)])
+@pytest.mark.parametrize("cube", [1, 2, 8])
+def test_access_to_the_cube_never_hurts(engine, all_sorts, score, cube):
+    stakes = [Stake(cube, owner, *score) for owner in (Owner.OPPONENT, Owner.CENTRE, Owner.OWN)]
+    equities, dead = static_equities(engine, all_sorts, stakes)
+    assert (np.diff(equities) > -1e-6).all() and (equities[:, 0] < dead + 1e-6).all()
+    if stakes[2].can_double:
+        assert (equities[:, 2] > dead - 1e-6).all() and (equities[:, 2] - dead).max() > 0.005
+    else:
+        assert equities[:, 2] == pytest.approx(dead, abs=1e-6)
+
+
+def test_the_learned_cube_is_closer_than_the_formula_to_its_own_lookahead(engine, positions):
+    """An exact evaluator would agree with itself one roll on."""
+    asked = [replace(position, dice=None) for position in positions[:500]]
+    networks = {role: network for role, network in engine.weights.networks.items() if "cube" not in role}
+    drifts = []
+    for each in (engine, Engine(Weights(networks))):
+        # What the cube adds to the cubeless equity, so that the value network's own drift cancels.
+        added = [
+            np.array([[hint.equity for hint in each.hints(asked, plies, cubeless=c)] for c in (True, False)])
+            for plies in (0, 1)
+        ]
+        drifts.append(np.abs(np.diff(added[1] - added[0], axis=0)).mean())
+    assert drifts[0] < 0.9 * drifts[1]
+
+
+def test_the_last_roll_is_exact_outside_the_table(engine):
+    position = position_with({8: 1}, {1: 1})
+    bare, exact = engine.hint(position, 0), 2 * 17 / 36 - 1
+    assert bare.cube.no_double == pytest.approx(2 * bare.probabilities.win - 1, abs=1e-5)
+    action = engine.hint(position, 1).cube
+    assert (action.no_double, action.double_take) == pytest.approx((exact, 2 * exact), abs=1e-5)
 
 
 @pytest.mark.parametrize("plies", [0, 1, 2, 3])
@@ -101,18 +159,17 @@ def test_a_score_beyond_the_table_is_refused(engine):
     assert engine.hint(replace(read_position(START), match_length=27, score=(5, 2))).cube
 
 
-def test_the_cube_model_gives_gnubgs_equities_from_gnubgs_probabilities(positions, gnubg):
+def test_the_formula_gives_gnubgs_equities_from_gnubgs_probabilities(positions, gnubg):
     gnubg.ask("set evaluation cubedecision evaluation plies 0", "set output digits 5")
     compared = 0
     for position in positions[:250]:
         stake = stake_of(position)
         reply = gnubg.ask(f"set gnubgid {gnubg_id(replace(position, dice=None))}", "eval")
         # Where a double is free we count the cube as fully live, and gnubg does not.
-        if "Contact" not in reply or "No double  " not in reply or StakeTable([stake]).fully_live[0]:
+        if "Contact" not in reply or "No double  " not in reply or StakeTable([stake]).levels.fully_live[:, 0].any():
             continue
         win, wg, wbg, lg, lbg = map(float, re.search(r"static:(.*)", reply)[1].split()[:5])
-        table = StakeTable([stake])
-        ours = table.equity(static_value(stake, [win - wg, wg - wbg, wbg, 1 - win - lg, lg - lbg, lbg]), table.rows)
-        assert ours[0] == pytest.approx(float(re.search(r"No double +(\S+)", reply)[1]), abs=0.002), gnubg_id(position)
+        ours = formula_equity(stake, [win - wg, wg - wbg, wbg, 1 - win - lg, lg - lbg, lbg])
+        assert ours == pytest.approx(float(re.search(r"No double +(\S+)", reply)[1]), abs=0.002), gnubg_id(position)
         compared += 1
     assert compared > 50

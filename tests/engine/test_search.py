@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,10 +7,12 @@ from support import ROOT, START, position_with
 
 from barpoint.bench.measures.decisions import losses, ratings, read_decisions
 from barpoint.bench.players.players import EnginePlayer
+from barpoint.engine.cube.stakes import Owner, Stake, payoffs
+from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import cubeless_equity
-from barpoint.engine.rules.board import CHECKERS, OFF
+from barpoint.engine.rules.board import CHECKERS, OFF, flip, points_won
 from barpoint.engine.rules.dice import ROLL_CHANCES, ROLLS
 from barpoint.engine.rules.position import stack_boards
 from barpoint.engine.rules.turn import legal_results, turned
@@ -34,6 +37,39 @@ def reference_equity(evaluator, board, plies):
     return total
 
 
+class PlainSearch:
+    """Cubeful and full-width, a stake at a time. Values are for the side on roll."""
+
+    def __init__(self, engine, table):
+        self.lookahead, self.row_of = engine.lookahead(table), table.stakes.index
+
+    def static(self, boards, stake):
+        rows = np.full((len(boards), 1), self.row_of(stake))
+        return self.lookahead.before_roll(flip(stack_boards(boards)), rows, 0).values[:, 0]
+
+    def with_cube(self, no_double, stake):
+        """`no_double` gives the values at a stake."""
+        if not stake.can_double:
+            return no_double(stake)
+        taken = no_double(stake.taken())
+        answers = np.minimum(taken, 2 * taken if stake.beavers else taken)
+        return np.maximum(no_double(stake), np.minimum(answers, payoffs(stake)[0]))
+
+    def no_double(self, board, stake, plies):
+        if plies == 0:
+            return self.static([board], stake)[0]
+        total, theirs = 0, stake.flipped()
+        for dice, chance in zip(ROLLS.tolist(), ROLL_CHANCES, strict=True):
+            results = list(legal_results(board, tuple(dice)))
+            if won := max(points_won(flip(stack_boards(results)))):
+                total += chance * payoffs(stake)[won - 1]
+                continue
+            values = self.with_cube(partial(self.static, results), theirs)
+            deeper = partial(self.no_double, results[values.argmin()], plies=plies - 1)
+            total -= chance * (self.with_cube(deeper, theirs) if plies > 1 else values.min())
+        return total
+
+
 @pytest.mark.parametrize("plies", [0, 1, 2, 3])
 def test_standard_opening_plays(engine, plies):
     book = {"31": "8/5 6/5", "42": "8/4 6/4", "53": "8/3 6/3", "61": "13/7 8/7", "65": "24/13"}
@@ -46,6 +82,41 @@ def test_batched_search_equals_the_plain_recursion(engine, positions, plies):
     hints = Engine(engine.weights, effort=FULL_WIDTH).hints(asked, plies, cubeless=True)
     expected = [reference_equity(Evaluator(engine.weights), position.board, plies) for position in asked]
     assert [hint.equity for hint in hints] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("plies", "stake"),
+    [
+        (1, Stake(1, Owner.CENTRE, jacoby=True, beavers=True)),
+        (1, Stake(2, Owner.OWN, 7, 5)),
+        (1, Stake(1, Owner.CENTRE, 4, 2)),
+        (2, Stake(1, Owner.CENTRE, 5, 3)),
+        (2, Stake(1, Owner.CENTRE, jacoby=True, beavers=True)),
+    ],
+)
+def test_cubeful_search_equals_the_plain_recursion(engine, plies, stake):
+    # Few checkers keep the reference quick. The gammons make the best play depend on the cube.
+    boards = [position_with({9: 1, 7: 1, 6: 2}, {20: 1, 2: 14}).points]
+    if plies == 1:
+        boards += [read_position(START).points, position_with({24: 1, 13: 2, 6: 12}, {20: 1, 9: 1, 5: 13}).points]
+    stakes, full_width = [stake, stake.taken()], engine.with_effort(FULL_WIDTH)
+    table = StakeTable(stakes)
+    rows = np.tile(table.rows, (len(boards), 1))
+    found = full_width.lookahead(table).before_roll(flip(np.array(boards)), rows, plies).values
+    reference = PlainSearch(engine, table)
+    expected = [[reference.no_double(board.tobytes(), each, plies) for each in stakes] for board in boards]
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_a_short_list_at_0_ply_misses_little(engine, positions):
+    short, whole = engine.hints(positions[:600], 0, top=5), engine.hints(positions[:600], 0)
+    assert np.mean([full.equity - few.equity for few, full in zip(short, whole, strict=True)]) < 1e-4
+    listed = [
+        play.board in [each.board for each in few.plays]
+        for few, full in zip(short, whole, strict=True)
+        for play in full.plays[:5]
+    ]
+    assert np.mean(listed) > 0.95
 
 
 def test_filters_and_pruning_lose_little_against_full_width(engine, positions):

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 import torch
+from support import Unrounded
 
 from barpoint.data import WEIGHTS
-from barpoint.engine.evaluation import features, network
+from barpoint.engine.evaluation import evaluator, features
 from barpoint.engine.evaluation.weights import load_weights
 from barpoint.engine.rules.board import flip
 from barpoint.engine.rules.dice import ROLL_COUNT, ROLLS
@@ -34,7 +35,7 @@ def boards():
 
 @pytest.fixture
 def evaluators(monkeypatch):
-    monkeypatch.setattr(network, "fastest_dtype", lambda: torch.float32)
+    monkeypatch.setattr(evaluator, "with_torch", Unrounded)
     weights = load_weights(WEIGHTS)
     return EngineEvaluator(weights, True), TensorEvaluator(weights, DEVICE, torch.float32, True)
 
@@ -45,10 +46,10 @@ def in_order(plays, chances):
     return [column[order] for column in columns]
 
 
-@pytest.mark.parametrize("inputs", features.INPUT_SIZES)
+@pytest.mark.parametrize("inputs", features.SUMMARY_SIZES)
 def test_inputs_are_the_engines(boards, inputs):
     twin = tensor_features.encode(boards.to(DEVICE), inputs, torch.float32).cpu()
-    torch.testing.assert_close(twin, features.encode(boards.numpy(), inputs, torch.float32))
+    torch.testing.assert_close(twin, torch.from_numpy(features.encode(boards.numpy(), inputs)))
 
 
 def test_plays_and_their_outcomes_are_the_engines(boards, evaluators):

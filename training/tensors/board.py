@@ -38,6 +38,10 @@ def has_contact(own: Tensor, opposing: Tensor) -> Tensor:
     return (opposing != 0) & (own > opposing & -opposing)
 
 
+def is_race(boards: Tensor) -> Tensor:
+    return ~has_contact(mask(boards > 0), mask(boards < 0))
+
+
 def points_won(boards: Tensor) -> Tensor:
     won = boards[:, OFF] == CHECKERS
     gammon = won & (boards[:, OPPONENT_OFF] == 0)

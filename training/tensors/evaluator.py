@@ -1,12 +1,11 @@
 """Cubeless evaluation of plays, and the choice of which plays deserve it."""
 
-import copy
 import math
 
 import torch
 from torch import Tensor
 
-from barpoint.engine.evaluation.network import Network
+from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import CHECKERS, OFF
@@ -15,9 +14,10 @@ from barpoint.engine.rules.plays import SLOTS
 
 from . import bearoff
 from .arrays import constant, group_log_softmax, group_max
-from .board import points_won
+from .board import is_race, points_won
 from .features import encode
 from .outcomes import without_impossible
+from .perceptron import Perceptron
 from .plays import Plays, legal_plays
 
 _CHUNK = 1 << 19
@@ -26,8 +26,10 @@ _ROLLS = constant(ROLLS)
 
 class TensorEvaluator:
     def __init__(self, weights: Weights, device: str, dtype: torch.dtype, bearoff_tables: bool) -> None:
-        self._value = copy.deepcopy(weights.value).to(device)
-        self._policy = copy.deepcopy(weights.policy).to(device) if weights.policy else None
+        self._value = Perceptron(weights.networks["value"]).to(device)
+        self._policy = Perceptron(weights.networks["policy"]).to(device) if "policy" in weights.networks else None
+        # The race networks are small, and have no twin.
+        self._races = Evaluator(weights, bearoff_tables) if "race_value" in weights.networks else None
         self._dtype = dtype
         self._bearoff_tables = bearoff_tables
 
@@ -43,7 +45,10 @@ class TensorEvaluator:
         dice = _ROLLS(boards.device).repeat(len(boards), 1)
         plays = legal_plays(boards.repeat_interleave(ROLL_COUNT, dim=0), dice)
         if self._policy and least_share:
-            scores = policy_scores(self._run(self._policy, boards), plays.turn // ROLL_COUNT, plays.paths)
+            worths = self._run(self._policy, boards)
+            if self._races and len(races := is_race(boards).nonzero()[:, 0]):
+                worths[races] = worths.new_tensor(self._races.slot_worths(boards[races].cpu().numpy()))
+            scores = policy_scores(worths, plays.turn // ROLL_COUNT, plays.paths)
             shares = group_log_softmax(scores, plays.turn, len(dice))
             needed = group_max(shares, plays.turn, len(dice)).clamp_(max=math.log(least_share))
             plays = plays.where(shares >= needed[plays.turn])
@@ -51,6 +56,8 @@ class TensorEvaluator:
 
     def _afterstates(self, boards: Tensor) -> Tensor:
         chances = without_impossible(self._run(self._value, boards), boards).softmax(dim=1)
+        if self._races and len(races := is_race(boards).nonzero()[:, 0]):
+            chances[races] = chances.new_tensor(self._races.afterstates(boards[races].cpu().numpy()))
         exact = self.is_exact(boards).nonzero()[:, 0]
         points = points_won(boards[exact])
         chances[exact] = (points[:, None] - 1 == torch.arange(OUTCOMES, device=boards.device)).float()
@@ -59,7 +66,7 @@ class TensorEvaluator:
         return chances
 
     @torch.no_grad()
-    def _run(self, network: Network, boards: Tensor) -> Tensor:
+    def _run(self, network: Perceptron, boards: Tensor) -> Tensor:
         chunks = boards.tensor_split(1 + len(boards) // _CHUNK)
         return torch.cat([network(encode(chunk, network.inputs, self._dtype)) for chunk in chunks])
 

@@ -1,0 +1,68 @@
+"""How far hints are from barpoint's own rollouts. A blind spot shows here without any labels."""
+
+from collections.abc import Callable
+from functools import partial
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from barpoint.analysis.rollout import standard_error
+from barpoint.bench.statistics import Estimate, mean_estimate
+from barpoint.engine.cube.stakes import Stake
+from barpoint.engine.engine import Engine
+from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.rules.position import Position
+from barpoint.engine.search.trials import BLOCK, Start, TrialSettings, play_trials
+from barpoint.engine.workers.ordered import results_in_order
+from barpoint.engine.workers.pool import Pool
+
+from .kinds import KINDS, Draw, boards_of_kind, won_races
+
+WON_RACES = 1000
+
+
+class Distance(NamedTuple):
+    mean: Estimate
+    noise: float  # the rollouts' mean standard error, which even a perfect hint would be about as far from them
+    largest: float
+    worst: Position
+
+
+def distance_from_rollouts(
+    engine: Engine,
+    kind: str,
+    count: int,
+    plies: int,
+    trials: int,
+    seed: int,
+    pool: Pool,
+    on_progress: Callable[[], object],
+) -> Distance:
+    """In cubeless money equity."""
+    positions = _positions(engine, KINDS[kind], seed, count)
+    firsts = range(0, trials, BLOCK)
+    tasks = (
+        partial(play_trials, engine.weights, start, TrialSettings(seed + number), first, min(BLOCK, trials - first))
+        for number, start in enumerate(Start(position.board, Stake(), False) for position in positions)
+        for first in firsts
+    )
+    blocks, distances, errors = results_in_order(pool, tasks), [], []
+    for hint in engine.hints(positions, plies, cubeless=True):
+        values = np.concatenate([next(blocks).values for _ in firsts])
+        distances.append(abs(hint.equity - float(values.mean())))
+        errors.append(standard_error(values))
+        on_progress()
+    worst = positions[np.argmax(distances)]
+    return Distance(mean_estimate(distances, range(count)), fmean(errors), max(distances), worst)
+
+
+def least_chance_in_won_races(engine: Engine, seed: int) -> tuple[float, Position]:
+    """By the bare network, in races that cannot in practice be lost."""
+    hints = engine.hints(_positions(engine, won_races, seed, WON_RACES), 0, cubeless=True)
+    worst = min(hints, key=lambda hint: hint.probabilities.win)
+    return worst.probabilities.win, worst.position
+
+
+def _positions(engine: Engine, draw: Draw, seed: int, count: int) -> list[Position]:
+    return [Position(board.tobytes()) for board in boards_of_kind(draw, Evaluator(engine.weights), seed, count)]

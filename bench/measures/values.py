@@ -1,0 +1,48 @@
+"""How far barpoint's equities are from labelled ones."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from barpoint.bench.statistics import Estimate, mean_estimate
+from barpoint.engine.engine import Engine
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF
+from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.turn import legal_results
+from barpoint.protocol.ids.gnubg_ids import position_id
+
+from .labels import finite, read_labels
+
+
+class LabelledValue(NamedTuple):
+    line: int
+    position: Position  # before the roll
+    equity: float
+
+
+def read_values(path: Path) -> list[LabelledValue]:
+    return read_labels(path, _read_row)
+
+
+def _read_row(line: int, position: Position, row: dict[str, Any]) -> list[LabelledValue]:
+    if "equity" in row and not position.dice:
+        return [LabelledValue(line, position, finite(row["equity"]))]
+    if not position.dice:
+        best = max(finite(row["no_double"]), min(finite(row["take"]), finite(row["drop"])))
+        return [LabelledValue(line, position, best)]
+    results = {position_id(board): board for board in legal_results(position.board, position.dice)}
+    if illegal := row["plays"].keys() - results.keys():
+        raise InputError(f"no legal play leads to {illegal.pop()}")
+    after = replace(position, dice=None, player=1 - position.player)
+    values = [
+        LabelledValue(line, replace(after, board=results[key]), -finite(row["plays"][key])) for key in row["plays"]
+    ]
+    return [value for value in values if value.position.points[OPPONENT_OFF] > -CHECKERS]
+
+
+def value_errors(engine: Engine, values: list[LabelledValue], plies: int, cubeless: bool) -> Estimate:
+    """The mean size of the error. Every labelled play is searched to full depth."""
+    hints = engine.hints([value.position for value in values], plies, cubeless=cubeless)
+    errors = [abs(hint.equity - value.equity) for hint, value in zip(hints, values, strict=True)]
+    return mean_estimate(errors, [value.line for value in values])

@@ -1,0 +1,71 @@
+"""The learned cube: a network's correction to Janowski's equities, for all three owners at once."""
+
+import numpy as np
+
+from barpoint.engine.arrays import Floats, Ints
+from barpoint.engine.evaluation.arithmetic import Arithmetic
+from barpoint.engine.evaluation.network import Network, run_layers
+from barpoint.engine.evaluation.weights import PROSPECT_INPUTS, STAKE_INPUTS
+
+from .janowski import Prospects
+from .levels import Levels, squash
+from .stakes import Owner
+
+
+class CubeNetwork:
+    """Its inputs are a board's summary, a level's inputs and the pair's prospects."""
+
+    def __init__(self, network: Network, arithmetic: Arithmetic) -> None:
+        self._arithmetic = arithmetic
+        (weight, self._bias), *self._later = network.layers
+        parts = np.hsplit(weight, [-STAKE_INPUTS - PROSPECT_INPUTS, -PROSPECT_INPUTS])
+        self._of_board, self._of_level, self._of_prospects = map(np.ascontiguousarray, parts)
+
+    def __call__(self, summaries: Floats, board: Ints, levels: Levels, level: Ints, prospects: Floats) -> Floats:
+        """By pair and owner. Pairs share boards and levels, so those parts of the first layer are found once."""
+        summaries = summaries[:, : self._of_board.shape[1]]
+        shared = self._arithmetic.layer(summaries, self._of_board, self._bias, relu=False).take(board, axis=0)
+        shared += np.einsum("li,hi->lh", levels.inputs, self._of_level).take(level, axis=0)
+        return run_layers(self._later, self._arithmetic.layer(prospects, self._of_prospects, shared), self._arithmetic)
+
+
+def prospect_inputs(prospects: Prospects, levels: Levels, level: Ints) -> Floats:
+    """By pair. Stored weights depend on what each of these means."""
+    split = prospects.split
+    win, lose = split.win, 1 - split.win
+    doubled_win, doubled_loss = split.mean_win_and_loss(levels.doubled_equities.take(level, axis=1))
+    take_point, cash_point = np.clip(prospects.take_point, 0, 1), np.clip(prospects.cash_point, 0, 1)
+    columns = [
+        win - lose,
+        np.log((win + 0.002) / (lose + 0.002)) / 3,
+        4 * win * lose,
+        3 * win * (split.win_gammon + split.win_backgammon),
+        5 * win * split.win_backgammon,
+        3 * lose * (split.lose_gammon + split.lose_backgammon),
+        5 * lose * split.lose_backgammon,
+        squash(prospects.dead),
+        squash(win * doubled_win + lose * doubled_loss) / 2,
+        *squash(5 * (prospects.blended - prospects.dead)),
+        take_point,
+        cash_point,
+        squash(8 * (win - take_point)) / 2,
+        squash(8 * (cash_point - win)) / 2,
+    ]
+    return np.ascontiguousarray(np.array(columns, np.float32).T)
+
+
+def room_for_correction(win: Floats) -> Floats:
+    """Near 1, but 0 in a game that is decided, where the cube is known to be worth nothing."""
+    return 1 - np.square(np.square(np.square(2 * win - 1)))
+
+
+def in_natural_order(equities: Floats, prospects: Prospects, levels: Levels, level: Ints) -> Floats:
+    """Access to the cube never hurts, and is worth nothing to a side that cannot use it."""
+    centre, own, opposing = np.clip(equities, prospects.mean_loss, prospects.mean_win)
+    we_double = levels.can_double[Owner.CENTRE].take(level)
+    they_double = levels.opponent_can_double[Owner.CENTRE].take(level)
+    own = np.where(we_double, np.maximum(own, prospects.dead), prospects.dead)
+    opposing = np.where(they_double, np.minimum(opposing, prospects.dead), prospects.dead)
+    between = np.clip(centre, np.where(they_double, opposing, own), np.where(we_double, own, opposing))
+    # Under the Jacoby rule a centred cube is another game, without gammons.
+    return np.stack([np.where(levels.jacoby.take(level), centre, between), own, opposing])

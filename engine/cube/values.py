@@ -1,0 +1,111 @@
+"""Cubeful values without lookahead: exact where they are known, and otherwise learned."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from barpoint.engine.arrays import Flags, Floats, Ints
+from barpoint.engine.evaluation import bearoff
+from barpoint.engine.evaluation.evaluator import Appraisal, Evaluator
+from barpoint.engine.evaluation.outcomes import swap_sides
+from barpoint.engine.rules.board import Boards
+
+from . import janowski
+from .janowski import Prospects
+from .learned import CubeNetwork, in_natural_order, prospect_inputs, room_for_correction
+from .levels import Levels
+from .stakes import Owner
+from .table import StakeTable
+
+
+class Pairs(NamedTuple):
+    """Each board once at each of its levels."""
+
+    board: Ints
+    level: Ints
+    of_stake: Ints  # by board and column: the pair that has its value
+
+
+class CubeModel:
+    """Where the weights have no cube network, Janowski's formula stands alone."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._networks = {
+            for_races: CubeNetwork(evaluator.networks[role], evaluator.arithmetic)
+            for for_races, role in ((False, "cube"), (True, "race_cube"))
+            if role in evaluator.networks
+        }
+
+    def no_double_values(self, afterstates: Boards, appraisal: Appraisal, table: StakeTable, rows: Ints) -> Floats:
+        """For the side on roll after each afterstate, at each of that board's `rows`."""
+        levels, chances = table.levels, swap_sides(appraisal.chances).astype(float)
+        # At a lopsided score, even a rounding error in their sum would show in the equity.
+        chances /= np.einsum("no->n", chances)[:, None]
+        values = np.einsum("no,nco->nc", chances, table.payoffs.take(rows, axis=0))
+        # With no later turn to double on, the cube is dead.
+        live = table.is_live.take(rows) & ~bearoff.off_next_roll(afterstates)[:, None]
+        if not live.any():
+            return values
+
+        board, level, of_stake = pairs_of(levels, rows, live)
+        efficiency = janowski.cube_efficiency(afterstates).take(board)
+        prospects = janowski.prospects(chances.take(board, axis=0), efficiency, levels, level)
+        equities = prospects.blended
+        if self._networks:
+            equities = equities + self._corrections(appraisal, board, levels, level, prospects)
+        if len(known := np.flatnonzero(bearoff.in_two_sided_table(afterstates).take(board))):
+            equities[:, known] = _from_two_sided_table(
+                afterstates[board[known]], prospects, known, levels, level[known]
+            )
+        equities = in_natural_order(equities, prospects, levels, level)
+        chosen = equities.take(table.owner.take(rows) * len(board) + of_stake, mode="clip")
+        return np.where(live, table.value(chosen, rows), values)
+
+    def _corrections(
+        self, appraisal: Appraisal, board: Ints, levels: Levels, level: Ints, prospects: Prospects
+    ) -> Floats:
+        inputs = prospect_inputs(prospects, levels, level)
+        corrections = np.zeros((len(board), Owner.NOBODY), np.float32)
+        for for_races, network in self._networks.items():
+            in_charge = appraisal.is_race == for_races
+            if len(pairs := np.flatnonzero(in_charge.take(board))):
+                summaries, place = appraisal.summaries.compress(in_charge, axis=0), np.cumsum(in_charge) - 1
+                own_board, own_inputs = place.take(board.take(pairs)), inputs.take(pairs, axis=0)
+                corrections[pairs] = network(summaries, own_board, levels, level.take(pairs), own_inputs)
+        return corrections.T * room_for_correction(prospects.split.win)
+
+
+def pairs_of(levels: Levels, rows: Ints, wanted: Flags) -> Pairs:
+    """A board's `rows` must be stakes of one game."""
+    level = levels.of_stake.take(rows)
+    rungs = int(levels.rung.max()) + 1
+    cell = levels.rung.take(level) + np.arange(0, len(rows) * rungs, rungs)[:, None]
+    grid = np.full(len(rows) * rungs, -1)
+    grid[cell[wanted]] = level[wanted]
+    filled = np.flatnonzero(grid >= 0)
+    level_of_pair = grid.take(filled)
+    grid[filled] = np.arange(len(filled))
+    return Pairs(filled // rungs, level_of_pair, grid.take(cell))
+
+
+def _from_two_sided_table(
+    afterstates: Boards, prospects: Prospects, pairs: Ints, levels: Levels, level: Ints
+) -> Floats:
+    """Money equities are exact, and the cube efficiency that they imply carries over to matches."""
+    money = bearoff.opponent_money_equities(afterstates).T.astype(float)
+    efficiency = np.where(levels.fully_live[:, level], 1, janowski.implied_efficiency(money))
+    dead = prospects.dead[pairs]
+    return np.where(
+        levels.is_money[level], money[: Owner.NOBODY], dead + efficiency * (prospects.live[:, pairs] - dead)
+    )
+
+
+def doubled_values(double_take: Floats, table: StakeTable, rows: Ints) -> Floats:
+    """What doubling is worth against the best answer: take, pass or beaver."""
+    beavered = table.beavers.take(rows) & (double_take < 0)
+    return np.minimum(double_take * (1 + beavered), table.cash.take(rows))
+
+
+def best_values(no_double: Floats, double_take: Floats, table: StakeTable, rows: Ints, open_to: Flags) -> Floats:
+    doubles = table.can_double.take(rows) & open_to[:, None]
+    return np.where(doubles, np.maximum(no_double, doubled_values(double_take, table, rows)), no_double)

@@ -1,0 +1,55 @@
+"""A network's layers on NumPy arrays. torch is the fast way; NumPy gives the same numbers without its slow import."""
+
+from functools import cache
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from barpoint.engine.arrays import Floats
+
+# bfloat16 numbers, which NumPy lacks: as their 16 bits, or as the float32 of the same value.
+Rounded = NDArray[Any]
+
+_LOW_HALF = 0xFFFF
+
+
+class Arithmetic(Protocol):
+    def rounded(self, values: Floats) -> Rounded: ...
+
+    def rounded_layer(self, inputs: Rounded, weight: Rounded, addend: Rounded, relu: bool = True) -> Rounded:
+        """`inputs @ weight.T + addend`, summed in float32 and then rounded."""
+
+    def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
+        """The same in float32 throughout."""
+
+
+class NumpyArithmetic:
+    def rounded(self, values: Floats) -> Rounded:
+        return _round_in_place(np.array(values, np.float32, order="C"))
+
+    def rounded_layer(self, inputs: Rounded, weight: Rounded, addend: Rounded, relu: bool = True) -> Rounded:
+        return _round_in_place(self.layer(inputs, weight, addend, relu))
+
+    def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
+        sums = inputs @ weight.T
+        sums += addend
+        return np.maximum(sums, 0, out=sums) if relu else sums
+
+
+def _round_in_place(values: Floats) -> Rounded:
+    """To the nearest bfloat16, and to the even one on a tie."""
+    bits = values.view(np.uint32)
+    bits += (bits >> 16 & 1) + (_LOW_HALF >> 1)
+    bits &= ~np.uint32(_LOW_HALF)
+    return values
+
+
+NUMPY = NumpyArithmetic()
+
+
+@cache
+def with_torch() -> Arithmetic:
+    from .torch_arithmetic import TorchArithmetic, fastest_dtype
+
+    return TorchArithmetic(fastest_dtype())

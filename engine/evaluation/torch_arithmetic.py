@@ -1,0 +1,59 @@
+"""A network's layers in torch, which shares NumPy's memory."""
+
+import platform
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from barpoint.engine.arrays import Floats
+
+from .arithmetic import Rounded
+
+
+@cache
+def fastest_dtype() -> torch.dtype:
+    """bfloat16 where the hardware multiplies it natively; elsewhere it is many times slower than float32."""
+    if not torch.backends.mkldnn.is_available():
+        return torch.float32
+    if platform.machine() in ("aarch64", "arm64"):
+        native = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+class TorchArithmetic:
+    def __init__(self, dtype: torch.dtype) -> None:
+        """`dtype` holds the rounded numbers. Either one gives the same results."""
+        self._dtype = dtype
+
+    def rounded(self, values: Floats) -> Rounded:
+        return self._as_rounded(torch.from_numpy(np.ascontiguousarray(values)))
+
+    def rounded_layer(self, inputs: Rounded, weight: Rounded, addend: Rounded, relu: bool = True) -> Rounded:
+        return self._as_rounded(_layer(_tensor(inputs), _tensor(weight), _tensor(addend), relu))
+
+    def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
+        return _layer(_tensor(inputs).float(), _tensor(weight), _tensor(addend), relu).numpy()
+
+    def _as_rounded(self, values: Tensor) -> Rounded:
+        values = values.bfloat16()
+        return (values.view(torch.int16) if self._dtype == torch.bfloat16 else values.float()).numpy()
+
+
+def _tensor(values: Floats | Rounded) -> Tensor:
+    tensor = torch.from_numpy(values)
+    return tensor.view(torch.bfloat16) if values.dtype == np.int16 else tensor
+
+
+def _layer(inputs: Tensor, weight: Tensor, addend: Tensor, relu: bool) -> Tensor:
+    # Whole subtrees go to threads of our own, which scales better than splitting each small product.
+    if torch.get_num_threads() != 1:
+        torch.set_num_threads(1)
+    sums = torch.addmm(addend, inputs, weight.T, out=inputs.new_empty(len(inputs), len(weight)))
+    if relu:
+        # A float has its sign where an integer does, and integer ReLU is several times faster on bfloat16.
+        sums.view(torch.int16 if sums.dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
+    return sums

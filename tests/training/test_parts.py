@@ -1,0 +1,74 @@
+"""The recipes for races and the cube, and the hunt for blind spots."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import run
+
+from barpoint.engine.engine import Engine
+from barpoint.engine.evaluation.weights import Weights, load_weights, save_weights
+from barpoint.engine.rules.board import START, is_race
+from barpoint.engine.rules.position import Position
+from barpoint.training.cube_play import cube_play
+from barpoint.training.hunt import hunt_on
+from barpoint.training.random_boards import mutated, random_boards
+from barpoint.training.recipe import load_recipe
+from barpoint.training.selfplay import self_play
+
+
+def without(engine, word):
+    return Weights({role: network for role, network in engine.weights.networks.items() if word not in role})
+
+
+def test_the_cube_recipe_learns_that_the_formula_undervalues_an_opening_lead(tmp_path, engine):
+    save_weights(without(engine, "cube"), start := tmp_path / "start.safetensors")
+    small = ["--set", "tables=96", "--set", "batch=256", "--set", "hidden=[16]", "--set", "unusual_starts=0"]
+    run("train", "cube", "--from", start, "--out", tmp_path, "--games", 250, "--workers", 1, *small)
+    trained = load_weights(tmp_path / "weights.safetensors")
+    assert np.array_equal(trained.networks["value"].layers[0].weight, engine.weights.networks["value"].layers[0].weight)
+    leads = [Position(dice=dice) for dice in ((3, 1), (4, 2), (6, 1))]
+    before, after = (sum(hint.equity for hint in Engine(weights).hints(leads, 0)) for weights in (start, trained))
+    assert 1.03 * before < after < 1.5 * before
+
+
+def test_cube_targets_are_the_one_ply_values(engine):
+    formula = without(engine, "cube")
+    recipe = replace(
+        load_recipe("cube"), tables=40, turns_per_task=1, unusual_starts=0, hunting_share=0, least_share=0.1
+    )
+    inputs, targets = cube_play(formula, recipe, None, [2], "cpu").examples["cube"]
+    is_money, jacoby, dead, *gains = inputs[:, [64, 65, 91, 93, 94, 95]].numpy().T
+    row = np.flatnonzero(is_money * (1 - jacoby))[0]
+
+    def unsquash(value):
+        return value / (1 - abs(value) / 4)
+
+    found = unsquash(dead[row]) + unsquash(np.array(gains)[:, row]) / 5 + targets[row, 0].numpy()
+    asked = [Position(cube=2, cube_owner=owner, jacoby=False) for owner in (None, 1, 0)]
+    expected = [hint.cube.no_double if hint.cube else hint.equity for hint in Engine(formula).hints(asked, 1)]
+    assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_races_and_contact_each_teach_their_own_network(engine):
+    for name, role, race in (("race", "race_value", True), ("polish", "value", False)):
+        recipe = replace(load_recipe(name), tables=24, turns_per_task=12)
+        boards = self_play(engine.weights, recipe, None, [1], "cpu").examples[role].inputs.flatten(0, 1).numpy()
+        assert (is_race(boards) == race).all()
+
+
+@pytest.mark.parametrize("race", [False, True])
+def test_random_boards_and_their_mutants_are_legal_and_varied(race):
+    rng = np.random.default_rng(3)
+    parents = random_boards(rng, 300, race)
+    boards = np.concatenate([parents, mutated(parents, rng, race)])
+    assert (np.maximum(boards, 0).sum(axis=1) == 15).all() and (np.minimum(boards, 0).sum(axis=1) == -15).all()
+    assert len({Position(bytes(board)).check().board for board in boards}) > 480 and (is_race(boards) == race).all()
+
+
+def test_the_hunt_follows_the_largest_errors():
+    rng = np.random.default_rng(4)
+    boards, seen, errors = random_boards(rng, 4, False), random_boards(rng, 12, False), np.zeros((3, 4))
+    seen[6], errors[1, 2] = START, 1
+    followed, varied, *fresh = hunt_on(boards, seen.reshape(3, 4, -1), errors, rng, race=False)
+    assert (followed == boards[2]).all() and (varied != START).sum() <= 8 and len(fresh) == 2

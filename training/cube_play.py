@@ -1,0 +1,136 @@
+"""One worker's task for the cube's networks: cubeless games, each valued at every cube that its score allows."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from barpoint.engine.arrays import Flags, Ints
+from barpoint.engine.cube import janowski
+from barpoint.engine.cube.learned import prospect_inputs, room_for_correction
+from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.engine.cube.stakes import Owner, Stake
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.cube.values import doubled_values
+from barpoint.engine.engine import Engine
+from barpoint.engine.evaluation import bearoff
+from barpoint.engine.evaluation.features import SUMMARY_SIZES
+from barpoint.engine.evaluation.outcomes import swap_sides
+from barpoint.engine.evaluation.race_features import RACE_SUMMARY_SIZE
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.rules.board import Boards, flip
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
+from barpoint.engine.search.lookahead import Lookahead, Worth, mean_over_rolls
+
+from .experience import Experience
+from .random_boards import random_boards
+from .recipe import Recipe
+from .replay import Examples
+from .starts import starting_boards
+
+_MONEY_SHARE = 0.3
+_OWNERS = (Owner.CENTRE, Owner.OWN, Owner.OPPONENT)
+_CUBES = (1, 2, 4, 8)
+# A game's stakes are columns: cubeless money play, which chooses the plays, and then each cube with each owner.
+_COLUMNS = [(1, Owner.NOBODY), *((cube, owner) for cube in _CUBES for owner in _OWNERS)]
+_FLIPPED = [_COLUMNS.index(Stake(*column).flipped()[:2]) for column in _COLUMNS]
+_TAKEN = [_COLUMNS.index((min(2 * cube, _CUBES[-1]), Owner.OPPONENT)) for cube, _ in _COLUMNS]
+_BELOW_THE_TOP = np.array([cube < _CUBES[-1] for cube, _ in _COLUMNS])
+
+
+class _Turn(NamedTuple):
+    boards: Boards
+    rows: Ints
+    estimate: Worth  # before the roll, without doubling, at 0-ply
+    expected: Worth  # the same, one roll deep
+    goes_on: Flags
+
+
+def cube_play(weights: Weights, recipe: Recipe, boards: Tensor | None, seed: list[int], device: str) -> Experience:
+    """Carries on from `boards` at new scores, or starts new games. It plays on the CPU whatever the `device`."""
+    rng = np.random.default_rng(seed)
+    starts = starting_boards(rng, recipe.tables, recipe.unusual_starts)
+    strange = int(recipe.tables * recipe.hunting_share)
+    starts[:strange] = random_boards(rng, strange, race=False)
+    playing = starts if boards is None else boards.cpu().numpy()
+    table = StakeTable([stake for _ in playing for stake in _random_stakes(rng)])
+    lookahead, rows = Engine(weights).lookahead(table), table.rows.reshape(len(playing), -1)
+
+    turns = []
+    for _ in range(recipe.turns_per_task):
+        plays = lookahead.best_plays(playing, rows, recipe.least_share)
+        thrown = np.arange(len(playing)) * ROLL_COUNT + rng.choice(ROLL_COUNT, len(playing), p=EXACT_ROLL_CHANCES)
+        played = plays.afterstates[plays.best[thrown, 0]]
+        over = _is_known(played)
+        expected = Worth(*map(mean_over_rolls, plays.by_roll()))
+        turns.append(_Turn(playing, rows, lookahead.before_roll(flip(playing), rows, 0), expected, ~over))
+        playing = np.where(over[:, None], rng.choice(starts, len(playing)), flip(played))
+        rows = table.flipped[rows[:, _FLIPPED]]
+
+    afterstates = flip(np.concatenate([turn.boards for turn in turns]))
+    returns = lambda_returns(turns, table, recipe.td_lambda)
+    examples = _examples(lookahead, afterstates, np.concatenate([turn.rows for turn in turns]), returns)
+    finished = sum(int((~turn.goes_on).sum()) for turn in turns)
+    return Experience(examples, len(afterstates), finished, torch.from_numpy(playing))
+
+
+def _random_stakes(rng: np.random.Generator) -> list[Stake]:
+    away, jacoby, beavers = [0, 0], False, False
+    if rng.random() < _MONEY_SHARE:
+        jacoby, beavers = bool(rng.random() < 0.6), bool(rng.random() < 0.5)
+    else:
+        longest = rng.choice([3, 5, 7, 11, FARTHEST_AWAY], p=[0.1, 0.3, 0.3, 0.15, 0.15])
+        away = rng.integers(1, longest + 1, 2).tolist()
+    cubeful = [Stake(cube, owner, away[0], away[1], jacoby and cube == 1, beavers) for cube, owner in _COLUMNS[1:]]
+    return [Stake(), *cubeful]
+
+
+def _is_known(afterstates: Boards) -> Flags:
+    return bearoff.off_next_roll(afterstates) | bearoff.in_two_sided_table(afterstates)
+
+
+def lambda_returns(turns: list[_Turn], table: StakeTable, td_lambda: float) -> Worth:
+    """The 21-roll return of each stake. Its trace follows the cube action that the estimates choose."""
+    returns = [turns[-1].expected]
+    for turn, after in zip(turns[-2::-1], turns[:0:-1], strict=True):
+        chances, values = (later - estimate for later, estimate in zip(returns[-1], after.estimate, strict=True))
+        no_double, double_take = after.estimate.values, after.estimate.values[:, _TAKEN]
+        may_double = table.can_double[after.rows] & _BELOW_THE_TOP
+        doubles = may_double & (doubled_values(double_take, table, after.rows) > no_double)
+        values = np.where(doubles, values[:, _TAKEN] * (double_take < table.cash[after.rows]), values)
+        trace = td_lambda * turn.goes_on[:, None]
+        expected = turn.expected
+        returns.append(
+            Worth(expected.chances + trace * swap_sides(chances), expected.values - trace * values[:, _FLIPPED])
+        )
+    return Worth(*(np.concatenate(column[::-1]) for column in zip(*returns, strict=True)))
+
+
+def _examples(lookahead: Lookahead, afterstates: Boards, rows: Ints, returns: Worth) -> dict[str, Examples]:
+    """One for each board and live level. Its inputs come from the returned chances, not the estimated ones, so
+    that the value network's errors are not taken for the cube's."""
+    table, levels = lookahead.table, lookahead.table.levels
+    by_cube = len(rows), len(_CUBES), len(_OWNERS)
+    rows, values = rows[:, 1:].reshape(by_cube), returns.values[:, 1:].reshape(by_cube)
+    level_by_cube = levels.of_stake[rows[..., Owner.CENTRE]]
+    is_new = np.diff(level_by_cube, prepend=-1) != 0
+    board, cube = np.nonzero(levels.is_live[level_by_cube] & is_new & ~_is_known(afterstates)[:, None])
+    level, rows = level_by_cube[board, cube], rows[board, cube]
+
+    efficiency = janowski.cube_efficiency(afterstates)[board]
+    prospects = janowski.prospects(returns.chances.clip(min=0)[board], efficiency, levels, level)
+    # A cube that has been turned has left the Jacoby rule behind.
+    in_use = table.is_live[rows] & (~levels.jacoby[level, None] | (table.owner[rows] == Owner.CENTRE))
+    needed = table.equity(values[board, cube], rows) - prospects.blended.T
+    targets = np.stack([needed * in_use, room_for_correction(prospects.split.win)[:, None] * in_use], axis=1)
+
+    appraisal = lookahead.evaluator.appraise(afterstates)
+    of_pair = np.hstack([levels.inputs[level], prospect_inputs(prospects, levels, level)])
+    contact_size = SUMMARY_SIZES[lookahead.evaluator.networks["value"].inputs]
+    examples = {}
+    for role, for_races, size in (("cube", False, contact_size), ("race_cube", True, RACE_SUMMARY_SIZE)):
+        if len(pairs := np.flatnonzero(appraisal.is_race[board] == for_races)):
+            inputs = np.hstack([appraisal.summaries[board[pairs], :size], of_pair[pairs]])
+            examples[role] = Examples(torch.from_numpy(inputs), torch.from_numpy(targets[pairs]).float())
+    return examples

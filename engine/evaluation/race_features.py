@@ -28,7 +28,7 @@ def encode_race(boards: Boards) -> Floats:
     checkers = np.ascontiguousarray(np.maximum(both[:, 1:BAR], 0).T)
     near, half = checkers[:_NEAR_POINTS], np.float32(0.5)
     points = [near >= 1, near >= 2, near >= 3, np.maximum(near - 3, 0) * half, checkers[_NEAR_POINTS:] * half]
-    by_side = np.concatenate([*points, np.array(_summary(checkers, both[:, OFF]), np.float32)])
+    by_side = np.concatenate([*points, np.array(_summary(checkers, both[:, OFF]), np.float32)], dtype=np.float32)
     return by_side.reshape(RACE_INPUTS, count).T
 
 

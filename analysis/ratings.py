@@ -48,6 +48,7 @@ class Rating:
     marks: dict[str, int] = field(default_factory=lambda: {"doubtful": 0, "bad": 0, "very bad": 0})
     luck: float = 0.0
     rolls: int = 0
+    resignation_loss: float = 0.0  # which none of the tallies counts
 
     @property
     def luck_rate(self) -> float:
@@ -58,12 +59,17 @@ class Rating:
     def grade(self) -> str:
         if not self.overall.counted_decisions:
             return "Unrated"
-        return next((grade for below, grade in _GRADES if self.overall.error_rate < below), "Awful!")
+        # Nobody is supernatural who throws games away.
+        rate = self.overall.error_rate + 1000 * self.resignation_loss / self.overall.counted_decisions
+        return next((grade for below, grade in _GRADES if rate < below), "Awful!")
 
     def add(self, verdicts: Iterable[Verdict]) -> "Rating":
         for verdict in verdicts:
-            self.overall.add(verdict)
-            (self.cube if verdict.hint.cube else self.checker).add(verdict)
+            if verdict.is_resignation:
+                self.resignation_loss += verdict.loss or 0
+            else:
+                self.overall.add(verdict)
+                (self.cube if verdict.hint.cube else self.checker).add(verdict)
             if verdict.mark:
                 self.marks[verdict.mark] += 1
             if verdict.luck is not None:

@@ -3,21 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
+from barpoint.engine.batches import batches
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.hints import CubeAction, Hint, RankedPlay
+from barpoint.engine.hints import CubeAction, Hint, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.game import Act, Action, Match
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.rules.position import Decision, Position, stack_boards
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
-_Asked = TypeVar("_Asked")
-_Answer = TypeVar("_Answer")
+PLAYS_KEPT = 5
 
-_PLAYS_KEPT = 5
 # By plies: decisions in one task, about a second's work.
 _TASK_SIZES = (1024, 512, 96, 8)
 _MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
@@ -42,7 +40,12 @@ class Verdict:
 
     @property
     def seat(self) -> int:
-        return self.action.position.decider
+        return self.action.position.decider ^ (self.action.act == Act.RESIGN)
+
+    @property
+    def is_resignation(self) -> bool:
+        """Or the acceptance of one. As in XG, these count for neither the PR nor the error rate."""
+        return self.hint.resignation is not None
 
     @property
     def mark(self) -> str | None:
@@ -57,6 +60,10 @@ class Verdict:
     def winning_chance(self) -> float:
         """Seat 0's, of the match, or of the game for money."""
         position, judged = self.action.position, self.played or self.hint
+        if answer := self.hint.resignation:
+            as_winner = replace(position, player=position.decider)
+            chance = match_winning_chance(stake_of(as_winner), answer.accepted) if position.match_length else 1
+            return 1 - chance if position.decider else chance
         chance = (
             match_winning_chance(stake_of(position), judged.equity)
             if position.match_length
@@ -79,44 +86,34 @@ def count_decisions(match: Match) -> int:
 def review_match(
     match: Match, weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
 ) -> list[Verdict]:
-    return _in_tasks(partial(_judge_with, weights, plies), list(_questions(match)), plies, pool, on_progress)
+    questions, verdicts = list(_questions(match)), []
+    parts = task_slices([question.action.position for question in questions], plies)
+    for judged in results_in_order(pool, (partial(_judge_with, weights, plies, questions[part]) for part in parts)):
+        verdicts += judged
+        on_progress(len(judged))
+    # Taking what is offered is worth a mention only if it was too little.
+    return [verdict for verdict in verdicts if verdict.action.act != Act.ACCEPT or verdict.loss]
 
 
-def review_positions(
-    positions: Sequence[Position], weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
-) -> list[Hint]:
-    return _in_tasks(partial(_hints, weights, plies), positions, plies, pool, on_progress)
-
-
-def _in_tasks(
-    answer: Callable[[Sequence[_Asked]], list[_Answer]],
-    asked: Sequence[_Asked],
-    plies: int,
-    pool: Pool,
-    on_progress: Callable[[int], object],
-) -> list[_Answer]:
-    size, answers = _TASK_SIZES[plies], []
-    tasks = (partial(answer, asked[at : at + size]) for at in range(0, len(asked), size))
-    for answered in results_in_order(pool, tasks):
-        answers += answered
-        on_progress(len(answered))
-    return answers
-
-
-def _hints(weights: Weights, plies: int, positions: Sequence[Position]) -> list[Hint]:
-    return Engine(weights).hints(positions, plies, _PLAYS_KEPT)
+def task_slices(positions: Sequence[Position], plies: int) -> Iterator[slice]:
+    doubles = [len(set(position.dice or ())) == 1 for position in positions]
+    return batches(stack_boards(position.board for position in positions), doubles, _TASK_SIZES[plies])
 
 
 def _questions(match: Match) -> Iterator[_Question]:
-    """Every action, and every chance to double that was let go."""
+    """Every action, every chance to double that was let go, and both sides of a resignation."""
     for number, game in enumerate(match.games, 1):
         move = 1
         for before, action in zip([None, *game.actions], game.actions, strict=False):
             unrolled = replace(action.position, dice=None)
-            if action.act == Act.PLAY and before and unrolled.decision == Decision.DOUBLE:
+            begins_turn = before.act == Act.PLAY if before else unrolled.board != Position().board
+            if action.act == Act.PLAY and begins_turn and not action.set_up and unrolled.decision == Decision.DOUBLE:
                 yield _Question(number, move, Action(unrolled, Act.ROLL))
             yield _Question(number, move, action)
             move += action.act == Act.PLAY
+        if offered := game.resigned_at:
+            move -= offered.dice is not None
+            yield from (_Question(number, move, Action(offered, act)) for act in (Act.RESIGN, Act.ACCEPT))
 
 
 def judge_action(engine: Engine, action: Action, plies: int) -> Verdict:
@@ -132,21 +129,34 @@ def _judge(engine: Engine, plies: int, questions: Sequence[_Question]) -> list[V
     asked = [
         replace(q.action.position, doubled=True) if q.action.act == Act.DOUBLE else q.action.position for q in questions
     ]
-    hints = engine.hints(asked, plies, made=[question.action.board for question in questions])
+    cubeless = all(position.cube_limit == 1 and not position.jacoby for position in asked)
+    hints = engine.hints(asked, plies, cubeless=cubeless, made=[question.action.board for question in questions])
     rolls = [question for question in questions if question.action.act == Act.PLAY]
     openings = [q.move == 1 and q.action.position.board == Position().board for q in rolls]
     lucks = iter(engine.luck([question.action.position for question in rolls], openings).tolist() if rolls else [])
-    return [
-        _judge_cube(question, hint, hint.cube) if hint.cube else _judge_play(question, hint, next(lucks))
-        for question, hint in zip(questions, hints, strict=True)
-    ]
+    verdicts = []
+    for question, hint in zip(questions, hints, strict=True):
+        if hint.resignation:
+            verdicts.append(_judge_resignation(question, hint, hint.resignation))
+        elif hint.cube:
+            verdicts.append(_judge_cube(question, hint, hint.cube))
+        else:
+            verdicts.append(_judge_play(question, hint, next(lucks)))
+    return verdicts
+
+
+def _judge_resignation(question: _Question, hint: Hint, answer: ResignationAnswer) -> Verdict:
+    given_away = answer.accepted - answer.rejected
+    loss = given_away if question.action.act == Act.RESIGN else -given_away
+    brief = replace(hint, plays=(), cube=None)
+    return Verdict(question.game, question.move, question.action, brief, loss if loss >= _TRIVIAL else 0.0)
 
 
 def _judge_play(question: _Question, hint: Hint, luck_value: float) -> Verdict:
     action = question.action
     stake = stake_of(action.position)
     luck = equity_of(stake, luck_value) - equity_of(stake, 0)
-    brief = replace(hint, plays=hint.plays[:_PLAYS_KEPT])
+    brief = replace(hint, plays=hint.plays[:PLAYS_KEPT])
     verdict = Verdict(question.game, question.move, action, brief, None, luck=luck)
     if action.board is None:
         return verdict
@@ -169,6 +179,7 @@ def _judge_cube(question: _Question, hint: Hint, cube: CubeAction) -> Verdict:
         loss = given_up[action.act] - cube.doubled
     elif action.act == Act.DOUBLE:
         loss = cube.equity - cube.doubled
+        hint = replace(hint, position=action.position, decision=Decision.DOUBLE, equity=cube.equity)
     else:
         loss = cube.equity - cube.no_double
         lead = cube.no_double - cube.doubled

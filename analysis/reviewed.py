@@ -1,19 +1,17 @@
-"""An imported file together with the engine's view of it, and the words that every report uses for that."""
+"""An imported match together with the engine's view of it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.hints import Hint
-from barpoint.engine.rules.game import Act, Match
+from barpoint.engine.rules.game import Match
+from barpoint.engine.rules.position import LARGEST_CUBE, Position
 from barpoint.engine.workers.pool import Pool
-from barpoint.protocol.importing import PositionList
-from barpoint.protocol.matchfiles.replay import Problem, Replayed
-from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.hint_text import cube_answer, cube_verdict
+from barpoint.protocol.lines import Problem
+from barpoint.protocol.matchfiles.replay import Replayed
 
 from .ratings import Rating
-from .review import Verdict, review_match, review_positions
+from .review import Verdict, review_match
 
 
 @dataclass(frozen=True)
@@ -23,10 +21,29 @@ class MatchReport:
     problems: list[Problem]
     match: Match
     verdicts: list[Verdict]
+    assumptions: list[str] = field(default_factory=list)
 
     @property
     def title(self) -> str:
         return f"{self.match.length}-point match" if self.match.length else "money session"
+
+    @property
+    def rules(self) -> Position:
+        return self.match.games[0].start
+
+    @property
+    def particulars(self) -> str:
+        """When and where it was played, and by what rules."""
+        details, rules = self.match.details, self.rules
+        if self.match.length:
+            named = [f"{'no ' * (not self.match.crawford_rule)}Crawford rule"]
+        else:
+            named = [f"{'no ' * (not rules.jacoby)}Jacoby rule", f"{'no ' * (not rules.beavers)}beavers"]
+        if rules.cube_limit == 1:
+            named = ["no cube", *["Jacoby rule"] * rules.jacoby]
+        elif rules.cube_limit < (self.match.length or LARGEST_CUBE):
+            named.append(f"cube up to {rules.cube_limit}")
+        return ", ".join(filter(None, [details.date, details.event, details.round, details.site, *named]))
 
     @property
     def score(self) -> tuple[int, int]:
@@ -45,65 +62,26 @@ class MatchReport:
         return [Rating(name).add(self.of_seat(seat)) for seat, name in enumerate(self.match.names)]
 
 
-@dataclass(frozen=True)
-class PositionsReport:
-    file: str
-    plies: int
-    problems: list[Problem]
-    hints: dict[int, Hint]  # by line
-
-
-Report = MatchReport | PositionsReport
-
-
 def review(
-    file: str,
-    content: Replayed | PositionList,
-    weights: Weights,
-    plies: int,
-    pool: Pool,
-    on_progress: Callable[[int], object],
-) -> Report:
-    if isinstance(content, Replayed):
-        verdicts = review_match(content.match, weights, plies, pool, on_progress)
-        return MatchReport(file, plies, content.problems, content.match, verdicts)
-    hints = review_positions(list(content.positions.values()), weights, plies, pool, on_progress)
-    return PositionsReport(file, plies, content.problems, dict(zip(content.positions, hints, strict=True)))
+    file: str, replayed: Replayed, weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
+) -> MatchReport:
+    verdicts = review_match(replayed.match, weights, plies, pool, on_progress)
+    return MatchReport(file, plies, replayed.problems, replayed.match, verdicts, replayed.assumptions)
 
 
-def totals_by_player(reports: Sequence[Report]) -> list[Rating]:
-    """Empty unless there are several matches to add up."""
-    matches = [report for report in reports if isinstance(report, MatchReport)]
-    ratings: dict[str, Rating] = {}
-    for report in matches if len(matches) > 1 else []:
+class Totals:
+    """Each player's ratings over matches, by name."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Rating] = {}
+        self._matches = 0
+
+    def add(self, report: MatchReport) -> None:
+        self._matches += 1
         for seat, name in enumerate(report.match.names):
-            ratings.setdefault(name, Rating(name)).add(report.of_seat(seat))
-    return sorted(ratings.values(), key=lambda rating: -rating.overall.counted_decisions)
+            self._by_name.setdefault(name, Rating(name)).add(report.of_seat(seat))
 
-
-def choice_made(verdict: Verdict) -> str:
-    action = verdict.action
-    if action.act != Act.PLAY:
-        return "no double" if action.act == Act.ROLL else action.act.value
-    return "not rated" if action.board is None else write_play(action.path) or "no play"
-
-
-def best_choice(verdict: Verdict) -> str:
-    cube = verdict.hint.cube
-    if cube is None:
-        return advice(verdict.hint)
-    return cube_answer(cube) if verdict.action.position.doubled else "double" if cube.double else "no double"
-
-
-def advice(hint: Hint) -> str:
-    if hint.cube:
-        return (
-            cube_answer(hint.cube)
-            if hint.position.doubled
-            else cube_verdict(hint.cube, hint.position.cube_owner is not None)
-        )
-    return write_play(hint.plays[0].path) if hint.plays else "no play" if hint.position.dice else "roll"
-
-
-def dice_text(hint: Hint) -> str:
-    return "".join(map(str, hint.position.dice or ()))
+    def ratings(self) -> list[Rating]:
+        """Empty unless there are several matches to add up."""
+        ratings = self._by_name.values() if self._matches > 1 else ()
+        return sorted(ratings, key=lambda rating: -rating.overall.counted_decisions)

@@ -8,9 +8,9 @@
 
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
-from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay
+from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.plays import Hop
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.rules.position import Decision, Position, Resignation
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.xgid import xgid
@@ -28,6 +28,8 @@ __all__ = [
     "Position",
     "Probabilities",
     "RankedPlay",
+    "Resignation",
+    "ResignationAnswer",
     "gnubg_id",
     "hint_object",
     "position_id",

@@ -26,6 +26,7 @@ from barpoint.engine.search.ranking import DEFAULT_EFFORT, Effort, rank_plays
 from .arrays import Floats, Ints
 from .errors import InputError
 from .hints import MAX_PLIES, CubeAction, Hint, PlayLists, RankedPlay, to_probabilities
+from .resignation import with_resignation
 
 # Positions searched together. This bounds memory however many are asked about.
 _BATCH = 4096
@@ -102,7 +103,7 @@ class Engine:
             if unrolled := [row for row in batch if not positions[row].dice]:
                 asked = [positions[row] for row in unrolled]
                 hints.update(zip(unrolled, self._cube_hints(asked, plies, cubeless), strict=True))
-        return [hints[row] for row in range(len(positions))]
+        return [with_resignation(hints[row]) for row in range(len(positions))]
 
     def play_lists(
         self,

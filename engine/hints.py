@@ -111,11 +111,12 @@ class CubeAction:
 
     @property
     def optional(self) -> bool:
-        return abs(self.doubled - self.no_double) <= _SAME
+        """A double that is passed is never optional, even where waiting would cash the game a turn later."""
+        return self.take and abs(self.doubled - self.no_double) <= _SAME
 
     @property
     def double(self) -> bool:
-        return self.optional or self.doubled > self.no_double
+        return self.doubled >= self.no_double - _SAME
 
     @property
     def too_good(self) -> bool:
@@ -124,6 +125,18 @@ class CubeAction:
     @property
     def equity(self) -> float:
         return max(self.no_double, self.doubled)
+
+
+@dataclass(frozen=True, slots=True)
+class ResignationAnswer:
+    """Unlike all other equities, these are for the player who is offered the resignation."""
+
+    accepted: float
+    rejected: float
+
+    @property
+    def accept(self) -> bool:
+        return self.accepted >= self.rejected - _SAME
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,3 +149,4 @@ class Hint:
     probabilities: Probabilities
     plays: tuple[RankedPlay, ...] = ()  # best first; empty unless the dice can be played
     cube: CubeAction | None = None  # for a double or a take
+    resignation: ResignationAnswer | None = None  # `plays` and `cube` then say how the game would go on

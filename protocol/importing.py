@@ -1,45 +1,82 @@
 """Recognises a user's file by its content and reads it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import Position
-from barpoint.protocol.ids.position_list import read_position_list
+from barpoint.protocol.files import decode, read_bytes
+from barpoint.protocol.ids.overrides import Overrides
+from barpoint.protocol.ids.position_list import PositionList, read_position_list
+from barpoint.protocol.lines import Problem
+from barpoint.protocol.matchfiles.bgf_reader import looks_like_bgf, read_bgf
 from barpoint.protocol.matchfiles.mat_reader import looks_like_mat, read_mat
-from barpoint.protocol.matchfiles.replay import Problem, Replayed, replay
+from barpoint.protocol.matchfiles.replay import Replayed, replay, saved_position
 from barpoint.protocol.matchfiles.sgf_reader import looks_like_sgf, read_sgf
+from barpoint.protocol.matchfiles.transcript import Transcript
+from barpoint.protocol.matchfiles.xg_reader import looks_like_xg, read_xg
+
+Content = Replayed | PositionList
 
 
-@dataclass
-class PositionList:
-    positions: dict[int, Position] = field(default_factory=dict)  # by line
-    problems: list[Problem] = field(default_factory=list)
+@dataclass(frozen=True)
+class Reading:
+    """What the user says about the files. It overrules what they say themselves; None leaves that to them."""
+
+    encoding: str | None = None
+    length: int | None = None
+    jacoby: bool | None = None
+    beavers: bool | None = None
+    cubeless: bool = False
+
+    @property
+    def overrides(self) -> Overrides:
+        return Overrides(length=self.length, jacoby=self.jacoby, beavers=self.beavers)
+
+    def applied_to(self, transcript: Transcript) -> Transcript:
+        changes = {name: value for name in ("jacoby", "beavers") if (value := getattr(self, name)) is not None}
+        if self.cubeless:
+            changes = {"jacoby": False, "cube_limit": 1} | changes
+        if self.length is not None:
+            changes |= {"length": self.length, "money_by_guess": False}
+        return replace(transcript, **changes)
 
 
-def import_text(text: str) -> list[Replayed] | list[PositionList]:
+_AS_WRITTEN = Reading()
+
+
+def import_file(path: Path, reading: Reading = _AS_WRITTEN) -> list[Content]:
+    content = read_bytes(path)
+    if looks_like_xg(content):
+        return _replay_all([read_xg(content)], reading)
+    if looks_like_bgf(content):
+        return _replay_all([read_bgf(content)], reading)
+    return import_text(decode(content, reading.encoding), reading)
+
+
+def import_text(text: str, reading: Reading = _AS_WRITTEN) -> list[Content]:
     if looks_like_sgf(text):
-        transcripts = read_sgf(text)
-    elif looks_like_mat(text):
-        transcripts = read_mat(text)
-    else:
-        return [_import_positions(text)]
-    if not transcripts:
-        raise InputError("the match has no games")
-    return [replay(transcript) for transcript in [t for t in transcripts if t.games] or transcripts]
+        return _replay_all(read_sgf(text), reading)
+    if looks_like_mat(text):
+        return _replay_all(read_mat(text), reading)
+    return [read_position_list(text, reading.overrides)]
 
 
-def _import_positions(text: str) -> PositionList:
-    listed = PositionList()
-    for line, position in read_position_list(text):
+def _replay_all(transcripts: list[Transcript], reading: Reading) -> list[Content]:
+    """A match that cannot be read does not cost the others in its file."""
+    contents: list[Content] = []
+    positions, failures = [], []
+    for transcript in (reading.applied_to(each) for each in transcripts if each.games):
+        line = transcript.games[0].line
         try:
-            if isinstance(position, InputError):
-                raise position
-            check_score_is_in_table(position)
-            listed.positions[line] = position
+            if position := saved_position(transcript):
+                positions.append((line, position))
+            else:
+                contents.append(replay(transcript))
         except InputError as error:
-            listed.problems.append(Problem(line, str(error)))
-    if not listed.positions:
-        first = "line {}: {}".format(*listed.problems[0]) if listed.problems else None
-        raise InputError(first or "found no match (.mat, .txt or .sgf) and no position ID in it")
-    return listed
+            failures.append(Problem(line, str(error)))
+    if positions:
+        contents.append(PositionList(positions, len(positions)))
+    if not contents:
+        raise InputError(failures[0].message if failures else "the match has no games")
+    contents[0].problems += [Problem(line, f"this match is left out: {reason}") for line, reason in failures]
+    return contents

@@ -3,9 +3,12 @@
 import os
 import re
 import secrets
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import safer
@@ -13,6 +16,7 @@ import safer
 from barpoint.engine.errors import BarpointError, InputError
 
 _HEAD_BYTES = 4096
+_CHUNK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Output:
         """Text is written as UTF-8, with its line endings as they are."""
         data = content.encode(errors="replace") if isinstance(content, str) else content
         chunks = [data] if isinstance(data, bytes) else data
-        with self._failure_explained():
+        with _failure_explained(self.path):
             # Something else may have taken the name while the work went on.
             self.check()
             if self._is_stream:
@@ -66,14 +70,39 @@ class Output:
         """A device or a pipe, such as /dev/stdout, is written to and never replaced."""
         return self.path.exists() and (not self.path.is_file() or self.path == Path("/dev/stdout"))
 
-    @contextmanager
-    def _failure_explained(self) -> Iterator[None]:
+
+class Draft:
+    """An output that is built up piece by piece. The pieces wait outside memory, and a failure until `save`."""
+
+    def __init__(self, output: Output) -> None:
+        self.output = output
+        self._pieces = tempfile.SpooledTemporaryFile(_CHUNK_BYTES)  # noqa: SIM115 (`save` closes it)
+        self._failure: OSError | None = None
+
+    def add(self, text: str) -> None:
         try:
-            yield
-        except BrokenPipeError:
-            return
+            if not self._failure:
+                self._pieces.write(text.encode(errors="replace"))
         except OSError as error:
-            raise BarpointError(f"cannot write {self.path}: {error.strerror or error}") from error
+            self._failure = error
+
+    def save(self, head: str = "", tail: str = "") -> None:
+        with _failure_explained(self.output.path), self._pieces:
+            if self._failure:
+                raise self._failure
+            self._pieces.seek(0)
+            body = iter(partial(self._pieces.read, _CHUNK_BYTES), b"")
+            self.output.write(chain([head.encode(errors="replace")], body, [tail.encode(errors="replace")]))
+
+
+@contextmanager
+def _failure_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        return
+    except OSError as error:
+        raise BarpointError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def begins_with(pattern: bytes) -> Callable[[Path], bool]:

@@ -1,95 +1,116 @@
 """`barpoint analyse`."""
 
-import json
+import codecs
 import sys
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from barpoint.app.reports.plain import printable
-from barpoint.engine.errors import InputError
-from barpoint.engine.workers.pool import INLINE, open_pool
-from barpoint.protocol.files import read_text
-from barpoint.protocol.importing import PositionList, import_text
+from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.position import LONGEST_MATCH
+from barpoint.engine.workers.pool import open_pool
+from barpoint.protocol.importing import Content, Reading
 from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.saving import Output, check_all, write_all
 
 from . import options
+from .console import Console
 
-# By plies: with fewer decisions than this, starting worker processes takes longer than the work.
-_WORTH_A_POOL = (10_000, 1500, 200, 10)
+if TYPE_CHECKING:
+    from barpoint.app.reports.writer import Writer
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError as error:
+        raise click.BadParameter(f"{name!r} is not an encoding, as utf-8, cp1251 and shift-jis are") from error
+    return codecs.lookup(name).name
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+@click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
 @options.plies_option
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
-@click.option("--csv", "csv_file", type=options.OutputFile(), help="Write a row for each decision to this file.")
-@click.option("--html", "html_file", type=options.OutputFile(), help="Write a self-contained page to this file.")
+@click.option(
+    "--csv", "csv_file", type=options.ANY_PATH, metavar="FILE", help="Write a row for each decision to this file."
+)
+@click.option(
+    "--html", "html_file", type=options.ANY_PATH, metavar="FILE", help="Write a self-contained page to this file."
+)
+@click.option(
+    "--sgf", "sgf_folder", type=options.ANY_PATH, metavar="FOLDER", help="Write each match, analysed, for gnubg."
+)
+@options.force_option
+@click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="Overrule the match length; 0 is money play.")
+@click.option("--jacoby/--no-jacoby", default=None, help="Say whether money play had the Jacoby rule.")
+@click.option("--beavers/--no-beavers", default=None, help="Say whether it had beavers.")
+@click.option("--cubeless", is_flag=True, help="Say that there was no cube.")
+@click.option("--encoding", type=_encoding, metavar="NAME", help="Of text files.  [default: detected]")
 @options.workers_option
 @options.cluster_option
 @options.weights_option
 @options.json_option
 def analyse(
-    files: tuple[Path, ...],
+    paths: tuple[Path, ...],
     plies: int,
     mistakes: int,
     csv_file: Path | None,
     html_file: Path | None,
+    sgf_folder: Path | None,
+    force: bool,
     workers: int | None,
     cluster: str | None,
     weights: Path | None,
     as_json: bool,
+    **said_of_files: Any,
 ) -> None:
-    """Find the mistakes in matches (.mat, .txt, .sgf), or answer lists of positions (text or CSV)."""
-    outputs = [path.resolve() for path in (csv_file, html_file) if path]
-    if len(set(outputs)) < len(outputs) or any(path.resolve() in outputs for path in files):
-        raise click.UsageError("--csv and --html each need a file of their own, which is not one being analysed")
-    refused: list[Path] = []
-    imported = [(path, content) for path in files for content in _import(path, refused, as_json)]
-    if not imported:
-        sys.exit(1)
+    """Find the mistakes in matches (.xg, .mat, .txt, .sgf, .bgf), or answer positions (text, CSV, .xgp, .sgf)."""
+    from barpoint.app.reports.html import HtmlReport, is_html_report
+    from barpoint.app.reports.records import JsonLines
+    from barpoint.app.reports.sgf_files import SgfFiles
+    from barpoint.app.reports.spreadsheet import CsvReport, is_csv_report
+    from barpoint.app.reports.terminal import Summaries
 
-    from barpoint.analysis.review import count_decisions
-    from barpoint.analysis.reviewed import Report, review
-    from barpoint.app.reports import html, spreadsheet, terminal
-    from barpoint.app.reports.records import report_object
+    from .analysis_run import AnalysisRun
+    from .sources import Sources
+
+    console = Console(has_files_to_write=bool(csv_file or html_file or sgf_folder))
+    reading = Reading(**said_of_files)
+    sources = Sources(paths, reading, console, as_json)
+    contents: Iterable[tuple[Path, Content]] = sources
+    writers: list[Writer] = [JsonLines(console.print) if as_json else Summaries(console.print, mistakes)]
+    outputs = []
+    for path, is_earlier, writer in ((csv_file, is_csv_report, CsvReport), (html_file, is_html_report, HtmlReport)):
+        if path:
+            outputs.append(Output(path, is_earlier, force))
+            writers.append(writer(outputs[-1]))
+    inputs = [*sources.files, *filter(None, [weights])]
+    with options.refusals_as_usage():
+        check_all(outputs, inputs)
+        if sgf_folder:
+            # The matches decide which files are written, so they must all be read before the work starts.
+            contents = list(sources)
+            matches = [(path, content.match) for path, content in contents if isinstance(content, Replayed)]
+            writers.append(sgf_files := SgfFiles(sgf_folder, matches, force))
+            check_all(outputs + sgf_files.outputs, inputs)
 
     engine = options.load_engine(weights)
-    total = sum(count_decisions(c.match) if isinstance(c, Replayed) else len(c.positions) for _, c in imported)
-    is_small = total < _WORTH_A_POOL[plies] and not (workers or cluster)
-    reports: list[Report] = []
+    run = AnalysisRun(engine.weights, plies, reading.cubeless, writers, console)
     try:
-        with (
-            nullcontext(INLINE) if is_small else open_pool(workers, cluster) as pool,
-            options.progress_bar(total, "decisions") as bar,
-        ):
-            for path, content in imported:
-                reports.append(report := review(str(path), content, engine.weights, plies, pool, bar.update))
-                bar.write(json.dumps(report_object(report)) if as_json else terminal.summary(report, mistakes))
-    finally:
-        if not as_json and (totals := terminal.totals(reports)):
-            click.echo(totals)
-        if csv_file and reports:
-            spreadsheet.write_csv(reports, csv_file)
-        if html_file and reports:
-            html_file.write_text(html.page(reports), encoding="utf-8", errors="replace")
-    sys.exit(1 if refused else 0)
-
-
-def _import(path: Path, refused: list[Path], as_json: bool) -> Iterator[Replayed | PositionList]:
-    try:
-        contents = import_text(read_text(path))
-    except InputError as error:
-        refused.append(path)
-        click.echo(printable(f"Error: {error}" if str(path) in str(error) else f"Error: {path}: {error}"), err=True)
-        if as_json:
-            click.echo(json.dumps({"file": str(path), "error": str(error)}))
-        return
-    for content in contents:
-        for line, message in content.problems:
-            click.echo(printable(f"{path}:{line}: {message}"), err=True)
-        if isinstance(content, PositionList) and content.problems:
-            refused.append(path)
-        yield content
+        with open_pool(workers, cluster, engine.weights) as pool:
+            run.analyse(contents, len(sources.files), pool, always_use_pool=bool(workers or cluster))
+    except BaseException:
+        try:
+            write_all(partial(writer.finish, False) for writer in writers)
+        except BarpointError as error:
+            console.warn(*str(error).splitlines())
+        raise
+    write_all(partial(writer.finish, True) for writer in writers)
+    console.raise_any_failure()
+    if not run.anything_analysed and not sources.any_refused:
+        raise InputError("found no match and no position to analyse")
+    sys.exit(1 if sources.any_refused or run.any_row_refused else 0)

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -16,13 +17,14 @@ from barpoint.protocol.output.diagram import draw_board, pip_counts
 from barpoint.protocol.output.hint_json import error_line, hint_lines
 from barpoint.protocol.output.hint_text import describe_stakes, hint_table
 from barpoint.protocol.output.score_table import at_every_score, score_table
+from barpoint.protocol.saving import Output
 
 from . import options
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
-@click.command(context_settings=options.TAKES_POSITION)
+@click.command(cls=options.PositionCommand, context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="[POSITION [DICE]]")
 @options.plies_option
 @click.option("--top", type=click.IntRange(0, 10**6), default=5, help="Plays to list; 0 lists them all.")
@@ -32,7 +34,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
     type=click.IntRange(2, FARTHEST_AWAY),
     is_flag=False,
     flag_value=7,
-    help="Give the cube action at every score up to this many points away, 7 if no number follows.",
+    help="Give the best play or cube action at every score up to this many points away, 7 if no number follows.",
 )
 @options.override_options
 @options.threads_option
@@ -51,8 +53,8 @@ def hint(
 ) -> None:
     """Give the best plays or the cube action.
 
-    POSITION is a Position ID, a GNUBG ID or an XGID. Without one, positions are read from stdin, one a
-    line, and each gets one line in reply.
+    POSITION is a Position ID, a GNUBG ID, an XGID, an OGID, Snowie's text or a file with one position. Without one,
+    positions are read from stdin, one a line, and each gets one line in reply.
     """
     if scores and (cubeless or not words):
         raise click.UsageError("--scores needs a POSITION, and the cube")
@@ -80,13 +82,31 @@ def hint(
         click.echo(score_table(hints) if scores else hint_table(hints[0]))
 
 
-@click.command(context_settings=options.TAKES_POSITION)
+@click.command(cls=options.PositionCommand, context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="POSITION [DICE]")
+@click.option(
+    "--svg",
+    type=options.ANY_PATH,
+    is_flag=False,
+    flag_value="-",
+    metavar="[FILE]",
+    help="Write the diagram as SVG to this file, or print it so.",
+)
+@options.force_option
 @options.override_options
 @options.json_option
-def show(words: tuple[str, ...], overrides: Overrides, as_json: bool) -> None:
+def show(words: tuple[str, ...], svg: Path | None, force: bool, overrides: Overrides, as_json: bool) -> None:
     """Draw a position, and give its pip counts, GNUBG ID and XGID."""
     position = options.position_from(words, overrides)
+    if svg:
+        from barpoint.app.reports.board_svg import diagram_file, is_diagram_file
+
+        if svg == Path("-"):
+            click.echo(diagram_file(position))
+            return
+        with options.refusals_as_usage():
+            output = Output(svg, is_diagram_file, force).check([Path(words[0])] if os.path.isfile(words[0]) else [])
+        output.write(diagram_file(position) + "\n")
     own, opposing = pip_counts(position)
     if as_json:
         click.echo(json.dumps({"id": gnubg_id(position), "xgid": xgid(position), "pips": [own, opposing]}))

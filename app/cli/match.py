@@ -9,12 +9,14 @@ from typing import Any
 import click
 
 from barpoint.bench.players.levels import LEVELS
+from barpoint.data import WEIGHTS
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.workers.pool import available_cores
 
 from . import options
+from .console import Console
 
 
 def level_name(text: str) -> str:
@@ -34,17 +36,22 @@ def level_name(text: str) -> str:
 @click.option("--length", type=click.IntRange(1, FARTHEST_AWAY), help="Play matches of this length, with the cube.")
 @click.option("--seed", type=options.SEED, help="For the dice.  [default: a new one]")
 @click.option("--luck/--no-luck", default=True, help="Add the luck-adjusted estimate.")
-@click.option("--save", type=options.OutputFile(), help="Write the games to this .mat file; matches get one each.")
+@click.option("--save", type=options.ANY_PATH, help="Write the games to this .mat file; matches get one each.")
+@options.force_option
 @click.option("--timeout", type=click.FloatRange(0.1, 10**6), default=120.0, help="Seconds until gnubg counts as hung.")
 @options.threads_option
 @options.weights_option
 @options.json_option
-def match(save: Path | None, as_json: bool, **given: Any) -> None:
+def match(save: Path | None, force: bool, as_json: bool, **given: Any) -> None:
     """Play games against gnubg, another weights file or random play."""
     from barpoint.bench.arena.automated_match import AutomatedMatch, MatchSettings
-    from barpoint.bench.arena.saving import save_contests
+    from barpoint.bench.arena.saving import SavedContests
 
     settings = MatchSettings(**_with_defaults(given))
+    saved = SavedContests(save, settings.games, settings.length, force) if save else None
+    if saved:
+        with options.refusals_as_usage():
+            saved.check([Path(settings.opponent), settings.weights or WEIGHTS])
     run = AutomatedMatch(settings)
     stopped: BaseException | None = None
     try:
@@ -55,17 +62,20 @@ def match(save: Path | None, as_json: bool, **given: Any) -> None:
             raise
         stopped = reason
 
+    console = Console(has_files_to_write=bool(saved))
     if as_json:
-        click.echo(json.dumps(run.to_json()))
+        lines = [json.dumps(run.to_json())]
     else:
         kind = "cubeful money play" if settings.cube else "cubeless"
         kind = f"{settings.length}-point matches" if settings.length else kind
-        click.echo(f"barpoint at {settings.plies}-ply against {run.opponent_name}, {kind}, seed {settings.seed}")
-        click.echo(run.results().to_text())
+        lines = [f"barpoint at {settings.plies}-ply against {run.opponent_name}, {kind}, seed {settings.seed}"]
+        lines.append(run.results().to_text())
         if stopped:
-            click.echo("Stopped early. These are the games that had ended, so short ones are over-represented.")
-    if save:
-        save_contests(run.contests, save, ("barpoint", run.opponent_name))
+            lines.append("Stopped early. These are the games that had ended, so short ones are over-represented.")
+    console.print("\n".join([*lines, ""]))
+    if saved:
+        saved.save(run.contests, ("barpoint", run.opponent_name))
+    console.raise_any_failure()
     if stopped:
         raise stopped
     sys.exit(1 if run.abandoned else 0)

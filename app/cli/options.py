@@ -2,8 +2,11 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -14,8 +17,10 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
 from barpoint.engine.workers.pool import available_cores
+from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import CUBE_OWNERS, Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position
+from barpoint.protocol.ids.position_list import PositionList
 
 if TYPE_CHECKING:
     from barpoint.engine.engine import Engine
@@ -24,6 +29,7 @@ INTERRUPTED = 130
 # A bare XGID begins with a hyphen, which must not be taken for an option.
 TAKES_POSITION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+ANY_PATH = click.Path(readable=False, path_type=Path)
 COUNT = click.IntRange(1, 10**9)
 SEED = click.IntRange(0, 2**63 - 1)
 
@@ -37,6 +43,7 @@ cubeless_option = click.option("--cubeless", is_flag=True, help="Leave the cube 
 weights_option = click.option("--weights", type=EXISTING_FILE, help="Use this weights file, not the shipped one.")
 threads_option = click.option("--threads", type=click.IntRange(1, 256), help="Search threads.  [default: all cores]")
 workers_option = click.option("--workers", type=click.IntRange(1, 256), help="Local processes.  [default: all cores]")
+force_option = click.option("--force", is_flag=True, help="Replace a file even if it is not an earlier report.")
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Hand the work to this Dask scheduler.")
 
 
@@ -50,6 +57,36 @@ class OutputFile(click.Path):
         if not Path(value).parent.is_dir() or not os.access(Path(value).parent, os.W_OK):
             self.fail(f"cannot write in the folder {Path(value).parent}", param, ctx)
         return super().convert(value, param, ctx)
+
+
+@contextmanager
+def refusals_as_usage() -> Iterator[None]:
+    """For the checks on outputs, which find fault with the command line."""
+    try:
+        yield
+    except InputError as error:
+        raise click.UsageError(str(error)) from error
+
+
+class PositionCommand(click.Command):
+    """Keeps an option whose value may be left out from taking the position as its value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        implied: Mapping[str, Any] = {
+            name: param.flag_value
+            for param in self.params
+            if isinstance(param, click.Option) and not param.is_flag and isinstance(param.flag_value, int | str)
+            for name in param.opts
+        }
+        spelt_out = [
+            f"{word}={implied[word]}" if word in implied and _is_position(following) else word
+            for word, following in zip(args, [*args[1:], ""], strict=False)
+        ]
+        return super().parse_args(ctx, spelt_out)
+
+
+def _is_position(word: str) -> bool:
+    return holds_id(word) and not re.search(r"(?i)\.svg$", word)
 
 
 def override_options(command: Command) -> Command:
@@ -79,12 +116,26 @@ def position_from(words: Sequence[str], overrides: Overrides) -> Position:
     if not words:
         raise InputError("give a position: a Position ID, a GNUBG ID or an XGID")
     *pasted, last = words
-    if pasted and len(last) <= 3 and not last[-1:].isdigit():
+    if os.path.isfile(words[0]):
+        dice = Overrides(dice=read_dice(" ".join(words[1:])) if words[1:] else None)
+        return overrides.apply(dice.apply(_position_in_file(Path(words[0]))))
+    if len(pasted) == 1 and len(last) <= 3 and not last[-1:].isdigit():
         raise InputError(f"dice are two numbers from 1 to 6, such as 31; {last!r} is not")
     if "\n" in words[0].strip() and words[1:]:
         # A clipboard, then dice.
         return overrides.apply(Overrides(dice=read_dice(" ".join(words[1:]))).apply(read_position(words[0])))
     return overrides.apply(read_position(" ".join(words)))
+
+
+def _position_in_file(path: Path) -> Position:
+    from barpoint.protocol.importing import import_file
+
+    match import_file(path):
+        case [PositionList() as listed] if (
+            len(found := list(islice(listed.positions(), 2))) == 1 and not listed.refused
+        ):
+            return found[0][1]
+    raise InputError(f"{path} is not a single position; `barpoint analyse` takes matches and lists")
 
 
 def load_engine(weights: Path | None, threads: int | None = 1) -> "Engine":

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from barpoint.engine.errors import InputError
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.notation import find_play
@@ -47,6 +48,8 @@ def rollout(
 ) -> None:
     """Roll out the best plays, or the cube action. Ctrl-C prints what is known so far."""
     position = options.position_from(words, overrides)
+    if position.resignation:
+        raise InputError("a resignation is on offer in this position; `barpoint hint` judges that")
     if plays and not position.dice:
         raise click.UsageError("--play needs dice")
     results = [find_play(position.board, position.dice, play)[0] for play in plays] if position.dice else []
@@ -55,11 +58,12 @@ def rollout(
     from barpoint.app.reports.rollout import rollout_object, rollout_table
     from barpoint.engine.search.trials import TrialSettings
 
-    job = Rollout(options.load_engine(weights), position, top, cubeless, results)
+    engine = options.load_engine(weights)
+    job = Rollout(engine, position, top, cubeless, results)
     settings = TrialSettings(seed, truncate, variance_reduction)
     interrupted = False
     try:
-        with open_pool(workers, cluster) as pool, options.progress_bar(trials, "trials") as bar:
+        with open_pool(workers, cluster, engine.weights) as pool, options.progress_bar(trials, "trials") as bar:
             for played in job.run(trials, settings, pool, stop):
                 bar.update(played)
     except KeyboardInterrupt:

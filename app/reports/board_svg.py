@@ -1,4 +1,4 @@
-"""The board as SVG, for both the HTML report and the web page. Colours are in theme.css."""
+"""The board as SVG, for the HTML report, the web page and `show`. Colours are in board.css."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,14 @@ from markupsafe import Markup
 from barpoint.engine.rules.board import BAR, OFF, OPPONENT_BAR, OPPONENT_OFF
 from barpoint.engine.rules.plays import Hop
 from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.diagram import pip_counts
+from barpoint.protocol.output.hint_text import describe_stakes
+from barpoint.protocol.saving import begins_with
 
 from .templating import render
+
+is_diagram_file = begins_with(rb'<svg class="board" xmlns=[^>]*aria-label="Backgammon board')
 
 _HEIGHT = 600
 _EDGE = 26
@@ -47,8 +52,12 @@ def board_svg(
     moved: Position | None = None,
     dice_used: Sequence[int] = (),
     clickable: bool = False,
+    caption: Sequence[str] = (),
 ) -> Markup:
-    """`viewer` sits at the bottom. Arrows are plays of `position`; the checkers are those of `moved`, if given."""
+    """`viewer` sits at the bottom. Arrows are plays of `position`; the checkers are those of `moved`, if given.
+
+    With a caption, of two lines, the SVG is a file that stands alone.
+    """
     shown = moved or position
     cells = shown.seen_by(viewer).tolist()
     pips = pip_counts(shown)[:: 1 if shown.player == viewer else -1]
@@ -66,12 +75,24 @@ def board_svg(
         dice=[(_PIPS[die], dice[: at + 1].count(die) <= list(dice_used).count(die)) for at, die in enumerate(dice)],
         dice_x=_BAR_X + (175 if position.player == viewer else -175),
         roller=position.player,
-        cube=None if shown.crawford else shown.cube * (1 + position.doubled),
+        cube=None if shown.crawford or shown.cube_limit == 1 else shown.cube * (1 + position.doubled),
         cube_x=_BAR_X + (175 if holder == viewer else -175) if position.doubled else 32,
         cube_y=300 if holder is None or position.doubled else 545 if holder == viewer else 55,
         arrows=[(each.style, shape) for each in arrows for shape in _arrow_shapes(position, viewer, each)],
         clickable=clickable,
+        caption=caption,
     )
+
+
+def diagram_file(position: Position) -> str:
+    if position.resignation:
+        question = "A resignation is on offer"
+    elif position.dice:
+        question = "{}{} to play".format(*position.dice)
+    else:
+        question = "Take or pass? For the doubler" if position.doubled else "On roll"
+    caption = [f"{question}: {describe_stakes(position)}", xgid(position)]
+    return str(board_svg(position, position.decider, caption=caption))
 
 
 def _place(point: int) -> tuple[float, bool]:

@@ -1,19 +1,60 @@
 """Analysis as JSON objects."""
 
+import json
+from dataclasses import asdict
 from typing import Any
 
+from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import Rating, Tally, worst_first
 from barpoint.analysis.review import Verdict
-from barpoint.analysis.reviewed import MatchReport, PositionsReport, Report, best_choice, choice_made, dice_text
+from barpoint.analysis.reviewed import MatchReport
+from barpoint.analysis.wording import best_choice, choice_made, decision_name, dice_text
+from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.hint_json import hint_object
+from barpoint.protocol.lines import Problem
+from barpoint.protocol.output.hint_json import hint_lines, hint_object
+
+from .writer import Printer
 
 
-def report_object(report: Report) -> dict[str, Any]:
-    common = {"file": report.file, "plies": report.plies, "problems": [each._asdict() for each in report.problems]}
-    if isinstance(report, PositionsReport):
-        return common | {"positions": [{"line": line, **hint_object(hint)} for line, hint in report.hints.items()]}
+class JsonLines(Printer):
+    """A line for each match or list. A list's line is printed as its positions are answered."""
+
+    _separator = ""
+
+    def add_match(self, report: MatchReport) -> None:
+        self._print(json.dumps(report_object(report)) + "\n")
+
+    def begin_list(self, report: ListReport) -> None:
+        self._print(json.dumps({"file": report.file, "plies": report.plies})[:-1] + ', "positions": [')
+        self._separator = ""
+
+    def add_answers(self, report: ListReport, answers: Answers) -> None:
+        lines, hints = zip(*answers, strict=True)
+        self._print(self._separator + ", ".join(hint_lines(hints, lines)))
+        self._separator = ", "
+
+    def end_list(self, report: ListReport) -> None:
+        notes = _notes(report.listed.problems, list(report.listed.assumptions))
+        self._print("], " + json.dumps(notes)[1:] + "\n")
+
+
+def _notes(problems: list[Problem], assumptions: list[str]) -> dict[str, Any]:
+    return {"problems": [problem._asdict() for problem in problems], "assumptions": assumptions}
+
+
+def report_object(report: MatchReport) -> dict[str, Any]:
+    match, start = report.match, report.rules
+    common = {"file": report.file, "plies": report.plies, **_notes(report.problems, report.assumptions)}
+    details = {name: value for name, value in asdict(match.details).items() if name != "ratings"}
+    rules = {
+        "cube": start.cube_limit > 1,
+        "cube_limit": start.cube_limit if start.cube_limit < LARGEST_CUBE else None,
+        "crawford": match.length > 0 and match.crawford_rule,
+        "jacoby": not match.length and start.jacoby,
+        "beavers": not match.length and start.beavers,
+    }
     games = [
         {
             "score": game.start.score,
@@ -25,7 +66,7 @@ def report_object(report: Report) -> dict[str, Any]:
         for game, verdicts in zip(report.match.games, report.by_game(), strict=True)
     ]
     players = [_player_object(report, seat, rating) for seat, rating in enumerate(report.ratings())]
-    return common | {"length": report.match.length, "players": players, "games": games}
+    return common | details | {"length": match.length, "rules": rules, "players": players, "games": games}
 
 
 def verdict_object(verdict: Verdict) -> dict[str, Any]:
@@ -34,11 +75,12 @@ def verdict_object(verdict: Verdict) -> dict[str, Any]:
         "game": verdict.game,
         "move": verdict.move,
         "player": verdict.seat,
-        "decision": "play" if position.dice else "take" if position.doubled else "double",
+        "decision": decision_name(verdict),
         "dice": dice_text(verdict.hint) or None,
         "played": choice_made(verdict),
         "best": best_choice(verdict),
         "loss": _rounded(verdict.loss),
+        "counts_for_pr": verdict.counts_for_pr,
         "mark": verdict.mark,
         "luck": _rounded(verdict.luck),
         "luck_mark": verdict.luck_mark,
@@ -50,11 +92,14 @@ def verdict_object(verdict: Verdict) -> dict[str, Any]:
 def _player_object(report: MatchReport, seat: int, rating: Rating) -> dict[str, Any]:
     return {
         "name": rating.name,
+        "opponent": report.match.names[1 - seat],
+        "rating": report.match.details.ratings[seat],
         "score": report.score[seat],
         **_tally_object(rating.overall),
         "grade": rating.grade,
         "checker": _tally_object(rating.checker),
         "cube": _tally_object(rating.cube),
+        "resignation_loss": _rounded(rating.resignation_loss),
         "marks": rating.marks,
         "luck": _rounded(rating.luck),
         "luck_rate": _rounded(rating.luck_rate),

@@ -1,26 +1,56 @@
 """Analysis as a summary to read in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import Rating, worst_first
-from barpoint.analysis.reviewed import PositionsReport, Report, best_choice, choice_made, dice_text, totals_by_player
+from barpoint.analysis.reviewed import MatchReport, Totals
+from barpoint.analysis.wording import best_choice, choice_made, dice_text
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.diagram import plural
 from barpoint.protocol.output.hint_text import hint_table
 
 from .plain import printable
+from .writer import Printer
 
 
-def summary(report: Report, mistakes: int) -> str:
-    if isinstance(report, PositionsReport):
-        return "".join(
-            f"{printable(report.file)}:{line}\n{hint_table(hint)}\n\n" for line, hint in report.hints.items()
-        )[:-1]
+class Summaries(Printer):
+    def __init__(self, print_text: Callable[[str], None], mistakes: int) -> None:
+        super().__init__(print_text)
+        self._mistakes = mistakes
+        self._totals = Totals()
+
+    def add_match(self, report: MatchReport) -> None:
+        self._totals.add(report)
+        self._print_lines([*_summary(report, self._mistakes), ""])
+
+    def add_answers(self, report: ListReport, answers: Answers) -> None:
+        self._print("".join(f"{printable(report.file)}:{line}\n{hint_table(hint)}\n\n" for line, hint in answers))
+
+    def end_list(self, report: ListReport) -> None:
+        if assumed := _assumed(report.listed.assumptions):
+            self._print_lines([*assumed, ""])
+
+    def finish(self, is_complete: bool) -> None:
+        if ratings := self._totals.ratings():
+            self._print_lines(["Totals", "", *_rating_rows(ratings)])
+
+    def _print_lines(self, lines: list[str]) -> None:
+        self._print("".join(f"{printable(line)}\n" for line in lines))
+
+
+def _assumed(assumptions: Iterable[str]) -> list[str]:
+    return [f"Assumed: {assumption}" for assumption in assumptions]
+
+
+def _summary(report: MatchReport, mistakes: int) -> list[str]:
     names, (first, second) = report.match.names, report.score
     games = plural(len(report.match.games), "game")
     lines = [
         f"{report.file}: {report.title}, {games}, {names[0]} {first} - {second} {names[1]}, at {report.plies}-ply",
+        report.particulars,
+        *_assumed(report.assumptions),
         "",
     ]
     lines += _rating_rows(report.ratings())
@@ -29,17 +59,13 @@ def summary(report: Report, mistakes: int) -> str:
         lines += ["", f"Worst mistakes of {name}"] if worst else []
         for verdict in worst:
             roll = f"{dice_text(verdict.hint)}: " if verdict.hint.position.dice else ""
+            uncounted = " (not counted in the PR or the error rate)" * verdict.is_resignation
             lines += [
                 f"  -{verdict.loss:.3f}  game {verdict.game}, move {verdict.move}: {roll}{choice_made(verdict)} "
-                f"({verdict.mark}); best is {best_choice(verdict)}",
+                f"({verdict.mark}); best is {best_choice(verdict)}{uncounted}",
                 f"          {gnubg_id(verdict.action.position)}  {xgid(verdict.action.position)}",
             ]
-    return "\n".join(map(printable, lines)) + "\n"
-
-
-def totals(reports: Sequence[Report]) -> str:
-    ratings = totals_by_player(reports)
-    return "\n".join(map(printable, ["Totals", "", *_rating_rows(ratings)])) if ratings else ""
+    return lines
 
 
 def _rating_rows(ratings: Sequence[Rating]) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from barpoint.analysis.review import Verdict
-from barpoint.analysis.reviewed import best_choice, choice_made
+from barpoint.analysis.wording import best_choice, choice_made
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.html import diagram
 from barpoint.engine.rules.game import Act, Action, Game

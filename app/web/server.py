@@ -74,7 +74,7 @@ def create_app(engine: Engine, dice: random.Random | None = None) -> Flask:
     @app.post("/report")
     def report() -> str:
         played = Replayed(_finished_games())
-        return page([review("Your games", played, engine.weights, _REPORT_PLIES, INLINE, lambda _: None)])
+        return page(review("Your games", played, engine.weights, _REPORT_PLIES, INLINE, lambda _: None))
 
     return app
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from barpoint.analysis.reviewed import advice, dice_text
+from barpoint.analysis.wording import advice, dice_text
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import MAX_PLIES

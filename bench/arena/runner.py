@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from barpoint.bench.players.players import Player
 from barpoint.engine.engine import Engine
@@ -61,7 +61,7 @@ class Runner:
             while len(active) < at_once and started < self._conditions.contests:
                 active.append(Contest(started))
                 rules = Position(match_length=self._conditions.length, jacoby=False, beavers=False)
-                self._start_game(active[-1], Game(rules))
+                self._start_game(active[-1], Game(rules if self._conditions.cubeful else replace(rules, cube_limit=1)))
                 started += 1
             self._settle_cubes(active)
             self._make_plays([contest for contest in active if not contest.failure and not contest.game.over])

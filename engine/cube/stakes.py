@@ -55,14 +55,14 @@ class Stake(NamedTuple):
 
 def stake_of(position: Position, cubeless: bool = False) -> Stake:
     """For the player on roll, before any pending double."""
-    if cubeless or position.crawford:
+    if cubeless or position.crawford or position.cube >= position.cube_limit:
         owner = Owner.NOBODY
     elif position.cube_owner is None:
         owner = Owner.CENTRE
     else:
         owner = Owner.OWN if position.cube_owner == position.player else Owner.OPPONENT
     if not position.match_length:
-        jacoby = position.jacoby and owner == Owner.CENTRE
+        jacoby = position.jacoby and position.cube_owner is None and not cubeless
         return Stake(position.cube, owner, jacoby=jacoby, beavers=position.beavers and not cubeless)
     check_score_is_in_table(position)
     return Stake(position.cube, owner, position.away(position.player), position.away(1 - position.player))

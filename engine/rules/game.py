@@ -5,9 +5,9 @@ from enum import StrEnum
 
 from barpoint.engine.errors import InputError
 
-from .board import flip, points_won
+from .board import CHECKERS, OPPONENT_OFF, flip, points_won
 from .dice import Dice
-from .position import LARGEST_CUBE, Position, stack_boards
+from .position import Position, Resignation, stack_boards
 
 
 class Act(StrEnum):
@@ -17,6 +17,9 @@ class Act(StrEnum):
     TAKE = "take"
     PASS = "pass"
     BEAVER = "beaver"
+    # A game keeps these two as its `resigned_at`.
+    RESIGN = "resign"
+    ACCEPT = "accept"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +28,7 @@ class Action:
     act: Act
     board: bytes | None = None  # after a play, with the opponent on roll; None if unrecorded or illegal
     path: int = 0
+    set_up: bool = False  # the position was set, dice and all, so there was no chance to double
 
 
 @dataclass
@@ -36,7 +40,9 @@ class Game:
     winner: int | None = None
     points: int = 0
     margin: int = 0  # 1, 2 or 3 if the game was played to the end
+    resigned_at: Position | None = None  # with the resignation that ended the game on offer
     start: Position = field(init=False)
+    _dice_were_set: bool = field(default=False, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.start = self.position
@@ -49,6 +55,12 @@ class Game:
         self.position = replace(self.position, player=player)
         self.roll(dice)
 
+    def set_up(self, position: Position) -> None:
+        """Puts the game in a position that it did not reach by play."""
+        self.position, self._dice_were_set = position, position.dice is not None
+        if not self.actions:
+            self.start = position
+
     def roll(self, dice: Dice) -> None:
         self._require(not self.position.dice and not self.position.doubled, "the dice cannot be rolled now")
         self.position = replace(self.position, dice=(max(dice), min(dice)))
@@ -57,10 +69,10 @@ class Game:
         """`board` has the opponent on roll. A play that is not `rated` is recorded without its result."""
         before = self.position
         self._require(before.dice is not None, "the dice have not been rolled")
-        self.actions.append(Action(before, Act.PLAY, board if rated else None, path))
+        self.actions.append(Action(before, Act.PLAY, board if rated else None, path, self._dice_were_set))
+        self._dice_were_set = False
         self.position = replace(before, board=board, dice=None, player=1 - before.player)
-        # The side that moved is now the negative one, and no negative byte is below 128.
-        if max(board[:26]) < 128:
+        if self.position.points[OPPONENT_OFF] == -CHECKERS:
             self.margin = int(points_won(flip(stack_boards([board])))[0])
             gammons_count = before.match_length or not before.jacoby or before.cube_owner is not None
             self.end(before.player, before.cube * (self.margin if gammons_count else 1))
@@ -76,6 +88,12 @@ class Game:
             self._answer_double(act)
         self.actions.append(Action(before, act))
 
+    def resign(self, seat: int, size: int) -> None:
+        """Ends the game with a resignation that was accepted."""
+        self._require(1 <= size <= 3, "a player resigns a single game, a gammon or a backgammon")
+        self.resigned_at = replace(self.position, resignation=Resignation(seat, size))
+        self.end(1 - seat, size * self.position.cube)
+
     def end(self, winner: int, points: int) -> None:
         self.winner, self.points = winner, points
 
@@ -89,7 +107,8 @@ class Game:
         if length and max(score) >= length:
             return None
         crawford = length > 0 and max(score) == length - 1 > max(self.start.score)
-        rules = Position(match_length=length, jacoby=self.start.jacoby, beavers=self.start.beavers)
+        start = self.start
+        rules = Position(match_length=length, jacoby=start.jacoby, beavers=start.beavers, cube_limit=start.cube_limit)
         return Game(replace(rules, score=score, crawford=crawford))
 
     def _answer_double(self, act: Act) -> None:
@@ -100,13 +119,24 @@ class Game:
             return
         cube = before.cube * (4 if act == Act.BEAVER else 2)
         if act == Act.BEAVER:
-            allowed = before.beavers and not before.match_length and cube <= LARGEST_CUBE
+            allowed = before.beavers and not before.match_length and cube <= before.cube_limit
             self._require(allowed, "beavers are not allowed here")
         self.position = replace(before, doubled=False, cube=cube, cube_owner=before.decider)
 
     def _require(self, allowed: bool, reason: str) -> None:
         if self.over or not allowed:
             raise InputError("the game is over" if self.over else reason)
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a file says about a match besides its games."""
+
+    date: str | None = None  # as 2024-03-01, unless the file leaves its meaning open
+    event: str | None = None
+    round: str | None = None
+    site: str | None = None
+    ratings: tuple[float | None, float | None] = (None, None)
 
 
 @dataclass
@@ -116,3 +146,5 @@ class Match:
     names: tuple[str, str]
     length: int
     games: list[Game] = field(default_factory=list)
+    details: Details = field(default_factory=Details)
+    crawford_rule: bool = True

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,12 @@ class Decision(StrEnum):
     DOUBLE = "double"
     TAKE = "take"
     ROLL = "roll"  # no dice yet, and no cube action is open
+    RESIGN = "resign"  # whether to accept a resignation
+
+
+class Resignation(NamedTuple):
+    seat: int  # of the player who offers it
+    size: int  # 1, 2 or 3 for a single game, a gammon or a backgammon
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +45,8 @@ class Position:
     crawford: bool = False  # this is the Crawford game
     jacoby: bool = True  # money only
     beavers: bool = True  # money only
+    cube_limit: int = LARGEST_CUBE  # 1 for play without a cube
+    resignation: Resignation | None = None  # on offer
 
     @property
     def points(self) -> Boards:
@@ -45,15 +54,18 @@ class Position:
 
     @property
     def decider(self) -> int:
+        if self.resignation:
+            return 1 - self.resignation.seat
         return 1 - self.player if self.doubled else self.player
 
     @property
     def may_double(self) -> bool:
         """Whether the rules give the player on roll the cube, useful or not."""
-        return self.cube_owner != 1 - self.player and not self.crawford and self.cube < LARGEST_CUBE
+        return self.cube_owner != 1 - self.player and not self.crawford and self.cube < self.cube_limit
 
     @property
     def decision(self) -> Decision:
+        """What is to be decided in the game itself, once any resignation has been turned down."""
         if self.dice:
             return Decision.PLAY
         if self.doubled:

@@ -10,7 +10,7 @@ import numpy as np
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, CHECKERS, IMPOSSIBLE, Boards, boards_from_sides
-from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.rules.position import LARGEST_CUBE, Position, Resignation, stack_boards
 
 POSITION_ID_LENGTH = 14
 MATCH_ID_LENGTH = 12
@@ -59,7 +59,7 @@ def match_id(position: Position) -> str:
         _PLAYING,
         position.decider,
         position.doubled,
-        0,
+        position.resignation.size if position.resignation else 0,
         *(position.dice or (0, 0)),
         position.match_length,
         *position.score,
@@ -116,7 +116,7 @@ def board_from_counts(own: Sequence[int], opposing: Sequence[int]) -> bytes:
 
 
 def read_match_id(text: str, board: bytes) -> Position:
-    """The position is not checked. A resignation on offer is dropped, as gnubg drops it."""
+    """The position is not checked."""
     return Position(board, *_all_but_board(text))
 
 
@@ -127,12 +127,12 @@ def _all_but_board(text: str) -> tuple[Any, ...]:
     for width in _MATCH_FIELDS:
         values.append(bits & (1 << width) - 1)
         bits >>= width
-    cube, owner, player, crawford, state, decider, doubled, _, die_1, die_2, length, *score, no_jacoby = values
+    cube, owner, player, crawford, state, decider, doubled, resigned, die_1, die_2, length, *score, no_jacoby = values
     if bits or state > 4:
         raise InputError(f"{text!r} is not a Match ID")
     if state > _PLAYING:
         raise InputError(f"the Match ID {text!r} says that the game is over")
-    beavered = doubled and decider == player and owner == 1 - player
+    beavered = doubled and not resigned and decider == player and owner == 1 - player
     return (
         (max(die_1, die_2), min(die_1, die_2)) if die_1 or die_2 else None,
         player,
@@ -143,6 +143,9 @@ def _all_but_board(text: str) -> tuple[Any, ...]:
         (score[0], score[1]),
         is_crawford_game(bool(crawford), length, score),
         not no_jacoby,
+        True,  # beavers, for which there is no field
+        LARGEST_CUBE,
+        Resignation(1 - decider, resigned) if resigned else None,
     )
 
 

@@ -1,52 +1,42 @@
-"""Finds positions in text as people paste it: one line with an ID, or a whole clipboard."""
+"""Finds positions in text as people paste it: one line with an ID, a list, or whole clipboards."""
 
 import re
-import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.position import Position
+from barpoint.protocol.lines import split_lines
 
-from .gnubg_ids import MATCH_ID_LENGTH, POSITION_ID_LENGTH, read_match_id, read_position_id
-from .xgid import read_xgid
+from .id_line import (
+    LABELS,
+    LONGEST_CLIPBOARD,
+    holds_id,
+    holds_whole_position,
+    is_bare,
+    is_lone_match_id,
+    read_dice,
+    read_line,
+    tidy,
+    without_comment,
+)
 
-LONGEST_CLIPBOARD = 100_000
+__all__ = ["Found", "Pasted", "read_dice", "read_position"]
 
-CLEAN_GNUBG_ID = re.compile(r"([A-Za-z0-9+/]{14})(?::([A-Za-z0-9+/]{12}))?(?: ([1-6][1-6]))?")
-_XGID = re.compile(r"(?i:XGID) *[=:] *([-\w:]*\w)|(?<![-\w])([-A-Za-z]{20,32}(?::-?\w+){3,})", re.ASCII)
-_TOKEN = re.compile(r"[A-Za-z0-9+/]+")
-_LABELS = re.compile(r"(?i)(?<![\w+/])(?:gnu ?bg|position|match)[ _]?id(?![\w+/])")
-_MATCH_LABEL = re.compile(r"(?i)match[ _]?id\W*$")
-_DICE = re.compile(r"(\d)(?:\s*[-,;/]\s*|\s*)(\d)")
-_DICE_AFTER_ID = re.compile(r"(?i)(?:\W|dice|rolled|roll)*+(\d\d\b(?!\.\d)|\d[\w.]*(?:[\s,;/\"'-]+\d\b)*)")
-_WORD = re.compile(r"[A-Z]?[a-z]*|[A-Z]*")
-_HYPHENS = str.maketrans({"\ufeff": "", "\u200b": "", "\u2010": "-", "\u2013": "-", "\u2212": "-"})
+Found = tuple[int, Position | InputError]  # with its line number
 
-
-def read_dice(text: str) -> Dice:
-    found = _DICE.fullmatch(tidy(text).strip(" \t\r\n\"'"))
-    if not found or not set(found.groups()) <= set("123456"):
-        raise InputError(f"dice are two numbers from 1 to 6, such as 31; {text[:40]!r} is not")
-    return int(max(found.groups())), int(min(found.groups()))
-
-
-def tidy(text: str) -> str:
-    """Undoes what word processors and web pages do to spaces, digits and hyphens."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_HYPHENS)
+_DIAGRAM_OR_ANALYSIS = re.compile(r"\|BAR\||\+-*1[23]-1[41]-|\bEq\.?:|^\s*1\. .*\d/\d")
+_DICE_LINE = re.compile(r"(?i)\b(?:dice|roll|rolls|rolled|to play)\W{0,3}(\d[-, ]?\d)\W*$")
 
 
 def read_position(text: str) -> Position:
     """The one position in `text`, checked. Dice after the ID replace any inside it."""
-    if clean := CLEAN_GNUBG_ID.fullmatch(text):
-        return _with_dice(_from_gnubg_ids(clean[1], clean[2]), clean[3]).check()
     if len(text) > LONGEST_CLIPBOARD:
         raise InputError(f"the text is longer than {LONGEST_CLIPBOARD:,} characters")
-    text = tidy(text).strip()
-    if len(text.splitlines()) == 1:
-        return _read_line(text)
-    found = [position for _, position in find_positions(text)]
+    lines = split_lines(tidy(text).strip())
+    if len(lines) == 1:
+        return read_line(lines[0])
+    found = [position for _, position in Pasted(lines)]
     positions = [position for position in found if isinstance(position, Position)]
     if not positions:
         raise next((e for e in found if isinstance(e, InputError)), InputError("the text holds no Position ID or XGID"))
@@ -55,98 +45,97 @@ def read_position(text: str) -> Position:
     return positions[0]
 
 
-def find_positions(text: str) -> list[tuple[int, Position | InputError]]:
-    """Each ID in a list or a clipboard, with its line number. Lines with nothing like an ID are passed over."""
-    numbered = enumerate(tidy(text).splitlines(), 1)
-    lines = {number: line for number, line in numbered if line and not line.lstrip().startswith("#")}
-    match_ids = {number: line for number, line in lines.items() if _is_lone_match_id(line)}
-    found: list[tuple[int, Position | InputError]] = []
-    step = 0
-    for number, line in lines.items():
-        if not holds_id(line):
-            continue
+class Pasted:
+    """The positions in a list or in clipboards, read as they are iterated over.
+
+    In a list, where most lines are IDs, any other line is an error. Among diagrams and prose it is passed over.
+    """
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._lines = lines
+        self._id_rows: list[int] = []
+        self._match_id_rows: set[int] = set()
+        other_rows = []
+        for row, line in enumerate(lines):
+            # Comments, rules and headings.
+            if not re.search(r"\w", line) or line.lstrip().startswith("#"):
+                continue
+            if holds_id(line):
+                self._id_rows.append(row)
+            elif is_lone_match_id(line):
+                self._match_id_rows.add(row)
+            elif not line.rstrip().endswith(":"):
+                other_rows.append(row)
+        first = self._id_rows[0] if self._id_rows else len(lines)
         # Diagrams give the Match ID a line of its own. The first one shows on which side they keep it.
-        step = step or (-1 if number - 1 in match_ids else 1)
+        self._match_id_step = -1 if first - 1 in self._match_id_rows else 1
+        has_title = bool(other_rows) and other_rows[0] < first
+        is_list = len(self._id_rows) + (not has_title) > len(other_rows) and not any(
+            _DIAGRAM_OR_ANALYSIS.search(lines[row][:200]) for row in other_rows
+        )
+        dice_rows = {self._dice_row(row) for row in self._id_rows} if other_rows else set()
+        other_rows = [row for row in other_rows if row not in dice_rows]
+        self._bad_rows = [row for row in other_rows if row > first] if is_list else []
+        self.passed_over = len(other_rows) - len(self._bad_rows)
+
+    def __len__(self) -> int:
+        return len(self._id_rows)
+
+    def __iter__(self) -> Iterator[Found]:
+        paired = {row + self._match_id_step for row in self._id_rows} if self._match_id_rows else set()
+        held: Found | None = None
+        for row in sorted([*self._id_rows, *self._bad_rows, *(self._match_id_rows - paired)]):
+            found = row + 1, self._read(row)
+            if held and (both := self._one_clipboard(held, found)):
+                yield both
+                held = None
+                continue
+            if held:
+                yield held
+            held = found
+        if held:
+            yield held
+
+    def _read(self, row: int) -> Position | InputError:
+        line, beside = self._lines[row], row + self._match_id_step
         try:
-            found.append((number, _read_line(f"{line.partition(' #')[0]} {match_ids.get(number + step, '')}")))
+            if row in self._match_id_rows:
+                raise InputError("this is a Match ID with no Position ID beside it, or a damaged Position ID")
+            if beside in self._match_id_rows:
+                return read_line(f"{without_comment(line)} {self._lines[beside]}")
+            position = read_line(line)
+            if not position.dice and (below := self._dice_row(row)) and (dice := _DICE_LINE.search(self._lines[below])):
+                return replace(position, dice=read_dice(dice[1]))
         except InputError as error:
-            found.append((number, error))
-    return found
+            return error
+        return position
+
+    def _dice_row(self, row: int) -> int | None:
+        """The next line, if it gives the dice of a bare ID."""
+        below = self._lines[row + 1][:200] if row + 1 < len(self._lines) else ""
+        gives_dice = _DICE_LINE.search(below) and not holds_id(below) and not below.lstrip().startswith("#")
+        return row + 1 if gives_dice and is_bare(self._lines[row]) else None
+
+    def _one_clipboard(self, first: Found, second: Found) -> Found | None:
+        """Some programs copy a position as labelled gnubg IDs and as an XGID, which says more about the rules."""
+        for (line, labelled), (other_line, whole) in ((first, second), (second, first)):
+            if not isinstance(labelled, Position) or not isinstance(whole, Position) or labelled.board != whole.board:
+                return None
+            text = self._lines[line - 1]
+            if (
+                LABELS.search(text)
+                and not holds_whole_position(text)
+                and holds_whole_position(self._lines[other_line - 1])
+            ):
+                only_board = (
+                    labelled == Position(labelled.board) and line - 1 + self._match_id_step not in self._match_id_rows
+                )
+                if _question(labelled) == _question(whole) or (only_board and is_bare(text)):
+                    return first[0], whole
+        return None
 
 
-def holds_id(line: str) -> bool:
-    """Whether the line has an XGID or a Position ID, or starts with a damaged one."""
-    if _XGID.search(line):
-        return True
-    tokens = _id_tokens(line)
-    if not tokens or _is_lone_match_id(line):
-        return False
-    labelled_or_first = _LABELS.search(line) or not re.search("[A-Za-z]", line[: line.index(tokens[0])])
-    return any(map(_is_position_id, tokens)) or bool(labelled_or_first and len(tokens[0]) <= POSITION_ID_LENGTH + 3)
-
-
-def _is_lone_match_id(line: str) -> bool:
-    tokens = _id_tokens(line)
-    if len(tokens) != 1 or _XGID.search(line):
-        return False
-    bare = len(tokens[0]) == MATCH_ID_LENGTH and line.strip() == tokens[0] and tokens[0][-1] in "ABCDEFGH"
-    return bare or bool(_MATCH_LABEL.search(line[: line.index(tokens[0])]))
-
-
-def _id_tokens(line: str) -> list[str]:
-    """Runs of base64 that are neither words nor plays nor numbers."""
-    return [
-        token
-        for token in _TOKEN.findall(_LABELS.sub(" ", line))
-        if len(token) >= 9 and ("AAA" in token or "AA" in token[-4:] or _is_jumble(token) or _is_position_id(token))
-    ]
-
-
-def _is_position_id(token: str) -> bool:
-    with suppress(InputError):
-        return token[-1] in "AQgw" and not _WORD.fullmatch(token) and bool(read_position_id(token))
-    return False
-
-
-def _is_jumble(token: str) -> bool:
-    # Names in CamelCase have lone capitals; an ID nearly always has some side by side.
-    return bool(re.search("[A-Z][A-Z]", token) and re.search("[a-z]", token) and re.search("[a-z0-9+/][A-Z]", token))
-
-
-def _read_line(line: str) -> Position:
-    line = _LABELS.sub(" ", line.partition(" #")[0].partition("\t#")[0])
-    if found := _XGID.search(line):
-        position = read_xgid(found[1] or found[2])
-        before, after = line[: found.start()], line[found.end() :]
-    else:
-        position_text, match_text = _pick_gnubg_ids(line)
-        position = _from_gnubg_ids(position_text, match_text)
-        before, _, after = line.replace(match_text or "\n", " ").partition(position_text)
-    if _DICE.fullmatch(before.strip(" \t,;\"'")):
-        raise InputError(f"{before.strip()!r} may be dice or a number; put dice after the ID")
-    dice = _DICE_AFTER_ID.match(after)
-    return _with_dice(position, dice and re.sub("[\"']", "", dice[1])).check()
-
-
-def _pick_gnubg_ids(line: str) -> tuple[str, str | None]:
-    tokens = _id_tokens(line)
-    positions = [token for token in tokens if len(token) == POSITION_ID_LENGTH]
-    if len(positions) > 1:
-        raise InputError(f"the line holds {len(positions)} Position IDs, where one is needed")
-    if not positions:
-        if not tokens:
-            raise InputError(f"no Position ID or XGID in {line.strip()[:40]!r}")
-        # Reading the likeliest one produces the message that says what is wrong with it.
-        return next((token for token in tokens if len(token) != MATCH_ID_LENGTH), tokens[0]), None
-    others = [token for token in tokens if token != positions[0]]
-    joined = re.search(re.escape(positions[0]) + r":(?!\d\d?\b)([A-Za-z0-9+/]+)", line)
-    return positions[0], joined[1] if joined else next(iter(others), None)
-
-
-def _from_gnubg_ids(position_text: str, match_text: str | None) -> Position:
-    board = read_position_id(position_text)
-    return read_match_id(match_text, board) if match_text else Position(board)
-
-
-def _with_dice(position: Position, dice: str | None) -> Position:
-    return replace(position, dice=read_dice(dice)) if dice else position
+def _question(position: Position) -> tuple[object, ...]:
+    """What every form of ID says, whichever seat it gives the player on roll."""
+    score = position.score[position.player], position.score[1 - position.player]
+    return position.dice, position.cube, position.doubled, position.match_length, position.match_length and score

@@ -8,11 +8,13 @@ import numpy as np
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, Boards, boards_from_sides
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import LARGEST_CUBE, Position
 
 from .gnubg_ids import board_from_counts, is_crawford_game
 
 _OWNERS = {"0": None, "1": 1, "-1": 0}
+# XG's own limit, 2 to this power, stands for none.
+_USUAL_LIMIT = 10
 _FIELDS = {
     "cube": r"\d\d?",
     "cube owner": "0|1|-1",
@@ -37,9 +39,20 @@ def xgid(position: Position) -> str:
         position.score[0],
         int(position.crawford) if position.match_length else position.jacoby + 2 * position.beavers,
         position.match_length,
-        10,
+        _limit_field(position),
     )
     return "XGID=" + ":".join(map(str, fields))
+
+
+def _limit_field(position: Position) -> int:
+    if position.cube_limit == LARGEST_CUBE and position.cube < 1 << _USUAL_LIMIT:
+        return _USUAL_LIMIT
+    return position.cube_limit.bit_length() - 1
+
+
+def cube_limit(exponent: int, cube: int = 1) -> int:
+    """From the limit as XG keeps it."""
+    return LARGEST_CUBE if exponent >= _USUAL_LIMIT and cube < 1 << exponent else min(1 << exponent, LARGEST_CUBE)
 
 
 def board_letters(board: Boards) -> str:
@@ -54,21 +67,21 @@ def read_boards(texts: Sequence[str]) -> Boards:
 
 
 def read_xgid(text: str) -> Position:
-    """Takes the text after `XGID=`. The position is not checked, and the cube limit is ignored."""
+    """Takes the text after `XGID=`. The position is not checked."""
     letters, *fields = text.split(":")
     if len(fields) != len(_FIELDS):
         raise InputError(f"an XGID has 10 fields between colons; this one has {len(fields) + 1}")
     for (name, pattern), field in zip(_FIELDS.items(), fields, strict=True):
         if not re.fullmatch(pattern, field, re.ASCII):
             raise InputError(f"{field[:20]!r} is not valid as an XGID's {name}")
-    cube, owner, turn, dice, bottom_score, top_score, rules, length, _ = fields
+    cube, owner, turn, dice, bottom_score, top_score, rules, length, limit = fields
     if dice in "BR":
         raise InputError("an XGID with a beaver or raccoon pending is not supported; give the cube after it")
     if int(length) and int(rules) > 1:
         raise InputError(f"in a match an XGID's rules field is 1 for the Crawford game or 0, not {rules}")
     score = [int(top_score), int(bottom_score)]
     position = Position(
-        board=_read_board(letters, bottom_on_roll=turn == "1"),
+        board=read_board(letters, bottom_on_roll=turn == "1"),
         dice=None if dice in ("00", "D") else (int(max(dice)), int(min(dice))),
         player=int(turn == "1"),
         cube=1 << int(cube),
@@ -76,13 +89,14 @@ def read_xgid(text: str) -> Position:
         doubled=dice == "D",
         match_length=int(length),
         score=(score[0], score[1]),
+        cube_limit=cube_limit(int(limit), 1 << int(cube)),
     )
     if position.match_length:
         return replace(position, crawford=is_crawford_game(rules == "1", int(length), score), jacoby=False)
     return replace(position, jacoby=rules in "13", beavers=rules in "23")
 
 
-def _read_board(letters: str, bottom_on_roll: bool) -> bytes:
+def read_board(letters: str, bottom_on_roll: bool) -> bytes:
     if len(letters) != BAR + 1:
         raise InputError(f"an XGID's board has {BAR + 1} characters; {letters[:40]!r} has {len(letters)}")
     if not re.fullmatch("[-a-z][-A-Za-z]*[-A-Z]", letters):

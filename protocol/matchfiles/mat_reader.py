@@ -4,121 +4,147 @@ import re
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act
+from barpoint.engine.rules.game import Details
+from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.engine.rules.turn import turned
-from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
-from barpoint.protocol.ids.pasted import tidy
+from barpoint.protocol.ids.id_line import tidy
+from barpoint.protocol.ids.xgid import cube_limit, read_board
+from barpoint.protocol.lines import split_lines
 from barpoint.protocol.pipe.lines import LONGEST_LINE
 
-from .transcript import Entry, Event, GameTranscript, Transcript
-
-_LENGTH = re.compile(r"(?i)(\d{1,5})[ -]*points? +match\b")
-_GAME = re.compile(r"(?i)game +\d+\W*$")
-_PLAYERS = re.compile(r"(\S.{0,199}?) ?: *(\d{1,5}) +(\S.{0,199}?) ?: *(\d{1,5})$")
-_TAG = re.compile(r'; *\[(\w+) +"([^"]*)"\]')
-_ROW_NUMBER = re.compile(r" *\d+\)")
-_ENTRY = re.compile(
-    r"(?i)(?<![\w/])(?:(\d\d):|(doubles|takes|accepts|drops|passes|rejects|beavers|raccoons|wins|losses|resigns?)\b)"
+from .mat_rows import ENTRY, ROW_NUMBER, read_rows
+from .transcript import (
+    CENTRE,
+    Entry,
+    Event,
+    GameTranscript,
+    Result,
+    Transcript,
+    other_variation,
+    read_date,
+    read_rating,
+    signed_cube_entries,
 )
-_ILLEGAL_PLAY = re.compile(r"(?i)illegal play(?: *\((.*)\))?")
-_KINDS: dict[str, Act | Event] = {
-    "doubles": Act.DOUBLE,
-    "takes": Act.TAKE,
-    "accepts": Act.TAKE,
-    "drops": Act.PASS,
-    "passes": Act.PASS,
-    "rejects": Act.PASS,
-    "beavers": Act.BEAVER,
-    "raccoons": Event.RACCOON,
-    "wins": Event.WIN,
-}
-# A row's only entry belongs to the right-hand player if it starts past this column.
-_LAST_LEFT_COLUMN = 15
+
+_LENGTH = re.compile(r"(?i)(\d{1,5})[ -]*points? +match\b|(?:money|unlimited) (?:game|session|match)$")
+_GAME = re.compile(r"(?i)game +\d+\W*$")
+_ANY_GAME = re.compile(r"(?i)(?:^|[\r\n])\W{0,80}game[ \t\xa0]{1,9}\d{1,9}[^\w\r\n]{0,200}(?:[\r\n]|$)")
+_PLAYERS = re.compile(r"(.{0,200}?) ?: *(\d{1,5}) (.{0,200}?) ?: *(\d{1,5})$")
+_TAG = re.compile(r'\[(\w[\w ]{0,40}?) "(.*?)"\]')
+_SET_POSITION = re.compile(r"(?i); ?set pos ?= ?([^/ ]*)(?:/(-?\d{1,2}))?")
+_SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
+# Backgammon Galaxy heads a money game with its limit, as if that were the length of a match.
+_GALAXY_LIMITS = (4, 8, 16, 32, 64)
 
 
 def looks_like_mat(text: str) -> bool:
-    return any(_GAME.match(line.strip()) for line in text.splitlines()) and bool(
-        re.search(r"\d\)\s+\d\d:|(?i:point\s+match)", text)
-    )
+    return bool(_ANY_GAME.search(text) and re.search(r"\d\)\s{1,200}\d\d:|(?i:points?\s{1,9}match)", text))
 
 
 def read_mat(text: str) -> list[Transcript]:
-    """One transcript for each `N point match` heading."""
-    transcripts: list[Transcript] = []
-    tags: dict[str, str] = {}
-    for number, raw in enumerate(text.splitlines(), 1):
+    """One transcript for each `N point match` heading that has games."""
+    reader = _Reader()
+    for number, raw in enumerate(split_lines(text), 1):
         if len(raw) > LONGEST_LINE:
             raise InputError(f"line {number} is longer than {LONGEST_LINE} characters")
-        line = raw.expandtabs().replace("\xa0", " ").replace("\ufeff", "").rstrip()
-        content = " ".join(line.split())
-        games = transcripts[-1].games if transcripts else []
-        if content.startswith((";", "#")):
-            tags |= {name.lower(): value.lower() for name, value in _TAG.findall(content)}
+        reader.read(number, raw.expandtabs().replace("\xa0", " ").replace("\ufeff", "").rstrip())
+    return [_tagged(transcript, tags) for transcript, tags in reader.matches if transcript.games]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.matches: list[tuple[Transcript, dict[str, str]]] = []
+        self._tags: dict[str, str] = {}
+        self._game: GameTranscript | None = None
+        self._columns_swapped = False
+
+    def read(self, number: int, line: str) -> None:
+        content, game = " ".join(line.split()), self._game
+        is_comment = content.startswith((";", "#", "["))
+        # A name may begin like a comment.
+        may_name_players = game and not game.entries and not (is_comment and (game.score or " : " not in content))
+        if game and may_name_players and not ROW_NUMBER.match(line) and (players := _PLAYERS.match(content)):
+            self._name_players(game, players)
+        elif game and (set_position := _SET_POSITION.match(content)):
+            self._add(game, _set_up(number, set_position))
+        elif is_comment:
+            self._tags |= {name.lower(): value.strip() for name, value in _TAG.findall(content)}
         elif heading := _LENGTH.match(content):
-            transcripts.append(_new_transcript(int(heading[1]), tags))
-            tags = {}
+            self.matches.append((Transcript(int(heading[1] or 0), ("", "")), {}))
+            self._game = None
         elif _GAME.match(content):
-            if not transcripts:
-                raise InputError(f"line {number}: a game begins before any heading such as `7 point match`")
-            games.append(GameTranscript(number))
-        elif games and not games[-1].entries and not _ROW_NUMBER.match(line) and (players := _PLAYERS.match(content)):
-            games[-1].score = int(players[2]), int(players[4])
-            if len(games) == 1:
-                transcripts[-1].names = players[1].strip(), players[3].strip()
-        elif games and (_ROW_NUMBER.match(line) or _ENTRY.match(content)):
-            games[-1].entries += _read_row(number, tidy(line))
-    return transcripts
+            self._begin_game(number)
+        elif game and (ROW_NUMBER.match(line) or ENTRY.match(content) or re.search(r"\d\d: ?\w+/\w", content)):
+            self._add(game, list(read_rows(number, tidy(line))))
+
+    def _begin_game(self, number: int) -> None:
+        if not self.matches:
+            raise InputError(f"line {number}: a game begins before any heading such as `7 point match`")
+        transcript, tags = self.matches[-1]
+        if not transcript.games:
+            tags |= self._tags
+        self._game, self._tags, self._columns_swapped = GameTranscript(number), {}, False
+        transcript.games.append(self._game)
+
+    def _name_players(self, game: GameTranscript, players: re.Match[str]) -> None:
+        transcript, _ = self.matches[-1]
+        names, score = (players[1].strip(), players[3].strip()), (int(players[2]), int(players[4]))
+        if len(transcript.games) == 1:
+            transcript.names = names
+        self._columns_swapped = names != transcript.names == names[::-1]
+        game.score = score[::-1] if self._columns_swapped else score
+
+    def _add(self, game: GameTranscript, found: list[Entry] | list[Entry | Result]) -> None:
+        for each in found:
+            if isinstance(each, Result):
+                game.result = each._replace(winner=each.winner ^ self._columns_swapped)
+            elif self._columns_swapped and each.seat != CENTRE:
+                game.entries.append(replace(each, seat=1 - each.seat, board=each.board and turned(each.board)))
+            else:
+                game.entries.append(each)
 
 
-def _new_transcript(length: int, tags: dict[str, str]) -> Transcript:
-    if tags.get("variation", "backgammon") not in ("backgammon", "standard", ""):
-        raise InputError(f"this is a match of {tags['variation']}, and barpoint plays only standard backgammon")
-    return Transcript(
-        length,
-        crawford_rule=tags.get("crawford") != "off",
-        jacoby=tags.get("jacoby") == "on",
-        beavers=tags.get("beaver") == "on",
+def _set_up(number: int, found: re.Match[str]) -> list[Entry]:
+    """The board is an XGID's, with the left-hand player's checkers in capitals. The cube's sign is gnubg's."""
+    try:
+        board = read_board(found[1], bottom_on_roll=True)
+    except InputError:
+        return [Entry(number, 0, Event.UNREADABLE, text=found[0])]
+    return [Entry(number, 0, Event.SET_UP, board=board), *signed_cube_entries(number, int(found[2] or 0), 1)]
+
+
+def _tagged(transcript: Transcript, tags: dict[str, str]) -> Transcript:
+    if tags.get("variation", "").lower() not in ("backgammon", "standard", ""):
+        raise other_variation(tags["variation"])
+    crawford, jacoby, beavers = (_SWITCH.get(tags.get(name, "").lower()) for name in ("crawford", "jacoby", "beaver"))
+    limit = int(tags["cubelimit"]) if re.fullmatch(r"[1-9]\d{0,5}", tags.get("cubelimit", "")) else LARGEST_CUBE
+    is_money = (
+        "galaxy" in tags.get("site", "").lower()
+        and transcript.length in _GALAXY_LIMITS
+        and [game.score or (0, 0) for game in transcript.games] == [(0, 0)]
+    )
+    names, ratings = _players(transcript.names, tags)
+    event, round_, site = (tags.get(name) or None for name in ("event", "round", "site"))
+    return replace(
+        transcript,
+        length=0 if is_money else transcript.length,
+        names=names,
+        details=Details(read_date(tags.get("eventdate") or tags.get("date", "")), event, round_, site, ratings),
+        crawford_rule=crawford,
+        jacoby=jacoby,
+        beavers=beavers,
+        cube_limit=cube_limit(limit.bit_length() - 1),
+        money_by_guess=is_money,
     )
 
 
-def _read_row(number: int, line: str) -> list[Entry]:
-    line = re.sub(r"\(\d+;[^)]*\)|(;.*)", lambda found: "" if found[1] else found[0], line)
-    # Names inside a Snowie position could pass for entries, so search a copy with it blanked out.
-    starts = list(_ENTRY.finditer(re.sub(r"\(\d+;[^)]*\)", lambda found: " " * len(found[0]), line)))
-    ends = [start.start() for start in starts[1:]] + [len(line)]
-    lead = _ROW_NUMBER.sub("", line[: starts[0].start() if starts else len(line)], count=1).strip()
-    if lead or len(starts) > 3:
-        return [Entry(number, 0, Event.UNREADABLE, text=line.strip())]
-    entries = []
-    for order, (start, end) in enumerate(zip(starts, ends, strict=False)):
-        seat = int(order > 0 or start.start() > _LAST_LEFT_COLUMN)
-        rest = line[start.end() : end].strip()
-        if start[1]:
-            entries.append(_read_play(number, seat, start[1], rest))
-        elif kind := _KINDS.get(start[2].lower()):
-            points = re.search(r"\d{1,9}", rest)
-            entries.append(Entry(number, seat, kind, points=int(points[0]) if points else 0))
-    return entries
-
-
-def _read_play(number: int, seat: int, roll: str, text: str) -> Entry:
-    if not set(roll) <= set("123456"):
-        return Entry(number, seat, Event.UNREADABLE, text=f"{roll}: {text}")
-    entry = Entry(number, seat, Act.PLAY, (int(max(roll)), int(min(roll))), text)
-    if illegal := _ILLEGAL_PLAY.match(text):
-        return replace(entry, text="marked as an illegal play", board=_snowie_board(illegal[1] or "", seat))
-    if re.match(r"(?i)can.?n?.?t move|no move", text):
-        return replace(entry, text="")
-    return replace(entry, text=None) if "??" in text and "/" not in text else replace(entry, text=text.strip("!? "))
-
-
-def _snowie_board(text: str, mover: int) -> bytes | None:
-    """Snowie gives the position after the play, seen by the next player: the other's bar, points, own bar."""
-    try:
-        other_bar, *cells, own_bar = map(int, text.split(";")[12:38])
-        if len(cells) != 24:
-            return None
-        board = board_from_counts(*counts_by_side(cells, own_bar, other_bar))
-    except ValueError:
-        return None
-    return board if mover == 1 else turned(board)
+def _players(
+    columns: tuple[str, str], tags: dict[str, str]
+) -> tuple[tuple[str, str], tuple[float | None, float | None]]:
+    """The names and ratings. `Player 1` in the tags need not be the left-hand column."""
+    tagged = ["player 1", "player 2"]
+    if any(name and name == tags.get(tag) for name, tag in zip(columns, tagged[::-1], strict=True)):
+        tagged.reverse()
+    left, right = (name or tags.get(tag, "") for name, tag in zip(columns, tagged, strict=True))
+    left_rating, right_rating = (read_rating(tags.get(f"{tag} elo", "")) for tag in tagged)
+    return (left, right), (left_rating, right_rating)

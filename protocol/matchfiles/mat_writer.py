@@ -2,7 +2,10 @@
 
 from itertools import zip_longest
 
+from barpoint.engine.rules.board import START
 from barpoint.engine.rules.game import Act, Action, Game, Match
+from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.protocol.ids.xgid import board_letters
 from barpoint.protocol.notation import write_hops
 from barpoint.protocol.output.diagram import plural
 
@@ -11,21 +14,42 @@ _WORDS = {Act.TAKE: " Takes", Act.PASS: " Drops"}
 
 def write_mat(match: Match, left_seats: list[int] | None = None) -> str:
     """`left_seats` says, game by game, which seat the first name held, if not seat 0."""
-    lines = []
-    rules = match.games[0].start if match.games else None
-    if rules and not match.length:
-        lines += [f'; [Jacoby "{_switch(rules.jacoby)}"]', f'; [Beaver "{_switch(rules.beavers)}"]', ""]
-    lines += [f" {match.length} point match", ""]
+    lines = [f'; [{name} "{" ".join(str(value).split())}"]' for name, value in _tags(match).items() if value]
+    lines += [*[""] * bool(lines), f" {match.length} point match", ""]
     names = [" ".join(name.replace(":", " ").split()) for name in match.names]
     score = [0, 0]
     for number, (game, left) in enumerate(zip(match.games, left_seats or [0] * len(match.games), strict=True), 1):
         if match.length:
             score = [game.start.score[left], game.start.score[1 - left]]
         lines += [f" Game {number}", f" {f'{names[0]} : {score[0]}':<30} {names[1]} : {score[1]}"]
-        lines += [*_game_rows(game, left), ""]
+        lines += [*_set_position(game, left), *_game_rows(game, left), ""]
         if game.winner is not None:
             score[game.winner ^ left] += game.points
     return "\n".join(lines) + "\n"
+
+
+def _tags(match: Match) -> dict[str, object]:
+    details, rules = match.details, match.games[0].start if match.games else None
+    tags: dict[str, object] = {"Site": details.site, "Event": details.event, "Round": details.round}
+    tags["EventDate"] = details.date and details.date.replace("-", ".")
+    for seat, rating in enumerate(details.ratings):
+        tags |= {f"Player {seat + 1}": rating and match.names[seat], f"Player {seat + 1} Elo": rating}
+    if match.length:
+        tags["Crawford"] = _switch(match.crawford_rule)
+    elif rules:
+        tags |= {"Jacoby": _switch(rules.jacoby), "Beaver": _switch(rules.beavers)}
+    if rules and rules.cube_limit < LARGEST_CUBE:
+        tags["CubeLimit"] = rules.cube_limit
+    return tags
+
+
+def _set_position(game: Game, left: int) -> list[str]:
+    """XG's line for a game that does not begin at the beginning."""
+    start = game.actions[0].position if game.actions else game.position
+    if (start.points == START).all() and start.cube_owner is None:
+        return []
+    cube = 0 if start.cube_owner is None else (start.cube.bit_length() - 1) * (-1 if start.cube_owner == left else 1)
+    return [f"; Set Pos={board_letters(start.seen_by(left))}/{cube}"]
 
 
 def _switch(on: bool) -> str:

@@ -1,169 +1,221 @@
-"""Replays a transcript through the rules. A fault costs as little of the match as it can."""
+"""Replays a transcript as a match: settles the rules that it was played by, and checks its scores."""
 
+import re
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from itertools import pairwise
 
 from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.game import Act, Game, Match
-from barpoint.engine.rules.position import Position
-from barpoint.engine.rules.turn import legal_results, move_checkers, turned
-from barpoint.protocol.notation import find_play, read_steps
+from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.protocol.lines import Problem
 
-from .transcript import Entry, Event, GameTranscript, Transcript
+from .game_replay import GameReplay
+from .transcript import UNNAMED, Event, GameTranscript, Transcript, read_rating
 
-
-class Problem(NamedTuple):
-    line: int
-    message: str
+_SETTINGS = (Event.SET_UP, Event.TURN, Event.CUBE_VALUE, Event.CUBE_OWNER)
+_NAME_WITH_RATING = re.compile(r"(.+?) ?(?:, ?(\d{3,4}(?:\.\d+)?|0)(?:/\d+)?|\((\d{3,4}(?:\.\d+)?)\))")
 
 
 @dataclass
 class Replayed:
     match: Match
     problems: list[Problem] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)  # what the file leaves open, and how it was taken
 
 
 def replay(transcript: Transcript) -> Replayed:
-    replayed = Replayed(Match(transcript.names, transcript.length))
-    games, length = replayed.match.games, transcript.length
-    beavers = transcript.beavers or any(e.kind == Act.BEAVER for game in transcript.games for e in game.entries)
-    rules = Position(match_length=length, jacoby=transcript.jacoby and not length, beavers=beavers).check()
-    check_score_is_in_table(rules)
-    for recorded in transcript.games:
-        score = recorded.score or (games[-1].final_score() if games else (0, 0))
-        first_at_match_point = score.count(length - 1) == 1 and not (games and length - 1 in games[-1].start.score)
-        # A file that begins in mid-match may begin after the Crawford game; a double gives that away.
-        doubled = any(entry.kind == Act.DOUBLE for entry in recorded.entries)
-        crawford = transcript.crawford_rule and first_at_match_point and not doubled
-        try:
-            game = Game(replace(rules, score=score, crawford=crawford).check())
-        except InputError as error:
-            replayed.problems.append(Problem(recorded.line, f"{error}, so this game is left out"))
-            continue
-        replayed.problems += _GameReplay(game, transcript.names).run(recorded)
-        games.append(game)
-    if not any(game.actions for game in games):
-        reason = "line {}: {}".format(*replayed.problems[0]) if replayed.problems else "it has no games"
-        raise InputError(f"no play of the match could be read ({reason})")
-    if games[-1].over and length and games[-1].next_game():
-        last = transcript.games[-1]
-        line = max(entry.line for entry in last.entries) if last.entries else last.line
-        replayed.problems.append(Problem(line, "the file ends before the match does; it may be truncated"))
-    return replayed
+    is_open = transcript.jacoby is None and not transcript.length
+    # Where the Jacoby rule is open it is taken as on, as gnubg and XG have it, unless the results say otherwise.
+    played = _MatchReplay(replace(transcript, jacoby=transcript.cube_limit > 1) if is_open else transcript)
+    if is_open and transcript.cube_limit > 1:
+        if played.jacoby_shown == {False}:
+            played = _MatchReplay(replace(transcript, jacoby=False))
+            played.assume("no Jacoby rule, since a gammon counted with the cube unturned")
+        elif played.jacoby_shown:
+            played.assume("the Jacoby rule, since a gammon counted as a single game")
+        else:
+            played.assume("the Jacoby rule, which the file does not mention (--no-jacoby overrules this)")
+    return played.replayed
 
 
-class _GameReplay:
-    def __init__(self, game: Game, names: tuple[str, str]) -> None:
-        self._game = game
-        self._names = names
-        self._problems: list[Problem] = []
-        self._whose_turn_is_open = True
-        self._beavered = False
+def saved_position(transcript: Transcript) -> Position | None:
+    """The position, if setting one up is all that the transcript does."""
+    [recorded, *others] = transcript.games
+    kinds = [entry.kind for entry in recorded.entries]
+    if Event.SET_UP in kinds and kinds[-1] == Act.DOUBLE:
+        kinds.pop()
+    if others or recorded.result or not kinds or any(kind not in _SETTINGS for kind in kinds):
+        return None
+    score = recorded.score or (0, 0)
+    rules = _rules_of(replace(transcript, beavers=transcript.beavers is not False))
+    crawford = bool(recorded.crawford) and score.count(transcript.length - 1) == 1
+    played = GameReplay(replace(rules, score=score, crawford=crawford).check(), recorded, transcript.names)
+    if played.problems:
+        raise InputError(played.problems[0].message.partition("; this game")[0])
+    return played.game.position
 
-    def run(self, recorded: GameTranscript) -> list[Problem]:
-        entries = [entry for entry in recorded.entries if entry.kind != Event.WIN]
-        win = next((entry for entry in recorded.entries if entry.kind == Event.WIN), None)
-        followed = True
-        for entry in entries:
-            try:
-                self._follow(entry, last=entry is entries[-1], resigned=entry is entries[-1] and win is not None)
-            except InputError as error:
-                self._problems.append(Problem(entry.line, f"{error}; this game is left out from here on"))
-                followed = False
-                break
-        if win and not self._game.over:
-            cube = self._game.position.cube
-            # A game that was not followed to its end may have seen more doubles.
-            most = 3 * cube if followed else win.points
-            self._game.end(win.seat, min(win.points, most) or cube)
-        elif win and not self._game.start.match_length and win.points == self._game.position.cube:
-            # A gammon that the file scores as a single game was played under the Jacoby rule.
-            self._game.points = win.points
-        elif not self._game.over:
-            line = entries[-1].line if entries else recorded.line
-            self._problems.append(Problem(line, "this game has no result; the file may be truncated"))
-        return self._problems
 
-    def _follow(self, entry: Entry, last: bool, resigned: bool) -> None:
-        game, position = self._game, self._game.position
-        answers_beaver, self._beavered = self._beavered, False
-        match entry.kind:
-            case Event.UNREADABLE:
-                raise InputError(f"cannot read {(entry.text or '')[:60]!r}")
-            case Event.SET_UP if entry.board:
-                game.position = replace(position, board=entry.board, player=0, dice=None).check()
-                self._whose_turn_is_open = True
-            case Event.CUBE_VALUE:
-                game.position = replace(position, cube=entry.points).check()
-            case Event.CUBE_OWNER:
-                game.position = replace(position, cube_owner=None if entry.seat < 0 else entry.seat)
-            case Event.RACCOON | Act.DOUBLE | Act.BEAVER if answers_beaver:
-                game.position = replace(position, cube=2 * position.cube, cube_owner=entry.seat).check()
-                self._beavered = True
-            case Act.TAKE if answers_beaver:
-                pass
-            case Act.PASS if answers_beaver:
-                game.end(1 - entry.seat, position.cube // 2)
-            case Act.DOUBLE | Act.BEAVER if position.doubled:
-                game.position = replace(position, beavers=True)
-                game.act_on_cube(Act.BEAVER)
-                self._beavered = True
-            case Act.TAKE | Act.PASS:
-                game.act_on_cube(entry.kind)
-            case Act.DOUBLE:
-                self._give_turn_to(entry.seat)
-                game.act_on_cube(Act.DOUBLE)
-            case Act.PLAY:
-                self._give_turn_to(entry.seat)
-                self._play(entry, last, resigned)
-            case _:
-                raise InputError("no double has been offered")
+def _rules_of(transcript: Transcript) -> Position:
+    money = not transcript.length
+    beavered = any(
+        first.kind == Act.DOUBLE and second.kind in (Act.DOUBLE, Act.BEAVER)
+        for game in transcript.games
+        for first, second in pairwise(game.entries)
+    )
+    return Position(
+        match_length=transcript.length,
+        jacoby=bool(transcript.jacoby) and money,
+        beavers=bool(transcript.beavers) or beavered,
+        cube_limit=transcript.cube_limit,
+    ).check()
 
-    def _give_turn_to(self, seat: int) -> None:
-        position = self._game.position
-        if seat != position.player and not self._game.over:
-            if not self._whose_turn_is_open and not self._is_closed_out(position):
-                raise InputError(f"{self._names[seat]} acts out of turn")
-            self._game.position = replace(position, board=turned(position.board), player=seat)
-        self._whose_turn_is_open = False
 
-    @staticmethod
-    def _is_closed_out(position: Position) -> bool:
-        """Transcribers leave out the rolls of a player who cannot move."""
-        return not position.doubled and all(
-            0 in legal_results(position.board, (die, die)).values() for die in range(1, 7)
-        )
-
-    def _play(self, entry: Entry, last: bool, resigned: bool) -> None:
-        game, dice = self._game, entry.dice
-        assert dice
-        game.roll(dice)
-        board = game.position.board
-        legal = legal_results(board, dice)
-        name = f"{self._names[entry.seat]}'s {dice[0]}{dice[1]}"
-        if entry.text is None or (last and not entry.text and 0 not in legal.values()):
-            if len(legal) == 1 and not last:
-                game.play(*next(iter(legal.items())))
-            elif not last:
-                raise InputError(f"the play of {name} was not recorded")
+class _MatchReplay:
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript, self._rules = transcript, _rules_of(transcript)
+        self.replayed = Replayed(_empty_match(transcript))
+        self.jacoby_shown: set[bool] = set()
+        self._games = self.replayed.match.games
+        self._previous: Game | None = None
+        if transcript.money_by_guess:
+            self.assume(
+                "money play, since Backgammon Galaxy heads a money game with its limit (--length overrules this)"
+            )
+        for recorded in transcript.games:
+            self._add(recorded)
+        if not any(game.actions or game.over for game in self._games):
+            problems = self.replayed.problems
+            reason = "line {}: {}".format(*problems[0]) if problems else "it has no moves"
+            raise InputError(f"no play of the match could be read ({reason})")
+        self._check_ending()
+        if not transcript.length and transcript.beavers is None and self._rules.cube_limit > 1:
+            if self._rules.beavers:
+                self.assume("beavers, since one was played")
             else:
-                game.play(turned(board), rated=False)
-                if entry.text is None or not resigned:
-                    self._report(entry, f"the play of {name} was not recorded, and is not rated")
+                self.assume("no beavers, which the file does not mention (--beavers overrules this)")
+
+    def assume(self, assumption: str) -> None:
+        if assumption not in self.replayed.assumptions:
+            self.replayed.assumptions.append(assumption)
+
+    def _add(self, recorded: GameTranscript) -> None:
+        is_last = recorded is self._transcript.games[-1]
+        if is_last and self._games and not recorded.entries and not recorded.result:
+            # Programs begin the next game as soon as one ends.
             return
         try:
-            game.play(*find_play(board, dice, entry.text))
-        except InputError as fault:
-            try:
-                if entry.board:
-                    result = entry.board if entry.seat == 1 else turned(entry.board)
-                else:
-                    result = turned(move_checkers(board, read_steps(entry.text)))
-            except InputError as error:
-                raise InputError(f"{name} cannot be played as written: {error}") from error
-            game.play(result, rated=False)
-            self._report(entry, f"{name} is illegal and is not rated: {entry.text if entry.board else fault}")
+            score = self._score_of(recorded)
+            start = replace(self._rules, score=score, crawford=self._is_crawford(recorded, score)).check()
+            check_score_is_in_table(start)
+        except InputError as error:
+            self._warn(recorded.line, f"{error}, so this game is left out")
+            self._previous = None
+            return
+        played = self._play(self._within_the_cube_limit(start, recorded), recorded)
+        game = played.game
+        self.replayed.problems += played.problems
+        if not game.over and not (is_last and self._transcript.is_whole):
+            line = recorded.entries[-1].line if recorded.entries else recorded.line
+            self._warn(line, f"this game has no result{'; the file may be truncated' * is_last}")
+        if game.over and game.position.cube_owner is None and (game.margin > 1 or game.resigned_at):
+            if game.points > game.position.cube:
+                self.jacoby_shown.add(False)
+            elif game.margin and recorded.result:
+                self.jacoby_shown.add(True)
+        self._games.append(game)
+        self._previous = game
 
-    def _report(self, entry: Entry, message: str) -> None:
-        self._problems.append(Problem(entry.line, message))
+    def _play(self, start: Position, recorded: GameTranscript) -> GameReplay:
+        """A .mat file shows automatic doubles only by a first double, or a result, that is too large."""
+        names = self.replayed.match.names
+        played = GameReplay(start, recorded, names)
+        if start.match_length or not played.problems or any(e.kind == Event.CUBE_VALUE for e in recorded.entries):
+            return played
+        cube: float = next((entry.points / 2 for entry in recorded.entries if entry.kind == Act.DOUBLE), 0)
+        game = played.game
+        if not cube and played.points_by_rules and game.points != game.margin:
+            cube = game.points / played.points_by_rules
+        if cube not in (2, 4, 8, 16) or cube >= start.cube_limit:
+            return played
+        self.assume(f"automatic doubles to {cube:.0f} in game {len(self._games) + 1}")
+        return GameReplay(replace(start, cube=int(cube)), recorded, names)
+
+    def _score_of(self, recorded: GameTranscript) -> tuple[int, int]:
+        previous, score = self._previous, recorded.score
+        if previous is None:
+            return score or (0, 0)
+        # Some programs keep no running score for money.
+        if score is None or (score == (0, 0) and not self._rules.match_length):
+            return previous.final_score()
+        gains = [now - before for now, before in zip(score, previous.start.score, strict=True)]
+        if not previous.over and min(gains) == 0 < max(gains):
+            previous.end(gains.index(max(gains)), max(gains))
+        elif score != previous.final_score():
+            self._warn(
+                recorded.line,
+                "the last game's result and this game's score disagree: {}-{} against {}-{}, which is used".format(
+                    *previous.final_score(), *score
+                ),
+            )
+        return score
+
+    def _is_crawford(self, recorded: GameTranscript, score: tuple[int, int]) -> bool:
+        match_point, rule = self._rules.match_length - 1, self._transcript.crawford_rule
+        if score.count(match_point) != 1 or rule is False:
+            return False
+        if recorded.crawford is None and self._games and match_point in self._games[-1].start.score:
+            return False
+        # A file that begins in mid-match may begin after the Crawford game, unless the trailer has yet to score.
+        is_surely_first = bool(self._games) or min(score) == 0
+        double = next((entry for entry in recorded.entries if entry.kind == Act.DOUBLE), None)
+        if double and (recorded.crawford or (recorded.crawford is None and is_surely_first)):
+            if rule:
+                self._warn(double.line, "this is a double in the Crawford game, which is rated as an ordinary game")
+            else:
+                self.assume("no Crawford rule, since there is a double in what would be that game")
+                self.replayed.match.crawford_rule = False
+        if double or recorded.crawford is not None:
+            return not double and bool(recorded.crawford)
+        if not is_surely_first:
+            self.assume("the first game is the Crawford game")
+        elif rule is None:
+            self.assume("the Crawford rule, which the file does not mention")
+        return True
+
+    def _within_the_cube_limit(self, start: Position, recorded: GameTranscript) -> Position:
+        doubles = [entry for entry in recorded.entries if entry.kind in (Act.DOUBLE, Act.BEAVER)]
+        allowed = start.cube_limit.bit_length() - 1
+        if len(doubles) <= allowed or start.cube_limit == LARGEST_CUBE:
+            return start
+        self._warn(
+            doubles[allowed].line, f"this double passes the cube's limit of {start.cube_limit}, which is set aside"
+        )
+        return replace(start, cube_limit=LARGEST_CUBE)
+
+    def _check_ending(self) -> None:
+        last, transcript = self._transcript.games[-1], self._transcript
+        said_to_end = transcript.is_whole or (last.result and last.result.ends_match)
+        if (
+            transcript.length
+            and self._previous
+            and self._previous.over
+            and self._previous.next_game()
+            and not said_to_end
+        ):
+            line = last.result.line if last.result else last.entries[-1].line if last.entries else last.line
+            self._warn(line, "the file ends before the match does; it may be truncated")
+
+    def _warn(self, line: int, message: str) -> None:
+        self.replayed.problems.append(Problem(line, message))
+
+
+def _empty_match(transcript: Transcript) -> Match:
+    """Some sites add a player's rating to the name, which would then change with every match."""
+    names, ratings = list(transcript.names), list(transcript.details.ratings)
+    for seat, name in enumerate(transcript.names):
+        names[seat] = name.strip() or UNNAMED[seat]
+        if len(name) < 300 and (rated := _NAME_WITH_RATING.fullmatch(name)):
+            names[seat], ratings[seat] = rated[1], ratings[seat] or read_rating(rated[2] or rated[3])
+    details = replace(transcript.details, ratings=(ratings[0], ratings[1]))
+    return Match((names[0], names[1]), transcript.length, [], details, transcript.crawford_rule is not False)

@@ -1,4 +1,4 @@
-"""Reads gnubg's SGF matches. White is seat 0, and the letters a to x are White's points 1 to 24."""
+"""Reads gnubg's SGF matches and positions. White is seat 0, and the letters a to x are White's points 1 to 24."""
 
 import re
 from collections.abc import Iterator
@@ -6,18 +6,35 @@ from dataclasses import dataclass, field
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR
-from barpoint.engine.rules.game import Act
+from barpoint.engine.rules.game import Act, Details
+from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.protocol.ids.gnubg_ids import board_from_counts
 
-from .transcript import Entry, Event, GameTranscript, Transcript
+from .transcript import (
+    CENTRE,
+    Entry,
+    Event,
+    GameTranscript,
+    Result,
+    Transcript,
+    other_variation,
+    play_entry,
+    read_date,
+    read_rating,
+)
+
+MOST_NODES = 300_000
 
 _TOKEN = re.compile(r"[();]|[A-Z]+|\[((?:[^\\\]]++|\\.)*+)(\]|\\?\Z)", re.DOTALL)
 _PLAY = re.compile(r"([1-6])([1-6])((?:[a-z]{2}){0,4})")
 _CUBE_ACTS = {"double": Act.DOUBLE, "take": Act.TAKE, "drop": Act.PASS}
 _SEATS = {"W": 0, "B": 1}
+_OWNERS = {"w": 0, "b": 1, "c": CENTRE}
+# Analysis takes up most of a file, and is not kept.
+_KEPT = re.compile(r"GM|AP|MI|RU|RE|P[WBCL]|[WB]R?|DT|EV|RO|A[WB]|C[VP]|DI")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Node:
     line: int
     values: dict[str, list[str]] = field(default_factory=dict)
@@ -32,67 +49,90 @@ def looks_like_sgf(text: str) -> bool:
 
 def read_sgf(text: str) -> list[Transcript]:
     transcripts: list[Transcript] = []
-    for root, *nodes in _games(text):
+    for (root, *nodes), is_whole in _games(text):
         if root.first("GM") != "6":
             if transcripts and "GM" not in root.values:
+                transcripts[-1].is_whole = False
                 break
             raise InputError(f"line {root.line}: this SGF file is not of backgammon")
-        facts = {key: int(value) for key, value in re.findall(r"(\w+):(\d{1,5})", " ".join(root.values.get("MI", [])))}
+        facts = {
+            fact[1]: int(fact[2])
+            for value in root.values.get("MI", [])
+            if (fact := re.fullmatch(r"\s?(\w{1,20}):(\d{1,5})\s?", value))
+        }
         if not transcripts or facts.get("game") == 0:
             transcripts.append(_new_transcript(root, facts.get("length", 0)))
         game = GameTranscript(root.line, (facts["ws"], facts["bs"]) if {"ws", "bs"} <= facts.keys() else None)
-        game.entries = [entry for node in nodes for entry in _entries(node)]
+        game.entries = [entry for node in (root, *nodes) for entry in _entries(node)]
+        game.crawford = "CrawfordGame" in root.first("RU").split(":")
         # The result stands first in the file; it means nothing if the file stops before the game does.
-        if (result := re.match(r"([WB])\+(\d{1,9})", root.first("RE"))) and "end" in root.values:
-            game.entries.append(Entry(root.line, _SEATS[result[1]], Event.WIN, points=int(result[2])))
+        if (result := re.match(r"([WB])\+(\d{1,9})(R\(forfeit)?", root.first("RE"))) and is_whole:
+            game.result = Result(root.line, _SEATS[result[1]], int(result[2]), forfeit=bool(result[3]))
         transcripts[-1].games.append(game)
+        transcripts[-1].is_whole = is_whole
     return transcripts
 
 
 def _new_transcript(root: _Node, length: int) -> Transcript:
     rules = root.first("RU").split(":")
     if variation := next((rule for rule in rules if rule.startswith(("Nack", "Hyper"))), None):
-        raise InputError(f"this is a match of {variation}, and barpoint plays only standard backgammon")
-    names = root.first("PW", "White"), root.first("PB", "Black")
-    return Transcript(length, names, crawford_rule="Crawford" in rules, jacoby="Jacoby" in rules)
+        raise other_variation(variation)
+    event, round_, site = (root.first(name) or None for name in ("EV", "RO", "PC"))
+    ratings = read_rating(root.first("WR")), read_rating(root.first("BR"))
+    # gnubg keeps neither beavers nor a limit; barpoint adds them to its rules.
+    limit = re.search(r"\bCubeLimit(2|4|8|16|32|64|128|256|512)\b", root.first("RU"))
+    return Transcript(
+        length,
+        (root.first("PW", "White"), root.first("PB", "Black")),
+        details=Details(read_date(root.first("DT")), event, round_, site, ratings),
+        crawford_rule="Crawford" in rules,
+        jacoby="Jacoby" in rules,
+        beavers="Beavers" in rules if root.first("AP").startswith("barpoint") else None,
+        cube_limit=1 if "NoCube" in rules else int(limit[1]) if limit else LARGEST_CUBE,
+    )
 
 
-def _games(text: str) -> Iterator[list[_Node]]:
-    """The main line of each game tree. The root of a tree that is complete gets the value `end`."""
+def _games(text: str) -> Iterator[tuple[list[_Node], bool]]:
+    """The main line of each game tree, and whether the tree is complete."""
     nodes: list[_Node] = []
-    values: list[str] = []
-    depth, line, read, in_main_line = 0, 1, 0, True
+    values: list[str] | None = None
+    depth, line, read, node_count, in_main_line = 0, 1, 0, 0, True
     for token in _TOKEN.finditer(text):
-        line += text.count("\n", read, token.start())
-        read = token.start()
         if token[0] == "(":
             depth += 1
         elif token[0] == ")" and depth:
             depth -= 1
             in_main_line = not depth
             if nodes and not depth:
-                nodes[0].values["end"] = []
-                yield nodes
+                yield nodes, True
                 nodes = []
         elif not depth or not in_main_line:
             continue
         elif token[0] == ";":
+            if (node_count := node_count + 1) > MOST_NODES:
+                raise InputError(f"it has more than the limit of {MOST_NODES:,} SGF nodes")
+            line += text.count("\n", read, token.start())
+            read = token.start()
             nodes.append(_Node(line))
         elif token[2] == "]":
-            values.append(re.sub(r"\\(.)", r"\1", token[1]))
+            if values is not None:
+                values.append(re.sub(r"\\(.)", r"\1", token[1]) if "\\" in token[1] else token[1])
         elif nodes and token[1] is None:
-            values = nodes[-1].values.setdefault(token[0], [])
+            values = nodes[-1].values.setdefault(token[0], []) if _KEPT.fullmatch(token[0]) else None
     if nodes:
-        yield nodes
+        yield nodes, False
 
 
 def _entries(node: _Node) -> Iterator[Entry]:
     if "AW" in node.values or "AB" in node.values:
         yield _set_up(node)
     if node.first("CV").isdecimal():
-        yield Entry(node.line, -1, Event.CUBE_VALUE, points=int(node.first("CV")[:9]))
-    if node.first("CP") in ("w", "b", "c"):
-        yield Entry(node.line, "wb".find(node.first("CP")), Event.CUBE_OWNER)
+        yield Entry(node.line, CENTRE, Event.CUBE_VALUE, points=int(node.first("CV")[:9]))
+    if node.first("CP") in _OWNERS:
+        yield Entry(node.line, _OWNERS[node.first("CP")], Event.CUBE_OWNER)
+    if node.first("PL") in _SEATS:
+        dice = sorted(map(int, node.first("DI"))) if re.fullmatch("[1-6]{2}", node.first("DI")) else None
+        yield Entry(node.line, _SEATS[node.first("PL")], Event.TURN, (dice[1], dice[0]) if dice else None)
     for colour, seat in _SEATS.items():
         for value in node.values.get(colour, [])[:1]:
             if value in _CUBE_ACTS:
@@ -100,7 +140,7 @@ def _entries(node: _Node) -> Iterator[Entry]:
             elif play := _PLAY.fullmatch(value):
                 points = [str(_point(letter, seat)) for letter in play[3]]
                 steps = " ".join(map("/".join, zip(points[::2], points[1::2], strict=True)))
-                yield Entry(node.line, seat, Act.PLAY, (int(max(play[1], play[2])), int(min(play[1], play[2]))), steps)
+                yield play_entry(node.line, seat, (int(play[1]), int(play[2])), steps)
             else:
                 yield Entry(node.line, seat, Event.UNREADABLE, text=value)
 
@@ -113,7 +153,7 @@ def _point(letter: str, seat: int) -> int:
 def _set_up(node: _Node) -> Entry:
     sides = []
     for seat, name in enumerate(("AW", "AB")):
-        points = [_point(value, seat) for value in node.values.get(name, []) if re.fullmatch("[a-y]", value)]
+        points = [_point(value, seat) for value in node.values.get(name, [])[:100] if re.fullmatch("[a-y]", value)]
         sides.append([points.count(point) for point in range(1, BAR + 1)])
     try:
         return Entry(node.line, 0, Event.SET_UP, board=board_from_counts(*sides))

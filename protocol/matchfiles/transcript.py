@@ -1,46 +1,106 @@
 """What a match file says happened, before the rules have looked at it."""
 
+import datetime
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
+from barpoint.engine.errors import InputError
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.game import Act
+from barpoint.engine.rules.game import Act, Details
+from barpoint.engine.rules.position import LARGEST_CUBE
+
+UNNAMED = ("Player 1", "Player 2")
+CENTRE = -1
 
 
 class Event(Enum):
     """What a file can record besides the acts of the rules."""
 
     RACCOON = auto()
-    WIN = auto()
     SET_UP = auto()  # the file says where the checkers stand
+    TURN = auto()  # or who is on roll, perhaps with dice
     CUBE_VALUE = auto()
-    CUBE_OWNER = auto()  # the entry's seat, or -1 for the centre
+    CUBE_OWNER = auto()  # the entry's seat, or CENTRE
+    STRAY = auto()  # text that is no action, and can be passed over
     UNREADABLE = auto()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     line: int
     seat: int
     kind: Act | Event
     dice: Dice | None = None
-    text: str | None = None  # of a play; None if it went unrecorded
-    points: int = 0  # of a win, or a cube's value
-    board: bytes | None = None  # seen by seat 0: of a set-up, or after a play that is marked as illegal
+    text: str | None = None  # of a play: empty if left blank, and None if marked as unrecorded
+    points: int = 0  # the cube's value, as set or as doubled to
+    board: bytes | None = None  # seen by seat 0: of a set-up, or after a play if the file gives that
 
 
-@dataclass
+class Result(NamedTuple):
+    line: int
+    winner: int
+    points: int  # 0 if not given
+    ends_match: bool = False  # the file says so
+    forfeit: bool = False  # likewise
+
+
+@dataclass(slots=True)
 class GameTranscript:
     line: int
     score: tuple[int, int] | None = None
     entries: list[Entry] = field(default_factory=list)
+    result: Result | None = None
+    crawford: bool | None = None  # whether this is the Crawford game, in formats that mark it
 
 
 @dataclass
 class Transcript:
+    """A rule that the file does not mention is None."""
+
     length: int
-    names: tuple[str, str] = ("Player 1", "Player 2")
+    names: tuple[str, str] = UNNAMED
     games: list[GameTranscript] = field(default_factory=list)
-    crawford_rule: bool = True
-    jacoby: bool = False
-    beavers: bool = False
+    details: Details = field(default_factory=Details)
+    crawford_rule: bool | None = None
+    jacoby: bool | None = None
+    beavers: bool | None = None
+    cube_limit: int = LARGEST_CUBE
+    is_whole: bool = False  # the format shows that the file was not cut short, so it may stop in mid-game
+    money_by_guess: bool = False  # it is headed as a match
+
+
+def cube_entries(line: int, value: int, owner: int) -> list[Entry]:
+    return [Entry(line, CENTRE, Event.CUBE_VALUE, points=value), Entry(line, owner, Event.CUBE_OWNER)]
+
+
+def signed_cube_entries(line: int, code: int, positive_seat: int) -> list[Entry]:
+    """XG's code is the cube's logarithm, with the sign for its owner."""
+    owner = CENTRE if code == 0 else positive_seat if code > 0 else 1 - positive_seat
+    return cube_entries(line, 1 << min(abs(code), 20), owner)
+
+
+def play_entry(line: int, seat: int, dice: tuple[int, int], text: str | None, board: bytes | None = None) -> Entry:
+    if not 1 <= min(dice) <= max(dice) <= 6:
+        return Entry(line, seat, Event.UNREADABLE, text=f"{dice[0]}{dice[1]}: {text or ''}")
+    return Entry(line, seat, Act.PLAY, (max(dice), min(dice)), text, board=board)
+
+
+def other_variation(name: str) -> InputError:
+    return InputError(f"this is a match of {name[:40]}, and barpoint plays only standard backgammon")
+
+
+def read_date(text: str) -> str | None:
+    """Only a date with the year first is rewritten, since 01/02/2024 has two meanings."""
+    if parts := re.match(r"(\d{4})[-./](\d\d?)[-./](\d\d?)\b", text):
+        with suppress(ValueError):
+            return datetime.date(*map(int, parts.groups())).isoformat()
+    return text if re.search("[1-9]", text) else None
+
+
+def read_rating(text: str) -> float | None:
+    """Such as `1600.00/35`, where the second number is the player's experience."""
+    number = re.match(r"\s*(\d{1,5}(?:[.,]\d{1,6})?)", text)
+    return float(number[1].replace(",", ".")) or None if number else None

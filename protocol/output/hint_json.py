@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -15,7 +16,7 @@ from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.ids.gnubg_ids import match_id, position_ids
 from barpoint.protocol.notation import write_play, write_plays
 
-from .hint_text import cube_verdict
+from .hint_text import cube_verdict, resignation_answer
 
 _DECIMALS = 5
 _ZERO = f"{0:.{_DECIMALS}f}"
@@ -72,6 +73,7 @@ def play_lines(lists: PlayLists, ids: Sequence[str], cubeful: bool, lines: Seque
 
 
 def _hint_objects(hints: Sequence[Hint]) -> list[dict[str, Any]]:
+    hints = [replace(hint, plays=(), cube=None) if hint.resignation else hint for hint in hints]
     boards = stack_boards(board for hint in hints for board in (hint.position.board, *(p.board for p in hint.plays)))
     ids = iter(position_ids(boards))
     return [_hint_object(hint, ids) for hint in hints]
@@ -86,7 +88,15 @@ def _hint_object(hint: Hint, ids: Iterator[str]) -> dict[str, Any]:
         "equity": round(hint.equity, _DECIMALS),
         "probabilities": _probability_object(hint.probabilities),
     }
-    if hint.cube:
+    if (answer := hint.resignation) and hint.position.resignation:
+        fields["resignation"] = {
+            "size": hint.position.resignation.size,
+            "accepted": round(answer.accepted, _DECIMALS),
+            "rejected": round(answer.rejected, _DECIMALS),
+            "accept": answer.accept,
+            "action": resignation_answer(answer).capitalize(),
+        }
+    elif hint.cube:
         fields["cube"] = cube_object(hint.cube, hint.position.cube_owner is not None)
     elif hint.position.dice:
         fields["plays"] = [

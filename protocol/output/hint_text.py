@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities
+from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities, ResignationAnswer
 from barpoint.engine.rules.position import Decision, Position, stack_boards
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, match_id, position_ids
 from barpoint.protocol.notation import write_play, write_plays
 
 CHANCES_HEADING = "  Win Gammon   BG    Lose Gammon   BG"
+GAME_SIZES = {1: "single game", 2: "gammon", 3: "backgammon"}
 _NO_LEGAL_PLAY = "No legal play"
 
 
@@ -28,6 +29,10 @@ def cube_answer(cube: CubeAction) -> str:
     return "beaver" if cube.beaver else "take" if cube.take else "pass"
 
 
+def resignation_answer(answer: ResignationAnswer) -> str:
+    return "accept" if answer.accept else "reject"
+
+
 def describe_stakes(position: Position) -> str:
     """From the side on roll."""
     if position.match_length:
@@ -38,13 +43,16 @@ def describe_stakes(position: Position) -> str:
     else:
         parts = ["money", *["Jacoby"] * position.jacoby, *["beavers"] * position.beavers]
     owner = {None: "centred", position.player: "owned"}.get(position.cube_owner, "the opponent's")
-    return ", ".join([*parts, f"cube {position.cube} {owner}"])
+    cube = f"cube {position.cube} {owner}{' and at its limit' * (position.cube >= position.cube_limit)}"
+    return ", ".join([*parts, "no cube" if position.cube_limit == 1 == position.cube else cube])
 
 
 def hint_table(hint: Hint) -> str:
     position = hint.position
     lines = [f"{gnubg_id(position)}  {describe_stakes(position)}{'' if hint.cubeful else '; cubeless equities'}"]
-    if hint.plays:
+    if hint.resignation:
+        lines += _resignation_rows(hint, hint.resignation)
+    elif hint.plays:
         lines += _play_rows(hint)
     elif hint.cube:
         lines += _cube_rows(hint, hint.cube)
@@ -67,13 +75,18 @@ def play_summaries(lists: PlayLists, ids: Sequence[str], cubeful: bool) -> list[
 
 
 def cube_summaries(hints: Sequence[Hint]) -> list[str]:
-    """Hints without dice, on one line each."""
+    """Hints that are not about a play, on one line each."""
     boards = position_ids(stack_boards(hint.position.board for hint in hints))
     return [f"{board}:{match_id(hint.position)}  {_summary(hint)}" for hint, board in zip(hints, boards, strict=True)]
 
 
 def _summary(hint: Hint) -> str:
-    if cube := hint.cube:
+    if offer := hint.resignation:
+        answer = (
+            f"{_resignation_advice(hint, offer)} | accept {offer.accepted:+.3f} | reject {offer.rejected:+.3f} "
+            f"({hint.plies}-ply)"
+        )
+    elif cube := hint.cube:
         answer = (
             f"{_cube_advice(hint, cube)} | no double {cube.no_double:+.3f} | take {cube.double_take:+.3f} | "
             f"pass {cube.double_pass:+.3f} ({hint.plies}-ply)"
@@ -90,6 +103,21 @@ def _no_choice(hint: Hint) -> str:
 def _cube_advice(hint: Hint, cube: CubeAction) -> str:
     verdict = cube_verdict(cube, hint.position.cube_owner is not None)
     return f"{cube_answer(cube).capitalize()} ({verdict})" if hint.decision == Decision.TAKE else verdict
+
+
+def _resignation_advice(hint: Hint, answer: ResignationAnswer) -> str:
+    assert hint.position.resignation
+    return (
+        f"{resignation_answer(answer).capitalize()} the resignation of a {GAME_SIZES[hint.position.resignation.size]}"
+    )
+
+
+def _resignation_rows(hint: Hint, answer: ResignationAnswer) -> list[str]:
+    return [
+        f"{_resignation_advice(hint, answer)}. For the player who is offered it, at {hint.plies}-ply:",
+        f"  {'If accepted':15} {answer.accepted:+.3f}",
+        f"  {'Playing on':15} {answer.rejected:+.3f}",
+    ]
 
 
 def _play_rows(hint: Hint) -> list[str]:

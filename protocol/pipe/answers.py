@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import BinaryIO, TextIO
 
+from barpoint.engine.batches import batches
 from barpoint.engine.engine import Engine
 from barpoint.engine.rules.board import Boards
-from barpoint.engine.rules.dice import ROLLS
+from barpoint.engine.rules.dice import MIXED_ROLLS, ROLLS
 from barpoint.protocol.ids.gnubg_ids import position_ids
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.output.hint_json import error_line, hint_lines, play_lines
@@ -33,11 +34,12 @@ class HintPipe:
         refused = lines_read = 0
         for lines in waiting_lines(source):
             asked = [row for row, line in enumerate(lines) if line is None or (line and line[0] != "#")]
-            for start in range(0, len(asked), size):
-                rows = asked[start : start + size]
-                questions = reader.read([lines[row] for row in rows])
-                refused += sum(isinstance(situation, str) for situation in questions.situations)
-                replies = self._replies(questions, [lines_read + 1 + row for row in rows])
+            boards, situations = reader.read([lines[row] for row in asked])
+            refused += sum(isinstance(situation, str) for situation in situations)
+            doubles = [not isinstance(each, str) and (each.roll or 0) >= MIXED_ROLLS for each in situations]
+            for part in batches(boards, doubles, size):
+                numbers = [lines_read + 1 + row for row in asked[part]]
+                replies = self._replies(Questions(boards[part], situations[part]), numbers)
                 sink.write("\n".join([*replies, ""]))
                 sink.flush()
             lines_read += len(lines)

@@ -1,32 +1,34 @@
 """Lines from a stream, bounded in length and handed over as soon as they are there."""
 
+import codecs
 import io
+import json
 from collections.abc import Iterator
+from itertools import chain
 from typing import BinaryIO
 
 LONGEST_LINE = 4096
-TOO_LONG = f"the line is longer than {LONGEST_LINE} bytes"
+TOO_LONG = f"the line is longer than {LONGEST_LINE} characters"
 
 _READ_SIZE = 1 << 16
-# Requests are ASCII, so with these gone UTF-16 reads the same as UTF-8. gnubg also ends its lines with a NUL.
-_IGNORED_BYTES = b"\x00\xfe\xff"
+_BYTES_THAT_TELL_ENCODINGS = 4
 
 
 def waiting_lines(stream: BinaryIO | io.BufferedIOBase) -> Iterator[list[str | None]]:
     """Yields the complete lines that have arrived, never waiting for more. An oversized line is None."""
-    unfinished, after_return = b"", False
-    while received := stream.read1(_READ_SIZE):  # type: ignore[union-attr]
-        chunk = received.translate(None, _IGNORED_BYTES)
-        if not chunk:
+    unfinished, after_return = "", False
+    for received in _waiting_text(stream):
+        # gnubg ends its lines with a NUL.
+        if not (chunk := received.replace("\0", "")):
             continue
-        rest = chunk.removeprefix(b"\n") if after_return else chunk
-        after_return = chunk.endswith(b"\r")
-        *lines, unfinished = (unfinished + rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n")).split(b"\n")
+        rest = chunk.removeprefix("\n") if after_return else chunk
+        after_return = chunk.endswith("\r")
+        *lines, unfinished = (unfinished + rest.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
         unfinished = unfinished[: LONGEST_LINE + 1]
         if lines:
-            yield [_decode(line) for line in lines]
+            yield [_trimmed(line) for line in lines]
     if unfinished:
-        yield [_decode(unfinished)]
+        yield [_trimmed(unfinished)]
 
 
 def each_line(stream: BinaryIO | io.BufferedIOBase) -> Iterator[str | None]:
@@ -34,5 +36,16 @@ def each_line(stream: BinaryIO | io.BufferedIOBase) -> Iterator[str | None]:
         yield from lines
 
 
-def _decode(line: bytes) -> str | None:
-    return line.decode(errors="replace").lstrip("\ufeff").strip() if len(line) <= LONGEST_LINE else None
+def _waiting_text(stream: BinaryIO | io.BufferedIOBase) -> Iterator[str]:
+    chunks: Iterator[bytes] = iter(lambda: stream.read1(_READ_SIZE), b"")  # type: ignore[union-attr]
+    head = b""
+    for chunk in chunks:
+        head += chunk
+        if len(head) >= _BYTES_THAT_TELL_ENCODINGS or head.endswith((b"\n", b"\r")):
+            break
+    # This tells UTF-8 from UTF-16 by the first bytes alone, which is all that a stream has to show.
+    yield from codecs.iterdecode(chain([head], chunks), json.detect_encoding(head), errors="replace")
+
+
+def _trimmed(line: str) -> str | None:
+    return line.lstrip("\ufeff").strip() if len(line) <= LONGEST_LINE else None

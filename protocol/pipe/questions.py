@@ -14,8 +14,9 @@ from barpoint.engine.rules.board import START, WIDTH, Boards, flip
 from barpoint.engine.rules.dice import ROLL_INDEX
 from barpoint.engine.rules.position import Position, surely_possible
 from barpoint.protocol.ids.gnubg_ids import match_id, position_id, read_position_ids
+from barpoint.protocol.ids.id_line import CLEAN_GNUBG_ID
 from barpoint.protocol.ids.overrides import Overrides
-from barpoint.protocol.ids.pasted import CLEAN_GNUBG_ID, read_position
+from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.xgid import board_letters, read_boards
 
 from .lines import TOO_LONG
@@ -29,7 +30,7 @@ class Situation(NamedTuple):
     position: Position  # with any board
     match_id: str
     stake: Stake
-    roll: int | None  # a row of ROLLS
+    roll: int | None  # a row of ROLLS, if the question is how to play it
 
 
 class Questions(NamedTuple):
@@ -104,7 +105,7 @@ class QuestionReader:
         if line is None:
             raise InputError(TOO_LONG)
         position = self._overrides.apply(read_position(line))
-        roll = int(ROLL_INDEX[position.dice]) if position.dice else None
+        roll = int(ROLL_INDEX[position.dice]) if position.dice and not position.resignation else None
         return Situation(position, match_id(position), stake_of(position, self._cubeless), roll)
 
     def _situation_if_valid(self, line: str) -> Situation | None:

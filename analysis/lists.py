@@ -1,0 +1,42 @@
+"""Answers a list of positions a batch at a time, so that its length does not matter."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from barpoint.engine.engine import Engine
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.hints import Hint
+from barpoint.engine.rules.position import Position
+from barpoint.engine.workers.ordered import results_in_order
+from barpoint.engine.workers.pool import Pool
+from barpoint.protocol.ids.position_list import PositionList
+
+from .review import PLAYS_KEPT, task_slices
+
+Answers = list[tuple[int, Hint]]  # each with its line
+
+_READ_AT_ONCE = 2048
+
+
+@dataclass(frozen=True)
+class ListReport:
+    file: str
+    plies: int
+    listed: PositionList
+
+
+def answer_list(report: ListReport, weights: Weights, cubeless: bool, pool: Pool) -> Iterator[Answers]:
+    def tasks() -> Iterator[Callable[[], Answers]]:
+        unread = report.listed.positions()
+        while rows := list(islice(unread, _READ_AT_ONCE)):
+            for part in task_slices([position for _, position in rows], report.plies):
+                yield partial(_answer, weights, report.plies, cubeless, rows[part])
+
+    return results_in_order(pool, tasks())
+
+
+def _answer(weights: Weights, plies: int, cubeless: bool, rows: Sequence[tuple[int, Position]]) -> Answers:
+    lines, positions = zip(*rows, strict=True)
+    return list(zip(lines, Engine(weights).hints(positions, plies, PLAYS_KEPT, cubeless), strict=True))

@@ -1,0 +1,49 @@
+"""The words that every report uses for a decision."""
+
+from barpoint.engine.hints import Hint
+from barpoint.engine.rules.game import Act
+from barpoint.protocol.notation import write_play
+from barpoint.protocol.output.hint_text import GAME_SIZES, cube_answer, cube_verdict, resignation_answer
+
+from .review import Verdict
+
+
+def choice_made(verdict: Verdict) -> str:
+    action = verdict.action
+    if offer := action.position.resignation:
+        return f"{action.act} a {GAME_SIZES[offer.size]}"
+    if action.act != Act.PLAY:
+        return "no double" if action.act == Act.ROLL else action.act.value
+    return "not rated" if action.board is None else write_play(action.path) or "no play"
+
+
+def decision_name(verdict: Verdict) -> str:
+    position = verdict.action.position
+    if verdict.is_resignation:
+        return verdict.action.act.value
+    return "play" if position.dice else "take" if position.doubled else "double"
+
+
+def best_choice(verdict: Verdict) -> str:
+    if verdict.is_resignation:
+        return "play on" if verdict.loss else choice_made(verdict)
+    cube = verdict.hint.cube
+    if cube is None:
+        return advice(verdict.hint)
+    return cube_answer(cube) if verdict.action.position.doubled else "double" if cube.double else "no double"
+
+
+def advice(hint: Hint) -> str:
+    if hint.resignation:
+        return f"{resignation_answer(hint.resignation)} the resignation"
+    if hint.cube:
+        return (
+            cube_answer(hint.cube)
+            if hint.position.doubled
+            else cube_verdict(hint.cube, hint.position.cube_owner is not None)
+        )
+    return write_play(hint.plays[0].path) if hint.plays else "no play" if hint.position.dice else "roll"
+
+
+def dice_text(hint: Hint) -> str:
+    return "".join(map(str, hint.position.dice or ()))

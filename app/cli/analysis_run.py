@@ -1,0 +1,64 @@
+"""Takes matches and lists through the engine one at a time, and hands what comes of each to the reports."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from barpoint.analysis.lists import ListReport, answer_list
+from barpoint.analysis.review import count_decisions
+from barpoint.analysis.reviewed import review
+from barpoint.app.reports.writer import Writer
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.workers.pool import INLINE, Pool
+from barpoint.protocol.importing import Content
+from barpoint.protocol.lines import Problem
+from barpoint.protocol.matchfiles.replay import Replayed
+
+from . import options
+from .console import Console
+
+# By plies: with fewer decisions than this, starting worker processes takes longer than the work.
+_WORTH_A_POOL = (10_000, 1500, 200, 10)
+
+
+class AnalysisRun:
+    def __init__(
+        self, weights: Weights, plies: int, cubeless: bool, writers: Sequence[Writer], console: Console
+    ) -> None:
+        self._weights, self._plies, self._cubeless = weights, plies, cubeless
+        self._writers, self._console = writers, console
+        self.anything_analysed = self.any_row_refused = False
+
+    def analyse(self, contents: Iterable[tuple[Path, Content]], files: int, pool: Pool, always_use_pool: bool) -> None:
+        decisions, files_begun = 0, set()
+        with options.progress_bar(0, "decisions") as bar:
+            for path, content in contents:
+                self.anything_analysed = True
+                files_begun.add(path)
+                decisions += count_decisions(content.match) if isinstance(content, Replayed) else content.size
+                # The files that have not been read yet are taken to be like the others.
+                bar.total = expected = decisions * files // len(files_begun)
+                chosen = pool if always_use_pool or expected >= _WORTH_A_POOL[self._plies] else INLINE
+                if isinstance(content, Replayed):
+                    self._warn(str(path), content.problems)
+                    report = review(str(path), content, self._weights, self._plies, chosen, bar.update)
+                    for writer in self._writers:
+                        writer.add_match(report)
+                else:
+                    self._answer(ListReport(str(path), self._plies, content), chosen, bar.update)
+
+    def _answer(self, report: ListReport, pool: Pool, on_progress: Callable[[int], object]) -> None:
+        for writer in self._writers:
+            writer.begin_list(report)
+        try:
+            for answers in answer_list(report, self._weights, self._cubeless, pool):
+                for writer in self._writers:
+                    writer.add_answers(report, answers)
+                on_progress(len(answers))
+        finally:
+            self._warn(report.file, report.listed.problems)
+            self.any_row_refused |= report.listed.refused > 0
+            for writer in self._writers:
+                writer.end_list(report)
+
+    def _warn(self, file: str, problems: list[Problem]) -> None:
+        self._console.warn(*(f"{file}:{line}: {message}" for line, message in problems))

@@ -1,0 +1,233 @@
+"""Tells what each column of a table of positions is, by its heading and by what it holds."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.position import Position
+
+from .gnubg_ids import MATCH_ID_LENGTH
+from .id_line import holds_id, holds_whole_position, is_bare, is_lone_match_id, read_dice
+from .overrides import Overrides, read_pair
+from .pasted import read_position
+
+_OWN = r"(my|me|own|our|player|mover|onroll|roller)"
+_OTHER = r"(opp|opps|opponent|opponents|other|their)"
+# Each field's heading, in small letters with nothing between the words.
+_HEADINGS = {
+    "id": r"(gnubg|gnu|xg|og|position|pos)?ids?|positions?|gnubg",
+    "match_id": r"\w*match\w?id",
+    "first_die": r"(dice|die|roll|d)(1|a|one)|(first|high)die",
+    "second_die": r"(dice|die|roll|d)(2|b|two)|(second|low)die",
+    "dice": r"(dice|die)(rolls?|rolled|thrown)?|rolls?|rolled|throw|toplay",
+    "length": r"(match)?(length|len)|match(to|points)|pointstowin",
+    "score": r"(match)?scores?",
+    "own_score": rf"{_OWN}score|score({_OWN}|1|a)|(p|player)1score",
+    "other_score": rf"{_OTHER}score|score({_OTHER}|2|b)|(p|player)2score",
+    "away": r"(points)?away(score)?",
+    "own_away": rf"{_OWN}away|away({_OWN}|1|a)",
+    "other_away": rf"{_OTHER}away|away({_OTHER}|2|b)",
+    "cube": r"cube(value|level|size)?",
+    "owner": r"(cube)?(owner|ownership)|cube(position|pos)",
+    "crawford": r"(is)?crawford(game)?",
+    "post_crawford": r"(is)?postcrawford",
+    "jacoby": r"jacoby(rule)?",
+    "beavers": r"beavers?",
+}
+_PAIRS = {
+    "dice": ("first_die", "second_die"),
+    "score": ("own_score", "other_score"),
+    "away": ("own_away", "other_away"),
+}
+_MAY_MATTER = re.compile(r"dice|roll(?!out|er)|length|score|away|cube|owner|crawford|jacoby|beaver")
+_ANSWERS = re.compile(r"action|decision|error|equity|loss|best")
+_COUNTS = re.compile(
+    r"|match|n[or]?|num\w*|\w*number|index|idx|row|line|game|move|turn|page|problem|chapter|rank|year|\w*(pips?|count|rating|id)"
+)
+_EMPTY = ("", "-", "n/a", "na", "none", "null", "nan")
+_OWNERS = {
+    "centre": ("centre", "center", "centred", "centered", "middle", "nobody", "c", "0"),
+    "me": ("me", "own", "owned", "mine", "player", "mover", "on roll"),
+    "opponent": ("opponent", "opp", "other", "theirs"),
+}
+_SWITCH = {True: ("1", "yes", "y", "true", "on", "x"), False: ("0", "no", "n", "false", "off")}
+
+
+def _number(text: str) -> int:
+    if not re.fullmatch(r"\d{1,5}", text):
+        raise InputError(f"expected a number, not {text[:20]!r}")
+    return int(text)
+
+
+def _length(text: str) -> int:
+    return 0 if text in ("money", "unlimited") else _number(re.sub(r"[ -]?(points?|pts?|p)( match)?$", "", text))
+
+
+def _choice(spellings: dict[Any, tuple[str, ...]]) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        for meaning, words in spellings.items():
+            if text in words:
+                return meaning
+        raise InputError(f"expected {' or '.join(words[0] for words in spellings.values())}, not {text[:20]!r}")
+
+    return read
+
+
+_READERS: dict[str, Callable[[str], Any]] = {
+    **{half: _number for halves in _PAIRS.values() for half in halves},
+    **dict.fromkeys(("crawford", "post_crawford", "jacoby", "beavers"), _choice(_SWITCH)),
+    # Zeros stand for no dice.
+    "dice": lambda text: read_dice(text.strip("()[]")) if text.strip("0 -") else None,
+    "length": _length,
+    "score": read_pair,
+    "away": lambda text: read_pair(re.sub(r"-?a(way)?", "", text)),
+    "cube": _number,
+    "owner": _choice(_OWNERS),
+}
+
+
+def is_known_heading(heading: str) -> bool:
+    return _field_of(heading) in ("id", "dice", "first_die")
+
+
+class Columns:
+    """`not_understood` has the headings that look as if they mattered, and `assumptions` grows as rows are read."""
+
+    def __init__(self, headings: list[str], sample: list[list[str]]) -> None:
+        self._headings = headings
+        self._fields: dict[str, int] = {}
+        self.assumptions: dict[str, None] = {}
+        may_be_dice, may_matter = [], []
+        for column, heading in enumerate(headings):
+            field, plain = _field_of(heading), _plain(heading)
+            values = [value for cells in sample if (value := _value(cells, column))]
+            if not values and field not in _READERS:
+                continue
+            if _holds_match_ids(field, [_cell(cells, column) for cells in sample]):
+                self._fields.setdefault("match_id", column)
+            elif field in _READERS and field not in self._fields and _reads_any(field, values):
+                self._fields[field] = column
+            elif not field and not _COUNTS.fullmatch(plain) and _holds_dice(plain, values):
+                may_be_dice.append(column)
+            elif field in _READERS or _may_matter(plain, values):
+                may_matter.append(column)
+        for halves in _PAIRS.values():
+            if sum(half in self._fields for half in halves) == 1:
+                may_matter += [self._fields.pop(half) for half in halves if half in self._fields]
+        if not self._fields.keys() & {"dice", "first_die"}:
+            if len(may_be_dice) == 1:
+                self._fields["likely_dice"] = may_be_dice[0]
+            else:
+                may_matter += may_be_dice
+        self.not_understood = [headings[column] for column in sorted(may_matter)]
+
+    def read(self, cells: list[str]) -> Position:
+        text = self._id_text(cells)
+        position = read_position(text)
+        given = {field: self._read(field, cells) for field in self._fields if field in _READERS}
+        for whole, halves in _PAIRS.items():
+            first, second = (given.pop(half, None) for half in halves)
+            if first is not None and second is not None:
+                given[whole] = _READERS[whole](f"{first}-{second}")
+            elif first or second:
+                raise InputError(f"this row has only half of the {whole}")
+        if "likely_dice" in self._fields and is_bare(text) and not position.dice:
+            given["dice"] = self._read("likely_dice", cells)
+            self._assume(f"the column {self._headings[self._fields['likely_dice']]!r} holds the dice")
+        if given.pop("post_crawford", None):
+            given["crawford"] = False
+        return self._fitted(Overrides(**given), position).apply(position)
+
+    def _id_text(self, cells: list[str]) -> str:
+        # A column headed `id` may only number the rows, so the content has the last word.
+        match_column = self._fields.get("match_id", len(cells))
+        found = [
+            (_field_of(_cell(self._headings, column)) != "id", not holds_whole_position(cell), column)
+            for column, cell in enumerate(cells)
+            if column != match_column and holds_id(cell)
+        ]
+        if not found:
+            raise InputError("this row has no Position ID or XGID")
+        text = _cell(cells, min(found)[-1])
+        return f"{text}:{_cell(cells, match_column)}" if _value(cells, match_column) and is_bare(text) else text
+
+    def _read(self, field: str, cells: list[str]) -> Any:
+        value = _value(cells, self._fields[field])
+        try:
+            return _READERS[field.removeprefix("likely_")](value) if value else None
+        except InputError as error:
+            raise InputError(f"under {self._headings[self._fields[field]]!r}: {error}") from error
+
+    def _fitted(self, given: Overrides, position: Position) -> Overrides:
+        """Settles what the columns leave open, going by the ID where it agrees with them."""
+        same_length = given.length in (None, position.match_length)
+        if given.score and same_length and sorted(given.score) == sorted(position.score):
+            given = replace(given, score=None)
+        if given.away and sorted(given.away) == sorted(map(position.away, (0, 1))):
+            given = replace(given, away=None)
+        if given.score and given.away:
+            given = replace(given, away=None)
+        if (pair := given.score or given.away) and pair[0] != pair[1]:
+            self._assume("the first score is that of the player on roll")
+        if (given.cube or 1) > 1 and not given.owner and position.cube_owner is None and given.cube != position.cube:
+            self._assume("a turned cube belongs to the player on roll")
+            given = replace(given, owner="me")
+        return given
+
+    def _assume(self, assumption: str) -> None:
+        self.assumptions[assumption] = None
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())[:100]
+
+
+def _field_of(heading: str) -> str | None:
+    return next((field for field, pattern in _HEADINGS.items() if re.fullmatch(pattern, _plain(heading))), None)
+
+
+def _cell(cells: list[str], column: int) -> str:
+    return cells[column].strip() if column < len(cells) else ""
+
+
+def _value(cells: list[str], column: int) -> str:
+    """Without the marks that spreadsheets put on text and on whole numbers."""
+    value = _cell(cells, column).lower().removeprefix("'").removesuffix(".0")
+    return "" if value in _EMPTY else value
+
+
+def _reads(field: str, value: str) -> bool:
+    try:
+        _READERS[field](value)
+    except InputError:
+        return False
+    return True
+
+
+def _reads_any(field: str, values: list[str]) -> bool:
+    """Then the cells that do not read are errors in their rows. That is always so for the dice."""
+    return field == "dice" or not values or any(_reads(field, value) for value in values)
+
+
+def _may_matter(plain_heading: str, values: list[str]) -> bool:
+    if plain_heading == "match":
+        return any(_reads("length", value) for value in values)
+    return bool(_MAY_MATTER.search(plain_heading)) and not _ANSWERS.search(plain_heading)
+
+
+def _holds_dice(plain_heading: str, values: list[str]) -> bool:
+    """A slash may be that of a play."""
+    if _MAY_MATTER.search(plain_heading) and not re.search("dice|roll", plain_heading):
+        return False
+    rolls = sum("/" not in value and len(value) > 1 and _reads("dice", value) for value in values)
+    return rolls > 0.75 * len(values)
+
+
+def _holds_match_ids(field: str | None, cells: list[str]) -> bool:
+    """Sites number their matches, and head that column `Match ID` too."""
+    filled = [cell for cell in cells if cell]
+    if field == "match_id":
+        return any(abs(len(cell) - MATCH_ID_LENGTH) <= 2 and not cell.isdecimal() for cell in filled)
+    return 2 * sum(map(is_lone_match_id, filled)) > len(filled)

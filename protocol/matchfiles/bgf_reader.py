@@ -1,0 +1,107 @@
+"""Reads BGBlitz's .bgf matches: a line of JSON, then compressed binary JSON. Green is seat 0."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.board import BAR
+from barpoint.engine.rules.game import Act, Details
+from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.protocol.files import unpack
+from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
+
+from .transcript import (
+    CENTRE,
+    Entry,
+    Event,
+    GameTranscript,
+    Result,
+    Transcript,
+    cube_entries,
+    other_variation,
+    play_entry,
+    read_date,
+)
+
+# About 200 games with their analysis.
+MOST_UNPACKED = 16_000_000
+
+_SEATS = {-1: 0, 1: 1}
+# A move whose green die shows 7 is no play, and its red die says what it is.
+_NO_PLAY = 7
+_CUBE_ACTS = {1: Act.DOUBLE, 2: Act.TAKE, 3: Act.PASS}
+_GAME_END, _BLOCKED, _RESIGNS = 4, 5, 9
+
+
+def looks_like_bgf(content: bytes) -> bool:
+    return bool(re.match(rb'\{[^\n]{0,200}"format" ?: ?"BGF"', content))
+
+
+def read_bgf(content: bytes) -> Transcript:
+    from gvformat.bgf import decode_smile
+
+    body = content.partition(b"\n")[2]
+    try:
+        return _transcript(decode_smile(body if body.startswith(b":)") else unpack(body, MOST_UNPACKED)))
+    except InputError:
+        raise
+    except Exception as error:
+        # The decoder raises whatever it runs into, and so does a match of another shape.
+        raise InputError("cannot decode this BGBlitz file; export the match from BGBlitz as .mat") from error
+
+
+def _transcript(match: Any) -> Transcript:
+    if match.get("gameMode"):
+        raise other_variation("another variation")
+    length, limit = int(match["matchlen"]), int(match.get("cubeLimit") or LARGEST_CUBE)
+    event, round_, site = (str(match.get(name) or "") or None for name in ("event", "round", "site"))
+    transcript = Transcript(
+        length,
+        (str(match["nameGreen"]), str(match["nameRed"])),
+        details=Details(read_date(str(match.get("date") or "")), event, round_, site),
+        crawford_rule=bool(match.get("useCrawford")),
+        jacoby=bool(match.get("useJacoby")),
+        beavers=bool(match.get("useBeaver")),
+        cube_limit=1 if not match.get("useCube", True) else LARGEST_CUBE if length else min(limit, LARGEST_CUBE),
+        is_whole=True,
+    )
+    scores = [(int(game["scoreGreen"]), int(game["scoreRed"])) for game in match["games"]]
+    scores.append((int(match["finalGreen"]), int(match["finalRed"])))
+    number = 1
+    for game, (before, after) in zip(match["games"], pairwise(scores), strict=True):
+        transcript.games.append(_game(number, game, before, after))
+        number += 1 + len(game["moves"])
+    return transcript
+
+
+def _game(number: int, game: Any, before: tuple[int, int], after: tuple[int, int]) -> GameTranscript:
+    initial = game["initial"]
+    # The points are in Red's order, with Green's checkers positive, and the bars follow.
+    *points, green_bar, red_bar = map(int, initial["points"][: BAR + 1])
+    entries = [
+        Entry(number, 0, Event.SET_UP, board=board_from_counts(*counts_by_side(points[::-1], green_bar, red_bar))),
+        *cube_entries(number, int(initial["cube"]), _SEATS.get(initial["cubeOwner"], CENTRE)),
+    ]
+    entries += [entry for at, move in enumerate(game["moves"], number + 1) if (entry := _entry(at, move))]
+    gains = [after[seat] - before[seat] for seat in (0, 1)]
+    forfeit = bool(game.get("lostOnTime") or game.get("wasForfeit"))
+    result = Result(entries[-1].line, gains.index(max(gains)), max(gains), forfeit=forfeit) if max(gains) > 0 else None
+    return GameTranscript(number, before, entries, result, bool(game.get("isCrawford")))
+
+
+def _entry(number: int, move: Any) -> Entry | None:
+    seat, red, green = _SEATS[move["player"]], int(move["red"]), int(move["green"])
+    steps = [(int(source), int(target)) for source, target in zip(move["from"], move["to"], strict=True) if source > 0]
+    if green != _NO_PLAY:
+        return play_entry(
+            number, seat, (red, green), " ".join(f"{source}/{max(target, 0)}" for source, target in steps)
+        )
+    if red == _BLOCKED:
+        # Its dice stand in place of the first step.
+        return play_entry(number, seat, steps[0], "")
+    if red in _CUBE_ACTS:
+        return Entry(number, seat, _CUBE_ACTS[red])
+    return (
+        None if red in (_GAME_END, _RESIGNS) else Entry(number, seat, Event.UNREADABLE, text=f"BGBlitz's action {red}")
+    )

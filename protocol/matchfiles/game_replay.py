@@ -1,0 +1,215 @@
+"""Follows one game of a transcript through the rules. A fault costs as little of the game as it can."""
+
+import math
+from dataclasses import replace
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.board import has_contact, mask
+from barpoint.engine.rules.dice import Dice
+from barpoint.engine.rules.game import Act, Game
+from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.rules.turn import legal_results, move_checkers, turned
+from barpoint.protocol.lines import Problem
+from barpoint.protocol.notation import find_play, read_steps
+from barpoint.protocol.output.diagram import plural
+
+from .transcript import CENTRE, Entry, Event, GameTranscript, Result
+
+CANNOT_MOVE = "cannot move"
+
+
+class GameReplay:
+    def __init__(self, start: Position, recorded: GameTranscript, names: tuple[str, str]) -> None:
+        self.game = Game(start)
+        self.problems: list[Problem] = []
+        self.followed = True  # to its last entry
+        self.points_by_rules = 0
+        self._result = recorded.result
+        self._names = names
+        self._whose_turn_is_open = True
+        self._beavered = False
+        self._follow_all(recorded.entries)
+        if self._result and self.game.over:
+            self._check(self._result)
+        elif self._result:
+            self._end_early(self._result)
+
+    def _follow_all(self, entries: list[Entry]) -> None:
+        for at, entry in enumerate(entries):
+            try:
+                self._follow(entry, last=at == len(entries) - 1)
+            except InputError as error:
+                self.followed = False
+                lost_from = "the next move" if self._follow_reply(entry, entries[at + 1 : at + 2]) else "here"
+                self._report(entry.line, f"{error}; this game is left out from {lost_from} on")
+                return
+
+    def _follow_reply(self, lost: Entry, following: list[Entry]) -> bool:
+        """In a race, a play that is lost has no bearing on which replies are legal, so the next one still counts."""
+        position = self.game.position
+        boards = stack_boards([position.board])
+        if lost.kind != Act.PLAY or not position.dice or has_contact(mask(boards > 0), mask(boards < 0))[0]:
+            return False
+        for reply in following:
+            if reply.kind == Act.PLAY and reply.seat != lost.seat and reply.dice and reply.text:
+                try:
+                    play = find_play(turned(position.board), reply.dice, reply.text)
+                except InputError:
+                    return False
+                self.game.play(turned(position.board), rated=False)
+                self.game.set_up(replace(self.game.position, dice=reply.dice))
+                self.game.play(*play)
+                return True
+        return False
+
+    def _follow(self, entry: Entry, last: bool) -> None:
+        game, position = self.game, self.game.position
+        answers_beaver, self._beavered = self._beavered, False
+        match entry.kind:
+            case Event.STRAY:
+                self._report(entry.line, f"{(entry.text or '')[:60]!r} is not a move, and is passed over")
+            case Event.UNREADABLE:
+                raise InputError(f"cannot read {(entry.text or '')[:60]!r}")
+            case Event.SET_UP if entry.board:
+                game.set_up(replace(position, board=entry.board, player=0, dice=None, doubled=False).check())
+                self._whose_turn_is_open = True
+            case Event.TURN if entry.dice and last and game.actions:
+                self._give_turn_to(entry.seat)
+                self._leave_unplayed(entry.dice)
+            case Event.TURN:
+                game.set_up(replace(_with_on_roll(position, entry.seat), dice=entry.dice).check())
+                self._whose_turn_is_open = True
+            case Event.CUBE_VALUE:
+                game.set_up(replace(position, cube=entry.points).check())
+            case Event.CUBE_OWNER:
+                game.set_up(replace(position, cube_owner=None if entry.seat == CENTRE else entry.seat))
+            case Event.RACCOON | Act.DOUBLE | Act.BEAVER if answers_beaver:
+                game.position = replace(position, cube=2 * position.cube, cube_owner=entry.seat).check()
+                self._beavered = True
+            case Act.TAKE if answers_beaver:
+                pass
+            case Act.PASS if answers_beaver:
+                game.end(1 - entry.seat, position.cube // 2)
+            case Act.DOUBLE | Act.BEAVER if position.doubled:
+                game.position = replace(position, beavers=True)
+                game.act_on_cube(Act.BEAVER)
+                self._beavered = True
+            case Act.TAKE | Act.PASS:
+                game.act_on_cube(entry.kind)
+            case Act.DOUBLE:
+                self._give_turn_to(entry.seat)
+                game.act_on_cube(Act.DOUBLE)
+                if entry.points not in (0, 2 * position.cube):
+                    self._report(entry.line, f"this is a double to {entry.points}, but the cube is at {position.cube}")
+            case Act.PLAY if entry.dice:
+                self._give_turn_to(entry.seat)
+                self._play(entry, entry.dice, last)
+            case _:
+                raise InputError("no double has been offered")
+
+    def _give_turn_to(self, seat: int) -> None:
+        position = self.game.position
+        if seat != position.player and not self.game.over:
+            if not self._whose_turn_is_open and not _is_closed_out(position):
+                raise InputError(f"{self._names[seat]} acts out of turn")
+            self.game.set_up(replace(_with_on_roll(position, seat), dice=None))
+        self._whose_turn_is_open = False
+
+    def _roll(self, dice: Dice) -> None:
+        if self.game.position.dice and not self.game.over:
+            self.game.set_up(replace(self.game.position, dice=dice))
+        else:
+            self.game.roll(dice)
+
+    def _leave_unplayed(self, dice: Dice) -> None:
+        self._roll(dice)
+        rolled = self.game.position
+        self.game.play(turned(rolled.board), rated=False)
+        self.game.position = rolled
+
+    def _play(self, entry: Entry, dice: Dice, last: bool) -> None:
+        legal = legal_results(self.game.position.board, dice)
+        name = f"{self._names[entry.seat]}'s {dice[0]}{dice[1]}"
+        if entry.text or entry.board:
+            self._roll(dice)
+            self._play_as_written(entry, dice, name)
+            return
+        # Programs leave out the play of someone who rolls and then resigns, and often one that is forced.
+        resigns = last and self._result is not None and self._result.winner != entry.seat
+        if len(legal) == 1 and (not resigns or 0 in legal.values()):
+            self._roll(dice)
+            self.game.play(*next(iter(legal.items())))
+        elif last:
+            self._leave_unplayed(dice)
+        else:
+            self._roll(dice)
+            raise InputError(f"the play of {name} was not recorded")
+
+    def _play_as_written(self, entry: Entry, dice: Dice, name: str) -> None:
+        board, text = self.game.position.board, "" if entry.text == CANNOT_MOVE else entry.text or ""
+        if entry.board:
+            result = entry.board if entry.seat == 1 else turned(entry.board)
+            if (path := legal_results(board, dice).get(result)) is not None:
+                self.game.play(result, path)
+                return
+            reason = "no legal play leads to the board that follows it"
+        else:
+            try:
+                self.game.play(*find_play(board, dice, text))
+                return
+            except InputError as fault:
+                reason = str(fault)
+            try:
+                result = turned(move_checkers(board, read_steps(text)))
+            except InputError as error:
+                raise InputError(f"{name} cannot be played as written: {error}") from error
+        self.game.play(result, rated=False)
+        self._report(entry.line, f"{name} is illegal and is not rated: {reason}")
+
+    def _check(self, result: Result) -> None:
+        """Files may cap the last game's points at those that the match needed."""
+        game = self.game
+        self.points_by_rules, needed = game.points, self._needed(game.winner or 0)
+        if result.points and min(result.points, needed) != min(game.points, needed):
+            if not (result.forfeit or (result.ends_match and result.points > game.points)):
+                worth = plural(game.points, "point")
+                self._report(result.line, f"the game is worth {worth}, but its result says {result.points}")
+            game.points = result.points
+
+    def _end_early(self, result: Result) -> None:
+        """By a resignation, which is to be judged, or by a forfeit, as on time, which is not."""
+        game, position = self.game, self.game.position
+        cube, needed = position.cube, self._needed(result.winner)
+        points = result.points or cube
+        ends_match = result.ends_match or points >= needed
+        is_a_games_worth = points in (cube, 2 * cube, 3 * cube) or needed <= points < cube
+        if result.ends_match and points < needed < math.inf:
+            game.end(result.winner, int(needed))
+        elif result.forfeit or not self.followed or (ends_match and not is_a_games_worth):
+            game.end(result.winner, int(min(points, max(needed, 3 * cube))))
+        elif not is_a_games_worth:
+            self._report(result.line, f"a game cannot be worth {plural(points, 'point')} with the cube at {cube}")
+            game.end(result.winner, points)
+        elif position.doubled and (result.winner, points) == (position.player, cube):
+            game.act_on_cube(Act.PASS)
+        elif game.actions:
+            game.resign(1 - result.winner, max(points // cube, 1))
+            game.points = points
+        else:
+            game.end(result.winner, points)
+
+    def _needed(self, seat: int) -> float:
+        start = self.game.start
+        return start.away(seat) if start.match_length else math.inf
+
+    def _report(self, line: int, message: str) -> None:
+        self.problems.append(Problem(line, message))
+
+
+def _with_on_roll(position: Position, seat: int) -> Position:
+    return replace(position, board=position.seen_by(seat).tobytes(), player=seat)
+
+
+def _is_closed_out(position: Position) -> bool:
+    """Transcribers leave out the rolls of a player who cannot move."""
+    return not position.doubled and all(0 in legal_results(position.board, (die, die)).values() for die in range(1, 7))

@@ -1,0 +1,34 @@
+"""The container of eXtreme Gammon's files: a header, a thumbnail, zlib members, their index and a trailer."""
+
+import struct
+import zlib
+
+from barpoint.engine.errors import InputError
+from barpoint.protocol.files import unpack
+
+MAGIC = b"RGMH"
+# About 20,000 turns.
+MOST_UNPACKED = 100_000_000
+
+# The stored sizes of the index and of all members, and whether the index is compressed.
+_TRAILER = struct.Struct("<12x3i12x")
+# A member's name, stored size, start and CRC-32, and whether it is stored as it is.
+_INDEX_ENTRY = struct.Struct("<256p260x2iI?3x")
+_MOST_INDEX = 1_000_000
+
+
+def read_member(content: bytes, name: bytes) -> bytes:
+    try:
+        index_size, members_size, index_is_packed = _TRAILER.unpack(content[-_TRAILER.size :])
+        index_start = len(content) - _TRAILER.size - index_size
+        index = content[index_start : -_TRAILER.size]
+        for entry in _INDEX_ENTRY.iter_unpack(unpack(index, _MOST_INDEX) if index_is_packed else index):
+            member_name, stored_size, start, checksum, is_plain = entry
+            if member_name == name:
+                stored = content[index_start - members_size + start :][:stored_size]
+                member = stored if is_plain else unpack(stored, MOST_UNPACKED)
+                if zlib.crc32(member) == checksum:
+                    return member
+    except (struct.error, zlib.error) as error:
+        raise InputError("this XG file is damaged or truncated") from error
+    raise InputError("this XG file is damaged or truncated")

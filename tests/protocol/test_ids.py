@@ -1,5 +1,4 @@
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -34,6 +33,19 @@ XGID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:3:0:10"
         f"{START}:cAkAAAAAAAAA 31",
         f"{START} 31 # the 65 comes next",
         f"{START} dice: 3,1",
+        *(
+            f"{START}{words}"
+            for words in (" to play 31", ": X to play 3-1", " (31)", " rolls a 3 and 1", " 31 to move")
+        ),
+        f"Black to play 31: {START}",
+        f"{START} problem 12, 15 pips up, rolled 31",
+        f"12,{START},31",
+        *(f"{OPENING_31} {play}" for play in ("24/23 13/10", "6/5 8/5", "24-23 13-10", "24 23 13 10", "played 13/9")),
+        f"{START} 31: 24/23 13/10",
+        f"Position-ID: {START}    Match-ID: cIkFAAAAAAAA",
+        f"{START}\nDice: 31",
+        "0;1;0;1;1;Bob;Ann #1;0;0;0;1;0;0;-2;0;0;0;0;5;0;3;0;0;0;-5;5;0;0;0;-3;0;-5;0;0;0;0;2;0;1;3;",
+        "OGID=11ccccchhhjjjjj:66666888dddddoo:N0N:13:B:R:0:0:0",
         XGID,
         XGID.removeprefix("XGID="),
         f"'{XGID.replace('XGID', 'xgid')}'",
@@ -58,6 +70,15 @@ def test_ids_as_people_paste_them(text):
         (f"{START} 3x1", "1 to 6"),
         (f"31 {START}", "dice after the ID"),
         (f"{START} sGfwATDgc/ABMA", "2 Position IDs"),
+        (f"{START} 6/5", "is a play, not dice"),
+        (f"{START} 24/23 13/10", "is a play, not dice"),
+        (f"{START} 12/03/2024", "1 to 6"),
+        (f"{START} to play 74", "1 to 6"),
+        (f"{START} opening 64", "may be dice or a number"),
+        (f"{XGID} {XGID.replace(':31:', ':42:')}", "several positions"),
+        ("11ccccchhhjjjjj:66666888dddddoo:N0N:46:B:IB:0:0:3x:0", "length is damaged"),
+        ("11ccccchhhjjjjz:66666888dddddoo:N0N:46:B:IB:0:0:3:0", "not a valid OGID"),
+        ("7;0;0;0;1;Bob;Ann;0;0;0;1;0;0;-2;0;0;0;0;5;0;3;0;0;0;-5;5;0;0;0;-3;0;-5;0;0;0;2;0;3;1;", "has 39"),
         ("hello", "no Position ID"),
         ("AAAAAAAAAAAAAA", "game is over"),
         ("//8AAAAAAAIAAA", "16 checkers"),
@@ -79,6 +100,27 @@ def test_a_match_id_is_read_field_by_field():
     assert (position.player, position.dice, position.crawford) == (1, (5, 2), False)
     assert read_position(f"{START}:8AngACAAMAAE").crawford
     assert read_position(f"{START}:cBEAAAAAAAAE").decision == "take"
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        (f"{START} 31, 7 point match, score 5-2", ":0:0:1:31:5:2:0:7:10"),
+        (f"{START} 1-away 3-away Crawford", ":0:0:1:00:2:0:1:3:10"),
+        (f"{START} 11 point match", ":0:0:1:00:0:0:0:11:10"),
+        ("11ccccchhhjjjjj:66666888dddddoo:N0N:46:B:IB:2:0:3C:0", "-b----E-C---eE---c-e----B-:0:0:1:64:2:0:1:3:10"),
+        # Black has a checker on the bar, and has redoubled.
+        ("11ccccchhhjjjjj:66666888dddddop:B1O::B:D:4:1:7:9", "aa----E-C---eE---c-e----B-:1:-1:-1:D:4:1:0:7:10"),
+    ],
+)
+def test_the_score_and_cube_of_other_forms(text, fields):
+    assert xgid(read_position(text)).endswith(fields)
+
+
+@pytest.mark.parametrize(("cube", "decision"), [("2:1", "double"), ("3:1", "roll"), ("10:1", "roll")])
+def test_a_cube_at_an_xgids_limit_is_dead(cube, decision):
+    text = f"XGID=-b----E-C---eE---c-e----B-:{cube}:1:00:0:0:0:0:{10 if cube == '10:1' else 3}"
+    assert (read_position(text).decision, xgid(read_position(text))) == (decision, text)
 
 
 def test_xgid_with_the_low_die_first_and_another_cube_limit():
@@ -122,6 +164,9 @@ def test_the_diagram_is_gnubgs(positions, gnubg):
 
 @given(st.sampled_from([OPENING_31, XGID, f"{START} 3-1"]), st.integers(0, 50), st.integers(0, 3), st.text(max_size=4))
 def test_a_damaged_id_is_read_or_refused(text, at, cut, inserted):
-    with suppress(InputError):
+    try:
         position = read_position(text[:at] + inserted + text[at + cut :])
-        assert read_position(xgid(position)).board == position.board
+    except InputError:
+        return
+    # Outside the `try`, since refusing our own ID would be an InputError too.
+    assert read_position(xgid(position.check())).board == position.board

@@ -1,36 +1,23 @@
 import re
-from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import FIXTURES, RACE, ROOT, START, gnubg_script, played_matches, random_games
+from match_files import SHORT, only_match, random_match, story
+from support import FIXTURES, RACE, ROOT, gnubg_script
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Match
+from barpoint.engine.rules.game import Details
+from barpoint.engine.rules.turn import legal_results
 from barpoint.protocol.files import LARGEST_FILE, read_text
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
-from barpoint.protocol.importing import import_text
+from barpoint.protocol.importing import Reading, import_file, import_text
 from barpoint.protocol.matchfiles.mat_writer import write_mat
+from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 
-SHORT = (FIXTURES / "short.mat").read_text("utf-8")
 SHARED_MATCHES = ROOT.parent / "shared/matches"
-
-
-def story(match):
-    return [
-        (
-            game.winner,
-            game.points,
-            [(a.act, a.board, a.position.dice, a.position.cube, a.position.crawford) for a in game.actions],
-        )
-        for game in match.games
-    ]
-
-
-def only_match(text):
-    [replayed] = import_text(text)
-    return replayed
 
 
 @pytest.fixture(scope="module")
@@ -40,22 +27,41 @@ def sgf(tmp_path_factory):
     return path.read_text("utf-8")
 
 
-def test_written_matches_read_back_and_so_does_what_gnubg_makes_of_them(engine, tmp_path):
-    matches = [*played_matches(engine, 12, 5), Match(("a", "b"), 0, random_games(4, seed=1))]
-    for match in matches:
-        (tmp_path / "ours.mat").write_text(text := write_mat(match))
-        gnubg_script(
-            [
-                "set jacoby off",
-                f"import mat {tmp_path}/ours.mat",
-                f"save match {tmp_path}/g.sgf",
-                f"export match mat {tmp_path}/g.mat",
-            ]
-        )
-        for form in (text, (tmp_path / "g.sgf").read_text(), (tmp_path / "g.mat").read_text()):
-            replayed = only_match(form)
+def test_written_matches_read_back_and_so_does_what_gnubg_makes_of_them(tmp_path):
+    matches = [*(random_match(seed, 5) for seed in range(4)), random_match(1), random_match(2, beavers=True)]
+    commands = ["set jacoby off"]
+    for number, match in enumerate(matches):
+        for form, write, load in (("mat", write_mat, "import mat"), ("sgf", write_sgf, "load match")):
+            (ours := tmp_path / f"{number}.{form}").write_text(write(match))
+            commands += [f"{load} {ours}", f"save match {ours}.sgf", f"export match mat {ours}.mat"]
+    gnubg_script(commands)
+    for number, match in enumerate(matches):
+        assert len(paths := list(tmp_path.glob(f"{number}.*"))) == 6
+        for path in paths:
+            [replayed] = import_file(path)
             assert (replayed.problems, replayed.match.names, story(replayed.match)) == ([], match.names, story(match))
-    assert any(game.start.crawford for match in matches for game in match.games)
+    games = [game for match in matches for game in match.games]
+    assert any(game.start.crawford for game in games) and any(game.resigned_at for game in games)
+    assert any(game.margin for game in games) and any(a.act == "beaver" for game in games for a in game.actions)
+
+
+@pytest.mark.parametrize("write", [write_mat, write_sgf])
+@pytest.mark.parametrize("rules", [{"cube_limit": 1}, {"jacoby": True, "beavers": True, "cube_limit": 16}, {}])
+def test_our_own_files_keep_their_rules_and_details(write, rules):
+    details = Details("2024-03-01", 'The "Open" [A\\B]', "Final", "Köln", (1712.5, None))
+    match = replace(random_match(3, **rules), details=details)
+    replayed = only_match(write(match))
+    assert (replayed.problems, replayed.assumptions, replayed.match.details) == ([], [], details)
+    assert [game.actions for game in replayed.match.games] == [game.actions for game in match.games]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Сергей", "cp1251"), ("山田太郎", "shift-jis"), ("Björn", "cp1252")])
+def test_names_in_old_code_pages(tmp_path, name, encoding):
+    (path := tmp_path / "match").write_bytes(write_mat(replace(random_match(1, 5), names=(name, "B"))).encode(encoding))
+    assert import_file(path)[0].match.names == (name, "B")
+    assert import_file(path, Reading(encoding="cp437"))[0].match.names[0] == name.encode(encoding).decode("cp437")
+    with pytest.raises(InputError, match="not text in the encoding utf-8"):
+        import_file(path, Reading(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -138,36 +144,37 @@ def test_damage_gives_a_result_or_a_clear_error(sgf, use_sgf, edits):
     for where, cut, inserted in edits:
         at = int(where * len(text))
         text = text[:at] + inserted + text[at + cut :]
-    with suppress(InputError):
-        for replayed in import_text(text):
-            assert all(action.position.check() for game in replayed.match.games for action in game.actions)
+    try:
+        contents = import_text(text)
+    except InputError as error:
+        assert re.search("match|backgammon|line|ID", str(error))
+        return
+    # Outside the `try`, since a failed check is an InputError too.
+    for replayed in (content for content in contents if isinstance(content, Replayed)):
+        for action in (action for game in replayed.match.games for action in game.actions):
+            position = action.position.check()
+            assert action.board is None or action.board in legal_results(position.board, position.dice)
+
+
+def test_a_bad_match_does_not_cost_the_others_in_its_file():
+    [replayed] = import_text(SHORT.replace("3 point", "99 point") + SHORT)
+    assert story(replayed.match) == story(only_match(SHORT).match)
+    assert [(line, message[:22]) for line, message in replayed.problems] == [(5, "this match is left out")]
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "reason"),
     [
-        f"{START} 31\n\n# note\n{RACE}\n",
-        f'id,position,dice,note\n1,{START},31,"a, b"\n2,{RACE},,65 next\n',
-        f"My positions\n\nNr;Roll;Position ID;Match ID\n12;3-1;{START};cAkAAAAAAAAA\n;;;\n13;;{RACE};cAkAAAAAAAAA\n",
-        f"Die 1\tDie 2\tGNUBG ID\tScore\n1\t3\t{START}\t42\n\t\t{RACE}\t42\n",
-        f"Lösung:\n GNU Backgammon  Position ID: {START}\n Match ID : cIkFAAAAAAAA\n 1. 8/5\n\nGNUBGID={RACE}",
+        (f"(;GM[6]MI[{'a' * 3_000_000}])", "no play of the match"),
+        ("(;GM[6]" + ";" * 9_900_000, "limit of 300,000 SGF nodes"),
+        ("1 point match\nGame 1\n" + "\n" * 9_000_000 + ".", "limit of 500,000 lines"),
+        (" " * 3_000_000 + "1)" + " " * 3_000_000, "found no match"),
     ],
+    ids=["one long value", "empty nodes", "empty lines", "spaces"],
 )
-def test_lists_spreadsheets_and_clipboards(text):
-    [listed] = import_text(text)
-    assert listed.problems == []
-    assert list(map(gnubg_id, listed.positions.values())) == [f"{START}:cIkFAAAAAAAA", f"{RACE}:cAkAAAAAAAAA"]
-
-
-def test_a_bad_row_is_reported_by_line():
-    [listed] = import_text(f"position,dice\n{START},31\n{START},03-Jan\n{START[:-1]},31\n")
-    assert list(listed.positions) == [2] and [problem.line for problem in listed.problems] == [3, 4]
-
-
-def test_zeros_mean_no_dice_only_on_their_own():
-    [listed] = import_text(f"position,dice\n{START},00\n{START},-\n{START},310\n{START},31.0\n")
-    assert [position.dice for position in listed.positions.values()] == [None, None, (3, 1)]
-    assert [problem.line for problem in listed.problems] == [4]
+def test_outsized_content_is_refused(text, reason):
+    with pytest.raises(InputError, match=reason):
+        import_text(text)
 
 
 def test_huge_and_binary_files_are_refused(tmp_path):

@@ -17,7 +17,6 @@ from barpoint.protocol.output.diagram import draw_board, pip_counts
 from barpoint.protocol.output.hint_json import error_line, hint_lines
 from barpoint.protocol.output.hint_text import describe_stakes, hint_table
 from barpoint.protocol.output.score_table import at_every_score, score_table
-from barpoint.protocol.saving import Output
 
 from . import options
 
@@ -100,6 +99,7 @@ def show(words: tuple[str, ...], svg: Path | None, force: bool, overrides: Overr
     position = options.position_from(words, overrides)
     if svg:
         from barpoint.app.reports.board_svg import diagram_file, is_diagram_file
+        from barpoint.protocol.saving import Output
 
         if svg == Path("-"):
             click.echo(diagram_file(position))

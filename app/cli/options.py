@@ -20,7 +20,6 @@ from barpoint.engine.workers.pool import available_cores
 from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import CUBE_OWNERS, Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position
-from barpoint.protocol.ids.position_list import PositionList
 
 if TYPE_CHECKING:
     from barpoint.engine.engine import Engine
@@ -128,6 +127,7 @@ def position_from(words: Sequence[str], overrides: Overrides) -> Position:
 
 
 def _position_in_file(path: Path) -> Position:
+    from barpoint.protocol.ids.position_list import PositionList
     from barpoint.protocol.importing import import_file
 
     match import_file(path):

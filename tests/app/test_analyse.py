@@ -1,8 +1,16 @@
 import csv
+import json
 import re
+from pathlib import Path
 
 import pytest
+from match_files import LAST_ROLL, mat, random_match, xg_file, xg_records
 from support import FIXTURES, RACE, START, gnubg_script, run, run_json
+
+from barpoint.analysis import lists
+from barpoint.engine.engine import Engine
+from barpoint.engine.workers.pool import INLINE
+from barpoint.protocol.importing import import_file
 
 SHORT = FIXTURES / "short.mat"
 
@@ -65,12 +73,122 @@ def test_names_stay_text(tmp_path):
     page = (tmp_path / "out.html").read_text("utf-8")
     assert "\x1b" not in result.stdout and "<img" not in page and "&lt;img" in page
     assert 'class="arrow played"' in page and not re.search(r"https?://", page)
-    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
+    rows = csv_rows(tmp_path / "out.csv")
     assert "'=1+1" in {row["player"] for row in rows} and rows[-2]["best"] == "8/5 6/5"
     assert min(float(row["equity"]) for row in rows) < 0
 
 
-def test_an_input_is_never_overwritten(tmp_path):
-    (path := tmp_path / "ids.csv").write_text(f"{START} 31\n")
-    assert run("analyse", path, "--csv", path).exit_code == 2 and path.read_text() == f"{START} 31\n"
+def analysed(tmp_path, text, *options):
+    (path := tmp_path / "match.mat").write_text(text, "utf-8")
+    return run_json("analyse", path, "--plies", 0, *options)[0]
+
+
+def csv_rows(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_double_has_a_hint_of_its_own(tmp_path):
+    decisions = analysed(tmp_path, SHORT.read_text("utf-8"), "--csv", tmp_path / "out.csv")["games"][1]["decisions"]
+    [double] = [each for each in decisions if each["played"] == "double"]
+    hint = double["hint"]
+    assert (hint["id"], hint["decision"], hint["equity"]) == (double["id"], "double", hint["cube"]["no_double"])
+    assert [float(row["equity"]) for row in csv_rows(tmp_path / "out.csv") if row["id"] == double["id"]] == [
+        hint["equity"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "mistake", "least"),
+    [
+        (["31: 8/5 6/5|21: 13/11 24/23", "42: 8/4 6/4|Wins 3 points"], (0, "resign", "resign a backgammon"), 2.5),
+        ([LAST_ROLL, "|21: 7/4", "Wins 1 point"], (0, "accept", "accept a single game"), 0.9),
+    ],
+)
+def test_a_bad_resignation_is_a_mistake_that_the_pr_leaves_out(tmp_path, rows, mistake, least):
+    player = analysed(tmp_path, mat(rows), "--no-jacoby")["players"][mistake[0]]
+    worst = player["mistakes"][0]
+    assert (worst["player"], worst["decision"], worst["played"], worst["counts_for_pr"]) == (*mistake, False)
+    assert player["resignation_loss"] == worst["loss"] > least > 10 * player["loss"]
+    assert "not counted in the PR" in run("analyse", tmp_path / "match.mat", "--plies", 0, "--no-jacoby").stdout
+
+
+def test_resigning_what_is_lost_is_no_mistake(tmp_path):
+    report = analysed(tmp_path, mat([LAST_ROLL, "|21: 7/4", "Wins 2 points"], length=5))
+    assert [(each["decision"], each["loss"]) for each in report["games"][0]["decisions"][-1:]] == [("resign", 0)]
+
+
+def test_details_rules_and_assumptions_reach_every_report(tmp_path):
+    tags = '; [Site "Club"]\n; [Event "Cup"]\n; [EventDate "2024.03.01"]'
+    text = mat(["31: 8/5 6/5|42: 8/4 6/4", "Doubles => 2|Drops"], tags=tags, names=("ann,1500", "bob,1700"))
+    report = analysed(tmp_path, text, "--csv", tmp_path / "out.csv", "--html", tmp_path / "out.html")
+    assert (report["date"], report["event"], report["site"], report["rules"]["jacoby"]) == (
+        "2024-03-01",
+        "Cup",
+        "Club",
+        True,
+    )
+    assert [(p["name"], p["rating"], p["opponent"]) for p in report["players"]] == [
+        ("ann", 1500, "bob"),
+        ("bob", 1700, "ann"),
+    ]
+    row = csv_rows(tmp_path / "out.csv")[0]
+    assert [row[name] for name in ("opponent", "opponent_rating", "date", "event")] == [
+        "bob",
+        "1700.0",
+        "2024-03-01",
+        "Cup",
+    ]
+    for output in (
+        run("analyse", tmp_path / "match.mat", "--plies", 0).stdout,
+        (tmp_path / "out.html").read_text("utf-8"),
+    ):
+        assert all(f"Assumed: {each}" in output for each in report["assumptions"]) and "Assumed: the Jacoby" in output
+    told = analysed(tmp_path, text, "--no-jacoby", "--beavers")
+    assert (told["rules"]["jacoby"], told["rules"]["beavers"], told["assumptions"]) == (False, True, [])
+
+
+def test_a_forfeit_before_any_play_is_reported(tmp_path):
+    outputs = ["--html", tmp_path / "out.html", "--csv", tmp_path / "out.csv", "--sgf", tmp_path / "sgf"]
+    report = analysed(tmp_path, mat(["|Losses 5 point"], length=5), *outputs)
+    assert [(player["score"], player["grade"]) for player in report["players"]] == [(5, "Unrated"), (0, "Unrated")]
+    assert run_json("analyse", tmp_path / "sgf")[0]["players"] == report["players"]
+
+
+def test_a_folder_gives_the_same_again_with_its_reports_inside_it(tmp_path):
+    (tmp_path / "2024").mkdir()
+    (tmp_path / "2024/night.XG").write_bytes(xg_file(xg_records(random_match(1, 1))))
+    (tmp_path / "night.dat").write_bytes(SHORT.read_bytes())
+    (tmp_path / "ids.txt").write_text(f"{START} 31")
+    (tmp_path / "saved.json").write_text(f'["{START}"]')
+    (tmp_path / "._night.mat").write_bytes(b"\0\5")
+    (tmp_path / "photo.jpg").write_bytes(b"\xff\xd8\0\x10JFIF\0")
+    outputs = ["--html", tmp_path / "out.html", "--csv", tmp_path / "out.csv", "--sgf", tmp_path]
+    first, second = (run("analyse", tmp_path, "--plies", 0, "--json", *outputs) for _ in range(2))
+    assert (first.exit_code, first.stderr, second.exit_code, second.stdout) == (0, "", 0, first.stdout)
+    assert [Path(json.loads(line)["file"]).name for line in first.stdout.splitlines()] == [
+        "night.XG",
+        "ids.txt",
+        "night.dat",
+    ]
+    assert sorted(path.name for path in tmp_path.glob("*.sgf")) == ["night-2.sgf", "night.sgf"]
+
+
+def test_a_folder_with_nothing_to_analyse(tmp_path):
+    assert "holds no match" in run("analyse", tmp_path).stderr
+    (tmp_path / "notes.txt").write_text("nothing here")
+    result = run("analyse", tmp_path)
+    assert result.exit_code == 1 and "notes.txt" in result.stderr
+
+
+def test_a_long_list_is_answered_as_it_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(lists, "_READ_AT_ONCE", 4)
+    (path := tmp_path / "ids.txt").write_text(f"{START} 31\n" * 9 + f"{START} 77\n")
+    result = run("analyse", path, "--plies", 0, "--json")
+    report = json.loads(result.stdout)
+    assert [each["line"] for each in report["positions"] + report["problems"]] == list(range(1, 11))
+    assert result.exit_code == 1 and f"{path}:10: dice" in result.stderr
+
+    [listed] = import_file(path)
+    answers = lists.answer_list(lists.ListReport("", 0, listed), Engine().weights, False, INLINE)
+    assert (len(next(answers)), listed.problems) == (4, [])

@@ -1,14 +1,17 @@
 import doctest
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
-from support import BARPOINT, RACE, START, run, run_json, started
+from support import BARPOINT, FIXTURES, RACE, START, position_with, run, run_json, started
 
 import barpoint.api
+from barpoint.protocol.output.hint_text import cube_verdict
 
 
 def test_the_json_contract():
@@ -39,10 +42,11 @@ def test_bad_lines_do_not_stop_the_stream():
     assert "8/5 6/5" in answer and result.exit_code == 1
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_as_editors_save_them(encoding, newline):
-    lines = newline.join([f"{START} 31", "", f"{START} 42", ""]).encode(encoding)
+    # In UTF-16 these characters hold the bytes of a line feed and a carriage return.
+    lines = newline.join([f"{START} 31 # 上手不可", "", f"{START} 42", ""]).encode(encoding)
     replies = run_json("hint", "--plies", 0, stdin=lines)
     assert [(reply["line"], reply["plays"][0]["move"]) for reply in replies] == [(1, "8/5 6/5"), (3, "8/4 6/4")]
 
@@ -63,11 +67,15 @@ def test_a_lone_line_is_answered_at_once_and_the_process_ends_quietly(ending):
         assert process.stderr.read() == ""
 
 
-def test_the_locale_changes_nothing():
-    def output(locale):
-        return subprocess.check_output([*BARPOINT, "hint", START, "31"], env=os.environ | {"LC_ALL": locale})
-
-    assert output("de_DE.UTF-8") == output("C")
+def test_the_locale_changes_nothing(tmp_path):
+    # Few machines have a locale installed with a decimal comma and another encoding, so this makes one.
+    if subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "made"]).returncode:
+        pytest.skip("needs the sources of the locales")
+    german = os.environ | {"LOCPATH": str(tmp_path), "LC_ALL": "made"}
+    assert subprocess.check_output(["locale", "decimal_point"], env=german) == b",\n"
+    lines = f"{START} 31\nZoë\n".encode()
+    output = subprocess.run([*BARPOINT, "hint", "--plies", "0"], input=lines, env=german, capture_output=True).stdout
+    assert output == run("hint", "--plies", 0, stdin=lines).stdout_bytes and "Zoë".encode() in output
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["hint", "--help"], ["show", START]])
@@ -117,6 +125,72 @@ def test_the_cube_action_across_scores():
     rows = [line.split() for line in run("hint", RACE, "--scores", 4).stdout.splitlines() if "-away " in line[:8]]
     assert rows[0] == ["1-away", "-", "-", "-", "-"]
     assert (rows[1][2], rows[1][4]) == ("D/P", "N/T")
+
+
+def test_the_best_play_across_scores():
+    *_, heading, first, second, key, _ = run("hint", START, "31", "--scores", 2, "--plies", 0).stdout.splitlines()
+    assert (heading.split(), first.split(), second.split()[1:], key) == (
+        ["1", "2"],
+        ["1-away", "A", "A"],
+        ["A", "A"],
+        "A: 8/5 6/5",
+    )
+
+
+@pytest.mark.parametrize("position", [RACE, "-b----E-C---eE---c-e----B-:0:0:1:00:0:0:3:0:10"])
+def test_scores_may_come_before_the_position(position):
+    assert len(run_json("hint", "--plies", 0, "--scores", position)) == 49
+
+
+@pytest.mark.parametrize(
+    ("size", "seat", "dice", "accept"),
+    [(1, 1, None, False), (2, 1, None, True), (1, 1, (2, 1), False), (1, 0, None, True)],
+)
+def test_a_resignation_is_judged(size, seat, dice, accept):
+    # The player on roll, in seat 1, cannot get off the gammon.
+    position = position_with({13: 15}, {1: 2}, dice=dice, resignation=barpoint.api.Resignation(seat, size))
+    asked = barpoint.api.gnubg_id(position)
+    [reply] = run_json("hint", asked, "--plies", 0)
+    assert reply == run_json("hint", "--plies", 0, stdin=asked)[0]
+    assert (reply["id"], reply["decision"], reply.keys() & {"cube", "plays"}) == (asked, "resign", set())
+    answer = reply["resignation"]
+    assert (answer["accept"], answer["accepted"]) == (accept, size)
+    assert answer["rejected"] == pytest.approx(2 if seat else -2, abs=0.1)
+    for text in (run("hint", asked, "--plies", 0).stdout, run("hint", "--plies", 0, stdin=asked).stdout):
+        assert f"{'Accept' if accept else 'Reject'} the resignation" in text
+
+
+def test_a_resignation_is_read_as_gnubg_writes_it(gnubg):
+    gnubg.ask(f"set gnubgid {RACE}:UQkAAAAAAAAE", "resign gammon")
+    offered = re.search(r"Match ID +: (\S+)", gnubg.ask("show board"))[1]
+    assert barpoint.api.read_position(f"{RACE}:{offered}").resignation == (1, 2)
+
+
+def test_a_cube_at_its_limit_is_out_of_play():
+    at_limit = "XGID=-b----E-C---eE---c-e----B-:3:1:1:00:0:0:0:0:3"
+    [dead], [cubeless] = (run_json("hint", at_limit, "--plies", 0, *more) for more in ([], ["--cubeless"]))
+    assert (dead["decision"], dead["equity"]) == ("roll", cubeless["equity"])
+
+
+def test_a_double_that_is_passed_is_not_optional():
+    assert cube_verdict(barpoint.api.CubeAction(no_double=1, double_take=3.9), redouble=False) == "Double, pass"
+    assert cube_verdict(barpoint.api.CubeAction(0.5, 0.5), redouble=False) == "Optional double, take"
+
+
+def test_a_position_may_come_in_a_file(tmp_path):
+    (path := tmp_path / "position.sgf").write_text("(;FF[4]GM[6]RU[Jacoby];PL[B]DI[31])")
+    assert run_json("show", path)[0]["id"] == f"{START}:cIkFAAAAAAAA"
+    assert "not a single position" in run("show", FIXTURES / "short.mat").stderr
+
+
+def test_show_writes_a_diagram_that_stands_alone(tmp_path):
+    path = tmp_path / "board.svg"
+    assert [run("show", START, "31", "--svg", path).exit_code for _ in range(2)] == [0, 0]
+    drawing, names = ElementTree.parse(path), {"": "http://www.w3.org/2000/svg"}
+    assert len(drawing.findall("circle", names)) == 30 and ".seat0" in drawing.findtext("style", namespaces=names)
+    assert run("show", "--svg", START, "31").stdout == path.read_text()
+    path.write_text("<svg>someone's drawing</svg>")
+    assert run("show", START, "--svg", path).exit_code == 2 and "someone" in path.read_text()
 
 
 def test_the_python_api_example():

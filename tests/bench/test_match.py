@@ -63,7 +63,7 @@ def test_a_seed_repeats_cubeful_matches_against_a_noiseless_level(tmp_path):
         "--save",
         tmp_path / "m.mat",
     ]
-    first, second = run_json(*arguments) + run_json(*arguments)
+    first, second = run_json(*arguments) + run_json(*arguments, "--force")
     assert first == second and first["matches"] == 4 <= first["games"]
     replayed = [match for path in sorted(tmp_path.iterdir()) for match in import_text(path.read_text())]
     assert len(replayed) == 4 and not any(each.problems for each in replayed)

@@ -36,7 +36,8 @@ def test_written_matches_read_back_and_so_does_what_gnubg_makes_of_them(tmp_path
             commands += [f"{load} {ours}", f"save match {ours}.sgf", f"export match mat {ours}.mat"]
     gnubg_script(commands)
     for number, match in enumerate(matches):
-        assert len(paths := list(tmp_path.glob(f"{number}.*"))) == 6
+        paths = list(tmp_path.glob(f"{number}.*"))
+        assert len(paths) == 6
         for path in paths:
             [replayed] = import_file(path)
             assert (replayed.problems, replayed.match.names, story(replayed.match)) == ([], match.names, story(match))

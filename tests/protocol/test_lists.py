@@ -59,7 +59,7 @@ def test_every_row_gives_an_answer_or_an_error_with_its_line(text, answered, ref
 
 
 def test_a_list_with_no_good_row_is_refused_with_the_reasons():
-    with pytest.raises(InputError, match="line 1: .* has 13; line 2: dice are"):
+    with pytest.raises(InputError, match=r"line 1: .* has 13; line 2: dice are"):
         import_text(f"{START[:-1]}\n{START} 77\n")
 
 

@@ -1,0 +1,127 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from support import BARPOINT, FIXTURES, START, run, run_json
+
+from barpoint.app.cli import analysis_run
+from barpoint.data import WEIGHTS
+
+QUICK = ("--plies", 0)
+AGAINST_RANDOM = ("match", *QUICK, "--opponent", "random", "--no-luck", "--seed", 1)
+
+
+@pytest.fixture(autouse=True)
+def two_matches(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(FIXTURES / "short.mat", "a.mat")
+    (tmp_path / "b.mat").write_bytes((FIXTURES / "short.mat").read_bytes().replace(b"65: 24/13", b"65: 24/18 13/8"))
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *(("analyse", option, "a.mat", "b.mat") for option in ("--html", "--csv", "--sgf")),
+        ("analyse", "a.mat", "--csv", "./a.mat", "--force"),
+        ("analyse", ".", "--html", "b.mat", "--force"),
+        ("analyse", "a.mat", "--csv", "out", "--html", "out"),
+        ("analyse", "a.mat", "--csv", "out", "--html", "no/such/folder"),
+        ("analyse", "a.mat", "b.mat", "--sgf", "one.sgf"),
+        (*AGAINST_RANDOM, "--save", "a.mat"),
+        (*AGAINST_RANDOM, "--save", "."),
+        (*AGAINST_RANDOM, "--save", "no/such.mat", "--length", 1),
+        ("show", START, "--svg", "a.mat"),
+    ],
+)
+def test_a_slip_of_the_hand_is_refused_before_any_work(tmp_path, arguments):
+    before = files(tmp_path)
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout, files(tmp_path)) == (2, "", before)
+
+
+def test_weights_are_not_replaced(tmp_path):
+    shutil.copy(WEIGHTS, "weights")
+    before = files(tmp_path)
+    assert run(*AGAINST_RANDOM, "--save", "weights").exit_code == 2
+    assert run(*AGAINST_RANDOM, "--save", "weights", "--weights", "weights", "--force").exit_code == 2
+    assert files(tmp_path) == before
+
+
+def test_a_report_replaces_only_its_own_kind_unless_forced(tmp_path):
+    for match in ("a.mat", "b.mat"):
+        assert run("analyse", match, *QUICK, "--csv", "table", "--html", "page").exit_code == 0
+    assert b"b.mat" in files(tmp_path)["table"] and b"b.mat" in files(tmp_path)["page"]
+    assert run("analyse", "a.mat", *QUICK, "--csv", "page").exit_code == 2
+    (tmp_path / "table").write_bytes(files(tmp_path)["table"].replace(b"\r\n", b",my notes\r\n", 1))
+    assert run("analyse", "a.mat", *QUICK, "--csv", "table").exit_code == 2
+    assert run("analyse", "a.mat", *QUICK, "--csv", "table", "--force").exit_code == 0
+
+
+def test_an_analysed_sgf_gives_way_only_to_the_same_match():
+    codes = [run("analyse", match, *QUICK, "--sgf", "out.sgf").exit_code for match in ("a.mat", "a.mat", "b.mat")]
+    assert codes == [0, 0, 2]
+
+
+def test_numbered_matches_are_never_mixed_with_an_earlier_run(tmp_path):
+    saving = (*AGAINST_RANDOM, "--length", 1, "--save", "m.mat", "--games")
+    assert run(*saving, 10).exit_code == 0
+    shutil.copy("a.mat", "m-2024.mat")
+    before = files(tmp_path)
+    assert (run(*saving, 2).exit_code, files(tmp_path)) == (2, before)
+    assert run(*saving, 2, "--force").exit_code == 0
+    assert sorted(path.name for path in tmp_path.glob("m-*")) == ["m-1.mat", "m-2.mat", "m-2024.mat"]
+
+
+@pytest.mark.parametrize(("options", "cube"), [((), False), (("--cube",), True)])
+def test_saved_games_come_back_with_their_rules(options, cube):
+    run(*AGAINST_RANDOM, "--games", 2, "--save", "games.mat", *options)
+    [report] = run_json("analyse", "games.mat", *QUICK)
+    assert (report["problems"], report["assumptions"], report["rules"]["jacoby"]) == ([], [], False)
+    assert any(each["decision"] == "double" for game in report["games"] for each in game["decisions"]) == cube
+
+
+@pytest.mark.parametrize(
+    "arguments", [("analyse", "a.mat", "b.mat", *QUICK, "--json", "--csv"), (*AGAINST_RANDOM, "--games", 2, "--save")]
+)
+def test_files_are_finished_when_nobody_reads_the_output(tmp_path, arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as closed:
+        assert subprocess.run([*BARPOINT, *map(str, arguments), "unread"], stdout=closed, stderr=closed).returncode == 0
+    run(*arguments, "read")
+    assert files(tmp_path)["unread"] == files(tmp_path)["read"]
+
+
+def test_a_write_that_fails_keeps_the_old_report_and_the_other_outputs(tmp_path):
+    resource = pytest.importorskip("resource")
+    run("analyse", "b.mat", *QUICK, "--html", "page")
+    before, limits = files(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        result = run("analyse", "a.mat", *QUICK, "--html", "page", "--csv", "table")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    after = files(tmp_path)
+    assert result.exit_code == 1 and "cannot write page" in result.stderr
+    assert b"a.mat" in after.pop("table") and after == before
+
+
+def test_an_interrupted_run_saves_its_part_but_not_over_a_whole_report(tmp_path, monkeypatch):
+    run("analyse", "a.mat", "b.mat", *QUICK, "--html", "page")
+    before, review = files(tmp_path), analysis_run.review
+
+    def interrupted(file, *arguments):
+        if file == "b.mat":
+            raise KeyboardInterrupt
+        return review(file, *arguments)
+
+    monkeypatch.setattr(analysis_run, "review", interrupted)
+    result = run("analyse", "a.mat", "b.mat", *QUICK, "--html", "page", "--csv", "table")
+    after = files(tmp_path)
+    assert result.exit_code == 130 and "page is left as it was" in result.stderr
+    assert b"a.mat" in after.pop("table") and after == before

@@ -1,0 +1,67 @@
+import operator
+import os
+import signal
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+from support import cramped_positions
+
+from barpoint.engine import batches
+from barpoint.engine.errors import BarpointError
+from barpoint.engine.rules.plays import distinct_plays
+from barpoint.engine.rules.position import stack_boards
+from barpoint.engine.workers.parcels import Packer
+from barpoint.engine.workers.pool import open_pool
+from barpoint.protocol.ids.pasted import read_position
+
+# Prints when every worker has been started, and waits to be stopped.
+BUSY_POOL = """
+import multiprocessing, resource, time
+from barpoint.engine.workers.pool import open_pool
+resource.setrlimit(resource.RLIMIT_NOFILE, (16 * 4, 16 * 4))
+try:
+    with open_pool(4) as pool:
+        tasks = [pool.executor.submit(time.sleep, 60) for _ in range(9)]
+        while len(multiprocessing.active_children()) < 4:
+            time.sleep(0.001)
+        print("started", flush=True)
+        tasks[0].result()
+except KeyboardInterrupt:
+    pass
+"""
+
+
+def test_a_resident_is_sent_once_and_failures_come_back():
+    resident = list(range(100_000))
+    assert len(Packer("pool", resident).pack(partial(len, resident))) < 200
+    with open_pool(2, resident=resident) as pool:
+        assert pool.executor.submit(len, resident).result() == 100_000
+        with pytest.raises(ZeroDivisionError):
+            pool.executor.submit(operator.truediv, 1, 0).result()
+        with pytest.raises(BarpointError, match="a worker process died"):
+            pool.executor.submit(os._exit, 1).result()
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "killed"])
+def test_workers_hold_few_descriptors_and_stop_quietly_even_as_they_start(ending):
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", BUSY_POOL], text=True, start_new_session=True, **pipes) as process:
+        assert process.stdout.readline() == "started\n"
+        if ending == "Ctrl-C":
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            process.kill()
+        # The workers share this pipe, so it ends only when all of them have.
+        assert process.communicate(timeout=30)[1] == ""
+
+
+def test_batches_are_bounded_by_their_plays():
+    positions = [read_position("AAAA/3+UVCqVJA 11")] * 120 + cramped_positions(200, seed=2)
+    boards, dice = stack_boards(each.board for each in positions), np.array([each.dice for each in positions])
+    parts = list(batches.batches(boards, dice[:, 0] == dice[:, 1], most_rows=150))
+    assert [row for part in parts for row in range(len(positions))[part]] == list(range(len(positions)))
+    assert max(part.stop - part.start for part in parts) == 150
+    assert 50_000 < len(distinct_plays(boards[parts[0]], dice[parts[0]])) < 125_000

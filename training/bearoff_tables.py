@@ -2,7 +2,7 @@
 
 from itertools import combinations_with_replacement, product
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class _Level(NamedTuple):
     successors: Ints
 
 
-def write_tables(path: Path) -> None:
+def write_tables(path: Path | BinaryIO) -> None:
     all_off, first_off = one_sided(CHECKERS)
     np.savez_compressed(
         path,

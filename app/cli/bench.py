@@ -216,16 +216,17 @@ def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
 
 @bench.command()
 @click.argument("runs", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--plot", type=options.OutputFile(), default="learning-curve.png", help="Where to draw the curves.")
+@click.option("--plot", type=options.ANY_PATH, default="learning-curve.png", help="Where to draw the curves.")
+@options.force_option
 @click.option("--games", type=options.COUNT, default=500, help="For each snapshot.")
 @click.option("--seed", type=options.SEED, default=1)
-def curve(runs: tuple[Path, ...], plot: Path, games: int, seed: int) -> None:
+def curve(runs: tuple[Path, ...], plot: Path, force: bool, games: int, seed: int) -> None:
     """Play each snapshot of the training RUNS against gnubg's intermediate level, and plot the win rates."""
     from barpoint.bench.measures.curve import CurvePlot, measure_curve, snapshots
     from barpoint.bench.players.gnubg import GnubgPool, pool_size
     from barpoint.bench.players.players import GnubgPlayer
 
-    figure = CurvePlot(plot, f"Against gnubg's intermediate level: {games} cubeless games a point, at 0-ply")
+    figure = CurvePlot(plot, f"Against gnubg's intermediate level: {games} cubeless games a point, at 0-ply", force)
     total = sum(len(snapshots(run)) for run in runs)
     setup = LEVELS["intermediate"].commands(cubeful=False)
     with GnubgPool(min(games, pool_size(0)), setup) as pool, options.progress_bar(total, "snapshots") as bar:

@@ -46,18 +46,6 @@ force_option = click.option("--force", is_flag=True, help="Replace a file even i
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Hand the work to this Dask scheduler.")
 
 
-class OutputFile(click.Path):
-    """Checked before the work is done, and left untouched until there is something to write."""
-
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, writable=True, path_type=Path)
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if not Path(value).parent.is_dir() or not os.access(Path(value).parent, os.W_OK):
-            self.fail(f"cannot write in the folder {Path(value).parent}", param, ctx)
-        return super().convert(value, param, ctx)
-
-
 @contextmanager
 def refusals_as_usage() -> Iterator[None]:
     """For the checks on outputs, which find fault with the command line."""

@@ -1,5 +1,6 @@
 """`barpoint train` and `barpoint build-tables`."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from tqdm import tqdm
 
 from barpoint.data import WEIGHTS
 from barpoint.engine.workers.pool import open_pool
+from barpoint.protocol.saving import Output, begins_with
 
 from . import options
 
@@ -84,9 +86,12 @@ def _weights_path(name: str) -> Path:
 
 
 @click.command("build-tables", hidden=True)
-@click.argument("path", type=options.OutputFile())
-def build_tables(path: Path) -> None:
+@click.argument("path", type=options.ANY_PATH)
+@options.force_option
+def build_tables(path: Path, force: bool) -> None:
     """Build the bear-off tables that ship as data/bearoff.npz."""
     from barpoint.training.bearoff_tables import write_tables
 
-    write_tables(path)
+    output = Output(path, begins_with(rb"PK.{28}format_version\.npy"), force).check()
+    write_tables(tables := io.BytesIO())
+    output.write(tables.getvalue())

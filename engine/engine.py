@@ -4,6 +4,7 @@ import copy
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,13 @@ _BATCH = 4096
 _NUMPY_SURCHARGES = (1 / 4000, 1 / 400, 1 / 40, 1 / 2)
 
 
+@dataclass
+class _Allowance:
+    """An object, so that an engine and its copies at other efforts spend the same one."""
+
+    left: float
+
+
 class Engine:
     """Keeps no answers between questions, and threads may share one."""
 
@@ -50,7 +58,7 @@ class Engine:
         self.threads = threads
         self._effort = effort
         self._bearoff_tables = bearoff_tables
-        self._numpy_allowance = 1.0 if quick_start else 0.0
+        self._numpy_allowance = _Allowance(1.0 if quick_start else 0.0)
         self._models: dict[Arithmetic, tuple[Evaluator, CubeModel]] = {}
         self._pool = ThreadPoolExecutor(threads)
 
@@ -61,8 +69,8 @@ class Engine:
 
     def lookahead(self, table: StakeTable, plies: int | None = None) -> Lookahead:
         """For a search of each of the table's rows to `plies`, or for any amount of work."""
-        self._numpy_allowance -= 1 if plies is None else len(table.rows) * _NUMPY_SURCHARGES[plies]
-        arithmetic = NUMPY if self._numpy_allowance > 0 and "torch" not in sys.modules else with_torch()
+        self._numpy_allowance.left -= 1 if plies is None else len(table.rows) * _NUMPY_SURCHARGES[plies]
+        arithmetic = NUMPY if self._numpy_allowance.left > 0 and "torch" not in sys.modules else with_torch()
         if arithmetic not in self._models:
             evaluator = Evaluator(self.weights, self._bearoff_tables, arithmetic)
             self._models[arithmetic] = evaluator, CubeModel(evaluator)

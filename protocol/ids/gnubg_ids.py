@@ -4,7 +4,7 @@ import struct
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,25 @@ _TRAYS = struct.Struct("2b4x")
 _POSITION_BITS = 80
 _NEGATED = bytes(-byte % 256 for byte in range(256))
 _OCCUPIED = bytes(byte > 0 for byte in range(256))
+
+
+class MatchFields(NamedTuple):
+    """A Match ID as it is written, whether or not it makes sense."""
+
+    cube: int  # as a power of 2
+    owner: int
+    player: int
+    crawford: int
+    state: int
+    decider: int
+    doubled: int
+    resignation: int
+    die_1: int
+    die_2: int
+    length: int
+    score_0: int
+    score_1: int
+    no_jacoby: int
 
 
 def gnubg_id(position: Position) -> str:
@@ -75,6 +94,22 @@ def _pack_match_id(*values: int) -> str:
     return b2a_base64(bits.to_bytes(9, "little"), newline=False).decode()
 
 
+def write_match_fields(fields: MatchFields) -> str:
+    return _pack_match_id(*fields)
+
+
+def read_match_fields(text: str) -> MatchFields:
+    bits = _decode(text, "Match ID", MATCH_ID_LENGTH)
+    values = []
+    for width in _MATCH_FIELDS:
+        values.append(bits & (1 << width) - 1)
+        bits >>= width
+    fields = MatchFields(*values)
+    if bits or fields.state > 4:
+        raise InputError(f"{text!r} is not a Match ID")
+    return fields
+
+
 def read_position_id(text: str) -> bytes:
     bits = _decode(text, "Position ID", POSITION_ID_LENGTH)
     counts = bytes(map(len, f"{bits:0{_POSITION_BITS}b}"[::-1].split("0", 2 * BAR)))
@@ -122,14 +157,8 @@ def read_match_id(text: str, board: bytes) -> Position:
 
 @lru_cache(maxsize=_MATCH_IDS_CACHED)
 def _all_but_board(text: str) -> tuple[Any, ...]:
-    bits = _decode(text, "Match ID", MATCH_ID_LENGTH)
-    values = []
-    for width in _MATCH_FIELDS:
-        values.append(bits & (1 << width) - 1)
-        bits >>= width
-    cube, owner, player, crawford, state, decider, doubled, resigned, die_1, die_2, length, *score, no_jacoby = values
-    if bits or state > 4:
-        raise InputError(f"{text!r} is not a Match ID")
+    fields = read_match_fields(text)
+    cube, owner, player, crawford, state, decider, doubled, resigned, die_1, die_2, length, *score, no_jacoby = fields
     if state > _PLAYING:
         raise InputError(f"the Match ID {text!r} says that the game is over")
     beavered = doubled and not resigned and decider == player and owner == 1 - player

@@ -18,15 +18,20 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def draw_board(position: Position, names: tuple[str, str]) -> str:
+def draw_board(
+    position: Position, names: tuple[str, str], shown_id: str = "", note: tuple[int, str] | None = None
+) -> str:
+    """The Match ID, and the note beside one seat, are the position's own unless they are given."""
     cells = position.seen_by(1).tolist()
+    noted_seat, text = note or (position.decider, _turn_note(position))
+    notes = [[plural(position.score[seat], "point"), text * (seat == noted_seat)] for seat in (0, 1)]
     top_edge, bottom_edge = (_HIGH_POINTS, _LOW_POINTS) if position.player else (_LOW_POINTS, _HIGH_POINTS)
-    top = _half(cells, range(13, 25), OPPONENT_BAR, OPPONENT_OFF, _notes(position, 0))
-    bottom = _half(cells, range(12, 0, -1), BAR, OFF, _notes(position, 1))
+    top = _half(cells, range(13, 25), OPPONENT_BAR, OPPONENT_OFF, notes[0])
+    bottom = _half(cells, range(12, 0, -1), BAR, OFF, notes[1])
     owned = [f" (Cube: {position.cube})" * (position.cube_owner == seat and not position.doubled) for seat in (0, 1)]
     lines = [
         f" GNU Backgammon  Position ID: {position_id(position.board)}",
-        f"                 Match ID   : {match_id(position)}",
+        f"                 Match ID   : {shown_id or match_id(position)}",
         f"{top_edge}     O: {names[0]}{owned[0]}",
         *top,
         f"{'^v'[position.player]}|{'':18}|BAR|{'':18}|     {_middle_note(position)}",
@@ -53,20 +58,18 @@ def _mark(checkers: int, height: int) -> str:
     return f"{abs(checkers):X}" if height == _HEIGHT - 1 < abs(checkers) - 1 else "XO"[checkers < 0]
 
 
-def _notes(position: Position, seat: int) -> list[str]:
-    notes = [plural(position.score[seat], "point")]
-    if seat == position.decider:
-        if position.doubled:
-            notes.append(f"Cube offered at {2 * position.cube}")
-        else:
-            notes.append("Rolled {}{}".format(*position.dice) if position.dice else "On roll")
-    return notes
+def _turn_note(position: Position) -> str:
+    if position.doubled:
+        return f"Cube offered at {2 * position.cube}"
+    return "Rolled {}{}".format(*position.dice) if position.dice else "On roll"
 
 
 def _middle_note(position: Position) -> str:
+    if position.doubled:
+        return ""
     notes = [f"{plural(position.match_length, 'point')} match"] if position.match_length else []
     if position.crawford:
         notes.append("(Crawford game)")
-    elif position.cube_owner is None and not position.doubled:
+    elif position.cube_owner is None and position.match_length != 1:
         notes.append(f"(Cube: {position.cube})")
     return " ".join(notes)

@@ -18,7 +18,7 @@ _NO_DOUBLE_MARKS = {"doubtful": "DC[]", "bad": "BC[1]", "very bad": "BC[2]"}
 # In the order of gnubg's statistics.
 _MARK_ORDER = ("very bad", "bad", "doubtful", None)
 _LUCK_ORDER = ("very unlucky", "unlucky", None, "lucky", "very lucky")
-_CUBE_ERRORS = ("missed take", "missed pass", "early double", "too good", Act.TAKE, Act.PASS)
+CUBE_ERRORS = ("missed take", "missed pass", "early double", "too good", Act.TAKE, Act.PASS)
 
 
 def analysed_sgf(match: Match, verdicts: Sequence[Verdict], source: str = "") -> str:
@@ -97,7 +97,7 @@ def _statistics(verdicts: list[Verdict]) -> str:
     """Counts come in pairs, one for each seat, and are followed by each seat's totals."""
     plays = [verdict for verdict in verdicts if verdict.action.act == Act.PLAY]
     cubes = [verdict for verdict in verdicts if verdict.hint.cube]
-    cube_errors = [[each for each in cubes if _cube_error(each) == kind] for kind in _CUBE_ERRORS]
+    cube_errors = [[each for each in cubes if cube_error(each) == kind] for kind in CUBE_ERRORS]
 
     def counts(*groups: list[Verdict]) -> str:
         return " ".join(str(Counter(each.seat for each in group)[seat]) for group in groups for seat in (0, 1))
@@ -118,17 +118,16 @@ def _statistics(verdicts: list[Verdict]) -> str:
 
 
 def _total(equities: list[tuple[float, Position]]) -> str:
-    """As an equity, and as what that is worth: points for money, or match winning chances."""
-    cost = 0.0
-    for equity, position in equities:
-        stake = stake_of(position)
-        cost += (
-            match_winning_chance(stake, equity) - match_winning_chance(stake, 0) if stake.away else equity * stake.cube
-        )
-    return _numbers(sum(equity for equity, _ in equities), cost)
+    return _numbers(sum(equity for equity, _ in equities), sum(cost_of(*each) for each in equities))
 
 
-def _cube_error(verdict: Verdict) -> str | None:
+def cost_of(equity: float, position: Position) -> float:
+    """What an error or a stroke of luck is worth: points for money, or match winning chances."""
+    stake = stake_of(position)
+    return match_winning_chance(stake, equity) - match_winning_chance(stake, 0) if stake.away else equity * stake.cube
+
+
+def cube_error(verdict: Verdict) -> str | None:
     cube = verdict.hint.cube
     if not cube or not verdict.loss:
         return None

@@ -61,7 +61,7 @@ class Rating:
             return "Unrated"
         # Nobody is supernatural who throws games away.
         rate = self.overall.error_rate + 1000 * self.resignation_loss / self.overall.counted_decisions
-        return next((grade for below, grade in _GRADES if rate < below), "Awful!")
+        return grade_of(rate)
 
     def add(self, verdicts: Iterable[Verdict]) -> "Rating":
         for verdict in verdicts:
@@ -76,6 +76,10 @@ class Rating:
                 self.luck += verdict.luck
                 self.rolls += 1
         return self
+
+
+def grade_of(error_rate: float) -> str:
+    return next((grade for below, grade in _GRADES if error_rate < below), "Awful!")
 
 
 def worst_first(verdicts: Iterable[Verdict]) -> list[Verdict]:

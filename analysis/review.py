@@ -73,25 +73,29 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class _Question:
+class Question:
     game: int
     move: int
     action: Action
 
 
 def count_decisions(match: Match) -> int:
-    return sum(1 for _ in _questions(match))
+    return sum(1 for _ in questions_of(match))
 
 
 def review_match(
     match: Match, weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
 ) -> list[Verdict]:
-    questions, verdicts = list(_questions(match)), []
+    questions, verdicts = list(questions_of(match)), []
     parts = task_slices([question.action.position for question in questions], plies)
     for judged in results_in_order(pool, (partial(_judge_with, weights, plies, questions[part]) for part in parts)):
         verdicts += judged
         on_progress(len(judged))
-    # Taking what is offered is worth a mention only if it was too little.
+    return worth_listing(verdicts)
+
+
+def worth_listing(verdicts: list[Verdict]) -> list[Verdict]:
+    """Taking what is offered is worth a mention only if it was too little."""
     return [verdict for verdict in verdicts if verdict.action.act != Act.ACCEPT or verdict.loss]
 
 
@@ -100,7 +104,7 @@ def task_slices(positions: Sequence[Position], plies: int) -> Iterator[slice]:
     return batches(stack_boards(position.board for position in positions), doubles, _TASK_SIZES[plies])
 
 
-def _questions(match: Match) -> Iterator[_Question]:
+def questions_of(match: Match) -> Iterator[Question]:
     """Every action, every chance to double that was let go, and both sides of a resignation."""
     for number, game in enumerate(match.games, 1):
         move = 1
@@ -108,23 +112,25 @@ def _questions(match: Match) -> Iterator[_Question]:
             unrolled = replace(action.position, dice=None)
             begins_turn = before.act == Act.PLAY if before else unrolled.board != Position().board
             if action.act == Act.PLAY and begins_turn and not action.set_up and unrolled.decision == Decision.DOUBLE:
-                yield _Question(number, move, Action(unrolled, Act.ROLL))
-            yield _Question(number, move, action)
+                yield Question(number, move, Action(unrolled, Act.ROLL))
+            yield Question(number, move, action)
             move += action.act == Act.PLAY
         if offered := game.resigned_at:
             move -= offered.dice is not None
-            yield from (_Question(number, move, Action(offered, act)) for act in (Act.RESIGN, Act.ACCEPT))
+            yield from (Question(number, move, Action(offered, act)) for act in (Act.RESIGN, Act.ACCEPT))
 
 
 def judge_action(engine: Engine, action: Action, plies: int) -> Verdict:
-    return _judge(engine, plies, [_Question(1, 1, action)])[0]
+    return judge(engine, plies, [Question(1, 1, action)])[0]
 
 
-def _judge_with(weights: Weights, plies: int, questions: Sequence[_Question]) -> list[Verdict]:
-    return _judge(Engine(weights), plies, questions)
+def _judge_with(weights: Weights, plies: int, questions: Sequence[Question]) -> list[Verdict]:
+    return judge(Engine(weights), plies, questions)
 
 
-def _judge(engine: Engine, plies: int, questions: Sequence[_Question]) -> list[Verdict]:
+def judge(
+    engine: Engine, plies: int, questions: Sequence[Question], plays_kept: int | None = PLAYS_KEPT
+) -> list[Verdict]:
     # A double is judged as if pending: that gives its equities even where the cube was dead.
     asked = [
         replace(q.action.position, doubled=True) if q.action.act == Act.DOUBLE else q.action.position for q in questions
@@ -141,22 +147,22 @@ def _judge(engine: Engine, plies: int, questions: Sequence[_Question]) -> list[V
         elif hint.cube:
             verdicts.append(_judge_cube(question, hint, hint.cube))
         else:
-            verdicts.append(_judge_play(question, hint, next(lucks)))
+            verdicts.append(_judge_play(question, hint, next(lucks), plays_kept))
     return verdicts
 
 
-def _judge_resignation(question: _Question, hint: Hint, answer: ResignationAnswer) -> Verdict:
+def _judge_resignation(question: Question, hint: Hint, answer: ResignationAnswer) -> Verdict:
     given_away = answer.accepted - answer.rejected
     loss = given_away if question.action.act == Act.RESIGN else -given_away
     brief = replace(hint, plays=(), cube=None)
     return Verdict(question.game, question.move, question.action, brief, loss if loss >= _TRIVIAL else 0.0)
 
 
-def _judge_play(question: _Question, hint: Hint, luck_value: float) -> Verdict:
+def _judge_play(question: Question, hint: Hint, luck_value: float, plays_kept: int | None) -> Verdict:
     action = question.action
     stake = stake_of(action.position)
     luck = equity_of(stake, luck_value) - equity_of(stake, 0)
-    brief = replace(hint, plays=hint.plays[:PLAYS_KEPT])
+    brief = replace(hint, plays=hint.plays[:plays_kept])
     verdict = Verdict(question.game, question.move, action, brief, None, luck=luck)
     if action.board is None:
         return verdict
@@ -172,7 +178,7 @@ def _judge_play(question: _Question, hint: Hint, luck_value: float) -> Verdict:
     )
 
 
-def _judge_cube(question: _Question, hint: Hint, cube: CubeAction) -> Verdict:
+def _judge_cube(question: Question, hint: Hint, cube: CubeAction) -> Verdict:
     action, counts = question.action, (True, True)
     if action.position.doubled:
         given_up = {Act.TAKE: cube.double_take, Act.PASS: cube.double_pass, Act.BEAVER: 2 * cube.double_take}
@@ -184,4 +190,5 @@ def _judge_cube(question: _Question, hint: Hint, cube: CubeAction) -> Verdict:
         loss = cube.equity - cube.no_double
         lead = cube.no_double - cube.doubled
         counts = lead < _CLOSE_FOR_XG, lead < _CLOSE_FOR_GNUBG
-    return Verdict(question.game, question.move, action, hint, max(loss, 0), *counts)
+    is_error = loss > 0 and (action.position.doubled or not cube.optional)
+    return Verdict(question.game, question.move, action, hint, loss if is_error else 0.0, *counts)

@@ -33,6 +33,7 @@ class Candidate:
     path: int | None = None  # of a play
     equities: Floats = field(default_factory=lambda: np.zeros(0))  # by trial
     chance_totals: Floats = field(default_factory=lambda: np.zeros(6))
+    chance_products: Floats = field(default_factory=lambda: np.zeros((6, 6)))  # summed over trials
     stopped: bool = False
 
     @property
@@ -50,6 +51,12 @@ class Candidate:
     @property
     def probabilities(self) -> Probabilities:
         return to_probabilities(np.maximum(self.chance_totals, 0)[None] / self.trials)[0]
+
+    def errors_of(self, figures: Floats) -> Floats:
+        """The standard error of each column's mean, given its value for each outcome."""
+        mean = self.chance_totals / self.trials
+        covariance = self.chance_products / self.trials - np.outer(mean, mean)
+        return np.sqrt(np.maximum(np.diag(figures.T @ covariance @ figures), 0) / max(self.trials - 1, 1))
 
     def lead_over(self, other: "Candidate") -> Floats:
         """By trial, over those that both have played with the same dice."""
@@ -143,6 +150,7 @@ class Rollout:
         chances, values = (swap_sides(played.chances), -played.values) if self.position.dice else played
         candidate.equities = np.concatenate([candidate.equities, self._table.equity(values, self._table.rows)])
         candidate.chance_totals += chances.sum(axis=0)
+        candidate.chance_products += chances.T @ chances
 
     def _stop_what_is_clear(self) -> None:
         if len(self.candidates) == 1:

@@ -64,6 +64,11 @@ def wait_until(condition, seconds=60):
     return result
 
 
+def shell_script(commands):
+    """The twin of `gnubg_script`."""
+    return run("shell", stdin="\n".join(commands) + "\n").output
+
+
 def gnubg_script(commands, timeout=300):
     with tempfile.TemporaryDirectory() as home:
         return subprocess.run(

@@ -9,28 +9,9 @@ from typing import NoReturn
 
 import click
 
-from barpoint.protocol.pipe.lines import each_line
-
 from . import options
 
 _PORT = click.IntRange(0, 65535)
-
-
-@click.command()
-@click.option("-c", "--commands", type=options.EXISTING_FILE, help="Run the commands in this file, then exit.")
-@click.option("-t", "--tty", is_flag=True, expose_value=False, help="Accepted, as gnubg has it.")
-@click.option("-q", "--quiet", is_flag=True, expose_value=False, help="Accepted, as gnubg has it.")
-@click.option("-r", "--no-rc", is_flag=True, expose_value=False, help="Accepted, as gnubg has it.")
-@options.threads_option
-@options.weights_option
-def shell(commands: Path | None, threads: int | None, weights: Path | None) -> None:
-    """Take gnubg's commands, and answer in gnubg's layout."""
-    from barpoint.protocol.shell.interpreter import Shell
-
-    interpreter = Shell(options.load_engine(weights, threads), os.environ.get("USER", "user"))
-    click.echo("barpoint, taking GNU Backgammon's commands; type `help' for a list.\n")
-    with commands.open("rb") if commands else sys.stdin.buffer as source:
-        interpreter.serve(each_line(source), sys.stdout, sys.stderr, prompts=source.isatty())
 
 
 @click.command()

@@ -26,7 +26,7 @@ _MODULES = {
     "hint": "hint",
     "match": "match",
     "rollout": "rollout",
-    "shell": "dialects",
+    "shell": "shell",
     "show": "hint",
     "train": "train",
     "ubgi": "dialects",
@@ -67,13 +67,18 @@ def barpoint() -> None:
     """A backgammon analysis engine that takes GNU Backgammon's IDs, commands and files."""
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     # Being terminated is like Ctrl-C: children are closed and what is known gets reported.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    barpoint(prog_name="barpoint")
+    barpoint(arguments, prog_name="barpoint")
+
+
+def gnubg_main() -> None:
+    """`barpoint-gnubg`, for wrappers that take only the path of a program."""
+    main(["shell", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from barpoint.app.shell.console import Console
+from barpoint.app.shell.interpreter import run_line
+from barpoint.app.shell.session import Session
 from barpoint.protocol.external.replies import ExternalSettings, external_reply
-from barpoint.protocol.shell.interpreter import Shell
 from barpoint.protocol.ubgi import UbgiSession
 
 
@@ -17,11 +19,13 @@ def dialect(name, engine):
         return lambda request: "\n".join(session.replies(request))
     if name == "external":
         return lambda request: external_reply(engine, ExternalSettings(), request)
-    shell = Shell(engine, "user")
+    output = io.StringIO()
+    shell = Session(Console(io.BytesIO(), output, output), lambda threads: engine, 1, "user")
 
     def answer(request):
-        shell.serve([request], output := io.StringIO(), output, prompts=False)
-        return output.getvalue()
+        start = output.tell()
+        run_line(shell, request)
+        return output.getvalue()[start:]
 
     return answer
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import START, gnubg_script, run
+from support import START, gnubg_script, shell_script
 
 PREAMBLE = ["set player 0 human", "set display off", "set automatic roll off", "set confirm new off"]
 PLAY = re.compile(
@@ -47,6 +47,17 @@ SCRIPTS = {
         "hint",
     ],
     "crawford": ["new match 5", "set turn 1", "set score 4 1", "set crawford on", "hint"],
+    "xgid with a double": ["set xgid XGID=--A--A------------------a-:0:0:-1:D:0:0:3:0:10", "hint"],
+    "crawford by score": ["new match 5", "set turn 1", "set score 4 0", "hint"],
+    "no cube": ["set cube use off", f"set gnubgid {START}:cIkFAAAAAAAE", "hint 1", "set turn 0", "eval"],
+    "as analysis": [
+        f"set gnubgid {RACE}:cAkAAAAAAAAE",
+        "set an cubed e pl 1",
+        "set ev same on",
+        "hint",
+        f"eval {START}",
+    ],
+    "resignation": [f"set gnubgid {RACE}:cAkAAAAAAAAE", "resign gammon", "hint"],
     "eval": [f"set gnubgid {RACE}:cAngAAAAAAAE", "set output mwc on", "eval"],
 }
 
@@ -56,9 +67,10 @@ def parsed(output):
     words = re.findall(
         r"Proper cube action: [\w ]+, \w+|There are no legal moves|You cannot double|\d-ply cubeless \w+ ", output
     )
+    words += re.findall(r"Correct resign decision : \w+", output)
     words += re.findall(r"The pip counts are: \w+ (\d+), \w+ (\d+)", output)
     words += re.findall(r"Position ID: (\S+)\s+Match ID +: (\S+)", output)[-1:]
-    numbers = []
+    numbers = re.findall(r"Equity \w+ resignation : (\S+)", output)
     for rank, kind, move, unit, worth, chances in PLAY.findall(output):
         words.append((rank, kind, move, unit, len(worth)))
         numbers += [worth, *chances.split()]
@@ -74,7 +86,7 @@ def parsed(output):
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_script_parses_as_it_does_from_gnubg(name):
     script = [*PREAMBLE, *SCRIPTS[name], "show board"]
-    ours = parsed(run("shell", "-t", "-q", "-r", stdin="\n".join(script)).stdout)
+    ours = parsed(shell_script(script))
     theirs = parsed(gnubg_script(script))
     assert len(theirs[0]) > 1 and ours[0] == theirs[0]
     in_percent = any("winpc" in line for line in script)
@@ -83,13 +95,26 @@ def test_a_script_parses_as_it_does_from_gnubg(name):
 
 def test_a_move_filter_decides_how_many_plays_reach_full_depth():
     script = [*PREAMBLE, "set evaluation movefilter 2 0 6 0 0", f"set gnubgid {START}:cIkFAAAAAAAA", "hint 8"]
-    for output in (run("shell", stdin="\n".join(script)).stdout, gnubg_script(script)):
+    for output in (shell_script(script), gnubg_script(script)):
         assert re.findall(r"Cubeful (\d)-ply", output) == list("22222200")
 
 
-def test_a_command_file_is_run_until_quit(tmp_path):
-    (script := tmp_path / "commands").write_bytes(
-        f"\ufeffset gnubgid {RACE}\r\nshow pipcount\r\nquit\r\nhint\r\n".encode()
-    )
-    output = run("shell", "-c", script).stdout
-    assert "The pip counts are" in output and "Cube analysis" not in output
+@pytest.mark.parametrize("seed", range(4))
+def test_whoever_wins_the_opening_roll_seat_1_gets_the_hint(seed):
+    board = "set board simple 0 0 0 0 0 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 -1 0"
+    script = [f"set seed {seed}", "new session", board, "set turn 1", "hint", "show pipcount"]
+    assert parsed(shell_script(script))[0][:3] == parsed(gnubg_script(script))[0][:3]
+
+
+@pytest.mark.parametrize(
+    "settings", [["plies 0"], ["plies 0", "noise 0.04"], ["plies 0", "noise 0.1", "det off"], ["cubeful off"]]
+)
+def test_a_search_is_described_in_gnubgs_words(settings):
+    script = [f"set evaluation chequerplay evaluation {setting}" for setting in settings]
+    script += ["set evaluation movefilter 2 0 2 0 0", f"set gnubgid {START}:cIkFAAAAAAAA", "hint 1"]
+    assert shell_script(script).splitlines()[-1] == gnubg_script(script).splitlines()[-1]
+
+
+def test_a_changed_setting_applies_to_the_next_hint():
+    script = [f"set gnubgid {START}:cIkFAAAAAAAA", "hint 1", "set ev ch ev plies 0", "hint 1"]
+    assert re.findall(r"Cubeful (\d)-ply", shell_script(script)) == ["2", "0"]

@@ -1,0 +1,118 @@
+"""What happens without being asked for: the computer's turns, automatic rolls, and the next game."""
+
+from dataclasses import replace
+
+from barpoint.engine.hints import ResignationAnswer
+from barpoint.engine.rules.position import Decision, Resignation
+from barpoint.engine.rules.turn import turned
+from barpoint.protocol.evalcontext import EvalContext
+from barpoint.protocol.output.diagram import plural
+
+from . import turns
+from .layout import position_class
+from .session import Session
+from .table import RESULTS, Phase
+
+_BARE_NETWORK = EvalContext(plies=0, cubeful=False)
+# A smaller chance counts as none.
+_NO_CHANCE = 1e-5
+
+
+def carry_on(session: Session) -> None:
+    """Until a human has to act."""
+    while session.turn_has_ended:
+        session.turn_has_ended = False
+        if session.table.phase > Phase.PLAYING:
+            _finish_game(session)
+        if session.table.phase != Phase.PLAYING:
+            return
+        table = session.table
+        is_computer = table.turn in session.settings.computer_seats
+        if session.settings.display or not is_computer:
+            session.show_board()
+        if is_computer:
+            computer_turn(session)
+        elif session.settings.automatic_roll and not table.resignation and table.position.decision == Decision.ROLL:
+            turns.roll_for_human(session)
+
+
+def _finish_game(session: Session) -> None:
+    if not (result := session.record.game.result):
+        return
+    (winner, points), position = result, session.table.position
+    gammons_count = position.match_length or not position.jacoby or position.cube_owner is not None
+    size = RESULTS.get(points // position.cube if gammons_count else 1)
+    session.say(f"{session.names[winner]} wins a {size} and {plural(points, 'point')}.")
+    session.table = session.table.with_next_crawford()
+    session.next_is_crawford = session.table.position.crawford
+    session.say(session.describe_score())
+    if session.table.match_is_over:
+        session.say(f"{session.names[winner]} has won the match.")
+        session.show_board()
+    elif session.settings.automatic_game:
+        turns.open_game(session)
+        if session.table.turn not in session.settings.computer_seats:
+            session.show_board()
+
+
+def computer_turn(session: Session) -> None:
+    table = session.table
+    if table.resignation:
+        accepts = weigh_resignation(session, _BARE_NETWORK).accept
+        (turns.accept_resignation if accepts else turns.decline_resignation)(session)
+    elif table.position.doubled:
+        _answer_double(session)
+    elif (size := _certain_loss(session)) > table.declined:
+        turns.offer_resignation(session, size)
+    elif _wants_to_double(session):
+        turns.double(session)
+    else:
+        if not table.position.dice:
+            turns.roll(session)
+        position, context = session.question(), session.settings.players[table.turn].chequerplay
+        plays = context.hint(session.engine, position, 1, choice_only=True).plays
+        turns.play_for(session, *((plays[0].board, plays[0].path) if plays else (turned(position.board), 0)))
+
+
+def weigh_resignation(session: Session, context: EvalContext) -> ResignationAnswer:
+    """Without the cube, as gnubg does."""
+    offer = Resignation(1 - session.table.turn, session.table.resignation)
+    position = replace(session.question(), doubled=False, resignation=offer)
+    answer = replace(context, cubeful=False, noise=0).hint(session.engine, position, 1).resignation
+    assert answer
+    return answer
+
+
+def _certain_loss(session: Session) -> int:
+    """Its size, or 0. Like gnubg, the computer resigns only a race, and only when nothing is left to play for."""
+    position = replace(session.question(), dice=None)
+    if position_class(position) == "Contact":
+        return 0
+    chances = _BARE_NETWORK.hint(session.engine, position).probabilities
+    if chances.win > _NO_CHANCE:
+        return 0
+    if position.jacoby and position.cube_owner is None and not position.match_length:
+        return 1
+    is_settled = all(min(chance, 1 - chance) < _NO_CHANCE for chance in chances)
+    return is_settled * round(1 + chances.lose_gammon + chances.lose_backgammon)
+
+
+def _wants_to_double(session: Session) -> bool:
+    if session.table.position.decision != Decision.DOUBLE:
+        return False
+    cube = _cube_context(session).hint(session.engine, session.question()).cube
+    return bool(cube and cube.double)
+
+
+def _answer_double(session: Session) -> None:
+    table = session.table
+    # Whatever was worth doubling or beavering is worth playing on.
+    cube = None if table.beavers else _cube_context(session).hint(session.engine, session.question()).cube
+    if cube and cube.beaver and 4 * table.position.cube < table.position.cube_limit:
+        turns.beaver(session)
+    else:
+        (turns.drop if cube and not cube.take else turns.take)(session)
+
+
+def _cube_context(session: Session) -> EvalContext:
+    return replace(session.settings.players[session.table.turn].cubedecision, cubeful=True)

@@ -1,0 +1,153 @@
+"""Commands that read and write matches."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from barpoint.analysis.annotation import analysed_sgf
+from barpoint.analysis.reviewed import MatchReport
+from barpoint.app.reports.plain import printable
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.game import Game, Match
+from barpoint.protocol.importing import Reading, import_file
+from barpoint.protocol.matchfiles.mat_writer import write_mat
+from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.matchfiles.sgf_writer import write_sgf
+from barpoint.protocol.saving import Output, begins_with, write_all
+
+from .commands import Call, Commands
+from .match_text import GameText
+from .matches import as_match, as_record, recorded_games
+from .navigation import go_to
+from .record import GameRecord
+from .refusals import Complaint, Refusal
+from .session import Session
+
+commands = Commands()
+
+_is_sgf = begins_with(rb"\W*\(;[^;]*GM\[6\]")
+_is_mat = begins_with(rb"(?:\W*;[^\n]*\n)*\W*\d+ point match")
+_is_text_export = begins_with(rb"The score \(after \d+ games?\) is: ")
+
+
+@commands.add(
+    "Read a match or a position, in any form that barpoint knows",
+    *(f"import {form}" for form in ("auto", "mat", "snowietxt")),
+    *(f"load {scope}" for scope in ("game", "match", "position")),
+)
+def _import(session: Session, call: Call) -> None:
+    path = call.path()
+    # gnubg takes the Jacoby rule of a .mat file from its own setting.
+    reading = Reading(jacoby=False if call.keyword == "mat" and not session.settings.jacoby else None)
+    try:
+        content, *others = import_file(path, reading)
+    except InputError as error:
+        raise Complaint(printable(f"{error}" if str(path) in str(error) else f"{path}: {error}")) from error
+    if isinstance(content, Replayed):
+        match, has_more = content.match, bool(others)
+    else:
+        position, *rest = [position for _, position in content.positions()]
+        match, has_more = Match(session.names, position.match_length, [Game(position)]), bool(rest or others)
+    if not session.may_discard_match():
+        return
+    for line, message in content.problems:
+        session.console.complain(printable(f"{path}:{line}: {message}"))
+    for assumption in content.assumptions:
+        # The options that these end with are those of `barpoint analyse`.
+        session.say(printable(f"Assuming {re.sub(r' [(]--.*', '', assumption)}."))
+    if has_more:
+        session.say(f"Only the first match or position in {path} is loaded.")
+    _load(session, match)
+
+
+def _load(session: Session, match: Match) -> None:
+    session.clear_match()
+    session.names = printable(match.names[0]), printable(match.names[1])
+    session.record, session.details, session.has_crawford_rule = as_record(match), match.details, match.crawford_rule
+    if session.settings.go_to_first_game:
+        go_to(session, 0)
+    else:
+        go_to(session, len(match.games) - 1, len(session.record.games[-1].steps))
+    session.show_board()
+
+
+@commands.add("Write the games as SGF, with any analysis", "save game", "save match")
+def _save(session: Session, call: Call) -> None:
+    games = recorded_games(session, call.keyword == "game")
+    report = _report(session, games, call.path())
+    text = analysed_sgf(report.match, report.verdicts) if report.verdicts else write_sgf(report.match)
+    _write(session, {call.path(): text}, _is_sgf)
+
+
+@commands.add("Write the games as a .mat file", "export match mat")
+def _export_mat(session: Session, call: Call) -> None:
+    games = recorded_games(session)
+    if not all(map(_fits_mat, games)):
+        session.say("Warning: a .mat file cannot hold a raccoon or a set-up in mid-game; `save match' keeps set-ups.")
+    _write(session, {call.path(): write_mat(as_match(session, games))}, _is_mat)
+
+
+def _fits_mat(game: GameRecord) -> bool:
+    first_action = next((at for at, step in enumerate(game.steps) if step.action), len(game.steps))
+    return all(step.after.beavers < 2 and not step.kind.moves_pieces for step in game.steps[first_action:])
+
+
+@commands.add(
+    "Write each game, with any analysis, to FILE, FILE_002 and so on",
+    *(f"export {scope} text" for scope in ("game", "match", "session")),
+)
+def _export_text(session: Session, call: Call) -> None:
+    path, only_current = call.path(), call.command == "export game text"
+    games, writer = recorded_games(session, only_current), GameText(session)
+    texts = [
+        writer.write(game, number, ends_match=not only_current and game is games[-1])
+        for number, game in enumerate(games, 1 + session.record.game_number * only_current)
+    ]
+    if str(path) == "-":
+        texts = ["".join(texts)]
+    paths = [path.parent / f"{path.stem}_{at + 1:03}{path.suffix}" if at else path for at in range(len(texts))]
+    _write(session, dict(zip(paths, texts, strict=True)), _is_text_export)
+
+
+@commands.add(
+    "Write barpoint's own report of the analysis", *(f"export {s} html" for s in ("game", "match", "session"))
+)
+def _export_html(session: Session, call: Call) -> None:
+    # The templates are slow to import.
+    from barpoint.app.reports import html
+
+    report = _report(session, recorded_games(session, call.command == "export game html"), call.path())
+    if not report.verdicts:
+        raise Refusal("barpoint's page is a report of the analysis; type `analyse match' first.")
+    _write(session, {call.path(): html.page(report)}, html.is_html_report)
+
+
+def _report(session: Session, games: list[GameRecord], path: Path) -> MatchReport:
+    verdicts = [replace(verdict, game=number) for number, game in enumerate(games, 1) for verdict in game.verdicts]
+    plies = max((verdict.hint.plies for verdict in verdicts), default=0)
+    return MatchReport(path.stem, plies, [], as_match(session, games), verdicts)
+
+
+def _write(session: Session, texts: dict[Path, str], is_same_kind: Callable[[Path], bool]) -> None:
+    """No file is written unless all may be."""
+    if Path("-") in texts:
+        session.say(texts[Path("-")], end="")
+        return
+    if existing := [path for path in texts if path.is_file() and path.stat().st_size]:
+        _require_consent(session, existing, is_same_kind)
+    outputs = {Output(path, force=path in existing).check(): text for path, text in texts.items()}
+    write_all(partial(output.write, text) for output, text in outputs.items())
+
+
+def _require_consent(session: Session, existing: list[Path], is_same_kind: Callable[[Path], bool]) -> None:
+    """gnubg takes a script's silence for a yes. Here that goes only for a file of the kind being written."""
+    settings = session.settings
+    if not settings.confirm_save:
+        return
+    strangers = [path for path in existing if not is_same_kind(path)]
+    if strangers and not session.console.interactive and settings.default_answer is None:
+        raise Refusal(f"{strangers[0]} is another kind of file; choose another name, or `set confirm save off'.")
+    if not all(session.confirms(f'File "{path}" exists. Overwrite?') for path in strangers or existing[:1]):
+        raise Refusal("Nothing has been written.")

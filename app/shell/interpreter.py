@@ -1,0 +1,121 @@
+"""Reads gnubg's commands and runs them."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from barpoint.protocol.lines import split_lines
+from barpoint.protocol.output.diagram import pip_counts
+
+from . import fixed, ids, navigation, players, playing, queries, scoring, searches, settings, setup, showing
+from .automatic import carry_on
+from .commands import Call, Commands
+from .keywords import parse_command
+from .refusals import Refusal, Unsupported
+from .session import Session
+from .table import Phase
+
+commands = Commands()
+for _module in (fixed, ids, navigation, players, playing, queries, scoring, searches, settings, setup, showing):
+    commands.update(_module.commands)
+
+
+@cache
+def _all_commands() -> Commands:
+    """These modules are slow to import, and a wrapper that wants one hint has no use for them."""
+    from . import files, reviews, rollouts, serving
+
+    return Commands(commands | files.commands | reviews.commands | rollouts.commands | serving.commands)
+
+
+def run_command(session: Session, line: str) -> None:
+    """Runs it alone. An error is printed, not raised."""
+    if not line or line.startswith("#"):
+        return
+    with session.console.reporting():
+        if line.startswith(">"):
+            raise Refusal(f"{Unsupported('>')} Put the code in a file, and use `load python' or -p.")
+        run_call(session, parse_command(line))
+
+
+def run_call(session: Session, call: Call) -> None:
+    with session.console.reporting():
+        if not (command := commands.get(call.command) or _all_commands().get(call.command)):
+            raise Unsupported(call.command)
+        if output := command.run(session, call):
+            session.say(output)
+
+
+def run_line(session: Session, line: str) -> None:
+    """Runs a command, and then whatever it has left for the computer to do."""
+    run_command(session, line.strip())
+    with session.console.reporting():
+        carry_on(session)
+
+
+def serve(session: Session) -> None:
+    """Until the input ends. On a terminal, Ctrl-C stops only the command that is running."""
+    console = session.console
+    while True:
+        try:
+            with console.reporting():
+                run_line(session, console.read(_prompt(session) if console.interactive else ""))
+        except KeyboardInterrupt:
+            if not console.interactive:
+                raise
+            session.turn_has_ended = False
+            session.say("")
+
+
+def _prompt(session: Session) -> str:
+    table = session.table
+    player = {Phase.NO_GAME: "No game", Phase.PLAYING: session.names[table.turn]}.get(table.phase, "Game over")
+    values = {
+        "p": player,
+        "c": "{}:{}".format(*pip_counts(table.position)) if table.phase else player,
+        "s": "{}:{}".format(*table.position.score),
+        "v": showing.GNUBG_VERSION,
+    }
+    return re.sub(r"\\(.?)", lambda escape: values.get(escape[1].lower(), escape[1]), session.settings.prompt)
+
+
+def run_file(session: Session, path: Path) -> None:
+    from barpoint.protocol.files import read_text
+
+    lines = split_lines(read_text(path))
+    if path.resolve() in session.open_files:
+        raise Refusal(f"{path} is already being run.")
+    session.open_files.append(path.resolve())
+    try:
+        for line in lines:
+            run_command(session, line.strip())
+    finally:
+        session.open_files.pop()
+
+
+@commands.add("Run the commands in a file", "load commands")
+def _load_commands(session: Session, call: Call) -> None:
+    run_file(session, call.path())
+
+
+@commands.add("Run a Python script that uses the gnubg module", "load python")
+def _load_python(session: Session, call: Call) -> None:
+    from .python.script import run_script
+
+    run_script(session, call.path(), run_line)
+
+
+@commands.add("List the commands that begin with the given words", "help", "?")
+def _help(session: Session, call: Call) -> str:
+    rows = [
+        f"{name.replace('set player', 'set player N'):<46}\t{summary}"
+        for name, (_, summary) in sorted(_all_commands().items())
+        if summary and all(map(str.startswith, name.split(), call.text.lower().split()))
+    ]
+    return "\n".join(["Available commands:", *rows]) if rows else f"No help available for topic `{call.text}'."
+
+
+@commands.add("Leave the shell", "quit", "exit")
+def _quit(session: Session, call: Call) -> None:
+    if not session.console.interactive or session.may_discard_match():
+        raise SystemExit

@@ -1,0 +1,1 @@
+"""The `gnubg` module that scripts import."""

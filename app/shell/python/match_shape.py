@@ -1,0 +1,164 @@
+"""What `gnubg.match()` returns. There, unlike on the board, X is player 0."""
+
+import math
+import re
+from typing import Any
+
+from barpoint.analysis.review import Verdict
+from barpoint.app.shell.record import GameRecord, Kind, Step
+from barpoint.app.shell.session import Session
+from barpoint.app.shell.statistics import Statistics, lost
+from barpoint.engine.cube.stakes import match_winning_chance, stake_of
+from barpoint.engine.rules.game import Act
+from barpoint.protocol.ids.gnubg_ids import position_id
+
+from .shapes import context_fields, steps_of
+
+_SIDES = "XO"
+_CUBE_ERRORS = (
+    "missed-double-below-cp",
+    "missed-double-above-cp",
+    "wrong-double-below-dp",
+    "wrong-double-above-tg",
+    "wrong-take",
+    "wrong-drop",
+)
+_LUCK = {"very unlucky": "verybad", "unlucky": "bad", None: "unmarked", "lucky": "good", "very lucky": "verygood"}
+
+_Fields = dict[str, Any]
+
+
+def match_fields(session: Session, analysis: bool, boards: bool, statistics: bool) -> _Fields:
+    games = session.record.games
+    fields = [
+        {"info": _game_info(game), "game": tuple(_step(step, analysis, boards) for step in game.steps)}
+        | (_statistics([game]) if statistics else {})
+        for game in games
+    ]
+    return {"match-info": _match_info(session), "games": tuple(fields)} | (_statistics(games) if statistics else {})
+
+
+def _given(fields: _Fields) -> _Fields:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _match_info(session: Session) -> _Fields:
+    games, details = session.record.games, session.details
+    rules, end = games[0].start.position, games[-1].end
+    named = {
+        "NoCube": rules.cube_limit == 1,
+        "Crawford": rules.match_length > 1 and session.has_crawford_rule,
+        "Jacoby": rules.jacoby and not rules.match_length,
+    }
+    date = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", details.date or "")
+    players = {
+        side: _given({"name": name, "rating": rating and f"{rating:g}"})
+        for side, name, rating in zip(_SIDES, session.names, details.ratings, strict=True)
+    }
+    is_analysed = any(game.verdicts for game in games)
+    return players | _given(
+        {
+            "match-length": rules.match_length,
+            "date": date and tuple(map(int, date.groups()[::-1])),
+            "event": details.event,
+            "round": details.round,
+            "place": details.site,
+            "result": end.match_is_over * (1 if end.position.score[1] > end.position.score[0] else -1),
+            "variation": "Standard",
+            "rules": tuple(name for name, holds in named.items() if holds) or None,
+            "default-eval-context": context_fields(session.settings.analysis.chequerplay) if is_analysed else None,
+        }
+    )
+
+
+def _game_info(game: GameRecord) -> _Fields:
+    start = game.start.position
+    info: _Fields = {"score-X": start.score[0], "score-O": start.score[1], "winner": None}
+    if start.match_length - 1 in start.score:
+        info["crawford"] = start.crawford
+    if game.result:
+        winner, points = game.result
+        info |= {"winner": _SIDES[winner], "points-won": points, "resigned": game.steps[-1].kind == Kind.RESIGN}
+    return info
+
+
+def _step(step: Step, analysis: bool, boards: bool) -> _Fields:
+    before, after = step.before.position, step.after.position
+    match step.kind:
+        case Kind.SET_BOARD:
+            return {"action": "set", "board": position_id(after.seen_by(0).tobytes())}
+        case Kind.SET_DICE:
+            return {"action": "set", "player": _SIDES[step.seat], "dice": step.after.dice}
+        case Kind.SET_CUBE:
+            return {"action": "set", "cube": after.cube}
+        case Kind.SET_OWNER:
+            return {"action": "set", "cube-owner": "centered" if after.cube_owner is None else _SIDES[after.cube_owner]}
+        case Kind.RESIGN:
+            return {"action": "resign", "player": _SIDES[step.seat], "points": step.before.resignation}
+    fields: _Fields = {"action": step.kind.value, "player": _SIDES[step.seat]}
+    if step.action and step.kind == Kind.MOVE:
+        fields |= {"dice": before.dice, "move": steps_of(step.action.path)}
+    if boards and step.kind in (Kind.MOVE, Kind.DOUBLE):
+        fields["board"] = position_id(before.board)
+    judged = {key: value for verdict in step.verdicts for key, value in _given(_analysis(verdict)).items()}
+    return fields | ({"analysis": judged} if analysis and judged else {})
+
+
+def _analysis(verdict: Verdict) -> _Fields:
+    hint, position = verdict.hint, verdict.action.position
+    if position.doubled:
+        return {"skill": verdict.mark}
+    if hint.cube:
+        no_double, double_take = (
+            match_winning_chance(stake_of(position), equity) if position.match_length else equity
+            for equity in (hint.cube.no_double, hint.cube.double_take)
+        )
+        figures = {"probs": tuple(hint.probabilities), "nd-cubeful-eq": no_double, "dt-cubeful-eq": double_take}
+        return {"type": "eval", **figures, "cube-skill" if verdict.action.act == Act.ROLL else "skill": verdict.mark}
+    plays = tuple(
+        {"type": "eval", "move": steps_of(play.path), "probs": tuple(play.probabilities), "score": play.equity}
+        for play in hint.plays
+    )
+    return {
+        "moves": plays or None,
+        "imove": verdict.played and hint.plays.index(verdict.played),
+        "luck-value": verdict.luck,
+        "luck": verdict.luck_mark and _LUCK[verdict.luck_mark],
+        "skill": verdict.mark,
+    }
+
+
+def _statistics(games: list[GameRecord]) -> _Fields:
+    if not any(game.verdicts for game in games):
+        return {}
+    return {"stats": {side: _seat_statistics(Statistics(games, seat)) for seat, side in enumerate(_SIDES)}}
+
+
+def _seat_statistics(seat: Statistics) -> _Fields:
+    def errors(prefix: str, equity: float, cost: float) -> _Fields:
+        return {f"{prefix}-skill": equity, f"{prefix}-cost": cost}
+
+    marked = {mark or "unmarked": seat.marked(mark) for mark in ("very bad", "bad", "doubtful", None)}
+    moves = {"unforced-moves": seat.unforced, "total-moves": len(seat.plays), "marked": marked}
+    cube: _Fields = {"total-cube": len(seat.cubes), "close-cube": seat.close_cubes}
+    cube |= {
+        f"n-{name}s": seat.cube_acts(act)
+        for name, act in (("double", Act.DOUBLE), ("take", Act.TAKE), ("drop", Act.PASS))
+    }
+    for name, verdicts in zip(_CUBE_ERRORS, seat.cube_errors, strict=True):
+        cube |= {name: len(verdicts)} | errors(f"err-{name}", *lost(verdicts))
+    fields = {
+        # gnubg gives a total for plays, and a rate for the cube.
+        "moves": moves | errors("error", *lost(seat.plays)),
+        "cube": cube | errors("error", *lost(seat.cubes).per(seat.close_cubes)),
+        "dice": {
+            "luck": seat.luck.equity,
+            "luck-cost": seat.luck.cost,
+            "actual-result": math.fsum(seat.results),
+            "luck-adjusted-result": math.fsum(seat.adjusted_results),
+            "marked-rolls": {name: seat.rolls(mark) for mark, name in _LUCK.items()},
+        },
+    }
+    if seat.length:
+        fields["error-based-fibs-rating"] = dict(zip(("total", "chequer", "cube"), seat.fibs_rating(), strict=True))
+    return fields

@@ -1,0 +1,124 @@
+"""Boards, plays, cubes and searches, to and from the tuples and dictionaries of gnubg's module."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from barpoint.app.shell.refusals import Unsupported
+from barpoint.app.shell.table import Phase, Table
+from barpoint.engine.cube.stakes import equity_of, payoffs, stake_of
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.board import BAR, flip, own_checkers
+from barpoint.engine.rules.plays import hops_of
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.evalcontext import EvalContext, MoveFilter
+from barpoint.protocol.ids.gnubg_ids import board_from_counts
+
+# The opponent's checkers and then the roller's, each on its own points 1 to 24 and its bar.
+Board = Sequence[Sequence[int]]
+Fields = Mapping[str, Any]
+
+_CONTEXT_KEYS = ("cubeful", "plies", "deterministic", "prune", "noise")
+_CUBE_KEYS = ("cube", "cubeowner", "move", "matchto", "score", "crawford", "jacoby", "beavers", "gammonprice", "bgv")
+
+
+def board_tuples(board: bytes) -> tuple[tuple[int, ...], ...]:
+    points = Position(board).points
+    return tuple(tuple(own_checkers(side)[1 : BAR + 1].tolist()) for side in (flip(points), points))
+
+
+def read_board(board: Board) -> bytes:
+    if [len(side) for side in board] != [BAR, BAR] or min(map(min, board)) < 0:
+        raise InputError("a board is two sequences of 25 counts")
+    return board_from_counts(board[1], board[0])
+
+
+def swapboard(board: Board) -> Board:
+    return [board[1], board[0]]
+
+
+def pipcount(board: Board) -> list[int]:
+    return [sum(point * count for point, count in enumerate(side, 1)) for side in board]
+
+
+def steps_of(path: int) -> tuple[tuple[int, int], ...]:
+    return tuple(sorted(((hop.source, hop.target) for hop in hops_of(path)), reverse=True))
+
+
+def context_fields(context: EvalContext) -> dict[str, Any]:
+    return {key: int(getattr(context, key)) for key in _CONTEXT_KEYS} | {"noise": float(context.noise)}
+
+
+def read_context(context: EvalContext, fields: Fields | None, filters: Sequence[Fields] | None = None) -> EvalContext:
+    _check_keys(fields or {}, _CONTEXT_KEYS)
+    given = {
+        (each["ply"], each["level"]): MoveFilter(each["acceptmoves"], each["extramoves"], each["threshold"])
+        for each in filters or ()
+    }
+    return replace(context, filters={**context.filters, **given}, **fields or {})
+
+
+def cube_fields(position: Position) -> dict[str, Any]:
+    values = (
+        position.cube,
+        -1 if position.cube_owner is None else position.cube_owner,
+        position.player,
+        position.match_length,
+        position.score,
+        int(position.crawford),
+        int(position.jacoby and not position.match_length),
+        int(position.beavers and not position.match_length),
+        tuple(_gammon_prices(replace(position, player=seat)) for seat in (0, 1)),
+        0,
+    )
+    return dict(zip(_CUBE_KEYS, values, strict=True))
+
+
+def _gammon_prices(position: Position) -> tuple[float, float]:
+    """What a gammon adds to the equity of a win, and a backgammon to that."""
+    stake = stake_of(position)
+    single, gammon, backgammon = (equity_of(stake, value) for value in payoffs(stake)[:3])
+    return gammon - single, backgammon - gammon
+
+
+def read_cube(position: Position, given: Fields) -> Position:
+    _check_keys(given, _CUBE_KEYS)
+    if given.get("bgv"):
+        raise Unsupported("bgv", str(given["bgv"]))
+    owner = given.get("cubeowner", position.cube_owner)
+    first, second = given.get("score", position.score)
+    return replace(
+        position,
+        cube=given.get("cube", position.cube),
+        cube_owner=owner if owner in (0, 1) else None,
+        player=int(bool(given.get("move", position.player))),
+        match_length=given.get("matchto", position.match_length),
+        score=(first, second),
+        crawford=bool(given.get("crawford", position.crawford)),
+        jacoby=bool(given.get("jacoby", position.jacoby)),
+        beavers=bool(given.get("beavers", position.beavers)),
+    )
+
+
+def turn_fields(table: Table) -> dict[str, Any]:
+    return {
+        "dice": table.dice,
+        "turn": table.turn,
+        "resigned": table.resignation,
+        "doubled": int(table.position.doubled),
+        "gamestate": int(table.phase),
+    }
+
+
+def read_turn(table: Table, given: Fields) -> Table:
+    fields = turn_fields(table)
+    _check_keys(given, tuple(fields))
+    fields |= given
+    dice = fields["dice"]
+    table = table.changed(dice=(max(dice), min(dice)) if any(dice) else None, doubled=bool(fields["doubled"]))
+    return replace(table, turn=fields["turn"], resignation=fields["resigned"], phase=Phase(fields["gamestate"]))
+
+
+def _check_keys(fields: Fields, known: Sequence[str]) -> None:
+    if unknown := fields.keys() - set(known):
+        raise InputError(f"{min(unknown)!r} is not one of the keys {', '.join(known)}")

@@ -1,0 +1,61 @@
+"""Commands that ask the engine about the position."""
+
+from dataclasses import replace
+
+from barpoint.engine.rules.position import Decision
+
+from .automatic import weigh_resignation
+from .commands import INTEGER, Call, Commands
+from .refusals import Complaint, Refusal
+from .session import NO_POSITION, Session
+from .setup import read_board
+from .table import Phase, Table
+
+commands = Commands()
+
+_DEFAULT_PLAYS = 10
+
+
+@commands.add("Give the best plays, the cube action, or the answer to a resignation", "hint")
+def _hint(session: Session, call: Call) -> str:
+    table, searches = session.playing("You must set up a board first."), session.settings.hints
+    position, layout = table.asked_for_hint(beavers=False), session.settings.layout
+    if table.resignation:
+        return layout.resignation(
+            replace(position, player=table.turn), weigh_resignation(session, searches.cubedecision)
+        )
+    if position.dice:
+        count = int(call.word) if INTEGER.fullmatch(call.word) else 0
+        hint = session.hint(searches.chequerplay, count if count > 0 else _DEFAULT_PLAYS)
+        return layout.plays(hint, searches.chequerplay) if hint.plays else "There are no legal moves."
+    if table.beavers:
+        raise Complaint("This decision is part of beaver/raccoon sequence and cannot be hinted")
+    if position.decision == Decision.ROLL:
+        raise Complaint("You cannot double.")
+    # As in gnubg, cube analysis is cubeful whatever the settings say.
+    hint = session.hint(replace(searches.cubedecision, cubeful=True), 0)
+    assert hint.cube
+    return layout.cube(hint, hint.cube)
+
+
+@commands.add("Evaluate the position before the roll, ply by ply", "eval")
+def _eval(session: Session, call: Call) -> str:
+    table, context = table_in_question(session, call), session.settings.hints.cubedecision
+    unrolled = table.changed(dice=None, doubled=False).asked_for_hint(session.settings.beavers > 0)
+    depths = [replace(context, plies=plies, cubeful=True) for plies in range(context.plies + 1)]
+    return session.settings.layout.evaluations(table.gnubg_id, [each.hint(session.engine, unrolled) for each in depths])
+
+
+def table_in_question(session: Session, call: Call) -> Table:
+    """The current one, with the checkers that the command names, if any."""
+    if call.words:
+        return session.table.changed(board=read_board(session, call.words))
+    if session.table.phase == Phase.NO_GAME:
+        raise Refusal(NO_POSITION)
+    return session.table
+
+
+@commands.add("Forget the last hint", "clear hint", "clear cache")
+def _clear_hint(session: Session, call: Call) -> str:
+    session.last_hint = None
+    return "Analysis used for `hint' has been cleared" if call.keyword == "hint" else "The cache has been cleared."

@@ -1,0 +1,189 @@
+"""What the shell remembers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from barpoint.engine.engine import Engine
+from barpoint.engine.hints import Hint
+from barpoint.engine.rules.dice import Dice
+from barpoint.engine.rules.game import Action, Details
+from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.protocol.evalcontext import EvalContext
+from barpoint.protocol.output.diagram import plural
+
+from .console import Console
+from .dice import ManualDice, SeededDice
+from .layout import Layout
+from .record import Kind, Record, Step
+from .refusals import Refusal
+from .table import Phase, Table
+
+NO_GAME = "No game in progress (type `new game' to start one)."
+NO_POSITION = "No position specified and no game in progress."
+BOTH = 2  # in place of a seat
+
+
+@dataclass
+class Searches:
+    chequerplay: EvalContext = field(default_factory=EvalContext)
+    cubedecision: EvalContext = field(default_factory=EvalContext)
+
+
+@dataclass
+class RolloutSettings:
+    trials: int = 1296
+    seed: int = 0
+    cubeful: bool = True
+    variance_reduction: bool = True
+    truncates: bool = False
+    truncation: int = 10
+    stops_when_exact: bool = False
+    least_trials: int = 324
+    largest_error: float = 0.01
+
+
+@dataclass
+class Settings:
+    """The defaults are gnubg's."""
+
+    default_names: tuple[str, str]
+    default_length: int = 7
+    jacoby: bool = True
+    beavers: int = 3
+    cube_limit: int = LARGEST_CUBE  # 1 if the cube is not in use
+    computer_seats: set[int] = field(default_factory=lambda: {0})
+    automatic_game: bool = True
+    automatic_roll: bool = True
+    automatic_move: bool = False
+    automatic_bearoff: bool = False
+    display: bool = True
+    confirm_new: bool = True
+    confirm_save: bool = True
+    default_answer: bool | None = None
+    go_to_first_game: bool = False
+    prompt: str = r"(\p) "
+    layout: Layout = field(default_factory=Layout)
+    evaluation: Searches = field(default_factory=Searches)
+    analysis: Searches = field(default_factory=Searches)
+    players: tuple[Searches, Searches] = field(default_factory=lambda: (Searches(), Searches()))
+    same_as_analysis: bool = False
+    rollout: RolloutSettings = field(default_factory=RolloutSettings)
+    exported_plays: int = 5
+    exports_analysis: bool = True
+    exports_statistics: bool = True
+    exports_match_info: bool = True
+
+    @property
+    def hints(self) -> Searches:
+        return self.analysis if self.same_as_analysis else self.evaluation
+
+
+class GivenHint(NamedTuple):
+    table: Table
+    context: EvalContext
+    top: int
+    hint: Hint
+
+
+class LastRoll(NamedTuple):
+    board: bytes
+    seat: int | None  # None for an opening roll
+    dice: Dice
+
+
+class Session:
+    def __init__(self, console: Console, load_engine: Callable[[int], Engine], threads: int, user: str) -> None:
+        self.console = console
+        self.say = console.say
+        self.settings = Settings(("gnubg", user))
+        self.names = self.settings.default_names
+        self.dice: SeededDice | ManualDice = SeededDice()
+        self.last_roll: LastRoll | None = None
+        self.table = Table()
+        self.clear_match()
+        # As in gnubg, what follows the end of a turn happens between commands, and never within a file of them.
+        self.turn_has_ended = False
+        self.open_files: list[Path] = []  # of commands
+        self.threads = threads
+        self._load_engine = load_engine
+        self._engine: Engine | None = None
+
+    def clear_match(self) -> None:
+        self.record = Record()
+        self.details = Details()
+        self.has_crawford_rule = True
+        self.last_hint: GivenHint | None = None
+        self.next_is_crawford: bool | None = None  # settled when a game ends
+
+    @property
+    def engine(self) -> Engine:
+        if self._engine is None or self._engine.threads != self.threads:
+            self._engine = self._load_engine(self.threads)
+        return self._engine
+
+    def playing(self, otherwise: str = NO_GAME) -> Table:
+        if self.table.phase != Phase.PLAYING:
+            raise Refusal(otherwise)
+        return self.table
+
+    def question(self) -> Position:
+        return self.table.asked(self.settings.beavers > 0)
+
+    def hint(self, context: EvalContext, top: int) -> Hint:
+        """On the current position. Some wrappers ask twice, since gnubg keeps its answer."""
+        position, last = self.table.asked_for_hint(self.settings.beavers > 0), self.last_hint
+        if not last or (last.table, last.hint.position, last.context, last.top) != (self.table, position, context, top):
+            last = self.last_hint = GivenHint(self.table, context, top, context.hint(self.engine, position, top))
+        return last.hint
+
+    def roll_dice(self, board: bytes, seat: int | None) -> Dice:
+        """As in gnubg, going back to the position of the last roll brings the same dice again."""
+        if not self.last_roll or (self.last_roll.board, self.last_roll.seat) != (board, seat):
+            self.last_roll = LastRoll(board, seat, self.dice.roll())
+        return self.last_roll.dice
+
+    def take_step(self, kind: Kind, seat: int, after: Table, action: Action | None = None) -> None:
+        self.record.add(Step(kind, seat, self.table, after, action))
+        self.table = after
+
+    def seat_named(self, word: str) -> int | None:
+        if word in ("0", "1"):
+            return int(word)
+        spellings = [name.casefold().replace("_", " ") for name in (*self.names, word)]
+        seat = spellings.index(spellings[-1])
+        return seat if seat < BOTH or (word and "both".startswith(word.lower())) else None
+
+    def confirms(self, question: str) -> bool:
+        """Off a terminal the answer is yes, unless another has been set."""
+        if (answer := self.settings.default_answer) is not None:
+            self.say(f"{question}  {'yes' if answer else 'no'}")
+            return answer
+        while self.console.interactive:
+            if (initial := self.console.read(f"{question} ")[:1].lower()) in ("y", "n"):
+                return initial == "y"
+            self.say("Please answer `y' or `n'.")
+        return True
+
+    def may_discard_match(self) -> bool:
+        asks = self.table.phase == Phase.PLAYING and self.settings.confirm_new
+        return not asks or self.confirms("Are you sure you want to discard the current match?")
+
+    def announce(self, news: str) -> None:
+        if self.settings.display:
+            self.say(news)
+
+    def show_board(self) -> None:
+        if self.table.phase == Phase.NO_GAME:
+            self.say("No game in progress.")
+        elif self.settings.layout.rawboard:
+            self.say(self.table.raw_board(self.names))
+        else:
+            self.say(f"{self.table.diagram(self.names)}\n")
+
+    def describe_score(self) -> str:
+        position, score = self.table.position, self.table.describe_score(self.names)
+        if length := position.match_length:
+            return f"{score} (match to {plural(length, 'point')}{self.table.describe_crawford()})"
+        return f"{score} (money session, {'with' if position.jacoby else 'without'} Jacoby rule)."

@@ -1,0 +1,93 @@
+"""gnubg's statistics of analysed games."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from barpoint.analysis.annotation import CUBE_ERRORS, cost_of, cube_error
+from barpoint.analysis.review import Verdict
+from barpoint.engine.cube.match_equity import winning_chance
+from barpoint.engine.rules.game import Act
+
+from .record import GameRecord
+from .table import Table
+
+_BEST_FIBS_RATING = 2050
+
+
+class Total(NamedTuple):
+    """Of losses or of luck."""
+
+    equity: float
+    cost: float  # in points, or in match winning chances
+
+    def per(self, count: int) -> "Total":
+        return Total(self.equity / max(count, 1), self.cost / max(count, 1))
+
+
+def lost(verdicts: list[Verdict]) -> Total:
+    return _total([(verdict.loss or 0, verdict) for verdict in verdicts])
+
+
+def _total(amounts: list[tuple[float, Verdict]]) -> Total:
+    costs = (cost_of(equity, verdict.action.position) for equity, verdict in amounts)
+    return Total(math.fsum(equity for equity, _ in amounts), math.fsum(costs))
+
+
+class Statistics:
+    """Of one seat."""
+
+    def __init__(self, games: list[GameRecord], seat: int) -> None:
+        self.length = games[0].start.position.match_length
+        self.results = [_result(game, seat) for game in games]
+        self.adjusted_results = [
+            result - _luck(_verdicts([game], seat)).cost + _luck(_verdicts([game], 1 - seat)).cost
+            for game, result in zip(games, self.results, strict=True)
+        ]
+        verdicts = _verdicts(games, seat)
+        self.plays = [verdict for verdict in verdicts if verdict.action.act == Act.PLAY]
+        self.cubes = [verdict for verdict in verdicts if verdict.action.act != Act.PLAY]
+        self.unforced = sum(verdict.counts_for_error_rate for verdict in self.plays)
+        self.close_cubes = sum(verdict.counts_for_error_rate for verdict in self.cubes)
+        self.cube_errors = [[each for each in self.cubes if cube_error(each) == kind] for kind in CUBE_ERRORS]
+        self.luck = _luck(verdicts)
+
+    def marked(self, mark: str | None) -> int:
+        return sum(verdict.mark == mark for verdict in self.plays)
+
+    def rolls(self, luck_mark: str | None) -> int:
+        return sum(verdict.luck_mark == luck_mark for verdict in self.plays)
+
+    def cube_acts(self, act: Act) -> int:
+        return sum(verdict.action.act == act for verdict in self.cubes)
+
+    def fibs_rating(self) -> tuple[float, float, float]:
+        """In a match: the rating, and what plays and cube actions took off it, by Kees van den Doel's fit."""
+        plays = lost(self.plays).per(self.unforced).equity * (8798 + 25526 / self.length)
+        cubes = lost(self.cubes).per(self.close_cubes).equity * (863 - 519 / self.length)
+        return _BEST_FIBS_RATING - plays - cubes, plays, cubes
+
+
+def _verdicts(games: Iterable[GameRecord], seat: int) -> list[Verdict]:
+    return [
+        verdict for game in games for verdict in game.verdicts if verdict.seat == seat and not verdict.is_resignation
+    ]
+
+
+def _luck(verdicts: list[Verdict]) -> Total:
+    return _total([(verdict.luck or 0, verdict) for verdict in verdicts])
+
+
+def _result(game: GameRecord, seat: int) -> float:
+    """The points won, or the gain in match winning chances."""
+    if not game.result:
+        return 0
+    (winner, points), start = game.result, game.start
+    if not start.position.match_length:
+        return points if winner == seat else -points
+    has_been_crawford = start.position.crawford or start.post_crawford
+    return _match_chance(game.end, seat, has_been_crawford) - _match_chance(start, seat, start.post_crawford)
+
+
+def _match_chance(table: Table, seat: int, post_crawford: bool) -> float:
+    return winning_chance(table.position.away(seat), table.position.away(1 - seat), post_crawford)

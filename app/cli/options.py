@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
-from tqdm import tqdm
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import MAX_PLIES
@@ -22,6 +21,8 @@ from barpoint.protocol.ids.overrides import CUBE_OWNERS, Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from barpoint.engine.engine import Engine
 
 INTERRUPTED = 130
@@ -115,7 +116,7 @@ def position_from(words: Sequence[str], overrides: Overrides) -> Position:
 
 
 def _position_in_file(path: Path) -> Position:
-    from barpoint.protocol.ids.position_list import PositionList
+        from barpoint.protocol.ids.position_list import PositionList
     from barpoint.protocol.importing import import_file
 
     match import_file(path):
@@ -134,4 +135,6 @@ def load_engine(weights: Path | None, threads: int | None = 1) -> "Engine":
 
 def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":
     """On stderr, and only if that is a terminal."""
+    from tqdm import tqdm
+
     return tqdm(total=total, initial=initial, unit=f" {unit}", disable=None, leave=False, smoothing=0.05)

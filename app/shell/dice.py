@@ -2,7 +2,6 @@
 
 import random
 import re
-import secrets
 from functools import cached_property
 
 import numpy as np
@@ -11,13 +10,13 @@ from barpoint.engine.rules.dice import Dice
 
 from .console import Console
 
-SEEDS = range(1 << 32)
-_DRAWS_A_FACE = len(SEEDS) // 6
+_SEEDS = 1 << 32
+_DRAWS_A_FACE = (1 << 32) // 6
 
 
 class SeededDice:
     def __init__(self, seed: int | None = None) -> None:
-        self.seed = secrets.choice(SEEDS) if seed is None else seed
+        self.seed = random.SystemRandom().randrange(_SEEDS) if seed is None else seed
 
     def roll(self) -> Dice:
         return self._die(), self._die()
@@ -25,7 +24,7 @@ class SeededDice:
     @cached_property
     def _twister(self) -> random.Random:
         # NumPy's old generator seeds the Mersenne Twister as gnubg does; Python's own does not.
-        state = np.random.RandomState(self.seed).get_state(legacy=False)["state"]
+        state = np.random.RandomState(self.seed % _SEEDS).get_state(legacy=False)["state"]
         twister = random.Random()
         twister.setstate((3, (*state["key"].tolist(), state["pos"]), None))
         return twister

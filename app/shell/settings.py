@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from .commands import Call, Commands
-from .dice import SEEDS, ManualDice, SeededDice
+from .dice import ManualDice, SeededDice
 from .refusals import Refusal
 from .session import Session
 
@@ -98,5 +98,5 @@ def _set_seed(session: Session, call: Call) -> str:
             return "You are already using the Mersenne Twister generator."
         session.say("barpoint will now use the Mersenne Twister generator.")
     seed = call.number(range(10**18), "a seed") if call.words else None
-    session.dice = SeededDice(None if seed is None else seed % len(SEEDS))
+    session.dice = SeededDice(seed)
     return "Seed initialised from system random data." if seed is None else f"Seed set to {seed}."

@@ -1,7 +1,6 @@
 """The one seam through which self-play, rollouts and analysis hand out work."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
@@ -10,9 +9,6 @@ from importlib.util import find_spec
 from typing import ParamSpec, TypeVar
 
 from barpoint.engine.errors import BarpointError
-
-from .parcels import Packer
-from .processes import LocalWorkers
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -52,6 +48,12 @@ def open_pool(workers: int | None = None, cluster: str | None = None, resident: 
     if workers == 1 and not cluster:
         yield INLINE
         return
+    # Commands that ask only for the number of cores should not wait for these.
+    import secrets
+
+    from .parcels import Packer
+    from .processes import LocalWorkers
+
     packer = Packer(f"barpoint-{secrets.token_hex(8)}", resident)
     if not cluster:
         with LocalWorkers(workers, packer) as executor:

@@ -116,7 +116,7 @@ def position_from(words: Sequence[str], overrides: Overrides) -> Position:
 
 
 def _position_in_file(path: Path) -> Position:
-        from barpoint.protocol.ids.position_list import PositionList
+    from barpoint.protocol.ids.position_list import PositionList
     from barpoint.protocol.importing import import_file
 
     match import_file(path):

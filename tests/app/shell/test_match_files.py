@@ -20,7 +20,8 @@ PLAYED = [
 ]
 MATCHES = {"imported": [f"import mat {SHORT}"], "played": PLAYED}
 FACTS = re.compile(
-    r"The score.*|Move number.*|Position ID: \S+|Pip counts.*|^\* \S.*|^\*(?=[ \d]{5}\. )|.* wins .*|Rolled \d\d|.* statistics.*",
+    r"The score.*|Move number.*|Position ID: \S+|Pip counts.*|^\* \S.*|^\*(?=[ \d]{5}\. )"
+    r"|.* wins .*|Rolled \d\d|.* statistics.*",
     re.M,
 )
 

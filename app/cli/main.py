@@ -1,5 +1,7 @@
 """The `barpoint` command. It imports only the subcommand that is run, since most runs are short."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -15,8 +17,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 from barpoint.engine.errors import BarpointError
 
-from .options import INTERRUPTED
-
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 # The module that has each subcommand.
 _MODULES = {
     "analyse": "analyse",
@@ -46,6 +47,8 @@ class _Barpoint(click.Group):
         except BarpointError as error:
             raise click.ClickException(str(error)) from error
         except KeyboardInterrupt:
+            from .options import INTERRUPTED
+
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             # Python flushes stdout once more as it exits.
@@ -68,6 +71,9 @@ def barpoint() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Imports make many objects and no garbage, so collecting among them, early on or at exit, only takes time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Being terminated is like Ctrl-C: children are closed and what is known gets reported.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):

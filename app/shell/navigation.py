@@ -41,7 +41,7 @@ def go_to(session: Session, game_number: int, steps_taken: int = 0, with_dice: b
     if not record.games:
         raise Refusal(NO_GAME)
     table = record.go_to(game_number, steps_taken)
-    # Dice that a step of their own has set stay on the table, as does the opening roll.
-    was_unrolled = record.steps_taken > 0 and record.game.steps[record.steps_taken - 1].after.position.dice is None
+    # Dice that a step of their own has set stay on the table.
+    was_unrolled = record.steps_taken == 0 or record.game.steps[record.steps_taken - 1].after.position.dice is None
     hides_dice = was_unrolled and record.next_step is not None and not with_dice
     session.table, session.turn_has_ended = table.changed(dice=None) if hides_dice else table, False

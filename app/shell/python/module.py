@@ -206,15 +206,17 @@ class _Functions:
         return text
 
     def navigate(self, next: int | None = None, game: int | None = None) -> tuple[int, int] | None:
-        """Without arguments, to the start of the match. Returns the steps and games that lay past the end, if any."""
+        """Without arguments, to the start of the match. Returns the steps that lay past the end and the games moved."""
         record = self._session.record
         if next is not None and next < 0:
             raise InputError("navigate cannot go back within a game")
-        wanted_game = 0 if next is game is None else record.game_number + (game or 0)
+        to_start = next is None and game is None
+        wanted_game = 0 if to_start else record.game_number + (game or 0)
         wanted_step = (next or 0) + (record.steps_taken if next is not None and not game else 0)
-        go_to(self._session, wanted_game, wanted_step, with_dice=True)
-        left_over = wanted_step - record.steps_taken, abs(wanted_game - record.game_number)
-        return left_over if any(left_over) else None
+        go_to(self._session, wanted_game, wanted_step, with_dice=not to_start)
+        # As gnubg counts them, going back too far adds to the games.
+        result = wanted_step - record.steps_taken, abs(game or 0) - (wanted_game - record.game_number)
+        return result if any(result) else None
 
     def match(self, analysis: int = 1, boards: int = 1, statistics: int = 0, verbose: int = 0) -> dict[str, Any] | None:
         # Slow to import, and of no use to a script that wants only hints.

@@ -46,7 +46,7 @@ gnubg.command("analyse match")
 match = gnubg.match(statistics=1)
 shaped["analysis"] = match["stats"], match["games"][1]["game"][1]["analysis"], match["games"][1]["game"][3]
 exact["walk"] = [(gnubg.navigate(), gnubg.gnubgid())] + [(gnubg.navigate(next=1), gnubg.gnubgid()) for _ in range(9)]
-exact["jump"] = gnubg.navigate(game=3), gnubg.navigate(2), gnubg.gnubgid()
+exact["jump"] = gnubg.navigate(game=3), gnubg.navigate(2), gnubg.gnubgid(), gnubg.navigate(game=-3)
 print("RESULT", ascii((exact, shaped)))
 """
 

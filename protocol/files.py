@@ -6,10 +6,10 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from barpoint.engine.errors import InputError
+from barpoint.protocol.lines import MOST_LINES
 
 LARGEST_FILE = 10_000_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "latin_1"]
 _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
@@ -33,11 +33,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:
-    # The lines of moves are the same in all but UTF-16, and would drown out the few with names.
-    telling = b"\n".join(line for line in content.split(b"\n", 10**5) if not line.isascii())
-    if encoding is None:
-        guess = from_bytes(content if b"\0" in content else telling, cp_isolation=_ENCODINGS, threshold=1).best()
-        encoding = guess.encoding if guess else "latin_1"
+    encoding = encoding or _likeliest_encoding(content)
     try:
         text = content.decode(encoding)
     except UnicodeError as error:
@@ -45,6 +41,18 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     if "\0" in text:
         raise NothingFound("it is not a text file, nor one of XG's or BGBlitz's")
     return text.removeprefix("\ufeff")
+
+
+def _likeliest_encoding(content: bytes) -> str:
+    if b"\0" in content:
+        guesses = from_bytes(content, cp_isolation=["utf_16", "utf_16_le", "utf_16_be"], threshold=1)
+    else:
+        # The lines of moves are the same in all of these, and would drown out the few with names.
+        names = b"\n".join(line for line in content.split(b"\n", MOST_LINES) if not line.isascii())
+        guesses = from_bytes(names, cp_isolation=["utf_8", "cp1252", "cp1251", "cp932", "latin_1"], threshold=1)
+    # Bytes are hardly ever valid UTF-8 by chance, however well they read as something else.
+    valid = [encoding for guess in guesses for encoding in guess.could_be_from_charset]
+    return "utf_8" if "utf_8" in valid else next(iter(valid), "latin_1")
 
 
 def unpack(packed: bytes, most_bytes: int) -> bytes:

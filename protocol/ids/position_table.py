@@ -77,15 +77,15 @@ def find_table(lines: Sequence[str]) -> Table | None:
     top = [line[:4096] for line in lines[: _TITLE_ROWS + 1]]
     first = next((row for row, line in enumerate(top) if holds_id(line)), len(top))
     headers = [
-        (len(headings), -row, delimiter)
+        (sum(map(is_known_heading, headings)), len(headings), row, delimiter)
         for delimiter in _DELIMITERS
         for row in range(first)
         if _is_header(headings := _cells(top[row], delimiter), top[row + 1 : first + 1], delimiter)
     ]
     if not headers:
         return None
-    _, row, delimiter = max(headers)
-    return Table(lines, delimiter, -row)
+    *_, row, delimiter = max(headers)
+    return Table(lines, delimiter, row)
 
 
 def _is_header(headings: list[str], below: list[str], delimiter: str) -> bool:

@@ -1,6 +1,7 @@
 """Replays a transcript as a match: settles the rules that it was played by, and checks its scores."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from .game_replay import GameReplay
 from .transcript import UNNAMED, Event, GameTranscript, Transcript, read_rating
 
 _SETTINGS = (Event.SET_UP, Event.TURN, Event.CUBE_VALUE, Event.CUBE_OWNER)
+_LONGEST_NAME = 200
 _NAME_WITH_RATING = re.compile(r"(.+?) ?(?:, ?(\d{3,4}(?:\.\d+)?|0)(?:/\d+)?|\((\d{3,4}(?:\.\d+)?)\))")
 
 
@@ -115,7 +117,8 @@ class _MatchReplay:
         played = self._play(self._within_the_cube_limit(start, recorded), recorded)
         game = played.game
         self.replayed.problems += played.problems
-        if not game.over and not (is_last and self._transcript.is_whole):
+        just_begun = self._games and not start.match_length and len(recorded.entries) <= 2
+        if not game.over and not (is_last and (self._transcript.is_whole or just_begun)):
             line = recorded.entries[-1].line if recorded.entries else recorded.line
             self._warn(line, f"this game has no result{'; the file may be truncated' * is_last}")
         if game.over and game.position.cube_owner is None and (game.margin > 1 or game.resigned_at):
@@ -214,8 +217,8 @@ def _empty_match(transcript: Transcript) -> Match:
     """Some sites add a player's rating to the name, which would then change with every match."""
     names, ratings = list(transcript.names), list(transcript.details.ratings)
     for seat, name in enumerate(transcript.names):
-        names[seat] = name.strip() or UNNAMED[seat]
-        if len(name) < 300 and (rated := _NAME_WITH_RATING.fullmatch(name)):
+        names[seat] = name = unicodedata.normalize("NFC", name.strip()[:_LONGEST_NAME]) or UNNAMED[seat]
+        if rated := _NAME_WITH_RATING.fullmatch(name):
             names[seat], ratings[seat] = rated[1], ratings[seat] or read_rating(rated[2] or rated[3])
     details = replace(transcript.details, ratings=(ratings[0], ratings[1]))
     return Match((names[0], names[1]), transcript.length, [], details, transcript.crawford_rule is not False)

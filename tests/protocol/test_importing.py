@@ -56,6 +56,12 @@ def test_our_own_files_keep_their_rules_and_details(write, rules):
     assert [game.actions for game in replayed.match.games] == [game.actions for game in match.games]
 
 
+@pytest.mark.parametrize("comment", ["Maë Väfé-Miçdätô", "囤父勘掉"])
+def test_utf_8_is_never_taken_for_anything_else(tmp_path, comment):
+    (path := tmp_path / "match").write_text(f"{SHORT}; {comment}", "utf-8")
+    assert read_text(path) == f"{SHORT}; {comment}"
+
+
 @pytest.mark.parametrize(("name", "encoding"), [("Сергей", "cp1251"), ("山田太郎", "shift-jis"), ("Björn", "cp1252")])
 def test_names_in_old_code_pages(tmp_path, name, encoding):
     (path := tmp_path / "match").write_bytes(write_mat(replace(random_match(1, 5), names=(name, "B"))).encode(encoding))

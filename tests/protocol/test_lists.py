@@ -25,6 +25,7 @@ def read(text):
         f"My positions\n\nNr;Roll;Position ID;Match ID\n12;3-1;{START};cAkAAAAAAAAA\n;;;\n13;;{RACE};cAkAAAAAAAAA\n",
         f"Die 1\tDie 2\tGNUBG ID\tProblem\n1\t3\t{START}\t42\n\t\t{RACE}\t42\n",
         f"Position ID,Dice rolled,Match ID,Cube action\n{START},31,1001,\n{RACE},,1002,Double\n",
+        f"Positions, March\nposition,dice\n{START},31\n{RACE},\n",
         f"Stellung;Wurf\n{START};31\n{RACE};\n",
         f"| ID | Roll |\n|---|---|\n| {START} | 31 |\n| {RACE} | - |\n",
         f"Lösung:\n GNU Backgammon  Position ID: {START}\n Match ID : cIkFAAAAAAAA\n 1. 8/5\n\nGNUBGID={RACE}",

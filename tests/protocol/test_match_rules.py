@@ -32,6 +32,10 @@ def test_a_lone_game_from_galaxy_is_for_money_with_the_jacoby_rule(limit):
     assert import_text(text, Reading(length=limit))[0].match.length == limit
 
 
+def test_a_session_may_stop_as_a_game_begins():
+    assert len(quietly(mat(CASH, [(1, 0), "43:"])).match.games) == 2
+
+
 def test_other_matches_stay_matches():
     for games, length, tags in (([CASH], 16, ""), ([CASH], 5, GALAXY), ([CASH, [(1, 0), *CASH]], 4, GALAXY)):
         assert only_match(mat(*games, length=length, tags=tags)).match.length == length
@@ -95,6 +99,7 @@ def test_which_game_is_the_crawford_game(text, crawford, assumed):
     [
         (("ann,1500", "bob, 1704.25"), ("ann", "bob"), (1500, 1704.25)),
         (("Lee, Ann (1620)", "Bob 1990"), ("Lee, Ann", "Bob 1990"), (1620, None)),
+        (("Zoe\u0308", "Bob"), ("Zoë", "Bob"), (None, None)),
         (("Ann", ""), ("Ann", "Player 2"), (None, None)),
         (("", "Bob"), ("Player 1", "Bob"), (None, None)),
         (("#1 fan", "Bob"), ("#1 fan", "Bob"), (None, None)),

@@ -131,7 +131,7 @@ def _tagged(transcript: Transcript, tags: dict[str, str]) -> Transcript:
         names=names,
         details=Details(read_date(tags.get("eventdate") or tags.get("date", "")), event, round_, site, ratings),
         crawford_rule=crawford,
-        jacoby=jacoby,
+        jacoby=True if is_money and jacoby is None else jacoby,
         beavers=beavers,
         cube_limit=cube_limit(limit.bit_length() - 1),
         money_by_guess=is_money,

@@ -81,9 +81,8 @@ class _MatchReplay:
         self._games = self.replayed.match.games
         self._previous: Game | None = None
         if transcript.money_by_guess:
-            self.assume(
-                "money play, since Backgammon Galaxy heads a money game with its limit (--length overrules this)"
-            )
+            play = f"money play{' with the Jacoby rule' * self._rules.jacoby}"
+            self.assume(f"{play}, since Backgammon Galaxy heads a money game with its limit (--length overrules this)")
         for recorded in transcript.games:
             self._add(recorded)
         if not any(game.actions or game.over for game in self._games):

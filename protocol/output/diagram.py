@@ -59,6 +59,8 @@ def _mark(checkers: int, height: int) -> str:
 
 
 def _turn_note(position: Position) -> str:
+    if position.resignation:
+        return f"Offered {plural(position.resignation.size * position.cube, 'point')} by resignation"
     if position.doubled:
         return f"Cube offered at {2 * position.cube}"
     return "Rolled {}{}".format(*position.dice) if position.dice else "On roll"

@@ -164,6 +164,7 @@ def test_a_resignation_is_read_as_gnubg_writes_it(gnubg):
     gnubg.ask(f"set gnubgid {RACE}:UQkAAAAAAAAE", "resign gammon")
     offered = re.search(r"Match ID +: (\S+)", gnubg.ask("show board"))[1]
     assert barpoint.api.read_position(f"{RACE}:{offered}").resignation == (1, 2)
+    assert "Offered 4 points by resignation" in run("show", f"{RACE}:{offered}").stdout
 
 
 def test_a_cube_at_its_limit_is_out_of_play():

@@ -46,6 +46,10 @@ class _Barpoint(click.Group):
             return super().invoke(ctx)
         except BarpointError as error:
             raise click.ClickException(str(error)) from error
+        except ModuleNotFoundError as error:
+            if error.name != "torch":
+                raise
+            raise click.ClickException("this command needs torch, which is not installed") from error
         except KeyboardInterrupt:
             from .options import INTERRUPTED
 

@@ -1,7 +1,6 @@
 """Times barpoint and gnubg side by side, each as a user would drive it, on one core."""
 
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -140,10 +139,19 @@ def _gnubg_seconds(commands: list[str]) -> tuple[float, float]:
 
 def _child_seconds(command: list[str], lines: list[str], env: dict[str, str] | None = None) -> tuple[float, float]:
     """CPU time, then wall time."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    before, started = _children_cpu_seconds(), time.perf_counter()
     text = "".join(f"{line}\n" for line in lines)
     run = subprocess.run(command, input=text, text=True, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     if run.returncode:
         raise BarpointError(f"{' '.join(command)} failed: {run.stderr.strip()[-300:]}")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - started
+    return _children_cpu_seconds() - before, time.perf_counter() - started
+
+
+def _children_cpu_seconds() -> float:
+    """Windows keeps no such sum, so there the wall clock stands in for it."""
+    if sys.platform == "win32":
+        return time.perf_counter()
+    import resource
+
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

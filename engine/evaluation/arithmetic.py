@@ -1,6 +1,7 @@
 """A network's layers on NumPy arrays. torch is the fast way; NumPy gives the same numbers without its slow import."""
 
 from functools import cache
+from importlib.util import find_spec
 from typing import Any, Protocol
 
 import numpy as np
@@ -50,6 +51,9 @@ NUMPY = NumpyArithmetic()
 
 @cache
 def with_torch() -> Arithmetic:
+    """Or NumPy where there is no torch, as on Intel Macs."""
+    if find_spec("torch") is None:
+        return NUMPY
     from .torch_arithmetic import TorchArithmetic, fastest_dtype
 
     return TorchArithmetic(fastest_dtype())

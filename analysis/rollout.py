@@ -16,9 +16,11 @@ from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.hints import CubeAction, Probabilities, to_probabilities
 from barpoint.engine.rules.position import Decision, Position
 from barpoint.engine.rules.turn import legal_results
-from barpoint.engine.search.trials import BLOCK, Start, Trials, TrialSettings, play_trials
+from barpoint.engine.search.trials import BLOCK, Trials, TrialSettings
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
+
+from .blocks import Start, play_trials
 
 # Looking after every block gives chance many tries, so "clear" is stricter than the usual two errors.
 _CLEAR_ERRORS = 3

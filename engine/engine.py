@@ -1,11 +1,12 @@
 """The one engine behind every command and dialect: positions in, hints out."""
 
-import copy
+import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,30 +17,32 @@ from barpoint.engine.cube.values import CubeModel
 from barpoint.engine.evaluation.arithmetic import NUMPY, Arithmetic, with_torch
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.weights import Weights, load_weights
-from barpoint.engine.rules.board import Boards, flip
+from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
 from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Decision, Position, stack_boards
+from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.engine.rules.turn import turned
+from barpoint.engine.search.deep import look_again
+from barpoint.engine.search.first_hints import first_hints
 from barpoint.engine.search.lookahead import Lookahead
-from barpoint.engine.search.ranking import DEFAULT_EFFORT, Effort, rank_plays
+from barpoint.engine.search.ranking import rank_plays
+from barpoint.engine.search.skill import CONSIDERED, with_human_errors
 
 from .arrays import Floats, Ints
-from .errors import InputError
-from .hints import MAX_PLIES, CubeAction, Hint, PlayLists, RankedPlay, to_probabilities
+from .batches import batches
+from .effort import Effort, at_plies, effort_named
+from .hints import Hint, PlayLists
 from .resignation import with_resignation
 
-# Positions searched together. This bounds memory however many are asked about.
-_BATCH = 4096
-# What NumPy costs beyond torch for a position at each depth, as a share of the time that importing torch takes.
-_NUMPY_SURCHARGES = (1 / 4000, 1 / 400, 1 / 40, 1 / 2)
+# Positions searched together. This bounds memory, and the time between reports of progress.
+_BATCH, _BATCH_SECONDS = 4096, 20
+# Until so much work is done, NumPy costs less than importing torch would.
+_QUICK_START_SECONDS = 0.7
 
 
-@dataclass
-class _Allowance:
-    """An object, so that an engine and its copies at other efforts spend the same one."""
-
-    left: float
+class Progress(NamedTuple):
+    hints: list[Hint]  # the best so far, for the positions that have been reached
+    done: float  # from 0 to 1
 
 
 class Engine:
@@ -49,36 +52,41 @@ class Engine:
         self,
         weights: Weights | Path | str | None = None,
         threads: int = 1,
-        effort: Effort = DEFAULT_EFFORT,
+        *,
         bearoff_tables: bool = True,
         quick_start: bool = False,
     ) -> None:
         """With `quick_start`, NumPy runs the networks until importing torch would have paid."""
         self.weights = weights if isinstance(weights, Weights) else load_weights(Path(weights or WEIGHTS))
         self.threads = threads
-        self._effort = effort
         self._bearoff_tables = bearoff_tables
-        self._numpy_allowance = _Allowance(1.0 if quick_start else 0.0)
+        self._numpy_seconds_left = _QUICK_START_SECONDS if quick_start else 0.0
         self._models: dict[Arithmetic, tuple[Evaluator, CubeModel]] = {}
         self._pool = ThreadPoolExecutor(threads)
 
-    def with_effort(self, effort: Effort) -> "Engine":
-        other = copy.copy(self)
-        other._effort = effort
-        return other
-
-    def lookahead(self, table: StakeTable, plies: int | None = None) -> Lookahead:
-        """For a search of each of the table's rows to `plies`, or for any amount of work."""
-        self._numpy_allowance.left -= 1 if plies is None else len(table.rows) * _NUMPY_SURCHARGES[plies]
-        arithmetic = NUMPY if self._numpy_allowance.left > 0 and "torch" not in sys.modules else with_torch()
+    def lookahead(self, table: StakeTable, effort: Effort) -> Lookahead:
+        """For a search of each of the table's rows."""
+        self._numpy_seconds_left -= len(table.rows) * effort.cost
+        # A judge's choice of what to look at next would magnify the slightest difference in rounding.
+        small = self._numpy_seconds_left > 0 and not effort.judges
+        arithmetic = NUMPY if small and "torch" not in sys.modules else with_torch()
         if arithmetic not in self._models:
             evaluator = Evaluator(self.weights, self._bearoff_tables, arithmetic)
             self._models[arithmetic] = evaluator, CubeModel(evaluator)
         pool = self._pool if self.threads > 1 else None
-        return Lookahead(*self._models[arithmetic], table, self._effort.pruning, pool, self.threads)
+        return Lookahead(*self._models[arithmetic], table, effort.pruning, pool, self.threads)
 
-    def hint(self, position: Position, plies: int = 2, top: int = 0, cubeless: bool = False) -> Hint:
-        return self.hints([position], plies, top, cubeless)[0]
+    def hint(
+        self,
+        position: Position,
+        plies: int = 2,
+        top: int = 0,
+        cubeless: bool = False,
+        *,
+        effort: Effort | str | None = None,
+        named: Collection[bytes] = (),
+    ) -> Hint:
+        return self.hints([position], plies, top, cubeless, effort=effort, named=[named])[0]
 
     def hints(
         self,
@@ -87,53 +95,51 @@ class Engine:
         top: int = 0,
         cubeless: bool = False,
         *,
-        made: Sequence[bytes | None] | None = None,
-        choice_only: bool = False,
+        effort: Effort | str | None = None,
+        named: Sequence[Collection[bytes]] = (),
     ) -> list[Hint]:
-        """One hint for each position, with its `top` plays, or all of them for 0.
+        """One hint for each position, with its `top` plays, or all of them for 0. An `effort` replaces `plies`.
 
-        `made` names, as `RankedPlay.board` does, a play for each position that must be searched to full
-        depth. `choice_only` saves time by not deepening a play that has no rival.
+        `named` holds, for each position, plays that must get the full effort and be listed, as in `RankedPlay.board`.
         """
-        if not 0 <= plies <= MAX_PLIES:
-            raise InputError(f"barpoint searches 0 to {MAX_PLIES} plies, not {plies}")
-        hints: dict[int, Hint] = {}
-        for start in range(0, len(positions), _BATCH):
-            batch = range(start, min(start + _BATCH, len(positions)))
-            if rolled := [row for row in batch if positions[row].dice]:
-                asked = [positions[row] for row in rolled]
-                played = flip(stack_boards(made[row] or bytes(32) for row in rolled)) if made else None
-                boards, dice = stack_boards(p.board for p in asked), np.array([p.dice for p in asked])
-                stakes = [stake_of(position, cubeless) for position in asked]
-                lists = self.play_lists(boards, dice, stakes, plies, top, played, choice_only)
-                for row, plays in zip(rolled, lists.by_roll(), strict=True):
-                    hints[row] = _play_hint(positions[row], plays, cubeless)
-            if unrolled := [row for row in batch if not positions[row].dice]:
-                asked = [positions[row] for row in unrolled]
-                hints.update(zip(unrolled, self._cube_hints(asked, plies, cubeless), strict=True))
-        return [with_resignation(hints[row]) for row in range(len(positions))]
+        effort = effort_named(effort) if isinstance(effort, str) else effort or at_plies(plies)
+        hints: list[Hint] = []
+        for progress in self.search(positions, effort, top, cubeless, named):
+            hints = progress.hints
+        return hints
 
-    def play_lists(
+    def search(
         self,
-        boards: Boards,
-        dice: Ints,
-        stakes: Sequence[Stake],
-        plies: int,
-        top: int,
-        made: Boards | None = None,
-        choice_only: bool = False,
-    ) -> PlayLists:
-        """What `hints` finds for rolled positions, in columns. Memory grows with the batch."""
-        lookahead = self.lookahead(StakeTable(stakes), plies)
-        return rank_plays(lookahead, boards, dice, plies, top, self._effort, made, choice_only)
+        positions: Sequence[Position],
+        effort: Effort,
+        top: int = 0,
+        cubeless: bool = False,
+        named: Sequence[Collection[bytes]] = (),
+    ) -> Iterator[Progress]:
+        """What `hints` does, a step at a time. A caller that stops early keeps what is known so far."""
+        named = named or [()] * len(positions)
+        boards = stack_boards(position.board for position in positions)
+        doubles = [len(set(position.dice or ())) == 1 for position in positions]
+        finished: list[Hint] = []
+        for batch in batches(boards, doubles, min(_BATCH, math.ceil(_BATCH_SECONDS / effort.cost))):
+            for hints, share in self._steps(positions[batch], effort, top, cubeless, named[batch]):
+                current = list(map(with_resignation, hints))
+                yield Progress(finished + current, (len(finished) + share * len(current)) / len(positions))
+            finished += current
 
-    def choose(self, positions: Sequence[Position], plies: int = 2, cubeless: bool = False) -> list[Action]:
+    def play_lists(self, boards: Boards, dice: Ints, stakes: Sequence[Stake], effort: Effort, top: int) -> PlayLists:
+        """What `hints` finds for rolled positions at a plain effort, in columns. Memory grows with the batch."""
+        table = StakeTable(stakes)
+        return rank_plays(self.lookahead(table, effort), boards, dice, table.rows, effort, top)
+
+    def choose(self, positions: Sequence[Position], effort: Effort, cubeless: bool = False) -> list[Action]:
         """What barpoint would do in each position. It never beavers."""
-        return [_best_action(hint) for hint in self.hints(positions, plies, 1, cubeless, choice_only=True)]
+        return [_best_action(hint) for hint in self.hints(positions, 0, 1, cubeless, effort=effort.choosing())]
 
     def luck(self, positions: Sequence[Position], opening: Sequence[bool], cubeless: bool = False) -> Floats:
         """How much better than the mean roll each position's dice are, as a value (see `stakes`), at 0-ply."""
-        lookahead = self.lookahead(StakeTable([stake_of(position, cubeless) for position in positions]), 1)
+        table = StakeTable([stake_of(position, cubeless) for position in positions])
+        lookahead = self.lookahead(table, at_plies(1))
         boards = stack_boards(position.board for position in positions)
         values = np.empty((len(positions), ROLL_COUNT))
 
@@ -146,30 +152,36 @@ class Engine:
         means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
         return rolled - means
 
-    def _cube_hints(self, positions: list[Position], plies: int, cubeless: bool) -> list[Hint]:
+    def _steps(
+        self,
+        positions: Sequence[Position],
+        effort: Effort,
+        top: int,
+        cubeless: bool,
+        named: Sequence[Collection[bytes]],
+    ) -> Iterator[tuple[list[Hint], float]]:
         # A pending double has to be answered, so the cube cannot be left out of it.
-        stakes = [stake_of(position, cubeless and not position.doubled) for position in positions]
-        table = StakeTable(stakes)
-        boards = stack_boards(position.board for position in positions)
-        rows = np.stack([table.rows, table.taken[table.rows]], axis=1)
-        worth = self.lookahead(table, plies).before_roll(flip(boards), rows, plies)
-        # Waiting with a double that risks nothing cannot beat having it taken now, whatever the estimates say.
-        free = table.doubles_freely[table.rows]
-        worth.values[free, 0] = worth.values[free].min(axis=1)
-        equities = table.equity(worth.values, rows[:, :1]).tolist()
+        cubeful = [position.doubled or not cubeless for position in positions]
+        stakes = [stake_of(position, not each) for position, each in zip(positions, cubeful, strict=True)]
+        lookahead = self.lookahead(StakeTable(stakes), effort)
+        if effort.is_plain:
+            yield first_hints(lookahead, positions, cubeful, effort, top, named), 1.0
+        elif effort.skill is not None:
+            hints = first_hints(lookahead, positions, cubeful, effort, top and max(top, CONSIDERED), named)
+            yield _shortened(with_human_errors(hints, lookahead.evaluator, effort.skill), top, named), 1.0
+        else:
+            hints = first_hints(lookahead, positions, cubeful, replace(effort, settles_early=False), 0, named)
+            for judged, share in look_again(lookahead, hints, effort, named):
+                yield _shortened(judged, top, named), share
 
-        hints = []
-        for position, stake, (no_double, double_take), probabilities in zip(
-            positions, stakes, equities, to_probabilities(worth.chances), strict=True
-        ):
-            cubeful = position.doubled or not cubeless
-            decision = position.decision if cubeful else Decision.ROLL
-            cube, equity = None, no_double
-            if decision != Decision.ROLL:
-                cube = CubeAction(no_double, double_take, beavers=stake.beavers)
-                equity = cube.doubled if position.doubled else cube.equity
-            hints.append(Hint(position, decision, plies, cubeful, equity, probabilities, cube=cube))
+
+def _shortened(hints: list[Hint], top: int, named: Sequence[Collection[bytes]]) -> list[Hint]:
+    if not top:
         return hints
+    return [
+        replace(hint, plays=(*hint.plays[:top], *(play for play in hint.plays[top:] if play.board in wanted)))
+        for hint, wanted in zip(hints, named, strict=True)
+    ]
 
 
 def _best_action(hint: Hint) -> Action:
@@ -181,9 +193,3 @@ def _best_action(hint: Hint) -> Action:
     if hint.cube and position.doubled:
         return Action(position, Act.TAKE if hint.cube.take else Act.PASS)
     return Action(position, Act.DOUBLE if hint.cube and hint.cube.double else Act.ROLL)
-
-
-def _play_hint(position: Position, plays: tuple[RankedPlay, ...], cubeless: bool) -> Hint:
-    best = plays[0]
-    legal = plays if best.path else ()
-    return Hint(position, Decision.PLAY, best.plies, not cubeless, best.equity, best.probabilities, legal)

@@ -1,19 +1,18 @@
 """The engine's answers. Equities are for the player on roll, per unit of the cube, normalised in a match."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from barpoint.engine.cube.stakes import Stake
 from barpoint.engine.rules.board import WIDTH, Boards
 from barpoint.engine.rules.plays import Hop, Paths, hops_of
 from barpoint.engine.rules.position import Decision, Position
 
 from .arrays import Floats, Ints
-
-MAX_PLIES = 3
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
 
@@ -53,6 +52,19 @@ def cumulative(chances: Floats) -> Floats:
 
 def to_probabilities(chances: Floats) -> list[Probabilities]:
     return _records(Probabilities, *cumulative(chances).T.tolist())
+
+
+def from_probabilities(probabilities: Probabilities) -> list[float]:
+    win, gammon, backgammon, lose_gammon, lose_backgammon = probabilities
+    lose = 1 - win
+    return [
+        win - gammon,
+        gammon - backgammon,
+        backgammon,
+        lose - lose_gammon,
+        lose_gammon - lose_backgammon,
+        lose_backgammon,
+    ]
 
 
 class RankedPlay(NamedTuple):
@@ -150,3 +162,20 @@ class Hint:
     plays: tuple[RankedPlay, ...] = ()  # best first; empty unless the dice can be played
     cube: CubeAction | None = None  # for a double or a take
     resignation: ResignationAnswer | None = None  # `plays` and `cube` then say how the game would go on
+    effort: str = ""  # its name
+    confidence: float | None = None  # that the first choice is the best; from the effort `deep` up
+
+    def led_by(self, plays: tuple[RankedPlay, ...]) -> "Hint":
+        first = plays[0]
+        return replace(self, plays=plays, plies=first.plies, equity=first.equity, probabilities=first.probabilities)
+
+
+def with_cube_equities(hint: Hint, stake: Stake, no_double: float, double_take: float) -> Hint:
+    """For a hint without dice."""
+    if stake.doubles_freely:
+        # Waiting with a double that risks nothing cannot beat having it taken now, whatever the estimates say.
+        no_double = min(no_double, double_take)
+    if hint.decision == Decision.ROLL:
+        return replace(hint, equity=no_double)
+    cube = CubeAction(no_double, double_take, beavers=stake.beavers)
+    return replace(hint, cube=cube, equity=cube.doubled if hint.position.doubled else cube.equity)

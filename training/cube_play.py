@@ -13,6 +13,7 @@ from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.cube.stakes import Owner, Stake
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.cube.values import doubled_values
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.features import SUMMARY_SIZES
@@ -55,7 +56,7 @@ def cube_play(weights: Weights, recipe: Recipe, boards: Tensor | None, seed: lis
     starts[:strange] = random_boards(rng, strange, race=False)
     playing = starts if boards is None else boards.cpu().numpy()
     table = StakeTable([stake for _ in playing for stake in _random_stakes(rng)])
-    lookahead, rows = Engine(weights).lookahead(table), table.rows.reshape(len(playing), -1)
+    lookahead, rows = Engine(weights).lookahead(table, at_plies(1)), table.rows.reshape(len(playing), -1)
 
     turns = []
     for _ in range(recipe.turns_per_task):

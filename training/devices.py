@@ -55,9 +55,10 @@ class EngineEvaluator:
     def is_exact(self, afterstates: Tensor) -> Tensor:
         return torch.from_numpy(self._evaluator.is_exact(afterstates.numpy()))
 
-    def every_play(self, boards: Tensor, rolls: Tensor) -> tuple[Plays, Tensor]:
+    def plays_of(self, boards: Tensor, rolls: Tensor, least_share: float = 0) -> tuple[Plays, Tensor]:
         """The plays of one row of ROLLS on each board, and their outcomes."""
-        found = plays.legal_plays(boards.numpy(), ROLLS[rolls.numpy()])
+        legal = plays.legal_plays(boards.numpy(), ROLLS[rolls.numpy()])
+        found = self._evaluator.pruned(boards.numpy(), legal, 1, least_share)
         return _as_tensors(found, self._evaluator.afterstates(found.boards))
 
     def likely_plays(self, boards: Tensor, least_share: float) -> tuple[Plays, Tensor]:

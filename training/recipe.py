@@ -49,8 +49,8 @@ class Recipe:
     policy_hidden: tuple[int, ...] = ()  # the pruning network; none if empty
     least_share: float = 0.0  # plays that the policy gives a smaller chance to be best are pruned
     full_width_share: float = 1.0  # of turns on which the roll played is not pruned, and teaches the policy
-    rivals: bool = False  # with exact targets, also learn how a full-width turn's play compares with another
-    epsilon: float = 0.0  # the chance of a random play on a full-width turn
+    rivals: bool = False  # with exact targets, also learn how each turn's play compares with another
+    epsilon: float = 0.0  # the chance of a random play on a full-width turn, or one with rivals
     temperature: float = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
     unusual_starts: float = 0.0  # the share of games that do not start from the opening position
     hunting_share: float = 0.0  # of the tables, which look for the positions that are valued worst

@@ -30,6 +30,7 @@ _AT_RANDOM = 1e3
 # A teacher shows one play of each turn for each of these, from nearly its best to any at all.
 _SHOWN_TEMPERATURES = (0.005, 0.02, 0.06, _AT_RANDOM)
 _RIVAL_TEMPERATURE = 0.02
+_LEAST_RIVAL_SHARE = 0.002
 
 
 class _Turn(NamedTuple):
@@ -120,7 +121,7 @@ class _Games:
     def play_turn(self) -> _Turn:
         boards, rivals, rolls = self.boards, self._rivals, self._roll()
         if self._recipe.targets == "sampled":
-            played, _, reached, traced = self._play_full_width(boards, rolls)
+            played, _, reached, traced = self._play(boards, rolls)
             return _Turn(boards, reached, reached, traced & ~self._advance(played), boards, reached)
 
         expected, played, reached = self._look_at_all_rolls(boards, rolls)
@@ -128,10 +129,14 @@ class _Games:
         if self._recipe.rivals and len(apart := (rivals != boards).any(dim=1).nonzero()[:, 0]):
             rivals_expected[apart] = self._look_at_all_rolls(rivals[apart], rolls[apart])[0]
         traced = torch.ones_like(rolls, dtype=torch.bool)
-        if len(wide := (self._uniform(len(boards)) < self._recipe.full_width_share).nonzero()[:, 0]):
+        is_wide = self._uniform(len(boards)) < self._recipe.full_width_share
+        if len(wide := is_wide.nonzero()[:, 0]):
             pruned = reached[wide]
-            played[wide], unplayed[wide], reached[wide], traced[wide] = self._play_full_width(boards[wide], rolls[wide])
+            played[wide], unplayed[wide], reached[wide], traced[wide] = self._play(boards[wide], rolls[wide])
             self.pruning_losses.append(cubeless_equity(reached[wide] - pruned).mean().item())
+        if self._recipe.rivals and len(rest := (~is_wide).nonzero()[:, 0]):
+            chosen = self._play(boards[rest], rolls[rest], _LEAST_RIVAL_SHARE)
+            played[rest], unplayed[rest], reached[rest], traced[rest] = chosen
         over = self._advance(played)
         self._rivals = torch.where((over | self._is_over(unplayed))[:, None], self.boards, flip(unplayed))
         return _Turn(boards, expected, reached, traced & ~over, rivals, rivals_expected)
@@ -139,7 +144,7 @@ class _Games:
     def show_turn(self) -> tuple[Tensor, Tensor]:
         """Rival afterstates of each game's turn, and their outcomes. They repeat only if plays are few."""
         count = len(self.boards)
-        plays, chances = self._evaluator.every_play(self.boards, self._roll())
+        plays, chances = self._evaluator.plays_of(self.boards, self._roll())
         equity = cubeless_equity(chances)
         self._advance(plays.boards[self._explore(plays, equity, count)])
         rivals = []
@@ -187,10 +192,10 @@ class _Games:
         expected = (chances[best] * _ROLL_CHANCES(rolls.device)[:, None]).sum(dim=1)
         return expected, plays.boards[thrown], chances[thrown]
 
-    def _play_full_width(self, boards: Tensor, rolls: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def _play(self, boards: Tensor, rolls: Tensor, least_share: float = 0) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The play made, which may explore; its rival; the best one's outcomes; and whether it was made."""
-        plays, chances = self._evaluator.every_play(boards, rolls)
-        if self._recipe.policy_hidden:
+        plays, chances = self._evaluator.plays_of(boards, rolls, least_share)
+        if self._recipe.policy_hidden and not least_share:
             self.lessons.append(lesson_from(boards, plays, chances, self._recipe.learns))
         equity = cubeless_equity(chances)
         best, chosen = group_argmax(equity, plays.turn, len(boards)), self._explore(plays, equity, len(boards))

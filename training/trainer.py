@@ -1,6 +1,5 @@
 """A training run: hands out self-play, and learns from what comes back."""
 
-import pickle
 import time
 from collections import deque
 from collections.abc import Callable
@@ -91,8 +90,7 @@ class Trainer:
             saved_at = time.monotonic()
             try:
                 while self.progress.run_games < self._recipe.games:
-                    result = tasks.popleft().result()
-                    experience = pickle.loads(result) if isinstance(result, bytes) else result
+                    experience = tasks.popleft().result()
                     tasks.append(self._hand_out(pool, experience.unfinished))
                     self._learn(experience)
                     on_progress(self.progress)
@@ -130,12 +128,13 @@ class Trainer:
             listed = ", ".join(self._changes)
             raise InputError(f"this would change the run in {path}: {listed}; give --force, or another --out")
 
-    def _hand_out(self, pool: Pool, boards: torch.Tensor | None) -> Future[Experience] | Future[bytes]:
+    def _hand_out(self, pool: Pool, boards: torch.Tensor | None) -> Future[Experience]:
         seed = self._rng.integers(2**63, size=2).tolist()
-        task = self._teacher or Weights(self._networks), self._recipe, boards, seed, self._device
-        if pool is INLINE:
-            return pool.executor.submit(_play, *task)
-        return pool.executor.submit(_play_elsewhere, pickle.dumps(task))
+        weights, device = self._teacher or Weights(self._networks), self._device
+        # Another process may have a device that the learner cannot reach.
+        return pool.executor.submit(
+            _play, weights, self._recipe, boards, seed, device, device if pool is INLINE else "cpu"
+        )
 
     def _learning_rate(self) -> float:
         recipe = self._recipe
@@ -175,14 +174,11 @@ class Trainer:
         self._equity_errors, self._pruning_losses = [], []
 
 
-def _play(weights: Weights, recipe: Recipe, boards: torch.Tensor | None, seed: list[int], device: str) -> Experience:
+def _play(
+    weights: Weights, recipe: Recipe, boards: torch.Tensor | None, seed: list[int], device: str, home: str
+) -> Experience:
     torch.set_num_threads(1)
     started = time.thread_time()
     experience = (cube_play if recipe.learns == "cube" else self_play)(weights, recipe, boards, seed, device)
     experience.cpu_seconds = time.thread_time() - started
-    return experience
-
-
-def _play_elsewhere(task: bytes) -> bytes:
-    """In plain bytes, because a tensor sent to another process holds a file open in both."""
-    return pickle.dumps(_play(*pickle.loads(task)).to("cpu"))
+    return experience.to(home)

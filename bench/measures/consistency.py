@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from barpoint.analysis.blocks import Start, play_trials
 from barpoint.analysis.rollout import standard_error
 from barpoint.bench.statistics import Estimate, mean_estimate
 from barpoint.engine.cube.stakes import Stake
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.rules.position import Position
-from barpoint.engine.search.trials import BLOCK, Start, TrialSettings, play_trials
+from barpoint.engine.search.trials import BLOCK, TrialSettings
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 

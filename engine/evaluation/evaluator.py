@@ -77,12 +77,14 @@ class Evaluator:
         return Appraisal(chances, race, summaries)
 
     def likely_plays(self, boards: Boards, least_share: float) -> Plays:
-        """As `plays_for_all_rolls`, less the plays whose chance to be best is under `least_share`."""
-        plays = plays_for_all_rolls(boards)
+        return self.pruned(boards, plays_for_all_rolls(boards), ROLL_COUNT, least_share)
+
+    def pruned(self, boards: Boards, plays: Plays, rolls_each: int, least_share: float) -> Plays:
+        """Drops the plays whose chance to be best, by the policy, is under `least_share`."""
         if least_share == 0:
             return plays
-        turns = len(boards) * ROLL_COUNT
-        scores = policy_scores(self.slot_worths(boards), plays.turn // ROLL_COUNT, plays.paths)
+        turns = len(boards) * rolls_each
+        scores = policy_scores(self.slot_worths(boards), plays.turn // rolls_each, plays.paths)
         odds = np.exp(scores - group_max(scores, plays.turn, turns).take(plays.turn))
         needed = np.minimum(least_share * np.bincount(plays.turn, odds, turns), 1)
         return plays.where(odds >= needed.take(plays.turn))

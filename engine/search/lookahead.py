@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.engine.arrays import Floats, Ints, group_argmax, merge_equal_rows
+from barpoint.engine.arrays import Flags, Floats, Ints, group_argmax, merge_equal_rows
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.cube.values import CubeModel, best_values
+from barpoint.engine.effort import Pruning
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
@@ -21,11 +22,15 @@ _CHUNK = 256
 _LEAST_EACH = 48
 
 
-class Pruning(NamedTuple):
-    """The least chance to be best that the policy must give a play inside the tree."""
+class Starts(NamedTuple):
+    """Positions before the roll."""
 
-    last_ply: float
-    earlier: float
+    boards: Boards  # seen by the side on roll
+    rows: Ints
+    may_double: Flags  # or has the moment for that passed?
+
+    def take(self, indices: Ints) -> "Starts":
+        return Starts(self.boards[indices], self.rows[indices], self.may_double[indices])
 
 
 class Worth(NamedTuple):
@@ -56,6 +61,17 @@ class Lookahead:
     pruning: Pruning
     pool: ThreadPoolExecutor | None = None
     threads: int = 1
+
+    def on_roll(self, starts: Starts, plies: int) -> Worth:
+        boards, rows, may_double = starts
+        worth = Worth(np.empty((len(rows), OUTCOMES)), np.empty((len(rows), 1)))
+        if may_double.any():
+            theirs = self.after_play(flip(boards[may_double]), self.table.flipped[rows[may_double], None], plies)
+            worth.chances[may_double], worth.values[may_double] = swap_sides(theirs.chances), -theirs.values
+        if (rolling := ~may_double).any():
+            own = self.before_roll(flip(boards[rolling]), rows[rolling, None], plies)
+            worth.chances[rolling], worth.values[rolling] = own
+        return worth
 
     def after_play(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
         """For the side that played. The opponent may double before rolling."""

@@ -1,22 +1,21 @@
-"""Plays a block of rollout trials in lockstep. Both sides play at 0-ply and handle the cube at 1-ply."""
+"""Plays rollout trials in lockstep."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.engine.arrays import Floats, Ints
-from barpoint.engine.cube.stakes import Stake
-from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.arrays import Flags, Floats, Ints, merge_equal_rows
 from barpoint.engine.cube.values import doubled_values
-from barpoint.engine.engine import Engine
+from barpoint.engine.effort import QUICK, Effort, at_plies
+from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
-from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, Boards, flip
-from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX
-from barpoint.engine.rules.position import stack_boards
+from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, ROLLS
 
-from .lookahead import Lookahead, mean_over_rolls
+from .cube_actions import is_close
+from .lookahead import Lookahead, Starts, mean_over_rolls
+from .ranking import rank_plays
 
 # A multiple of 36, so that every block has each first roll equally often.
 BLOCK = 108
@@ -28,12 +27,13 @@ class TrialSettings:
     seed: int = 0
     truncate: int = 0  # rolls after which a trial is scored by the network; 0 plays on to the end
     variance_reduction: bool = True
+    plies: int = 0  # for plays; cube actions get as many, and at least 1
 
-
-class Start(NamedTuple):
-    board: bytes  # seen by the side about to roll
-    stake: Stake
-    may_double_first: bool
+    @property
+    def effort(self) -> Effort:
+        """With narrow filters, since a trial has many plays and their small errors cancel."""
+        filters = (QUICK.filters[0],) * (self.plies - 1) + QUICK.filters[1:] if self.plies else ()
+        return replace(at_plies(self.plies), filters=filters, settles_early=True)
 
 
 class Trials(NamedTuple):
@@ -49,63 +49,84 @@ def stratified_rolls(seed: int, trials: Ints) -> tuple[Ints, Ints]:
     return first[trials % 36], second[(trials + trials // 36) % 36]
 
 
-def play_trials(weights: Weights, start: Start, settings: TrialSettings, first: int, count: int) -> Trials:
-    """A trial's dice depend on the seed and its number alone, so all candidates get the same."""
-    table = StakeTable([start.stake])
-    games = _Games(Engine(weights).lookahead(table), start, count, settings.variance_reduction)
-    opening_rolls = stratified_rolls(settings.seed, np.arange(first, first + count))
+def play_block(lookahead: Lookahead, starts: Starts, settings: TrialSettings, first: int, numbers: Ints) -> Trials:
+    """One trial from each start. Its dice depend only on the seed, the block's `first` trial and its number in it."""
+    games = _Games(lookahead, starts, settings)
+    opening_rolls = stratified_rolls(settings.seed, first + numbers)
     rng = np.random.default_rng([settings.seed, first])
     turn = 0
     while games.settle(everything=0 < settings.truncate <= turn):
-        rolls = opening_rolls[turn] if turn < 2 else _ROLLS_OF_36[rng.integers(36, size=BLOCK)]
-        games.play_turn(rolls, may_double=turn > 0 or start.may_double_first)
+        games.play_turn(opening_rolls[turn] if turn < 2 else _ROLLS_OF_36[rng.integers(36, size=BLOCK)][numbers])
         turn += 1
     return games.results
 
 
 class _Games:
-    def __init__(self, lookahead: Lookahead, start: Start, count: int, variance_reduction: bool) -> None:
+    def __init__(self, lookahead: Lookahead, starts: Starts, settings: TrialSettings) -> None:
         self._lookahead = lookahead
         self._table = lookahead.table
-        self._variance_reduction = variance_reduction
-        self._trials: Ints = np.arange(count)
-        self._boards: Boards = stack_boards([start.board] * count)
-        self._rows: Ints = np.repeat(self._table.rows, count)
+        self._settings = settings
+        self._trials: Ints = np.arange(len(starts.rows))
+        self._now = starts
         self._starter_on_roll = True
-        self.results = Trials(np.zeros((count, OUTCOMES)), np.zeros(count))
+        self.results = Trials(np.zeros((len(starts.rows), OUTCOMES)), np.zeros(len(starts.rows)))
 
     def settle(self, everything: bool) -> bool:
-        """Scores the games that are over, or all of them. Returns whether any go on."""
-        ending = (self._boards[:, OPPONENT_OFF] == -CHECKERS) | everything
+        """Scores the games whose result is known, or all of them. Returns whether any go on."""
+        boards, rows, _ = self._now
+        ending = (boards[:, OPPONENT_OFF] == -CHECKERS) | everything
+        if self._settings.variance_reduction:
+            # Playing on would only find the tables' value again.
+            cubeless = bearoff.in_bearoff(boards) & ~self._table.is_live[rows]
+            ending |= cubeless | (bearoff.in_two_sided_table(boards) & self._table.is_money[rows])
         if ending.any():
-            afterstates, rows = flip(self._boards[ending]), self._table.flipped[self._rows[ending], None]
-            worth = self._lookahead.after_play(afterstates, rows, 0)
-            self._credit(self._trials[ending], swap_sides(worth.chances), -worth.values[:, 0])
-            self._trials, self._boards, self._rows = self._trials[~ending], self._boards[~ending], self._rows[~ending]
+            chances, values = self._lookahead.on_roll(self._now.take(np.flatnonzero(ending)), 0)
+            self._credit(self._trials[ending], chances, values[:, 0])
+            self._trials, self._now = self._trials[~ending], self._now.take(np.flatnonzero(~ending))
         return len(self._trials) > 0
 
-    def play_turn(self, rolls: Ints, may_double: bool) -> None:
-        lookahead, table, rows = self._lookahead, self._table, self._rows
-        stakes = np.stack([rows, np.where(table.can_double[rows], table.taken[rows], rows)], axis=1)
-        plays = lookahead.best_plays(self._boards, stakes, lookahead.pruning.earlier)
-        mean_chances, mean_values = map(mean_over_rolls, plays.by_roll())
+    def play_turn(self, rolls: Ints) -> None:
+        lookahead, table, (boards, rows, may_double) = self._lookahead, self._table, self._now
+        may_double = may_double & table.can_double[rows]
+        stakes = np.stack([rows, np.where(may_double, table.taken[rows], rows)], axis=1)[:, : 1 + may_double.any()]
+        # In the first turns, many trials are at the same position.
+        kept, copy_of = merge_equal_rows(np.column_stack([boards.view(np.uint32), stakes]))
+        plays = lookahead.best_plays(boards[kept], stakes[kept], lookahead.pruning.last_ply)
+        mean_chances, mean_values = (mean_over_rolls(column)[copy_of] for column in plays.by_roll())
 
-        no_double, double_take = mean_values.T
-        doubles = table.can_double[rows] & may_double & (doubled_values(double_take, table, rows) > no_double - 1e-9)
-        passed = doubles & (double_take > table.cash[rows])
+        doubles, passed = self._cube_actions(stakes, mean_values, may_double)
         self._credit(self._trials[passed], mean_chances[passed], table.cash[rows[passed]])
 
         on = np.flatnonzero(~passed)
-        column = doubles[on].astype(np.intp)
-        best_by_roll = plays.best.reshape(len(rows), ROLL_COUNT, 2)[on, :, column]
-        played = best_by_roll[np.arange(len(on)), rolls[self._trials[on]]]
-        if self._variance_reduction:
-            luck = plays.worth.values[played, column] - mean_values[on, column]
+        self._trials, column = self._trials[on], doubles[on].astype(np.intp)
+        thrown, rows = rolls[self._trials], stakes[on, column]
+        best_by_roll = plays.best.reshape(len(kept), ROLL_COUNT, -1)[copy_of[on], :, column]
+        best = best_by_roll[np.arange(len(on)), thrown]
+        if self._settings.variance_reduction:
+            luck = plays.worth.values[best, column] - mean_values[on, column]
             expected = mean_over_rolls(plays.worth.chances[best_by_roll.ravel()])
-            self._credit(self._trials[on], expected - plays.worth.chances[played], -luck)
-        self._trials, self._boards = self._trials[on], flip(plays.afterstates[played])
-        self._rows = table.flipped[stakes[on, column]]
+            self._credit(self._trials, expected - plays.worth.chances[best], -luck)
+        played = self._searched(boards[on], thrown, rows) if self._settings.plies else flip(plays.afterstates[best])
+        self._now = Starts(played, table.flipped[rows], np.ones(len(on), bool))
         self._starter_on_roll = not self._starter_on_roll
+
+    def _cube_actions(self, stakes: Ints, one_ply: Floats, may_double: Flags) -> tuple[Flags, Flags]:
+        """Who doubles, and where that is passed. Nobody beavers."""
+        table, rows, values = self._table, stakes[:, 0], one_ply.copy()
+        if self._settings.plies > 1:
+            close = may_double & is_close(table.equity(values, rows[:, None]))
+            afterstates = flip(self._now.boards[close])
+            values[close] = self._lookahead.before_roll(afterstates, stakes[close], self._settings.plies).values
+        no_double, double_take = values[:, 0], values[:, -1]
+        gains = doubled_values(double_take, table, rows) > no_double - 1e-9
+        # A double that risks nothing is right whenever it would be taken, whatever the estimates say.
+        doubles = may_double & (gains | (table.doubles_freely[rows] & (double_take <= table.cash[rows])))
+        return doubles, doubles & (double_take > table.cash[rows])
+
+    def _searched(self, boards: Boards, rolls: Ints, rows: Ints) -> Boards:
+        if not len(boards):
+            return boards
+        return rank_plays(self._lookahead, boards, ROLLS[rolls], rows, self._settings.effort, top=1).boards
 
     def _credit(self, trials: Ints, chances: Floats, values: Floats) -> None:
         """Adds amounts that are given for the side on roll."""

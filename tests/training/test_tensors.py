@@ -55,8 +55,8 @@ def test_inputs_are_the_engines(boards, inputs):
 def test_plays_and_their_outcomes_are_the_engines(boards, evaluators):
     engine, twin = evaluators
     rolls = torch.arange(len(boards)) % ROLL_COUNT
-    expected = in_order(*engine.every_play(boards, rolls))
-    for found, wanted in zip(in_order(*twin.every_play(boards.to(DEVICE), rolls.to(DEVICE))), expected, strict=True):
+    expected = in_order(*engine.plays_of(boards, rolls))
+    for found, wanted in zip(in_order(*twin.plays_of(boards.to(DEVICE), rolls.to(DEVICE))), expected, strict=True):
         np.testing.assert_allclose(found, wanted, rtol=0, atol=1e-4)
     assert torch.equal(twin.is_exact(boards.to(DEVICE)).cpu(), engine.is_exact(boards))
 

@@ -9,7 +9,7 @@ from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import CHECKERS, OFF
-from barpoint.engine.rules.dice import ROLL_COUNT, ROLLS
+from barpoint.engine.rules.dice import ROLLS
 from barpoint.engine.rules.plays import SLOTS
 
 from . import bearoff
@@ -37,18 +37,20 @@ class TensorEvaluator:
         finished = afterstates[:, OFF] == CHECKERS
         return finished | bearoff.in_bearoff(afterstates) if self._bearoff_tables else finished
 
-    def every_play(self, boards: Tensor, rolls: Tensor) -> tuple[Plays, Tensor]:
-        plays = legal_plays(boards, _ROLLS(boards.device)[rolls])
-        return plays, self._afterstates(plays.boards)
+    def plays_of(self, boards: Tensor, rolls: Tensor, least_share: float = 0) -> tuple[Plays, Tensor]:
+        return self._pruned_plays(boards, _ROLLS(boards.device)[rolls], least_share)
 
     def likely_plays(self, boards: Tensor, least_share: float) -> tuple[Plays, Tensor]:
-        dice = _ROLLS(boards.device).repeat(len(boards), 1)
-        plays = legal_plays(boards.repeat_interleave(ROLL_COUNT, dim=0), dice)
+        return self._pruned_plays(boards, _ROLLS(boards.device).repeat(len(boards), 1), least_share)
+
+    def _pruned_plays(self, boards: Tensor, dice: Tensor, least_share: float) -> tuple[Plays, Tensor]:
+        rolls_each = len(dice) // len(boards)
+        plays = legal_plays(boards.repeat_interleave(rolls_each, dim=0), dice)
         if self._policy and least_share:
             worths = self._run(self._policy, boards)
             if self._races and len(races := is_race(boards).nonzero()[:, 0]):
                 worths[races] = worths.new_tensor(self._races.slot_worths(boards[races].cpu().numpy()))
-            scores = policy_scores(worths, plays.turn // ROLL_COUNT, plays.paths)
+            scores = policy_scores(worths, plays.turn // rolls_each, plays.paths)
             shares = group_log_softmax(scores, plays.turn, len(dice))
             needed = group_max(shares, plays.turn, len(dice)).clamp_(max=math.log(least_share))
             plays = plays.where(shares >= needed[plays.turn])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint
@@ -23,7 +24,7 @@ _READ_AT_ONCE = 2048
 @dataclass(frozen=True)
 class ListReport:
     file: str
-    plies: int
+    effort: Effort
     listed: PositionList
 
 
@@ -31,12 +32,14 @@ def answer_list(report: ListReport, weights: Weights, cubeless: bool, pool: Pool
     def tasks() -> Iterator[Callable[[], Answers]]:
         unread = report.listed.positions()
         while rows := list(islice(unread, _READ_AT_ONCE)):
-            for part in task_slices([position for _, position in rows], report.plies):
-                yield partial(_answer, weights, report.plies, cubeless, rows[part])
+            for part in task_slices([position for _, position in rows], report.effort):
+                yield partial(_answer, weights, report.effort, cubeless, rows[part])
 
     return results_in_order(pool, tasks())
 
 
-def _answer(weights: Weights, plies: int, cubeless: bool, rows: Sequence[tuple[int, Position]]) -> Answers:
+def _answer(weights: Weights, effort: Effort, cubeless: bool, rows: Sequence[tuple[int, Position]]) -> Answers:
     lines, positions = zip(*rows, strict=True)
-    return list(zip(lines, Engine(weights).hints(positions, plies, PLAYS_KEPT, cubeless), strict=True))
+    return list(
+        zip(lines, Engine(weights).hints(positions, top=PLAYS_KEPT, cubeless=cubeless, effort=effort), strict=True)
+    )

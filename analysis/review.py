@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from barpoint.engine.batches import batches
+from barpoint.engine.batches import batches, positions_in
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import CubeAction, Hint, RankedPlay, ResignationAnswer
@@ -16,8 +17,7 @@ from barpoint.engine.workers.pool import Pool
 
 PLAYS_KEPT = 5
 
-# By plies: decisions in one task, about a second's work.
-_TASK_SIZES = (1024, 512, 96, 8)
+_TASK_SECONDS, _LARGEST_TASK = 1, 1024
 _MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
 _LUCK_MARKS = ((0.6, "very "), (0.3, ""))
 # A play is trivial, for XG, if even the worst choice loses less than this.
@@ -84,11 +84,11 @@ def count_decisions(match: Match) -> int:
 
 
 def review_match(
-    match: Match, weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
+    match: Match, weights: Weights, effort: Effort, pool: Pool, on_progress: Callable[[int], object]
 ) -> list[Verdict]:
     questions, verdicts = list(questions_of(match)), []
-    parts = task_slices([question.action.position for question in questions], plies)
-    for judged in results_in_order(pool, (partial(_judge_with, weights, plies, questions[part]) for part in parts)):
+    parts = task_slices([question.action.position for question in questions], effort)
+    for judged in results_in_order(pool, (partial(_judge_with, weights, effort, questions[part]) for part in parts)):
         verdicts += judged
         on_progress(len(judged))
     return worth_listing(verdicts)
@@ -99,9 +99,10 @@ def worth_listing(verdicts: list[Verdict]) -> list[Verdict]:
     return [verdict for verdict in verdicts if verdict.action.act != Act.ACCEPT or verdict.loss]
 
 
-def task_slices(positions: Sequence[Position], plies: int) -> Iterator[slice]:
+def task_slices(positions: Sequence[Position], effort: Effort) -> Iterator[slice]:
     doubles = [len(set(position.dice or ())) == 1 for position in positions]
-    return batches(stack_boards(position.board for position in positions), doubles, _TASK_SIZES[plies])
+    size = positions_in(_TASK_SECONDS, effort, _LARGEST_TASK)
+    return batches(stack_boards(position.board for position in positions), doubles, size)
 
 
 def questions_of(match: Match) -> Iterator[Question]:
@@ -120,23 +121,24 @@ def questions_of(match: Match) -> Iterator[Question]:
             yield from (Question(number, move, Action(offered, act)) for act in (Act.RESIGN, Act.ACCEPT))
 
 
-def judge_action(engine: Engine, action: Action, plies: int) -> Verdict:
-    return judge(engine, plies, [Question(1, 1, action)])[0]
+def judge_action(engine: Engine, action: Action, effort: Effort) -> Verdict:
+    return judge(engine, effort, [Question(1, 1, action)])[0]
 
 
-def _judge_with(weights: Weights, plies: int, questions: Sequence[Question]) -> list[Verdict]:
-    return judge(Engine(weights), plies, questions)
+def _judge_with(weights: Weights, effort: Effort, questions: Sequence[Question]) -> list[Verdict]:
+    return judge(Engine(weights), effort, questions)
 
 
 def judge(
-    engine: Engine, plies: int, questions: Sequence[Question], plays_kept: int | None = PLAYS_KEPT
+    engine: Engine, effort: Effort, questions: Sequence[Question], plays_kept: int | None = PLAYS_KEPT
 ) -> list[Verdict]:
     # A double is judged as if pending: that gives its equities even where the cube was dead.
     asked = [
         replace(q.action.position, doubled=True) if q.action.act == Act.DOUBLE else q.action.position for q in questions
     ]
     cubeless = all(position.cube_limit == 1 and not position.jacoby for position in asked)
-    hints = engine.hints(asked, plies, cubeless=cubeless, made=[question.action.board for question in questions])
+    made = [[question.action.board] if question.action.board else [] for question in questions]
+    hints = engine.hints(asked, cubeless=cubeless, effort=effort, named=made)
     rolls = [question for question in questions if question.action.act == Act.PLAY]
     openings = [q.move == 1 and q.action.position.board == Position().board for q in rolls]
     lucks = iter(engine.luck([question.action.position for question in rolls], openings).tolist() if rolls else [])

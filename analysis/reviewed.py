@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from barpoint.engine.effort import Effort
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.game import Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Position
@@ -17,7 +18,7 @@ from .review import Verdict, review_match
 @dataclass(frozen=True)
 class MatchReport:
     file: str
-    plies: int
+    effort: Effort
     problems: list[Problem]
     match: Match
     verdicts: list[Verdict]
@@ -63,10 +64,10 @@ class MatchReport:
 
 
 def review(
-    file: str, replayed: Replayed, weights: Weights, plies: int, pool: Pool, on_progress: Callable[[int], object]
+    file: str, replayed: Replayed, weights: Weights, effort: Effort, pool: Pool, on_progress: Callable[[int], object]
 ) -> MatchReport:
-    verdicts = review_match(replayed.match, weights, plies, pool, on_progress)
-    return MatchReport(file, plies, replayed.problems, replayed.match, verdicts, replayed.assumptions)
+    verdicts = review_match(replayed.match, weights, effort, pool, on_progress)
+    return MatchReport(file, effort, replayed.problems, replayed.match, verdicts, replayed.assumptions)
 
 
 class Totals:

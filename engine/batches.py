@@ -1,16 +1,23 @@
 """Cuts questions into batches by the number of their plays, since one roll may have 1 or 2,000."""
 
 from collections.abc import Iterator, Sequence
-from math import comb
+from math import ceil, comb
 
 import numpy as np
 
 from barpoint.engine.rules.board import BAR, CHECKERS, Boards
 
+from .effort import Effort
+
 # Of the estimates below, which run to twice the true number and more.
 _MOST_PLAYS = 250_000
 # By whether the roll is a double, and then by the number of points that the mover holds.
 _PLAYS = np.array([[(held + 1) ** 2, comb(held + 5, 4)] for held in range(CHECKERS + 1)]).T
+
+
+def positions_in(seconds: float, effort: Effort, most: int) -> int:
+    """About how many take that long."""
+    return min(ceil(seconds / effort.cost), most)
 
 
 def batches(boards: Boards, doubles: Sequence[bool], most_rows: int) -> Iterator[slice]:

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from barpoint.engine.cube.stakes import equity_of, payoffs, stake_of
+from barpoint.engine.effort import KEEP_ALL, Effort, Filter
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
 from barpoint.engine.rules.position import Position
-from barpoint.engine.search.ranking import DEFAULT_EFFORT, FULL_WIDTH, KEEP_ALL, Filter
+from barpoint.protocol.efforts import depth_of, effort_at_depth
 
 SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 
@@ -38,19 +39,28 @@ class EvalContext:
     noise: float = 0.0
     deterministic: bool = True
     filters: Mapping[tuple[int, int], MoveFilter] = field(default_factory=dict)  # by search depth and stage
+    preset: Effort | None = None  # from the command line; it stands in for `plies` until that is set
 
-    def tune(self, engine: Engine) -> Engine:
+    @staticmethod
+    def asking_for(effort: Effort, cubeful: bool) -> "EvalContext":
+        return EvalContext(depth_of(effort), cubeful, preset=effort)
+
+    @property
+    def effort(self) -> Effort:
         """Keeps barpoint's own filters unless some have been set for this depth."""
-        effort = DEFAULT_EFFORT if self.prune else DEFAULT_EFFORT._replace(pruning=FULL_WIDTH.pruning)
+        effort = self.preset or effort_at_depth(self.plies)
+        if not effort.is_plain:
+            return effort
+        filters = list(effort.filters)
         if first := self.filters.get((self.plies, 0)):
-            effort = effort._replace(early_filter=first.for_engine(), last_filter=KEEP_ALL)
+            filters = [*[first.for_engine()] * (self.plies - 1), KEEP_ALL]
         if last := self.filters.get((self.plies, self.plies - 1)):
-            effort = effort._replace(last_filter=last.for_engine())
-        return engine.with_effort(effort)
+            filters[-1] = last.for_engine()
+        return replace(effort if self.prune else effort.unpruned(), filters=tuple(filters))
 
     def hint(self, engine: Engine, position: Position, top: int = 0, choice_only: bool = False) -> Hint:
-        listed = 0 if self.noise else top
-        [hint] = self.tune(engine).hints([position], self.plies, listed, not self.cubeful, choice_only=choice_only)
+        effort = self.effort.choosing() if choice_only else self.effort
+        hint = engine.hint(position, top=0 if self.noise else top, cubeless=not self.cubeful, effort=effort)
         if not self.noise:
             return hint
         if not hint.plays:

@@ -6,16 +6,21 @@ from importlib.metadata import version
 from typing import Any, BinaryIO, TextIO
 
 from barpoint.engine.cube.stakes import check_score_is_in_table
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.rules.position import Position
+from barpoint.protocol.efforts import DIALECT_PLIES, depth_of, effort_at_depth
 from barpoint.protocol.ids.pasted import read_dice, read_position
 from barpoint.protocol.pipe.lines import TOO_LONG, each_line
 
 from .notation import write_hops
 
-_RANGES = {"engine.ply": range(1, MAX_PLIES + 2), "engine.threads": range(1, 257), "engine.seed": range(1 << 64)}
+_RANGES = {
+    "engine.ply": range(1, len(DIALECT_PLIES) + 1),
+    "engine.threads": range(1, 257),
+    "engine.seed": range(1 << 64),
+}
 _V01_KEYS = {"Variant": "game.variant", "Ply": "engine.ply", "Threads": "engine.threads", "Seed": "engine.seed"}
 _SEATS = {"p0": 0, "0": 0, "p1": 1, "1": 1}
 _OWNERS = _SEATS | dict.fromkeys(("center", "centre", "centered", "centred", "none", "-1"))
@@ -31,8 +36,8 @@ class _Refusal(Exception):
 
 
 class UbgiSession:
-    def __init__(self, engine: Engine, plies: int) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, effort: Effort) -> None:
+        self._engine, self._effort = engine, effort
         self._position: Position | None = None
         self._cubeless = True
         # What v0.1's commands have said of the turn, cube and score, which a bare Position ID leaves out.
@@ -41,7 +46,7 @@ class UbgiSession:
         # UBGI counts the bare network as one ply.
         self._defaults = {
             "game.variant": "backgammon",
-            "engine.ply": str(plies + 1),
+            "engine.ply": str(depth_of(effort) + 1),
             "engine.threads": str(engine.threads),
             "engine.seed": "0",
         }
@@ -110,7 +115,7 @@ class UbgiSession:
     def _keys(self) -> list[str]:
         kinds = {
             "game.variant": "enum backgammon {}",
-            "engine.ply": f"int 1..{MAX_PLIES + 1} {{}} 1 is the bare network",
+            "engine.ply": f"int 1..{len(DIALECT_PLIES)} {{}} 1 is the bare network, 5 is deep, and more is deepest",
             "engine.threads": "int 1..256 {} !",
             "engine.seed": "int * {} ! the search uses no randomness",
         }
@@ -127,6 +132,8 @@ class UbgiSession:
                 raise _Refusal("unsupported", f"variant {value[:40]!a}")
         else:
             _number(key, value)
+        if key == "engine.ply":
+            self._effort = _effort_at(value)
         if key == "engine.threads":
             self._engine = Engine(self._engine.weights, int(value))
         self._values[key] = value
@@ -161,22 +168,22 @@ class UbgiSession:
         self._declared = declared
 
     def _go(self, role: str | None, depth: str | None) -> str:
-        plies = _number("engine.ply", depth or self._values["engine.ply"]) - 1
+        effort = _effort_at(depth) if depth else self._effort
         if role == "cube":
-            return f"bestcube {self._best_cube(plies)}"
-        move = self._best_move(plies)
-        return f"bestturn cube={self._best_cube(plies)} move={move}" if role == "turn" else f"bestmove {move}"
+            return f"bestcube {self._best_cube(effort)}"
+        move = self._best_move(effort)
+        return f"bestturn cube={self._best_cube(effort)} move={move}" if role == "turn" else f"bestmove {move}"
 
-    def _best_move(self, plies: int) -> str:
+    def _best_move(self, effort: Effort) -> str:
         position = self._current()
         if not position.dice:
             raise _Refusal("bad_state", "no dice have been set")
-        [choice] = self._engine.choose([position], plies, self._cubeless)
+        [choice] = self._engine.choose([position], effort, self._cubeless)
         return write_hops(choice.path, named_ends=True, mark_hits=False) or "pass"
 
-    def _best_cube(self, plies: int) -> str:
+    def _best_cube(self, effort: Effort) -> str:
         position = replace(self._current(), dice=None)
-        cube = None if self._cubeless else self._engine.hint(position, plies).cube
+        cube = None if self._cubeless else self._engine.hint(position, effort=effort).cube
         if cube and position.doubled:
             return "take" if cube.take else "pass"
         return "double" if cube and cube.double else "nodouble"
@@ -192,6 +199,10 @@ def _number(key: str, value: str) -> int:
     if not (value.isdecimal() and len(value) <= 20 and int(value) in _RANGES[key]):
         raise _Refusal("bad_value", f"{key} is from {_RANGES[key][0]} to {_RANGES[key][-1]}")
     return int(value)
+
+
+def _effort_at(ply: str) -> Effort:
+    return effort_at_depth(_number("engine.ply", ply) - 1)
 
 
 def _checked(position: Position) -> Position:

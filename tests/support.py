@@ -16,6 +16,7 @@ from barpoint.app.cli.main import barpoint
 from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
 from barpoint.bench.players.players import EnginePlayer, RandomPlayer
+from barpoint.engine.effort import at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.arithmetic import NumpyArithmetic
 from barpoint.engine.rules.board import make_board
@@ -87,7 +88,7 @@ def position_with(mover, opponent, **fields):
 
 
 def played_matches(engine, count, length, seed=1):
-    player = EnginePlayer(engine, 0, cubeless=False)
+    player = EnginePlayer(engine, at_plies(0), cubeless=False)
     contests = Runner((player, player), Conditions(2 * count, seed, True, length), None).play()
     return [Match(("Ann", "Bo 2"), length, contest.games) for contest in contests if contest.seat == 0]
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from barpoint.engine.effort import Effort
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.engine.workers.pool import open_pool
@@ -33,7 +34,7 @@ def _encoding(name: str) -> str:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
-@options.plies_option
+@options.effort_options()
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
 @click.option(
     "--csv", "csv_file", type=options.ANY_PATH, metavar="FILE", help="Write a row for each decision to this file."
@@ -56,7 +57,7 @@ def _encoding(name: str) -> str:
 @options.json_option
 def analyse(
     paths: tuple[Path, ...],
-    plies: int,
+    effort: Effort,
     mistakes: int,
     csv_file: Path | None,
     html_file: Path | None,
@@ -99,7 +100,7 @@ def analyse(
             check_all(outputs + sgf_files.outputs, inputs)
 
     engine = options.load_engine(weights)
-    run = AnalysisRun(engine.weights, plies, reading.cubeless, writers, console)
+    run = AnalysisRun(engine.weights, effort, reading.cubeless, writers, console)
     try:
         with open_pool(workers, cluster, engine.weights) as pool:
             run.analyse(contents, len(sources.files), pool, always_use_pool=bool(workers or cluster))

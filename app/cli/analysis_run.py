@@ -7,6 +7,7 @@ from barpoint.analysis.lists import ListReport, answer_list
 from barpoint.analysis.review import count_decisions
 from barpoint.analysis.reviewed import review
 from barpoint.app.reports.writer import Writer
+from barpoint.engine.effort import Effort
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.workers.pool import INLINE, Pool
 from barpoint.protocol.importing import Content
@@ -16,15 +17,15 @@ from barpoint.protocol.matchfiles.replay import Replayed
 from . import options
 from .console import Console
 
-# By plies: with fewer decisions than this, starting worker processes takes longer than the work.
-_WORTH_A_POOL = (10_000, 1500, 200, 10)
+# With less work than this, starting worker processes takes longer than the work.
+_SECONDS_WORTH_A_POOL = 2
 
 
 class AnalysisRun:
     def __init__(
-        self, weights: Weights, plies: int, cubeless: bool, writers: Sequence[Writer], console: Console
+        self, weights: Weights, effort: Effort, cubeless: bool, writers: Sequence[Writer], console: Console
     ) -> None:
-        self._weights, self._plies, self._cubeless = weights, plies, cubeless
+        self._weights, self._effort, self._cubeless = weights, effort, cubeless
         self._writers, self._console = writers, console
         self.anything_analysed = self.any_row_refused = False
 
@@ -37,14 +38,14 @@ class AnalysisRun:
                 decisions += count_decisions(content.match) if isinstance(content, Replayed) else content.size
                 # The files that have not been read yet are taken to be like the others.
                 bar.total = expected = decisions * files // len(files_begun)
-                chosen = pool if always_use_pool or expected >= _WORTH_A_POOL[self._plies] else INLINE
+                chosen = pool if always_use_pool or expected * self._effort.cost >= _SECONDS_WORTH_A_POOL else INLINE
                 if isinstance(content, Replayed):
                     self._warn(str(path), content.problems)
-                    report = review(str(path), content, self._weights, self._plies, chosen, bar.update)
+                    report = review(str(path), content, self._weights, self._effort, chosen, bar.update)
                     for writer in self._writers:
                         writer.add_match(report)
                 else:
-                    self._answer(ListReport(str(path), self._plies, content), chosen, bar.update)
+                    self._answer(ListReport(str(path), self._effort, content), chosen, bar.update)
 
     def _answer(self, report: ListReport, pool: Pool, on_progress: Callable[[int], object]) -> None:
         for writer in self._writers:

@@ -9,7 +9,9 @@ import click
 
 from barpoint.bench.players.levels import LEVELS, Level
 from barpoint.bench.versions import versions
+from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
+from barpoint.protocol.efforts import effort_fields
 
 from . import options
 
@@ -21,14 +23,14 @@ def bench() -> None:
 
 @bench.command()
 @click.argument("file", type=options.EXISTING_FILE)
-@options.plies_option
+@options.effort_options()
 @click.option("--engine", type=click.Choice(["barpoint", "gnubg", "both"]), default="barpoint", help="Whom to rate.")
 @options.cubeless_option
 @options.threads_option
 @options.weights_option
 @options.json_option
 def decisions(
-    file: Path, plies: int, engine: str, cubeless: bool, threads: int | None, weights: Path | None, as_json: bool
+    file: Path, effort: Effort, engine: str, cubeless: bool, threads: int | None, weights: Path | None, as_json: bool
 ) -> None:
     """Give checker and cube PR on a file of labelled decisions, such as benchmarks/decisions.jsonl."""
     from barpoint.bench.measures.decisions import losses, ratings, read_decisions
@@ -40,10 +42,10 @@ def decisions(
     with ExitStack() as stack:
         pool = None
         if engine != "gnubg":
-            players["barpoint"] = EnginePlayer(options.load_engine(weights, threads), plies, cubeless)
+            players["barpoint"] = EnginePlayer(options.load_engine(weights, threads), effort, cubeless)
         if engine != "barpoint":
-            setup = [*Level(plies).commands(not cubeless), "set beavers 0"]
-            pool = stack.enter_context(GnubgPool(pool_size(plies), setup))
+            setup = [*Level(effort.plies).commands(not cubeless), "set beavers 0"]
+            pool = stack.enter_context(GnubgPool(pool_size(effort.plies), setup))
             players["gnubg"] = GnubgPlayer(pool)
         bar = stack.enter_context(options.progress_bar(len(labelled) * len(players), "decisions"))
         lost = {name: losses(player, labelled, bar.update) for name, player in players.items()}
@@ -57,10 +59,11 @@ def decisions(
             name: {kind: {"pr": pr.value, "interval": pr.interval(), "decisions": n} for kind, (pr, n) in kinds.items()}
             for name, kinds in rated.items()
         }
-        click.echo(json.dumps({"plies": plies, "cubeless": cubeless, **figures, "versions": used}))
+        click.echo(json.dumps({**effort_fields(effort), "cubeless": cubeless, **figures, "versions": used}))
         return
     for name, kinds in rated.items():
-        click.echo(f"{name} at {plies}-ply{', cubeless' * cubeless} (95% intervals)")
+        setting = f"{effort.plies}-ply" if name == "gnubg" else effort.name
+        click.echo(f"{name} at {setting}{', cubeless' * cubeless} (95% intervals)")
         for kind, (pr, count) in kinds.items():
             label = kind.replace("checker_", "  ") if "_" in kind else f"{kind.capitalize()} PR"
             click.echo(f"  {label:11}{pr.value:6.2f}  ({pr.low:.2f} to {pr.high:.2f})  {count:,} decisions")
@@ -68,22 +71,24 @@ def decisions(
 
 @bench.command()
 @click.argument("file", type=options.EXISTING_FILE)
-@options.plies_option
+@options.effort_options()
 @options.cubeless_option
 @options.threads_option
 @options.weights_option
 @options.json_option
-def values(file: Path, plies: int, cubeless: bool, threads: int | None, weights: Path | None, as_json: bool) -> None:
+def values(
+    file: Path, effort: Effort, cubeless: bool, threads: int | None, weights: Path | None, as_json: bool
+) -> None:
     """Give the mean error of barpoint's equities on a file of labelled decisions or values."""
     from barpoint.bench.measures.values import read_values, value_errors
 
     labelled = read_values(file)
-    error = value_errors(options.load_engine(weights, threads), labelled, plies, cubeless)
+    error = value_errors(options.load_engine(weights, threads), labelled, effort, cubeless)
     if as_json:
         figures = {"mean_error": error.value, "interval": error.interval(), "values": len(labelled)}
-        click.echo(json.dumps({"plies": plies, "cubeless": cubeless, **figures, "versions": versions(None)}))
+        click.echo(json.dumps({**effort_fields(effort), "cubeless": cubeless, **figures, "versions": versions(None)}))
         return
-    click.echo(f"barpoint at {plies}-ply{', cubeless' * cubeless} (95% interval)")
+    click.echo(f"barpoint at {effort.name}{', cubeless' * cubeless} (95% interval)")
     click.echo(f"  Mean error {error.value:.4f}  ({error.low:.4f} to {error.high:.4f})  {len(labelled):,} values")
 
 
@@ -92,7 +97,7 @@ def values(file: Path, plies: int, cubeless: bool, threads: int | None, weights:
 @click.option("--positions", type=click.IntRange(2, 10**5), default=20, help="Of each kind.")
 @click.option("--trials", type=click.IntRange(2, 10**5), default=108, help="In each rollout.")
 @click.option("--seed", type=click.IntRange(0, 2**30), default=1)
-@options.plies_option
+@options.effort_options()
 @options.workers_option
 @options.weights_option
 @options.json_option
@@ -101,7 +106,7 @@ def consistency(
     positions: int,
     trials: int,
     seed: int,
-    plies: int,
+    effort: Effort,
     workers: int | None,
     weights: Path | None,
     as_json: bool,
@@ -117,7 +122,7 @@ def consistency(
     engine, chosen = options.load_engine(weights), dict.fromkeys(kinds or KINDS)
     with open_pool(workers) as pool, options.progress_bar(len(chosen) * positions, "positions") as bar:
         found = {
-            kind: distance_from_rollouts(engine, kind, positions, plies, trials, seed, pool, bar.update)
+            kind: distance_from_rollouts(engine, kind, positions, effort, trials, seed, pool, bar.update)
             for kind in chosen
         }
     least_chance, race = least_chance_in_won_races(engine, seed)
@@ -128,10 +133,18 @@ def consistency(
             for kind, (mean, noise, largest, worst) in found.items()
         }
         won = {"races": WON_RACES, "least_win": least_chance, "worst": position_id(race.board)}
-        settings = {"plies": plies, "positions": positions, "trials": trials, "seed": seed, "versions": versions(None)}
+        settings = {
+            **effort_fields(effort),
+            "positions": positions,
+            "trials": trials,
+            "seed": seed,
+            "versions": versions(None),
+        }
         click.echo(json.dumps({"kinds": by_kind, "won_races": won} | settings))
         return
-    click.echo(f"{plies}-ply against rollouts of {trials:,} trials, on {positions:,} positions a kind (95% intervals)")
+    click.echo(
+        f"{effort.name} against rollouts of {trials:,} trials, on {positions:,} positions a kind (95% intervals)"
+    )
     click.echo(f"  {'':14}{'Mean distance':25}{'Noise':7}Largest")
     for kind, (mean, noise, largest, worst) in found.items():
         distance = f"{mean.value:.3f} ({max(mean.low, 0):.3f} to {mean.high:.3f})"
@@ -141,14 +154,14 @@ def consistency(
 
 @bench.command()
 @click.argument("file", type=options.EXISTING_FILE)
-@options.plies_option
+@options.effort_options()
 @click.option("--trials", type=click.IntRange(2, 10**5), default=72, help="For each of a dispute's two plays.")
 @click.option("--truncate", type=click.IntRange(0, 1000), default=7, help="Turns in a trial; 0 plays to the end.")
 @click.option("--seed", type=click.IntRange(0, 2**30), default=1)
 @options.weights_option
 @options.json_option
 def disputes(
-    file: Path, plies: int, trials: int, truncate: int, seed: int, weights: Path | None, as_json: bool
+    file: Path, effort: Effort, trials: int, truncate: int, seed: int, weights: Path | None, as_json: bool
 ) -> None:
     """Let gnubg roll out the plays that it and barpoint disagree on, in a file of decisions. Labels play no part."""
     from barpoint.bench.measures.decisions import PR_PER_LOSS, read_decisions
@@ -158,8 +171,8 @@ def disputes(
     from barpoint.bench.statistics import mean_estimate
 
     positions = [decision.position for decision in read_decisions(file) if decision.position.dice]
-    ours = EnginePlayer(options.load_engine(weights, None), plies, cubeless=False)
-    with GnubgPool(pool_size(plies), [*Level(plies).commands(cubeful=True), "set beavers 0"]) as pool:
+    ours = EnginePlayer(options.load_engine(weights, None), effort, cubeless=False)
+    with GnubgPool(pool_size(effort.plies), [*Level(effort.plies).commands(cubeful=True), "set beavers 0"]) as pool:
         disputed, used = find_disputes(positions, ours, GnubgPlayer(pool)), versions(pool.version)
     if len(disputed) < 2:
         raise InputError(f"the engines disagree on {len(disputed)} of the plays in {file}, too few to judge")
@@ -176,10 +189,10 @@ def disputes(
         counts = {"decisions": len(positions), "disputes": len(gains), "won": won, "lost": lost}
         figures = {"gain": gain.value, "gain_interval": gain.interval()}
         figures |= {"pr_lead": lead.value, "pr_lead_interval": lead.interval()}
-        settings = {"plies": plies, "trials": trials, "truncate": truncate, "seed": seed, "versions": used}
+        settings = {**effort_fields(effort), "trials": trials, "truncate": truncate, "seed": seed, "versions": used}
         click.echo(json.dumps(counts | figures | settings))
         return
-    click.echo(f"{len(gains):,} of {len(positions):,} plays are disputed at {plies}-ply (95% intervals)")
+    click.echo(f"{len(gains):,} of {len(positions):,} plays are disputed at {effort.name} (95% intervals)")
     click.echo(f"  gnubg's rollouts prefer barpoint's play in {won:,} and its own in {lost:,}")
     click.echo(f"  barpoint gains {gain.value:+.4f} a dispute ({gain.low:+.4f} to {gain.high:+.4f})")
     click.echo(f"  which is a lead in PR of {lead.value:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})")

@@ -9,38 +9,42 @@ from typing import NoReturn
 
 import click
 
+from barpoint.engine.effort import Effort
+
 from . import options
 
 _PORT = click.IntRange(0, 65535)
 
 
 @click.command()
-@options.plies_option
+@options.effort_options(skill=True)
 @options.threads_option
 @options.weights_option
-def ubgi(plies: int, threads: int | None, weights: Path | None) -> None:
+def ubgi(effort: Effort, threads: int | None, weights: Path | None) -> None:
     """Speak the Universal Backgammon Interface on stdin and stdout."""
     from barpoint.protocol.ubgi import UbgiSession
 
-    UbgiSession(options.load_engine(weights, threads), plies).serve(sys.stdin.buffer, sys.stdout)
+    UbgiSession(options.load_engine(weights, threads), effort).serve(sys.stdin.buffer, sys.stdout)
 
 
 @click.command()
 @click.option("--port", type=_PORT, required=True, help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", help="The IPv4 address to listen on. The protocol has no passwords.")
-@options.plies_option
+@options.effort_options(skill=True)
 @click.option("--jacoby/--no-jacoby", default=True, help="gnubg does not send this rule; it has it on by default.")
 @click.option("--beavers/--no-beavers", default=False, help="Nor this one; a beaver that it forbids stalls the game.")
 @options.cubeless_option
 @options.weights_option
 def external(
-    port: int, host: str, plies: int, jacoby: bool, beavers: bool, cubeless: bool, weights: Path | None
+    port: int, host: str, effort: Effort, jacoby: bool, beavers: bool, cubeless: bool, weights: Path | None
 ) -> None:
     """Serve gnubg's socket protocol, as an external player or in place of gnubg's own server."""
+    from barpoint.protocol.evalcontext import EvalContext
     from barpoint.protocol.external.replies import ExternalSettings
     from barpoint.protocol.external.server import ExternalServer
 
-    settings = ExternalSettings(jacoby=jacoby, beavers=beavers).with_search(plies=plies, cubeful=not cubeless)
+    context = EvalContext.asking_for(effort, cubeful=not cubeless)
+    settings = ExternalSettings(context, context, jacoby, beavers)
     # One thread each, so that one client's deep search cannot queue ahead of the others'.
     server = ExternalServer((host, port), options.load_engine(weights), settings)
     _serve(server, f"Listening on {host}:{server.server_address[1]}")

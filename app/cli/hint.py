@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides
@@ -25,7 +26,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 @click.command(cls=options.PositionCommand, context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="[POSITION [DICE]]")
-@options.plies_option
+@options.effort_options(skill=True)
 @click.option("--top", type=click.IntRange(0, 10**6), default=5, help="Plays to list; 0 lists them all.")
 @options.cubeless_option
 @click.option(
@@ -41,7 +42,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 @options.json_option
 def hint(
     words: tuple[str, ...],
-    plies: int,
+    effort: Effort,
     top: int,
     cubeless: bool,
     scores: int | None,
@@ -60,7 +61,7 @@ def hint(
     if not words:
         from barpoint.protocol.pipe.answers import HintPipe
 
-        pipe = HintPipe(options.load_engine(weights, threads), overrides, plies, top, cubeless, as_json)
+        pipe = HintPipe(options.load_engine(weights, threads), overrides, effort, top, cubeless, as_json)
         if sys.stdin.isatty():
             click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
         # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
@@ -70,7 +71,7 @@ def hint(
     try:
         position = options.position_from(words, overrides)
         positions = list(at_every_score(position, scores)) if scores else [position]
-        hints = options.load_engine(weights, threads).hints(positions, plies, top, cubeless)
+        hints = options.load_engine(weights, threads).hints(positions, top=top, cubeless=cubeless, effort=effort)
     except InputError as error:
         if as_json:
             click.echo(error_line(str(error), 1))

@@ -11,8 +11,8 @@ import click
 from barpoint.bench.players.levels import LEVELS
 from barpoint.data import WEIGHTS
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.engine.effort import MAX_PLIES, at_plies
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.workers.pool import available_cores
 
 from . import options
@@ -30,7 +30,7 @@ def level_name(text: str) -> str:
 @click.option("--games", type=click.IntRange(1, 10**6), default=500, help="Games to play; with --length, matches.")
 @click.option("--level", type=level_name, default="intermediate", metavar="NAME", help=f"One of {', '.join(LEVELS)}.")
 @click.option("--opponent", default="gnubg", metavar="gnubg|random|FILE", help="FILE is a weights file.")
-@options.plies_option
+@options.effort_options(skill=True)
 @click.option("--opponent-plies", type=click.IntRange(0, MAX_PLIES), help="For a weights file.  [default: as --plies]")
 @click.option("--cube", is_flag=True, help="Use the doubling cube, with no Jacoby rule and no beavers.")
 @click.option("--length", type=click.IntRange(1, FARTHEST_AWAY), help="Play matches of this length, with the cube.")
@@ -68,7 +68,7 @@ def match(save: Path | None, force: bool, as_json: bool, **given: Any) -> None:
     else:
         kind = "cubeful money play" if settings.cube else "cubeless"
         kind = f"{settings.length}-point matches" if settings.length else kind
-        lines = [f"barpoint at {settings.plies}-ply against {run.opponent_name}, {kind}, seed {settings.seed}"]
+        lines = [f"barpoint at {settings.effort.name} against {run.opponent_name}, {kind}, seed {settings.seed}"]
         lines.append(run.results().to_text())
         if stopped:
             lines.append("Stopped early. These are the games that had ended, so short ones are over-represented.")
@@ -87,7 +87,6 @@ def _with_defaults(given: dict[str, Any]) -> dict[str, Any]:
         "seed": secrets.randbelow(10**9),
         "length": 0,
         "threads": available_cores(),
-        "opponent_plies": given["plies"],
     }
     settings = given | {name: value for name, value in defaults.items() if given[name] is None}
     fixed_plies = {"gnubg": LEVELS[given["level"]].plies, "random": 0}
@@ -95,4 +94,6 @@ def _with_defaults(given: dict[str, Any]) -> dict[str, Any]:
         if given["opponent_plies"] is not None:
             raise click.UsageError("--opponent-plies is for a weights file; gnubg's depth comes from --level")
         settings["opponent_plies"] = fixed_plies[given["opponent"]]
+    plies = settings.pop("opponent_plies")
+    settings["opponent_effort"] = given["effort"] if plies is None else at_plies(plies)
     return settings | {"cube": given["cube"] or bool(given["length"])}

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from barpoint.engine.effort import BEST_SKILL, EFFORTS, MAX_PLIES, WORST_SKILL, Effort
 from barpoint.engine.errors import InputError
-from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
 from barpoint.engine.workers.pool import available_cores
+from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from
 from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import CUBE_OWNERS, Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position
@@ -35,9 +36,6 @@ SEED = click.IntRange(0, 2**63 - 1)
 
 Command = Callable[..., Any]
 
-plies_option = click.option(
-    "--plies", type=click.IntRange(0, MAX_PLIES), default=2, help="Search depth; 0 is the bare network."
-)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 cubeless_option = click.option("--cubeless", is_flag=True, help="Leave the cube out; gammons still count.")
 weights_option = click.option("--weights", type=EXISTING_FILE, help="Use this weights file, not the shipped one.")
@@ -49,11 +47,35 @@ cluster_option = click.option("--cluster", metavar="ADDRESS", help="Hand the wor
 
 @contextmanager
 def refusals_as_usage() -> Iterator[None]:
-    """For the checks on outputs, which find fault with the command line."""
+    """For checks that find fault with the command line."""
     try:
         yield
     except InputError as error:
         raise click.UsageError(str(error)) from error
+
+
+def effort_options(
+    skill: bool = False, default: Effort | None = DEFAULT_EFFORT, default_help: str = "2"
+) -> Callable[[Command], Command]:
+    """Adds --plies, --effort and perhaps --skill, and passes on what they ask for as `effort`."""
+
+    def add_to(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_effort(plies: int | None, effort: str | None, skill: float | None = None, **options: Any) -> Any:
+            with refusals_as_usage():
+                asked = effort_from(plies, effort, skill)
+            return command(effort=asked or default, **options)
+
+        plies_help = f"Search depth; 0 is the bare network.  [default: {default_help}]"
+        skill_help = f"Err as a person of this rating does, from {BEST_SKILL} to {WORST_SKILL}."
+        added = [
+            click.option("--plies", type=click.IntRange(0, MAX_PLIES), help=plies_help),
+            click.option("--effort", metavar="NAME", help=f"In place of --plies: {', '.join(EFFORTS)}."),
+            *[click.option("--skill", type=float, metavar="PR", help=skill_help)] * skill,
+        ]
+        return functools.reduce(lambda decorated, option: option(decorated), reversed(added), with_effort)
+
+    return add_to
 
 
 class PositionCommand(click.Command):

@@ -10,6 +10,7 @@ from barpoint.analysis.review import Verdict
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.wording import best_choice, choice_made, decision_name, dice_text
 from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.protocol.efforts import effort_fields
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.lines import Problem
@@ -27,7 +28,7 @@ class JsonLines(Printer):
         self._print(json.dumps(report_object(report)) + "\n")
 
     def begin_list(self, report: ListReport) -> None:
-        self._print(json.dumps({"file": report.file, "plies": report.plies})[:-1] + ', "positions": [')
+        self._print(json.dumps({"file": report.file, **effort_fields(report.effort)})[:-1] + ', "positions": [')
         self._separator = ""
 
     def add_answers(self, report: ListReport, answers: Answers) -> None:
@@ -46,7 +47,7 @@ def _notes(problems: list[Problem], assumptions: list[str]) -> dict[str, Any]:
 
 def report_object(report: MatchReport) -> dict[str, Any]:
     match, start = report.match, report.rules
-    common = {"file": report.file, "plies": report.plies, **_notes(report.problems, report.assumptions)}
+    common = {"file": report.file, **effort_fields(report.effort), **_notes(report.problems, report.assumptions)}
     details = {name: value for name, value in asdict(match.details).items() if name != "ratings"}
     rules = {
         "cube": start.cube_limit > 1,

@@ -48,7 +48,7 @@ def _summary(report: MatchReport, mistakes: int) -> list[str]:
     names, (first, second) = report.match.names, report.score
     games = plural(len(report.match.games), "game")
     lines = [
-        f"{report.file}: {report.title}, {games}, {names[0]} {first} - {second} {names[1]}, at {report.plies}-ply",
+        f"{report.file}: {report.title}, {games}, {names[0]} {first} - {second} {names[1]}, at {report.effort.name}",
         report.particulars,
         *_assumed(report.assumptions),
         "",

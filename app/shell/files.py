@@ -9,6 +9,7 @@ from pathlib import Path
 from barpoint.analysis.annotation import analysed_sgf
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.app.reports.plain import printable
+from barpoint.engine.effort import effort_named
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.game import Game, Match
 from barpoint.protocol.importing import Reading, import_file
@@ -126,8 +127,8 @@ def _export_html(session: Session, call: Call) -> None:
 
 def _report(session: Session, games: list[GameRecord], path: Path) -> MatchReport:
     verdicts = [replace(verdict, game=number) for number, game in enumerate(games, 1) for verdict in game.verdicts]
-    plies = max((verdict.hint.plies for verdict in verdicts), default=0)
-    return MatchReport(path.stem, plies, [], as_match(session, games), verdicts)
+    efforts = map(effort_named, {"0-ply", *(verdict.hint.effort for verdict in verdicts)})
+    return MatchReport(path.stem, max(efforts, key=lambda effort: effort.cost), [], as_match(session, games), verdicts)
 
 
 def _write(session: Session, texts: dict[Path, str], is_same_kind: Callable[[Path], bool]) -> None:

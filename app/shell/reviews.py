@@ -28,9 +28,10 @@ def _analyse(session: Session, call: Call) -> None:
 
 
 def _judged(session: Session, context: EvalContext, questions: list[Question]) -> dict[Question, Verdict]:
-    engine, positions = context.tune(session.engine), [question.action.position for question in questions]
-    parts = task_slices(positions, context.plies)
-    verdicts = [verdict for part in parts for verdict in judge(engine, context.plies, questions[part], plays_kept=None)]
+    engine, effort = session.engine, context.effort
+    positions = [question.action.position for question in questions]
+    parts = task_slices(positions, effort)
+    verdicts = [verdict for part in parts for verdict in judge(engine, effort, questions[part], plays_kept=None)]
     return dict(zip(questions, verdicts, strict=True))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from barpoint.engine.hints import MAX_PLIES
+from barpoint.engine.effort import MAX_PLIES
 from barpoint.protocol.evalcontext import EvalContext, MoveFilter
 
 from .commands import INTEGER, REAL, Call, Commands

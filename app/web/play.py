@@ -4,6 +4,7 @@ import random
 from typing import Any
 
 from barpoint.analysis.review import Verdict, judge_action
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.game import Act, Action
@@ -15,7 +16,7 @@ from .fields import field, optional_field
 from .play_view import view
 from .saved_game import ENGINE, SavedGame
 
-_TUTOR_PLIES = 2
+_TUTOR_EFFORT = at_plies(2)
 
 
 def play(engine: Engine, dice: random.Random, request: Any) -> dict[str, Any]:
@@ -58,7 +59,7 @@ def _human_decision(saved: SavedGame, action: str, request: Any) -> Action | Non
 def _mistake(engine: Engine, decision: Action) -> Verdict | None:
     if decision.act == Act.ROLL and decision.position.decision == Decision.ROLL:
         return None
-    verdict = judge_action(engine, decision, _TUTOR_PLIES)
+    verdict = judge_action(engine, decision, _TUTOR_EFFORT)
     return verdict if verdict.mark else None
 
 
@@ -74,8 +75,8 @@ def _engine_acts(engine: Engine, dice: random.Random, saved: SavedGame) -> None:
     if saved.game.over or saved.game.position.decider != ENGINE:
         raise InputError("it is not barpoint's turn")
     if not saved.game.position.dice:
-        choice = engine.choose([saved.game.position], saved.plies)[0]
+        choice = engine.choose([saved.game.position], saved.effort)[0]
         _carry_out(saved, choice, dice)
         if choice.act != Act.ROLL:
             return
-    _carry_out(saved, engine.choose([saved.game.position], saved.plies)[0], dice)
+    _carry_out(saved, engine.choose([saved.game.position], saved.effort)[0], dice)

@@ -25,7 +25,7 @@ def view(saved: SavedGame, mistake: Verdict | None = None) -> dict[str, Any]:
     stakes = f"Match to {saved.match.length}{', Crawford game' * position.crawford}"
     shown: dict[str, Any] = {
         "score": f"You {score[HUMAN]} \u2013 {score[ENGINE]} barpoint",
-        "stakes": f"{stakes if saved.match.length else 'Money game'}, {saved.plies}-ply",
+        "stakes": f"{stakes if saved.match.length else 'Money game'}, {saved.effort.name}",
         "id": None if game.over else gnubg_id(position),
         "log": [[saved.match.names[action.position.decider], _describe(action)] for action in game.actions],
         "can_export": any(each.over for each in saved.match.games),

@@ -3,8 +3,8 @@
 from typing import Any
 
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.engine.effort import MAX_PLIES, at_plies
 from barpoint.engine.errors import InputError
-from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.rules.game import Act, Game, Match
 from barpoint.engine.rules.partial_play import PartialPlay
 from barpoint.engine.rules.position import Position
@@ -29,7 +29,7 @@ class SavedGame:
     def __init__(self, stored: Any) -> None:
         if field(stored, "format_version", int) != FORMAT_VERSION:
             raise InputError(f"this barpoint reads saved games of format {FORMAT_VERSION}")
-        self.plies = number_field(stored, "plies", MAX_PLIES)
+        self.effort = at_plies(number_field(stored, "plies", MAX_PLIES))
         self.match = Match(("barpoint", "You"), number_field(stored, "length", FARTHEST_AWAY))
         self.moves = [str(move) for move in field(stored, "moves", list)]
         self._events: list[str] = []
@@ -40,7 +40,7 @@ class SavedGame:
             self.record(str(event))
 
     def stored(self) -> dict[str, Any]:
-        settings = {"format_version": FORMAT_VERSION, "length": self.match.length, "plies": self.plies}
+        settings = {"format_version": FORMAT_VERSION, "length": self.match.length, "plies": self.effort.plies}
         return settings | {"events": self._events, "moves": self.moves}
 
     @property

@@ -14,6 +14,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 from barpoint.analysis.reviewed import review
 from barpoint.app.reports.html import page
 from barpoint.app.reports.templating import render
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.game import Match
@@ -27,7 +28,7 @@ from .study import study
 
 LARGEST_REQUEST = 400_000
 
-_REPORT_PLIES = 2
+_REPORT_EFFORT = at_plies(2)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
@@ -74,7 +75,7 @@ def create_app(engine: Engine, dice: random.Random | None = None) -> Flask:
     @app.post("/report")
     def report() -> str:
         played = Replayed(_finished_games())
-        return page(review("Your games", played, engine.weights, _REPORT_PLIES, INLINE, lambda _: None))
+        return page(review("Your games", played, engine.weights, _REPORT_EFFORT, INLINE, lambda _: None))
 
     return app
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from barpoint.analysis.wording import advice, dice_text
 from barpoint.app.reports.board_svg import Arrows, board_svg
+from barpoint.engine.effort import MAX_PLIES
 from barpoint.engine.engine import Engine
-from barpoint.engine.hints import MAX_PLIES
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.overrides import Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position

@@ -10,14 +10,16 @@ from barpoint.bench.players.gnubg import GnubgPool, pool_size
 from barpoint.bench.players.levels import LEVELS
 from barpoint.bench.players.players import EnginePlayer, GnubgPlayer, Player, RandomPlayer
 from barpoint.bench.versions import versions
+from barpoint.engine.batches import positions_in
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 
 from .results import Results, summarise
 from .runner import Conditions, Contest, Runner
 
-# Games in lockstep, by the deeper player's plies. Fewer finish sooner, which an interrupted run is glad of.
-_AT_ONCE = (256, 128, 64, 4)
+# Games in lockstep, and the time for a turn of them all. Fewer finish sooner, which an interrupted run is glad of.
+_MOST_AT_ONCE, _TURN_SECONDS = 256, 0.7
 _MOST_ABANDONED = 10
 
 
@@ -27,10 +29,10 @@ class MatchSettings:
     seed: int
     cube: bool
     length: int
-    plies: int
+    effort: Effort
     weights: Path | None
     opponent: str  # "gnubg", "random" or a weights file
-    opponent_plies: int
+    opponent_effort: Effort
     level: str
     luck: bool
     threads: int
@@ -57,10 +59,11 @@ class AutomatedMatch:
         """Whatever stops it, `contests` keeps those that ended."""
         settings = self.settings
         with ExitStack() as stack:
-            players = EnginePlayer(self._engine, settings.plies, not settings.cube), self._opponent(stack)
+            players = EnginePlayer(self._engine, settings.effort, not settings.cube), self._opponent(stack)
             conditions = Conditions(settings.games, settings.seed, settings.cube, settings.length)
             runner = Runner(players, conditions, self._engine if settings.luck else None)
-            for contest in runner.play(_AT_ONCE[max(settings.plies, settings.opponent_plies)]):
+            slower = max(settings.effort, settings.opponent_effort, key=lambda effort: effort.cost)
+            for contest in runner.play(positions_in(_TURN_SECONDS, slower, _MOST_AT_ONCE)):
                 self.contests.append(contest)
                 on_contest()
                 if contest.failure and self.abandoned >= _MOST_ABANDONED:
@@ -71,6 +74,8 @@ class AutomatedMatch:
 
     def to_json(self) -> dict[str, Any]:
         settings = asdict(self.settings) | {"weights": str(self.settings.weights or "shipped"), "level": None}
+        for side, effort in (("", self.settings.effort), ("opponent_", self.settings.opponent_effort)):
+            settings |= {f"{side}plies": effort.plies, f"{side}effort": effort.name}
         if self._pool:
             level = self.settings.level
             settings |= {"level": level, "noise": LEVELS[level].noise, "deterministic_noise": False}
@@ -86,7 +91,9 @@ class AutomatedMatch:
         if settings.opponent == "random":
             return RandomPlayer(settings.seed)
         if settings.opponent != "gnubg":
-            return EnginePlayer(Engine(settings.opponent, settings.threads), settings.opponent_plies, not settings.cube)
+            return EnginePlayer(
+                Engine(settings.opponent, settings.threads), settings.opponent_effort, not settings.cube
+            )
         level = LEVELS[settings.level]
         size = min(settings.games, pool_size(level.plies))
         self._pool = stack.enter_context(GnubgPool(size, level.commands(settings.cube), settings.timeout))

@@ -11,6 +11,7 @@ from barpoint.analysis.blocks import Start, play_trials
 from barpoint.analysis.rollout import standard_error
 from barpoint.bench.statistics import Estimate, mean_estimate
 from barpoint.engine.cube.stakes import Stake
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.rules.position import Position
@@ -34,7 +35,7 @@ def distance_from_rollouts(
     engine: Engine,
     kind: str,
     count: int,
-    plies: int,
+    effort: Effort,
     trials: int,
     seed: int,
     pool: Pool,
@@ -49,7 +50,7 @@ def distance_from_rollouts(
         for first in firsts
     )
     blocks, distances, errors = results_in_order(pool, tasks), [], []
-    for hint in engine.hints(positions, plies, cubeless=True):
+    for hint in engine.hints(positions, cubeless=True, effort=effort):
         values = np.concatenate([next(blocks).values for _ in firsts])
         distances.append(abs(hint.equity - float(values.mean())))
         errors.append(standard_error(values))

@@ -9,6 +9,7 @@ from barpoint.bench.arena.results import summarise
 from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.players import EnginePlayer, Player
 from barpoint.bench.statistics import Estimate
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.protocol.saving import Output
@@ -30,7 +31,7 @@ def measure_curve(run: Path, opponent: Player, games: int, seed: int) -> Iterato
     """Each snapshot plays at 0-ply with fresh dice, and without the bear-off tables: the network alone."""
     for number, snapshot in enumerate(snapshots(run)):
         engine = Engine(snapshot, bearoff_tables=False)
-        players = EnginePlayer(engine, 0, cubeless=True), opponent
+        players = EnginePlayer(engine, at_plies(0), cubeless=True), opponent
         results = summarise(list(Runner(players, Conditions(games, seed + number), None).play()), luck_counted=False)
         if results.abandoned:
             raise BarpointError(f"a game of {snapshot} was abandoned: {results.abandoned[0]}")

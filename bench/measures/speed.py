@@ -16,6 +16,7 @@ from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.gnubg import FLAGS, Gnubg, clean_environment, find_gnubg
 from barpoint.bench.players.levels import Level
 from barpoint.bench.players.players import EnginePlayer
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluation.evaluator import Evaluator
@@ -53,7 +54,7 @@ class Timing:
 
 def sample_positions(engine: Engine, count: int) -> list[Position]:
     """Rolls from cubeful self-play, shuffled so that no answer is left in gnubg's cache by the one before."""
-    player = EnginePlayer(engine, 0, cubeless=False)
+    player = EnginePlayer(engine, at_plies(0), cubeless=False)
     contests = Runner((player, player), Conditions(count // 8 + 2, seed=1, cubeful=True), None).play()
     games = [contest.game for contest in contests if contest.seat == 0]
     positions = [action.position for game in games for action in game.actions[2:] if action.act == Act.PLAY]

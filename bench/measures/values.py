@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from barpoint.bench.statistics import Estimate, mean_estimate
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF
@@ -41,8 +42,8 @@ def _read_row(line: int, position: Position, row: dict[str, Any]) -> list[Labell
     return [value for value in values if value.position.points[OPPONENT_OFF] > -CHECKERS]
 
 
-def value_errors(engine: Engine, values: list[LabelledValue], plies: int, cubeless: bool) -> Estimate:
+def value_errors(engine: Engine, values: list[LabelledValue], effort: Effort, cubeless: bool) -> Estimate:
     """The mean size of the error. Every labelled play is searched to full depth."""
-    hints = engine.hints([value.position for value in values], plies, cubeless=cubeless)
+    hints = engine.hints([value.position for value in values], cubeless=cubeless, effort=effort)
     errors = [abs(hint.equity - value.equity) for hint, value in zip(hints, values, strict=True)]
     return mean_estimate(errors, [value.line for value in values])

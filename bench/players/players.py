@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from barpoint.engine.arrays import group_argmax
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.board import flip
@@ -32,11 +33,11 @@ class Player(Protocol):
 @dataclass(frozen=True)
 class EnginePlayer:
     engine: Engine
-    plies: int
+    effort: Effort
     cubeless: bool
 
     def choose(self, positions: Sequence[Position]) -> list[Action]:
-        return self.engine.choose(positions, self.plies, self.cubeless)
+        return self.engine.choose(positions, self.effort, self.cubeless)
 
 
 class RandomPlayer:

@@ -84,7 +84,7 @@ def _read_options(words: list[str], options: ExternalSettings) -> ExternalSettin
             case ["cubeless", *rest]:
                 options = options.with_search(cubeful=False)
             case ["plies", count, *rest] if re.fullmatch(r"\+?[0-9]{1,3}", count):
-                options = options.with_search(plies=int(count))
+                options = options.with_search(plies=int(count), preset=None)
             case ["noise", amount, *rest] if re.fullmatch(r"[-+]?([0-9]{1,9}\.?[0-9]*|\.[0-9]+)", amount):
                 # A whole number counts ten-thousandths.
                 options = options.with_search(noise=max(float(amount), 0) / (1 if "." in amount else 10_000))

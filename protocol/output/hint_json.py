@@ -49,7 +49,7 @@ def cube_object(cube: CubeAction, redouble: bool) -> dict[str, Any]:
     }
 
 
-def play_lines(lists: PlayLists, ids: Sequence[str], cubeful: bool, lines: Sequence[int]) -> list[str]:
+def play_lines(lists: PlayLists, ids: Sequence[str], cubeful: bool, effort: str, lines: Sequence[int]) -> list[str]:
     """As `hint_lines`, but formatted directly, as json.dumps would take almost as long as a 0-ply search.
 
     Every string here is of our own making and needs no escapes.
@@ -65,8 +65,8 @@ def play_lines(lists: PlayLists, ids: Sequence[str], cubeful: bool, lines: Seque
     ]
     flag = json.dumps(cubeful)
     return [
-        f'{{"line": {line}, "id": "{asked}", "decision": "play", "plies": {plies[best]}, "cubeful": {flag}, '
-        f'"equity": {equities[best]}, "probabilities": {chances[best]}, '
+        f'{{"line": {line}, "id": "{asked}", "decision": "play", "plies": {plies[best]}, "effort": "{effort}", '
+        f'"cubeful": {flag}, "equity": {equities[best]}, "probabilities": {chances[best]}, '
         f'"plays": [{", ".join(plays[best:end]) if moves[best] else ""}]}}'
         for line, asked, (best, end) in zip(lines, ids, pairwise(lists.starts), strict=True)
     ]
@@ -84,10 +84,13 @@ def _hint_object(hint: Hint, ids: Iterator[str]) -> dict[str, Any]:
         "id": f"{next(ids)}:{match_id(hint.position)}",
         "decision": hint.decision.value,
         "plies": hint.plies,
+        "effort": hint.effort,
         "cubeful": hint.cubeful,
         "equity": round(hint.equity, _DECIMALS),
         "probabilities": _probability_object(hint.probabilities),
     }
+    if hint.confidence is not None and not hint.resignation:
+        fields["confidence"] = round(hint.confidence, _DECIMALS)
     if (answer := hint.resignation) and hint.position.resignation:
         fields["resignation"] = {
             "size": hint.position.resignation.size,

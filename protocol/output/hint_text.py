@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities, ResignationAnswer
 from barpoint.engine.rules.position import Decision, Position, stack_boards
+from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, match_id, position_ids
 from barpoint.protocol.notation import write_play, write_plays
 
@@ -58,6 +59,8 @@ def hint_table(hint: Hint) -> str:
         lines += _cube_rows(hint, hint.cube)
     else:
         lines += [f"{_no_choice(hint)}. Equity {hint.equity:+.3f} at {hint.plies}-ply.", *_chance_rows(hint)]
+    if sureness := _sureness(hint):
+        lines.append(f"Effort {sureness}.")
     return "\n".join(lines)
 
 
@@ -74,8 +77,8 @@ def play_summaries(lists: PlayLists, ids: Sequence[str], cubeful: bool) -> list[
     ]
 
 
-def cube_summaries(hints: Sequence[Hint]) -> list[str]:
-    """Hints that are not about a play, on one line each."""
+def hint_summaries(hints: Sequence[Hint]) -> list[str]:
+    """One line each."""
     boards = position_ids(stack_boards(hint.position.board for hint in hints))
     return [f"{board}:{match_id(hint.position)}  {_summary(hint)}" for hint, board in zip(hints, boards, strict=True)]
 
@@ -86,6 +89,8 @@ def _summary(hint: Hint) -> str:
             f"{_resignation_advice(hint, offer)} | accept {offer.accepted:+.3f} | reject {offer.rejected:+.3f} "
             f"({hint.plies}-ply)"
         )
+    elif hint.plays:
+        answer = " | ".join(f"{write_play(play.path)} {play.equity:+.3f} ({play.plies}-ply)" for play in hint.plays)
     elif cube := hint.cube:
         answer = (
             f"{_cube_advice(hint, cube)} | no double {cube.no_double:+.3f} | take {cube.double_take:+.3f} | "
@@ -93,7 +98,22 @@ def _summary(hint: Hint) -> str:
         )
     else:
         answer = f"{_no_choice(hint)} {hint.equity:+.3f} ({hint.plies}-ply)"
+    if sureness := _sureness(hint):
+        answer += f" | {sureness}"
     return answer if hint.cubeful else f"{answer} cubeless"
+
+
+def describe_confidence(confidence: float) -> str:
+    """Rounded down, and never certain."""
+    figure = f"confidence {min(int(100 * confidence + 1e-9), 99)}%"
+    return f"{figure}: too close to call" if confidence < TOO_CLOSE else figure
+
+
+def _sureness(hint: Hint) -> str:
+    """Empty unless the effort gives a confidence, and there is a choice to be sure of."""
+    if hint.confidence is None or hint.resignation or not (hint.plays or hint.cube):
+        return ""
+    return f"{hint.effort}, {describe_confidence(hint.confidence)}"
 
 
 def _no_choice(hint: Hint) -> str:

@@ -3,34 +3,36 @@
 from dataclasses import dataclass, replace
 from typing import BinaryIO, TextIO
 
-from barpoint.engine.batches import batches
+from barpoint.engine.batches import batches, positions_in
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLLS
 from barpoint.protocol.ids.gnubg_ids import position_ids
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.output.hint_json import error_line, hint_lines, play_lines
-from barpoint.protocol.output.hint_text import cube_summaries, play_summaries
+from barpoint.protocol.output.hint_text import hint_summaries, play_summaries
 
 from .lines import waiting_lines
 from .questions import QuestionReader, Questions, Situation
 
-# By plies: the most lines answered together, so that replies to a long file keep coming.
-_BATCH_LINES = (4096, 256, 48, 4)
+# How much is answered together, so that replies to a long file keep coming.
+_BATCH_SECONDS, _BATCH_LINES = 0.5, 4096
 
 
 @dataclass(frozen=True)
 class HintPipe:
     engine: Engine
     overrides: Overrides
-    plies: int
+    effort: Effort
     top: int
     cubeless: bool
     as_json: bool
 
     def serve(self, source: BinaryIO, sink: TextIO) -> int:
         """Returns how many lines were refused."""
-        reader, size = QuestionReader(self.overrides, self.cubeless), _BATCH_LINES[self.plies]
+        reader = QuestionReader(self.overrides, self.cubeless)
+        size = positions_in(_BATCH_SECONDS, self.effort, _BATCH_LINES)
         refused = lines_read = 0
         for lines in waiting_lines(source):
             asked = [row for row, line in enumerate(lines) if line is None or (line and line[0] != "#")]
@@ -47,14 +49,14 @@ class HintPipe:
 
     def _replies(self, questions: Questions, numbers: list[int]) -> list[str]:
         replies = [""] * len(numbers)
-        rolled: dict[int, Situation] = {}
-        unrolled: dict[int, Situation] = {}
+        in_columns: dict[int, Situation] = {}
+        others: dict[int, Situation] = {}
         for row, situation in enumerate(questions.situations):
             if isinstance(situation, str):
                 replies[row] = self._refusal(situation, numbers[row])
             else:
-                (unrolled if situation.roll is None else rolled)[row] = situation
-        for group, answer in ((rolled, self._play_replies), (unrolled, self._cube_replies)):
+                (in_columns if situation.roll is not None and self.effort.is_plain else others)[row] = situation
+        for group, answer in ((in_columns, self._play_replies), (others, self._hint_replies)):
             if rows := list(group):
                 answers = answer(questions.boards[rows], list(group.values()), [numbers[row] for row in rows])
                 for row, reply in zip(rows, answers, strict=True):
@@ -64,19 +66,19 @@ class HintPipe:
     def _play_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
         """Stays in columns throughout: at 0-ply, objects for each play take a noticeable share of the time."""
         _, match_ids, stakes, rolls = zip(*situations, strict=True)
-        lists = self.engine.play_lists(boards, ROLLS.take(rolls, axis=0), stakes, self.plies, self.top)
+        lists = self.engine.play_lists(boards, ROLLS.take(rolls, axis=0), stakes, self.effort, self.top)
         ids = [f"{board}:{rest}" for board, rest in zip(position_ids(boards), match_ids, strict=True)]
         if self.as_json:
-            return play_lines(lists, ids, not self.cubeless, numbers)
+            return play_lines(lists, ids, not self.cubeless, self.effort.name, numbers)
         return play_summaries(lists, ids, not self.cubeless)
 
-    def _cube_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
+    def _hint_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
         positions = [
             replace(situation.position, board=board.tobytes())
             for board, situation in zip(boards, situations, strict=True)
         ]
-        hints = self.engine.hints(positions, self.plies, cubeless=self.cubeless)
-        return hint_lines(hints, numbers) if self.as_json else cube_summaries(hints)
+        hints = self.engine.hints(positions, top=self.top, cubeless=self.cubeless, effort=self.effort)
+        return hint_lines(hints, numbers) if self.as_json else hint_summaries(hints)
 
     def _refusal(self, reason: str, line: int) -> str:
         return error_line(reason, line) if self.as_json else f"error: line {line}: {reason}"

@@ -8,6 +8,7 @@ from match_files import LAST_ROLL, mat, random_match, xg_file, xg_records
 from support import FIXTURES, RACE, START, gnubg_script, run, run_json
 
 from barpoint.analysis import lists
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.workers.pool import INLINE
 from barpoint.protocol.importing import import_file
@@ -190,5 +191,5 @@ def test_a_long_list_is_answered_as_it_is_read(tmp_path, monkeypatch):
     assert result.exit_code == 1 and f"{path}:10: dice" in result.stderr
 
     [listed] = import_file(path)
-    answers = lists.answer_list(lists.ListReport("", 0, listed), Engine().weights, False, INLINE)
+    answers = lists.answer_list(lists.ListReport("", at_plies(0), listed), Engine().weights, False, INLINE)
     assert (len(next(answers)), listed.problems) == (4, [])

@@ -15,6 +15,7 @@ from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.gnubg import GnubgPool
 from barpoint.bench.players.levels import LEVELS
 from barpoint.bench.players.players import EnginePlayer, GnubgPlayer, RandomPlayer
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.rules.game import Act, Action
 from barpoint.protocol.importing import import_text
@@ -86,7 +87,7 @@ def test_a_pair_has_the_same_dice_with_the_seats_swapped():
 
 
 def test_luck_adjustment_is_unbiased_even_with_a_poor_judge(engine):
-    players = EnginePlayer(engine, 0, True), EnginePlayer(engine, 0, True)
+    players = EnginePlayer(engine, at_plies(0), True), EnginePlayer(engine, at_plies(0), True)
     for judge in (engine, Engine(FIXTURES / "format-1.safetensors")):
         # With seats swapped, equal players' luck would cancel; one game of each pair is a fair sample.
         contests = [c for c in Runner(players, Conditions(240, 3), judge).play() if c.seat == 0]

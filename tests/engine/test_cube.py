@@ -9,6 +9,7 @@ from barpoint.engine.cube import janowski
 from barpoint.engine.cube.match_equity import winning_chance
 from barpoint.engine.cube.stakes import Owner, Stake, match_winning_chance, stake_of
 from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.weights import Weights
@@ -31,7 +32,7 @@ def static_equities(engine, boards, stakes):
     """Without doubling, by board and stake; and the dead cube's, at the first stake."""
     table = StakeTable(stakes)
     rows = np.tile(table.rows, (len(boards), 1))
-    chances, values = engine.lookahead(table).before_roll(boards, rows, 0)
+    chances, values = engine.lookahead(table, at_plies(0)).before_roll(boards, rows, 0)
     chances = chances / chances.sum(axis=1, keepdims=True, dtype=float)
     return table.equity(values, rows), table.equity(table.cubeless_value(chances, rows[:, 0]), rows[:, 0])
 

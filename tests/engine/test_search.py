@@ -9,6 +9,7 @@ from barpoint.bench.measures.decisions import losses, ratings, read_decisions
 from barpoint.bench.players.players import EnginePlayer
 from barpoint.engine.cube.stakes import Owner, Stake, payoffs
 from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import cubeless_equity
@@ -16,7 +17,6 @@ from barpoint.engine.rules.board import CHECKERS, OFF, flip, points_won
 from barpoint.engine.rules.dice import ROLL_CHANCES, ROLLS
 from barpoint.engine.rules.position import stack_boards
 from barpoint.engine.rules.turn import legal_results, turned
-from barpoint.engine.search.ranking import FULL_WIDTH
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.notation import write_play
 
@@ -41,7 +41,7 @@ class PlainSearch:
     """Cubeful and full-width, a stake at a time. Values are for the side on roll."""
 
     def __init__(self, engine, table):
-        self.lookahead, self.row_of = engine.lookahead(table), table.stakes.index
+        self.lookahead, self.row_of = engine.lookahead(table, at_plies(0)), table.stakes.index
 
     def static(self, boards, stake):
         rows = np.full((len(boards), 1), self.row_of(stake))
@@ -79,7 +79,7 @@ def test_standard_opening_plays(engine, plies):
 @pytest.mark.parametrize("plies", [1, 2])
 def test_batched_search_equals_the_plain_recursion(engine, positions, plies):
     asked = [replace(p, dice=None) for p in positions if not p.match_length][:5]
-    hints = Engine(engine.weights, effort=FULL_WIDTH).hints(asked, plies, cubeless=True)
+    hints = engine.hints(asked, cubeless=True, effort=at_plies(plies).full_width())
     expected = [reference_equity(Evaluator(engine.weights), position.board, plies) for position in asked]
     assert [hint.equity for hint in hints] == pytest.approx(expected, abs=1e-3)
 
@@ -99,10 +99,10 @@ def test_cubeful_search_equals_the_plain_recursion(engine, plies, stake):
     boards = [position_with({9: 1, 7: 1, 6: 2}, {20: 1, 2: 14}).points]
     if plies == 1:
         boards += [read_position(START).points, position_with({24: 1, 13: 2, 6: 12}, {20: 1, 9: 1, 5: 13}).points]
-    stakes, full_width = [stake, stake.taken()], engine.with_effort(FULL_WIDTH)
+    stakes, full_width = [stake, stake.taken()], at_plies(plies).full_width()
     table = StakeTable(stakes)
     rows = np.tile(table.rows, (len(boards), 1))
-    found = full_width.lookahead(table).before_roll(flip(np.array(boards)), rows, plies).values
+    found = engine.lookahead(table, full_width).before_roll(flip(np.array(boards)), rows, plies).values
     reference = PlainSearch(engine, table)
     expected = [[reference.no_double(board.tobytes(), each, plies) for each in stakes] for board in boards]
     np.testing.assert_allclose(found, expected, atol=1e-4)
@@ -121,7 +121,7 @@ def test_a_short_list_at_0_ply_misses_little(engine, positions):
 
 def test_filters_and_pruning_lose_little_against_full_width(engine, positions):
     asked = [p for p in positions if 2 < len(legal_results(p.board, p.dice)) <= 12][:25]
-    full = Engine(engine.weights, threads=2, effort=FULL_WIDTH).hints(asked, 2)
+    full = Engine(engine.weights, threads=2).hints(asked, effort=at_plies(2).full_width())
     tuned = engine.hints(asked, 2)
     worth = [
         {p.board: p.equity for p in wide.plays}[hint.plays[0].board] for hint, wide in zip(tuned, full, strict=True)
@@ -176,6 +176,6 @@ def test_a_decided_race_bears_off_sensibly(engine, plies):
 
 def test_the_shipped_network_is_strong(engine):
     decisions = read_decisions(ROOT / "benchmarks/decisions.jsonl")
-    rated = ratings(decisions, losses(EnginePlayer(engine, 0, False), decisions, lambda _: None))
+    rated = ratings(decisions, losses(EnginePlayer(engine, at_plies(0), False), decisions, lambda _: None))
     # gnubg's figures at 0-ply.
     assert rated["checker"][0].value < 2.12 and rated["cube"][0].value < 1.55

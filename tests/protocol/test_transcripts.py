@@ -9,13 +9,14 @@ import pytest
 from barpoint.app.shell.console import Console
 from barpoint.app.shell.interpreter import run_line
 from barpoint.app.shell.session import Session
+from barpoint.engine.effort import at_plies
 from barpoint.protocol.external.replies import ExternalSettings, external_reply
 from barpoint.protocol.ubgi import UbgiSession
 
 
 def dialect(name, engine):
     if name == "ubgi":
-        session = UbgiSession(engine, 2)
+        session = UbgiSession(engine, at_plies(2))
         return lambda request: "\n".join(session.replies(request))
     if name == "external":
         return lambda request: external_reply(engine, ExternalSettings(), request)

@@ -11,6 +11,7 @@ from barpoint.bench.arena.results import summarise
 from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.players import EnginePlayer, RandomPlayer
 from barpoint.engine import engine as engine_module
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluation import evaluator
@@ -20,7 +21,6 @@ from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import START, flip
 from barpoint.engine.rules.plays import plays_for_all_rolls
 from barpoint.engine.rules.position import Position, stack_boards
-from barpoint.engine.search.ranking import FULL_WIDTH
 from barpoint.training import selfplay
 from barpoint.training.growth import fit_to_recipe
 from barpoint.training.learner import Learner
@@ -43,7 +43,7 @@ def test_the_baseline_recipe_learns_to_beat_random_play(tmp_path):
     )
     assert result.exit_code == 0 and (tmp_path / "games-000003000.safetensors").exists()
     assert json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[-1])["games"] >= 4000
-    players = EnginePlayer(Engine(tmp_path / "weights.safetensors"), 0, True), RandomPlayer(1)
+    players = EnginePlayer(Engine(tmp_path / "weights.safetensors"), at_plies(0), True), RandomPlayer(1)
     assert summarise(list(Runner(players, Conditions(100, 1), None).play()), False).estimates["win_rate"].low > 0.7
 
     plot = tmp_path / "curve.png"
@@ -112,7 +112,7 @@ def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
 
     rolled = [position for position in positions if position.dice]
     lost, lost_at_random = [], []
-    for choice, hint in zip(student.choose(rolled, 0), engine.hints(rolled, 0), strict=True):
+    for choice, hint in zip(student.choose(rolled, at_plies(0)), engine.hints(rolled, 0), strict=True):
         losses = {play.board: hint.equity - play.equity for play in hint.plays} or {choice.board: 0}
         lost.append(losses[choice.board])
         lost_at_random.append(np.mean(list(losses.values())))
@@ -160,7 +160,7 @@ def test_exact_targets_are_the_one_ply_evaluation(engine, positions, monkeypatch
     asked = [p for p in asked if not Evaluator(engine.weights).is_exact(flip(p.points[None]))[0]]
     recipe = replace(load_recipe("strong"), td_lambda=0, turns_per_task=2, least_share=0, hunting_share=0)
     experience = self_play(engine.weights, recipe, torch.tensor(stack_boards(p.board for p in asked)), [1], "cpu")
-    expected = [-hint.equity for hint in engine.with_effort(FULL_WIDTH).hints(asked, 1, cubeless=True)]
+    expected = [-hint.equity for hint in engine.hints(asked, cubeless=True, effort=at_plies(1).full_width())]
     assert cubeless_equity(experience.examples["value"].targets[: len(asked), 0].numpy()) == pytest.approx(
         expected, abs=0.0005
     )
@@ -177,7 +177,7 @@ def test_a_rival_is_another_play_and_its_target_differs_as_at_one_ply(engine):
         assert made & rival
 
     asked = [Position(board.tobytes(), jacoby=False) for board in flip(openings.reshape(2 * tables, -1))]
-    hints = engine.with_effort(FULL_WIDTH).hints(asked, 1, cubeless=True)
+    hints = engine.hints(asked, cubeless=True, effort=at_plies(1).full_width())
     one_ply = -np.array([hint.equity for hint in hints]).reshape(tables, 2)
     surprises = cubeless_equity(experience.examples["value"].targets[tables : 2 * tables].numpy()) - one_ply
     assert surprises[:, 0] == pytest.approx(surprises[:, 1], abs=0.0005) and surprises.std() > 0.002

@@ -1,0 +1,39 @@
+"""The ways in which users and other programs ask for an effort."""
+
+from barpoint.engine.effort import DEEP, DEEPEST, MAX_PLIES, Effort, at_plies, at_skill, effort_named
+from barpoint.engine.errors import InputError
+
+DEFAULT_EFFORT = at_plies(2)
+# As far as gnubg's setting goes.
+DIALECT_PLIES = range(8)
+
+
+def effort_from(plies: int | None = None, name: str | None = None, skill: float | None = None) -> Effort | None:
+    """None if nothing is asked for. Settings that contradict each other are refused."""
+    asked = {}
+    if plies is not None:
+        asked[f"plies {plies}"] = at_plies(plies)
+    if name is not None:
+        asked[f"effort {name}"] = effort_named(name.strip().lower())
+    if skill is not None:
+        asked[f"skill {skill:g}"] = at_skill(skill)
+    if len(set(asked.values())) > 1:
+        raise InputError(f"{' and '.join(asked)} contradict each other; give only one")
+    return next(iter(asked.values()), None)
+
+
+def effort_at_depth(plies: int) -> Effort:
+    """For the dialects, which can only count plies: 4 is `deep`, and any more is `deepest`."""
+    if plies not in DIALECT_PLIES:
+        raise InputError(f"the number of plies is from 0 to {DIALECT_PLIES[-1]}, not {plies}")
+    return at_plies(plies) if plies <= MAX_PLIES else DEEP if plies == MAX_PLIES + 1 else DEEPEST
+
+
+def depth_of(effort: Effort) -> int:
+    """The number of plies that stands for an effort in the dialects."""
+    return {DEEP.name: MAX_PLIES + 1, DEEPEST.name: MAX_PLIES + 2}.get(effort.name, effort.plies)
+
+
+def effort_fields(effort: Effort) -> dict[str, int | str]:
+    """For JSON."""
+    return {"plies": effort.plies, "effort": effort.name}

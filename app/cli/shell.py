@@ -33,6 +33,7 @@ def _accepted(*names: str, metavar: str | None = None) -> options.Command:
 @click.argument("match", type=click.Path(path_type=Path), required=False)
 @click.option("-c", "--commands", type=options.EXISTING_FILE, help="Run the commands in this file, then exit.")
 @click.option("-p", "--python", "script", type=options.EXISTING_FILE, help="Run this Python script, then exit.")
+@click.option("-b", "--no-bearoff", is_flag=True, help="barpoint always uses its tables.")
 @click.option("-l", "--lang", "language", metavar="LANG", help="barpoint speaks only English.")
 @click.option(
     "-v", "--version", is_flag=True, is_eager=True, expose_value=False, callback=_show_version, help="Show it and exit."
@@ -52,6 +53,7 @@ def shell(
     match: Path | None,
     commands: Path | None,
     script: Path | None,
+    no_bearoff: bool,
     language: str | None,
     threads: int | None,
     weights: Path | None,
@@ -73,6 +75,8 @@ def shell(
         # Ctrl-C only returns to the prompt, so being terminated cannot pass for it.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     console.say(_BANNER.format(GNUBG_VERSION))
+    if no_bearoff:
+        console.say("barpoint does not support `--no-bearoff'; it uses its tables.")
     if language:
         interpreter.run_command(session, f"set lang {language}")
     if match:

@@ -1,5 +1,6 @@
 """A command as it was typed, and the tables in which modules list the commands that they carry out."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -53,7 +54,7 @@ class Call(NamedTuple):
     def path(self) -> Path:
         if not self.word:
             raise Refusal(f"You must specify a file (see `help {self.command}').")
-        return Path(" ".join(self.words))
+        return Path(os.path.expanduser(" ".join(self.words)))
 
 
 # What it returns is printed.

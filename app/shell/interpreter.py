@@ -4,6 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from barpoint.engine.errors import InputError
 from barpoint.protocol.lines import split_lines
 from barpoint.protocol.output.diagram import pip_counts
 
@@ -11,7 +12,7 @@ from . import fixed, ids, navigation, players, playing, queries, scoring, search
 from .automatic import carry_on
 from .commands import Call, Commands
 from .keywords import parse_command
-from .refusals import Refusal, Unsupported
+from .refusals import Complaint, Refusal, Unsupported
 from .session import Session
 from .table import Phase
 
@@ -21,7 +22,7 @@ for _module in (fixed, ids, navigation, players, playing, queries, scoring, sear
 
 
 @cache
-def _all_commands() -> Commands:
+def all_commands() -> Commands:
     """These modules are slow to import, and a wrapper that wants one hint has no use for them."""
     from . import files, reviews, rollouts, serving
 
@@ -40,9 +41,16 @@ def run_command(session: Session, line: str) -> None:
 
 def run_call(session: Session, call: Call) -> None:
     with session.console.reporting():
-        if not (command := commands.get(call.command) or _all_commands().get(call.command)):
+        if not (command := commands.get(call.command) or all_commands().get(call.command)):
             raise Unsupported(call.command)
-        if output := command.run(session, call):
+        try:
+            output = command.run(session, call)
+        except OSError as error:
+            # A file that cannot be used must not end the shell, and the match with it.
+            if error.filename is None:
+                raise
+            raise Complaint(f"{error.filename}: {error.strerror}") from error
+        if output:
             session.say(output)
 
 
@@ -80,9 +88,12 @@ def _prompt(session: Session) -> str:
 
 
 def run_file(session: Session, path: Path) -> None:
-    from barpoint.protocol.files import read_text
+    from barpoint.protocol.files import NothingFound, read_text
 
-    lines = split_lines(read_text(path))
+    try:
+        lines = split_lines(read_text(path))
+    except NothingFound as error:
+        raise InputError(f"{path} is not a text file") from error
     if path.resolve() in session.open_files:
         raise Refusal(f"{path} is already being run.")
     session.open_files.append(path.resolve())
@@ -109,7 +120,7 @@ def _load_python(session: Session, call: Call) -> None:
 def _help(session: Session, call: Call) -> str:
     rows = [
         f"{name.replace('set player', 'set player N'):<46}\t{summary}"
-        for name, (_, summary) in sorted(_all_commands().items())
+        for name, (_, summary) in sorted(all_commands().items())
         if summary and all(map(str.startswith, name.split(), call.text.lower().split()))
     ]
     return "\n".join(["Available commands:", *rows]) if rows else f"No help available for topic `{call.text}'."

@@ -10,7 +10,7 @@ _JUDGES = [
     f"set {owner} {kind}" for owner in ("evaluation", "analysis", "player") for kind in ("chequerplay", "cubedecision")
 ]
 # By the keywords before them.
-_FOLLOWERS = {
+FOLLOWERS = {
     "": """accept agree analyse analysis analyze annotate end beaver calibrate clear cmark copy decline dicerolls
         double drop eq2mwc eval exit export external first help hint history invert import list load move mwc2eq
         n new next p pass play previous quit r redouble reject relational resign roll rollout save set show swap
@@ -75,13 +75,13 @@ def parse_command(line: str) -> Call:
     typed = list(_WORD.finditer(line))
     words = [word[0].replace('"', "").replace("\\ ", " ") for word in typed]
     command = player = ""
-    while command in _FOLLOWERS:
+    while command in FOLLOWERS:
         if command == "set player" and words:
             player = words.pop(0)
         if not words:
             raise Refusal(f"Incomplete command -- try `help {command}'.")
         word = words.pop(0)
-        keyword = next((each for each in _FOLLOWERS[command].split() if each.startswith(word.lower())), None)
+        keyword = next((each for each in FOLLOWERS[command].split() if each.startswith(word.lower())), None)
         if not (word and keyword):
             raise Complaint(f"Unknown keyword `{word}'.")
         command = f"{command} {keyword}" if command else _SYNONYMS.get(keyword, keyword)

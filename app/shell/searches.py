@@ -21,7 +21,7 @@ _SWITCHES = {
     "prune": ("use pruning", "not use pruning"),
     "deterministic": ("use deterministic noise", "use pseudo-random noise"),
 }
-_FILTER = re.compile(rf"([1-4]) ([0-3]) (?:-[0-9]+.*|([0-9]{{1,9}}) ([0-9]{{1,9}}) ({REAL.pattern}))")
+_FILTER = re.compile(rf"([1-4]) ([0-3]) (?:-[0-9]+.*|([0-9]{{1,9}})(?: ([0-9]{{1,9}}) ({REAL.pattern}))?)")
 
 
 def _owners(session: Session, call: Call) -> Iterator[tuple[str, Searches]]:
@@ -77,7 +77,7 @@ def _set_move_filter(session: Session, call: Call) -> None:
     found = _FILTER.fullmatch(" ".join(call.words))
     if not found or found[2] >= found[1]:
         raise Refusal("You must specify the depth, a stage below it, the plays always kept, extra plays and a margin.")
-    chosen = MoveFilter(int(found[3]), int(found[4]), float(found[5])) if found[3] else MoveFilter(-1)
+    chosen = MoveFilter(int(found[3]), int(found[4] or 0), float(found[5] or 0)) if found[3] else MoveFilter(-1)
     for _, searches in _owners(session, call):
         filters = {**searches.chequerplay.filters, (int(found[1]), int(found[2])): chosen}
         searches.chequerplay = replace(searches.chequerplay, filters=filters)

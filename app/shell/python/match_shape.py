@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import date
 from typing import Any
 
 from barpoint.analysis.review import Verdict
@@ -50,7 +51,8 @@ def _match_info(session: Session) -> _Fields:
         "Crawford": rules.match_length > 1 and session.has_crawford_rule,
         "Jacoby": rules.jacoby and not rules.match_length,
     }
-    date = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", details.date or "")
+    # gnubg dates a match today unless it is told otherwise.
+    day = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", details.date or date.today().isoformat())
     players = {
         side: _given({"name": name, "rating": rating and f"{rating:g}"})
         for side, name, rating in zip(_SIDES, session.names, details.ratings, strict=True)
@@ -59,7 +61,7 @@ def _match_info(session: Session) -> _Fields:
     return players | _given(
         {
             "match-length": rules.match_length,
-            "date": date and tuple(map(int, date.groups()[::-1])),
+            "date": day and tuple(map(int, day.groups()[::-1])),
             "event": details.event,
             "round": details.round,
             "place": details.site,

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from io import TextIOWrapper
 from pathlib import Path
 
-from barpoint.app.shell.refusals import Complaint
 from barpoint.app.shell.session import Session
 
 from .module import build_module
@@ -15,10 +14,7 @@ from .shapes import pipcount, swapboard
 
 
 def run_script(session: Session, path: Path, run_line: Callable[[Session, str], None]) -> None:
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise Complaint(f"{path}: {error.strerror}") from error
+    source = path.read_bytes()
     gnubg = sys.modules["gnubg"] = build_module(session, run_line)
     sys.argv = [str(path)]
     sys.path.insert(0, str(path.resolve().parent))

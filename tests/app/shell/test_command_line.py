@@ -8,13 +8,13 @@ import pytest
 from support import FIXTURES, RACE, START, run, shell_script
 
 from barpoint.app.shell import interpreter
-from barpoint.app.shell.keywords import _FOLLOWERS, parse_command
+from barpoint.app.shell.keywords import FOLLOWERS, parse_command
 
 EVERY_COMMAND = [
     f"{before} {keyword}".strip()
-    for before, keywords in _FOLLOWERS.items()
+    for before, keywords in FOLLOWERS.items()
     for keyword in keywords.split()
-    if f"{before} {keyword}".strip() not in _FOLLOWERS
+    if f"{before} {keyword}".strip() not in FOLLOWERS
 ]
 
 
@@ -43,7 +43,7 @@ def test_a_command_file_that_loads_itself_comes_to_an_end(tmp_path):
 
 
 def test_every_command_that_is_carried_out_can_be_typed():
-    commands = interpreter._all_commands()
+    commands = interpreter.all_commands()
     assert {command: parse_command(typed(command)).command for command in commands} == {c: c for c in commands}
 
 
@@ -61,7 +61,7 @@ def test_no_order_of_commands_ends_in_a_traceback(seed, tmp_path, monkeypatch):
     # These would end the script, wait for input, or take long.
     left_out = ("quit", "exit", "set rng manual", "set player gnubg", "set threads", "load python", "set rollout tr")
     commands = [
-        typed(each) for each in interpreter._all_commands() if not each.startswith(left_out) and "plies" not in each
+        typed(each) for each in interpreter.all_commands() if not each.startswith(left_out) and "plies" not in each
     ]
     arguments = [
         "",

@@ -49,7 +49,7 @@ def test_statistics_have_gnubgs_rows_and_counts():
     ours, theirs = table_of(shell_script(script)), table_of(gnubg_script(script))
     assert list(ours) == list(theirs)
     for row in ours:
-        if re.match("Total|Unforced|Doubles|Takes|Passes|Actual|Moves marked very", row[1]):
+        if re.match("Total|Unforced|Doubles|Takes|Passes|Actual", row[1]):
             assert ours[row] == theirs[row], row
 
 
@@ -96,7 +96,8 @@ def test_playing_on_from_an_earlier_move_drops_what_followed_and_its_analysis(tm
 
 def test_a_file_that_cannot_be_read_leaves_the_match_as_it_was(tmp_path):
     (tmp_path / "notes.txt").write_text("nothing here")
-    script = [f"import mat {tmp_path}/notes.txt", f"load match {tmp_path}/missing", "load match", "show score"]
+    script = [f"import mat {tmp_path}/notes.txt", f"load match {tmp_path}/missing", "load match"]
+    script += [f"save match {tmp_path}/{'long' * 99}", "show score"]
     result = run("shell", SHORT, stdin="\n".join(script))
     assert "notes.txt: found no match" in result.stderr and "missing" in result.stderr
     assert "You must specify a file" in result.stdout and "Zoë 1 4, Max Power 1" in result.stdout

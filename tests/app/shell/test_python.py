@@ -39,7 +39,7 @@ exact["parsed"] = gnubg.parsemove("bar/22 6/off")
 
 gnubg.command("import mat {FIXTURES / "short.mat"}")
 match = gnubg.match(0)
-match["match-info"].pop("date", None)
+shaped["date"] = match["match-info"].pop("date")
 exact["match"] = match["match-info"], [game["info"] for game in match["games"]]
 exact["steps"] = [dict(step, move=len(step.get("move", ()))) for game in match["games"] for step in game["game"]]
 gnubg.command("analyse match")

@@ -45,7 +45,7 @@ class Effort:
     name: str
     filters: tuple[Filter, ...]  # one for each ply
     cost: float  # of a position, roughly, in CPU seconds; for the size of batches and tasks
-    pruning: Pruning = Pruning(0.1, 0.03)  # noqa: RUF009 (immutable)
+    pruning: Pruning = Pruning(0.2, 0.06)  # noqa: RUF009 (immutable)
     settles_early: bool = False  # a play that has no rival left is searched no deeper
     skims: bool = False  # the policy picks the plays to evaluate at all, and 0-ply settles a clear cube action
     judges: tuple[Judge, ...] = ()
@@ -78,7 +78,7 @@ class Effort:
         return replace(self.unpruned(), filters=(KEEP_ALL,) * self.plies)
 
 
-_EARLY, _LAST = Filter(8, 0.16), Filter(4, 0.05)
+_EARLY, _LAST = Filter(7, 0.13), Filter(4, 0.04)
 _BY_PLIES = (
     Effort("0-ply", (), 0.0001),
     Effort("1-ply", (_EARLY,), 0.002),
@@ -88,15 +88,15 @@ _BY_PLIES = (
 QUICK = Effort("quick", (Filter(4, 0.05), Filter(2, 0.015)), 0.003, Pruning(0.4, 0.15), settles_early=True, skims=True)
 DEEP = Effort(
     "deep",
-    (_EARLY, Filter(5, 0.06, least=2)),
+    (Filter(8, 0.16), Filter(5, 0.06, least=2)),
     0.25,
-    Pruning(0.15, 0.08),
     judges=(Judge(3, 0.85, 1e-4), Judge(0, 0.6, 1e-4, trials=144, truncate=7)),
 )
 DEEPEST = Effort(
     "deepest",
     (Filter(12, 0.2), Filter(8, 0.1, least=2)),
     4,
+    Pruning(0.1, 0.03),
     judges=(Judge(3, 0.85, 1e-5), Judge(0, 0.6, 2e-5, 144, 7), Judge(1, 0.4, 4e-5, trials=360, truncate=11)),
 )
 EFFORTS = {effort.name: effort for effort in (*_BY_PLIES, QUICK, DEEP, DEEPEST)}

@@ -37,7 +37,7 @@ from .resignation import with_resignation
 # Positions searched together. This bounds memory, and the time between reports of progress.
 _BATCH, _BATCH_SECONDS = 4096, 20
 # Until so much work is done, NumPy costs less than importing torch would.
-_QUICK_START_SECONDS = 0.7
+_QUICK_START_SECONDS = 0.4
 
 
 class Progress(NamedTuple):

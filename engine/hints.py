@@ -175,6 +175,8 @@ def with_cube_equities(hint: Hint, stake: Stake, no_double: float, double_take: 
     if stake.doubles_freely:
         # Waiting with a double that risks nothing cannot beat having it taken now, whatever the estimates say.
         no_double = min(no_double, double_take)
+    if stake.jacoby:
+        no_double = min(no_double, 1.0)
     if hint.decision == Decision.ROLL:
         return replace(hint, equity=no_double)
     cube = CubeAction(no_double, double_take, beavers=stake.beavers)

@@ -3,6 +3,7 @@
 The options are plays, or for a cube decision no double and then double/take.
 """
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -32,7 +33,8 @@ class Odds(NamedTuple):
     gains: Floats  # by option: what knowing its true equity is expected to gain
 
 
-def odds_of(position: Position, equities: Floats, covariance: Floats) -> Odds:
+def odds_of(position: Position, equities: Floats, covariance: Floats, ceiling: float = math.inf) -> Odds:
+    """`ceiling` is the most that not doubling can be worth."""
     if len(equities) < 2:
         return Odds(1.0, np.zeros(len(equities)))
     variances, axes = np.linalg.eigh(covariance)
@@ -42,12 +44,13 @@ def odds_of(position: Position, equities: Floats, covariance: Floats) -> Odds:
         leads = (truths - truths[:, [equities.argmax()]]).clip(min=0)
         return Odds(float((leads.max(axis=1) <= _AS_GOOD).mean()), leads.mean(axis=0))
 
+    truths[:, 0] = truths[:, 0].clip(max=ceiling)
     beavers = position.beavers and not position.match_length
     guessed, drawn = (_cube_actions(each, beavers) for each in (equities[None], truths))
     doubler, taker = (true.max(axis=1) - true[:, guess.argmax()] for guess, true in zip(guessed, drawn, strict=True))
     regret = taker if position.doubled else doubler
     # The answer to a double is part of the hint, but only a double that is right makes it matter.
-    also = 0 if position.doubled else (taker * drawn[0].argmax(axis=1)).mean()
+    also = 0 if position.doubled else (taker * (drawn[0].argmax(axis=1) == 0)).mean()
     return Odds(float((regret <= _AS_GOOD).mean()), np.full(2, regret.mean() + also))
 
 
@@ -76,10 +79,10 @@ def search_errors(position: Position, cubeful: bool, chances: Floats, drifts: Fl
 
 
 def _cube_actions(equities: Floats, beavers: bool) -> tuple[Floats, Floats]:
-    """What no double and double are worth to the doubler; and what take, pass and any beaver are to the taker."""
+    """What double and no double are worth to the doubler; and what take, pass and any beaver are to the taker."""
     no_double, take = equities.T
     answers = -np.column_stack([take, np.ones_like(take), *[2 * take] * beavers])
-    return np.column_stack([no_double, -answers.max(axis=1)]), answers
+    return np.column_stack([-answers.max(axis=1), no_double]), answers
 
 
 @cache

@@ -1,5 +1,6 @@
 """Asks an effort's judges about the choices that a search has left in doubt, until they are clear or do not matter."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -105,7 +106,14 @@ class _Choice:
 
     def _conclude(self) -> None:
         self._figures, covariance = blend(list(self._opinions.values()), self._errors)
-        odds = odds_of(self._hint.position, self._figures[:, 0], covariance)
+        ceiling = math.inf
+        if self._hint.cube:
+            # Waiting cannot be worth more than a sure win with the usual share of gammons.
+            wins = self._opinions[None].figures[0, 1:4].clip(min=0) + np.array([1e-9, 0, 0])
+            value = np.average(self._table.payoffs[self._row, :3], weights=wins)
+            ceiling = float(self._table.equity(value, np.array(self._row)))
+            self._figures[0, 0] = min(self._figures[0, 0], ceiling)
+        odds = odds_of(self._hint.position, self._figures[:, 0], covariance, ceiling)
         self._odds = Odds(1.0, 0 * odds.gains) if self._is_tie else odds
 
 

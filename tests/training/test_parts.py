@@ -35,7 +35,7 @@ def test_the_cube_recipe_learns_that_the_formula_undervalues_an_opening_lead(tmp
 def test_cube_targets_are_the_one_ply_values(engine):
     formula = without(engine, "cube")
     recipe = replace(
-        load_recipe("cube"), tables=40, turns_per_task=1, unusual_starts=0, hunting_share=0, least_share=0.1
+        load_recipe("cube"), tables=40, turns_per_task=1, unusual_starts=0, hunting_share=0, least_share=0.2
     )
     inputs, targets = cube_play(formula, recipe, None, [2], "cpu").examples["cube"]
     is_money, jacoby, dead, *gains = inputs[:, [64, 65, 91, 93, 94, 95]].numpy().T

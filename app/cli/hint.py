@@ -1,8 +1,6 @@
-"""`barpoint hint` and `barpoint show`."""
+"""`barpoint hint`."""
 
 import gc
-import json
-import os
 import sys
 from pathlib import Path
 
@@ -11,12 +9,9 @@ import click
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
-from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides
-from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.diagram import draw_board, pip_counts
 from barpoint.protocol.output.hint_json import error_line, hint_lines
-from barpoint.protocol.output.hint_text import describe_stakes, hint_table
+from barpoint.protocol.output.hint_text import hint_table
 from barpoint.protocol.output.score_table import at_every_score, score_table
 
 from . import options
@@ -80,39 +75,3 @@ def hint(
         click.echo("\n".join(hint_lines(hints, [1] * len(hints))))
     else:
         click.echo(score_table(hints) if scores else hint_table(hints[0]))
-
-
-@click.command(cls=options.PositionCommand, context_settings=options.TAKES_POSITION)
-@click.argument("words", nargs=-1, metavar="POSITION [DICE]")
-@click.option(
-    "--svg",
-    type=options.ANY_PATH,
-    is_flag=False,
-    flag_value="-",
-    metavar="[FILE]",
-    help="Write the diagram as SVG to this file, or print it so.",
-)
-@options.force_option
-@options.override_options
-@options.json_option
-def show(words: tuple[str, ...], svg: Path | None, force: bool, overrides: Overrides, as_json: bool) -> None:
-    """Draw a position, and give its pip counts, GNUBG ID and XGID."""
-    position = options.position_from(words, overrides)
-    if svg:
-        from barpoint.app.reports.board_svg import diagram_file, is_diagram_file
-        from barpoint.protocol.saving import Output
-
-        if svg == Path("-"):
-            click.echo(diagram_file(position))
-            return
-        with options.refusals_as_usage():
-            output = Output(svg, is_diagram_file, force).check([Path(words[0])] if os.path.isfile(words[0]) else [])
-        output.write(diagram_file(position) + "\n")
-    own, opposing = pip_counts(position)
-    if as_json:
-        click.echo(json.dumps({"id": gnubg_id(position), "xgid": xgid(position), "pips": [own, opposing]}))
-        return
-    mover, other = ("X", "O") if position.player else ("O", "X")
-    click.echo(draw_board(position, ("player 0", "player 1")))
-    click.echo(f"\n{mover} on roll: {describe_stakes(position)}\nPips: {mover} {own}, {other} {opposing}")
-    click.echo(f"GNUBG ID: {gnubg_id(position)}\n{xgid(position)}")

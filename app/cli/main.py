@@ -28,7 +28,7 @@ _MODULES = {
     "match": "match",
     "rollout": "rollout",
     "shell": "shell",
-    "show": "hint",
+    "show": "show",
     "train": "train",
     "ubgi": "dialects",
     "web": "dialects",

@@ -1,0 +1,78 @@
+"""A position's study figures as JSON and as text."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from barpoint.analysis.race_counts import CountedAction
+from barpoint.analysis.study import GammonPrice, ScoreFigures, Study
+from barpoint.engine.hints import Hint
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
+from barpoint.protocol.notation import write_play
+
+
+def study_object(study: Study, rolls: Sequence[Hint]) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "pips": study.pips,
+        "race": study.race,
+        "effective_pips": [round(count, 2) for count in study.effective_pips],
+        "wastage": [round(count, 2) for count in study.wastage],
+        "keith": {"counts": study.keith.counts, "increased": study.keith.increased, **study.keith.action._asdict()},
+        "isight": {"counts": study.isight.counts, "win": round(study.isight.win, 5), **study.isight.action._asdict()},
+    }
+    for column, name in enumerate(("take_points", "gammon_prices", "gammon_prices_after_take")):
+        fields[name] = study.at_score and [_rounded(side[column]) for side in study.at_score]
+    listed = [{"dice": _dice(hint), "move": _move(hint), "equity": round(hint.equity, 5)} for hint in rolls]
+    return fields | {"rolls": listed, "effort": rolls[0].effort if rolls else None}
+
+
+def study_table(study: Study, names: tuple[str, str], redouble: bool) -> str:
+    rows = [
+        ("", *names, ""),
+        ("Effective pips", *(f"{count:.1f}" for count in study.effective_pips), "" if study.race else "if unhindered"),
+        ("Wastage", *(f"{count:.1f}" for count in study.wastage), ""),
+    ]
+    keith = f"{study.keith.increased} with a seventh added; {_advice(study.keith.action, redouble)}"
+    isight = f"wins {study.isight.win:.0%}; {_advice(study.isight.action, redouble)}"
+    rows.append(("Keith count", *map(str, study.keith.counts), keith * study.race))
+    rows.append(("iSight count", *map(str, study.isight.counts), isight * study.race))
+    for label, write in _SCORE_ROWS.items():
+        if study.at_score and any(cells := [write(side) for side in study.at_score]):
+            rows.append((label, *(cell or "-" for cell in cells), ""))
+    return "\n".join(f"{label:22}{own:>7}{other:>7}  {note}".rstrip() for label, own, other, note in rows)
+
+
+def rolls_table(rolls: Sequence[Hint]) -> str:
+    mean = EXACT_ROLL_CHANCES @ [hint.equity for hint in rolls]
+    lines = [f"Equity after each roll, at {rolls[0].effort}; the mean is {mean:+.3f}"]
+    for hint in sorted(rolls, key=lambda hint: -hint.equity):
+        lines.append(f"  {_dice(hint)}  {hint.equity:+.3f}  {_move(hint) or 'No legal play'}")
+    return "\n".join(lines)
+
+
+def _price(price: GammonPrice | None) -> str | None:
+    return price and f"{price.gammon:.2f}"
+
+
+_SCORE_ROWS: dict[str, Callable[[ScoreFigures], str | None]] = {
+    "Take point, dead cube": lambda side: side.take_point and f"{side.take_point.dead:.1%}",
+    "Take point, live cube": lambda side: side.take_point and f"{side.take_point.live:.1%}",
+    "Gammon price": lambda side: _price(side.gammon_price),
+    "  after a take": lambda side: _price(side.gammon_price_after_take),
+}
+
+
+def _advice(action: CountedAction, redouble: bool) -> str:
+    offered = action.redouble if redouble else action.double
+    return f"for money, {'no ' * (not offered)}{'re' * redouble}double, {'take' if action.take else 'pass'}"
+
+
+def _rounded(figures: Any) -> dict[str, float] | None:
+    return figures and {name: round(value, 5) for name, value in figures._asdict().items()}
+
+
+def _dice(hint: Hint) -> str:
+    return "".join(map(str, hint.position.dice or ()))
+
+
+def _move(hint: Hint) -> str:
+    return write_play(hint.plays[0].path) if hint.plays else ""

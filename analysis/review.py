@@ -18,7 +18,7 @@ from barpoint.engine.workers.pool import Pool
 PLAYS_KEPT = 5
 
 _TASK_SECONDS, _LARGEST_TASK = 1, 1024
-_MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
+MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
 _LUCK_MARKS = ((0.6, "very "), (0.3, ""))
 # A play is trivial, for XG, if even the worst choice loses less than this.
 _TRIVIAL = 0.001
@@ -49,7 +49,7 @@ class Verdict:
 
     @property
     def mark(self) -> str | None:
-        return next((mark for least, mark in _MARKS if (self.loss or 0) > least), None)
+        return next((mark for least, mark in MARKS if (self.loss or 0) > least), None)
 
     @property
     def luck_mark(self) -> str | None:

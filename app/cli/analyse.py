@@ -32,6 +32,22 @@ def _encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
+def reading_options(command: options.Command) -> options.Command:
+    """Adds an option for each field of `Reading`."""
+    added = [
+        click.option(
+            "--length", type=click.IntRange(0, LONGEST_MATCH), help="Overrule the match length; 0 is money play."
+        ),
+        click.option("--jacoby/--no-jacoby", default=None, help="Say whether money play had the Jacoby rule."),
+        click.option("--beavers/--no-beavers", default=None, help="Say whether it had beavers."),
+        click.option("--cubeless", is_flag=True, help="Say that there was no cube."),
+        click.option("--encoding", type=_encoding, metavar="NAME", help="Of text files.  [default: detected]"),
+    ]
+    for option in reversed(added):
+        command = option(command)
+    return command
+
+
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
 @options.effort_options()
@@ -46,11 +62,7 @@ def _encoding(name: str) -> str:
     "--sgf", "sgf_folder", type=options.ANY_PATH, metavar="FOLDER", help="Write each match, analysed, for gnubg."
 )
 @options.force_option
-@click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="Overrule the match length; 0 is money play.")
-@click.option("--jacoby/--no-jacoby", default=None, help="Say whether money play had the Jacoby rule.")
-@click.option("--beavers/--no-beavers", default=None, help="Say whether it had beavers.")
-@click.option("--cubeless", is_flag=True, help="Say that there was no cube.")
-@click.option("--encoding", type=_encoding, metavar="NAME", help="Of text files.  [default: detected]")
+@reading_options
 @options.workers_option
 @options.cluster_option
 @options.weights_option

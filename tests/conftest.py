@@ -1,4 +1,5 @@
 import os
+import uuid
 
 os.environ["OMP_NUM_THREADS"] = "1"
 
@@ -11,6 +12,14 @@ from barpoint.engine.engine import Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def library_path(tmp_path_factory, monkeypatch):
+    """Keeps every test away from the user's own library."""
+    path = tmp_path_factory.getbasetemp() / f"library-{uuid.uuid4().hex}" / "library.sqlite"
+    monkeypatch.setenv("BARPOINT_LIBRARY", str(path))
+    return path
 
 
 @pytest.fixture(scope="session")

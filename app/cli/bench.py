@@ -14,9 +14,10 @@ from barpoint.engine.errors import InputError
 from barpoint.protocol.efforts import effort_fields
 
 from . import options
+from .bench_library import library_queries
 
 
-@click.group()
+@click.group(commands=[library_queries])
 def bench() -> None:
     """Measure strength and speed."""
 

@@ -25,6 +25,7 @@ _MODULES = {
     "build-tables": "train",
     "external": "dialects",
     "hint": "hint",
+    "library": "library",
     "match": "match",
     "rollout": "rollout",
     "shell": "shell",

@@ -1,0 +1,1 @@
+"""A player's matches, their analysis and drills, in one SQLite file."""

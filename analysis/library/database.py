@@ -1,0 +1,81 @@
+"""The library's file. Every change is one transaction, so a kill or a second writer loses nothing."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from barpoint.engine.errors import BarpointError, InputError
+
+SCHEMA_VERSION = 1
+
+_APPLICATION_ID = int.from_bytes(b"barp")
+_SECONDS_TO_WAIT = 60
+
+
+def default_path() -> Path:
+    return user_data_path("barpoint", appauthor=False) / "library.sqlite"
+
+
+class Library:
+    """Threads may share one. The file is made by the first write."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._connected(self.path if self.path.exists() else ":memory:") as database, database:
+            database.execute("BEGIN")
+            yield database
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with self._connected(self.path) as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database
+
+    def shrink(self) -> None:
+        with self._connected(self.path) as database:
+            database.execute("VACUUM")
+
+    @contextmanager
+    def _connected(self, target: Path | str) -> Iterator[sqlite3.Connection]:
+        try:
+            if isinstance(target, Path):
+                target.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(target, timeout=_SECONDS_TO_WAIT, isolation_level=None)) as database:
+                database.row_factory = sqlite3.Row
+                database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+                if _is_blank(database):
+                    _create(database)
+                self._check(database)
+                yield database
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise BarpointError(f"cannot use the library {self.path}: {error}") from error
+
+    def _check(self, database: sqlite3.Connection) -> None:
+        if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            raise InputError(f"{self.path} is some other program's database, not a barpoint library")
+        if (version := database.execute("PRAGMA user_version").fetchone()[0]) != SCHEMA_VERSION:
+            raise InputError(
+                f"{self.path} has library format {version}, and this barpoint reads {SCHEMA_VERSION}; upgrade barpoint"
+            )
+
+
+def _is_blank(database: sqlite3.Connection) -> bool:
+    return not database.execute("SELECT 1 FROM sqlite_master").fetchone()
+
+
+def _create(database: sqlite3.Connection) -> None:
+    schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
+    marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        # Another process may have been first.
+        if _is_blank(database):
+            for statement in (schema + marks).split(";"):
+                database.execute(statement)

@@ -1,0 +1,70 @@
+"""Brings a player's mistakes back for practice, on the schedule of the FSRS algorithm."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from fsrs import Card, Rating, Scheduler
+
+from barpoint.analysis.review import Verdict, judge_action
+from barpoint.analysis.wording import best_choice, choice_made
+from barpoint.engine.effort import Effort
+from barpoint.engine.engine import Engine
+from barpoint.engine.rules.game import Action
+from barpoint.protocol.ids.xgid import xgid
+
+from .database import Library
+from .queries import Filters, selection
+
+# A miss comes back within the sitting; a right answer waits for days.
+_SOON = [timedelta(minutes=2)]
+_SCHEDULER = Scheduler(learning_steps=_SOON, relearning_steps=_SOON)
+_AS_GOOD_AS_BEST = 0.005
+
+
+class Queue(NamedTuple):
+    first: tuple[int, int] | None  # the match and the step of the position to ask now
+    due: int
+    new: int
+    later: int
+    next_due: datetime | None  # of the later ones
+
+
+def drill_queue(library: Library, filters: Filters, now: datetime) -> Queue:
+    """Positions that are due come first, and then new ones, the costliest first."""
+    with library.reading() as database:
+        rows, values = selection(database, "mistakes", filters)
+        positions = database.execute(
+            f"SELECT match, step, max(loss), due FROM ({rows}) LEFT JOIN cards USING (xgid)"
+            " WHERE type != 'resignation' GROUP BY xgid ORDER BY due, 3 DESC",
+            values,
+        ).fetchall()
+    new = [row for row in positions if row["due"] is None]
+    due = [row for row in positions[len(new) :] if row["due"] <= now.timestamp()]
+    later = positions[len(new) + len(due) :]
+    first = next(((row["match"], row["step"]) for row in due + new), None)
+    next_due = datetime.fromtimestamp(later[0]["due"], UTC) if later else None
+    return Queue(first, len(due), len(new), len(later), next_due)
+
+
+def judge_answer(engine: Engine, effort: Effort, mistake: Verdict, answer: Action) -> Verdict:
+    """The stored analysis holds where it covers the answer, so that a drill agrees with the review."""
+    if (answer.act, answer.board) == (mistake.action.act, mistake.action.board):
+        return mistake
+    hint = mistake.hint
+    if hint.plays and answer.board == hint.plays[0].board:
+        return replace(mistake, action=answer, played=hint.plays[0], loss=0.0)
+    if hint.cube and choice_made(replace(mistake, action=answer)) == best_choice(mistake):
+        return replace(mistake, action=answer, loss=0.0)
+    return judge_action(engine, answer, effort)
+
+
+def record_answer(library: Library, answer: Verdict, now: datetime) -> datetime:
+    """Returns when the position is due again."""
+    rating = Rating.Again if answer.mark else Rating.Hard if (answer.loss or 0) > _AS_GOOD_AS_BEST else Rating.Good
+    position = xgid(answer.action.position)
+    with library.writing() as database:
+        row = database.execute("SELECT card FROM cards WHERE xgid = ?", (position,)).fetchone()
+        card, _ = _SCHEDULER.review_card(Card.from_json(row["card"]) if row else Card(), rating, now)
+        database.execute("REPLACE INTO cards VALUES (?, ?, ?)", (position, card.due.timestamp(), card.to_json()))
+    return card.due

@@ -1,0 +1,113 @@
+"""Analyses the library's matches, and keeps the verdicts along with the sums that queries read."""
+
+import hashlib
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from msgspec import json
+
+from barpoint.analysis.kinds import Kind, kind_of
+from barpoint.analysis.ratings import Rating
+from barpoint.analysis.review import Verdict, count_decisions, review_match
+from barpoint.analysis.wording import best_choice, choice_made, dice_text
+from barpoint.engine.effort import Effort
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.workers.pool import Pool
+from barpoint.protocol.ids.xgid import xgid
+
+from .database import Library
+from .matches import NoSuchMatch, forget_analysis, read_entry
+from .records import pack_verdicts
+from .signature import Signature
+
+
+class Digest(NamedTuple):
+    """A match's verdicts, ready to be stored."""
+
+    packed: bytes
+    tallies: list[tuple[Any, ...]]
+    mistakes: list[tuple[Any, ...]]
+
+
+class Judge:
+    def __init__(self, library: Library, weights: Weights, effort: Effort) -> None:
+        self._library, self.weights, self.effort = library, weights, effort
+
+    @cached_property
+    def weights_name(self) -> str:
+        digest = hashlib.sha256()
+        for _, network in sorted(self.weights.networks.items()):
+            for layer in network.layers:
+                digest.update(layer.weight.tobytes() + layer.bias.tobytes())
+        return digest.hexdigest()[:12]
+
+    def waiting(self) -> list[int]:
+        """The matches that have games still to be judged."""
+        return self._ids("games_judged < games")
+
+    def judged_otherwise(self) -> list[int]:
+        """Those, and the ones that other weights or another effort judged."""
+        return self._ids("games_judged < games OR weights != ? OR effort != ?", self.weights_name, self.effort.name)
+
+    def judge(self, match_id: int, pool: Pool, on_progress: Callable[[float], object]) -> None:
+        """Progress comes in shares of the match. An earlier analysis stays until the new one is whole."""
+        try:
+            entry = read_entry(self._library, match_id)
+        except NoSuchMatch:
+            return
+        is_comparable = (entry.weights, entry.effort) == (self.weights_name, self.effort.name)
+        done = entry.games_judged if is_comparable else 0
+        rest = replace(entry.match, games=entry.match.games[done:])
+        decisions = count_decisions(rest)
+        later = review_match(rest, self.weights, self.effort, pool, lambda count: on_progress(count / decisions))
+        verdicts = [verdict for verdict in entry.verdicts if verdict.game <= done]
+        digest = digest_of(verdicts + [replace(verdict, game=verdict.game + done) for verdict in later])
+        with self._library.writing() as database:
+            # Meanwhile another writer may have deleted the match, or added to it.
+            row = database.execute("SELECT signature FROM records WHERE match = ?", (match_id,)).fetchone()
+            if row and json.decode(row["signature"], type=Signature) == Signature.of(entry.match):
+                store(database, match_id, digest, self.weights_name, self.effort.name)
+
+    def _ids(self, condition: str, *values: str) -> list[int]:
+        with self._library.reading() as database:
+            return [row[0] for row in database.execute(f"SELECT id FROM matches WHERE {condition} ORDER BY id", values)]
+
+
+def type_of(verdict: Verdict) -> str:
+    return "resignation" if verdict.is_resignation else "cube" if verdict.hint.cube else "checker"
+
+
+def digest_of(verdicts: Sequence[Verdict]) -> Digest:
+    groups: dict[tuple[int, str, Kind], list[Verdict]] = defaultdict(list)
+    mistakes = []
+    for step, verdict in enumerate(verdicts):
+        position = verdict.action.position
+        seat, *sort = key = verdict.seat, type_of(verdict), kind_of(position.points)
+        groups[key].append(verdict)
+        if verdict.mark:
+            words = dice_text(verdict.hint), choice_made(verdict), best_choice(verdict)
+            place = seat, step, verdict.game, verdict.move
+            mistakes.append((*place, *sort, *words, verdict.loss, verdict.mark, xgid(position)))
+    tallies = [(*key, *_sums(Rating("").add(group))) for key, group in groups.items()]
+    return Digest(pack_verdicts(verdicts), tallies, mistakes)
+
+
+def store(database: sqlite3.Connection, match_id: int, digest: Digest, weights: str, effort: str) -> None:
+    forget_analysis(database, match_id)
+    database.execute("UPDATE records SET verdicts = ? WHERE match = ?", (digest.packed, match_id))
+    database.execute(
+        "UPDATE matches SET games_judged = games, weights = ?, effort = ? WHERE id = ?", (weights, effort, match_id)
+    )
+    for table, rows in (("tallies", digest.tallies), ("mistakes", digest.mistakes)):
+        for row in rows:
+            database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (match_id, *row))
+
+
+def _sums(rating: Rating) -> tuple[float, ...]:
+    tally = rating.overall
+    counts = tally.pr_decisions, tally.counted_decisions, *rating.marks.values()
+    return tally.loss + rating.resignation_loss, *counts, rating.luck, rating.rolls

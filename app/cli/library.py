@@ -1,0 +1,205 @@
+"""`barpoint library`."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from barpoint.analysis.library import queries
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.export import export as export_library
+from barpoint.analysis.library.judging import Judge
+from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, Outcome, add_match, delete_matches, match_ids
+from barpoint.analysis.library.players import join_names, separate_name
+from barpoint.analysis.library.queries import GROUPS, Filters, Listed, Mistake
+from barpoint.app.reports import library as reports
+from barpoint.app.reports.plain import printable
+from barpoint.engine.effort import Effort
+from barpoint.engine.errors import InputError
+from barpoint.engine.workers.pool import open_pool
+from barpoint.protocol.importing import Reading
+from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.saving import Output
+
+from . import options
+from .analyse import reading_options
+from .console import Console
+from .library_options import decision_filters, library_option, match_filters
+from .sources import Sources
+
+_MISTAKES_SHOWN = 20
+_ids_argument = click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_ID), metavar="[MATCH]...")
+
+
+def _judging_options(command: options.Command) -> options.Command:
+    return options.effort_options()(options.workers_option(options.weights_option(library_option(command))))
+
+
+def _output_options(command: options.Command) -> options.Command:
+    help_text = "Write CSV to this file, or print it."
+    csv_option = click.option(
+        "--csv", "csv_file", type=options.ANY_PATH, is_flag=False, flag_value="-", metavar="[FILE]", help=help_text
+    )
+    return options.json_option(csv_option(options.force_option(library_option(command))))
+
+
+@click.group()
+def library() -> None:
+    """Keep your matches, and see where your equity goes."""
+
+
+@library.command()
+@click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
+@reading_options
+@_judging_options
+def add(
+    paths: tuple[Path, ...], library: Library, effort: Effort, workers: int | None, weights: Path | None, **said: Any
+) -> None:
+    """Analyse matches into the library. One that it has already is passed over."""
+    console, engine = Console(has_files_to_write=True), options.load_engine(weights)
+    sources = Sources(paths, Reading(**said), console, as_json=False)
+    outcomes: Counter[Outcome] = Counter()
+    for path, content in sources:
+        if not isinstance(content, Replayed) or not any(game.actions for game in content.match.games):
+            console.warn(f"Passed over {path}: the library keeps played matches, and `analyse` takes positions")
+            continue
+        added = add_match(library, content.match, path.name)
+        outcomes[added.outcome] += 1
+        if added.outcome != Outcome.KNOWN:
+            console.warn(*(f"{path}:{line}: {message}" for line, message in content.problems))
+            console.warn(*(f"{path}: assumed {assumption}" for assumption in content.assumptions))
+    judge = Judge(library, engine.weights, effort)
+    _judge_all(judge, judge.waiting(), workers)
+    if not outcomes and not sources.any_refused:
+        raise InputError("found no match to add")
+    counts = [outcomes[outcome] for outcome in (Outcome.ADDED, Outcome.EXTENDED, Outcome.KNOWN)]
+    console.print("{} added, {} extended, {} already in {}\n".format(*counts, library.path))
+    sys.exit(1 if sources.any_refused else 0)
+
+
+@library.command()
+@_ids_argument
+@_judging_options
+def analyse(ids: tuple[int, ...], library: Library, effort: Effort, workers: int | None, weights: Path | None) -> None:
+    """Analyse again the matches that other weights or another effort judged: those named, or all."""
+    for unknown in set(ids) - set(match_ids(library)):
+        raise NoSuchMatch(unknown)
+    judge = Judge(library, options.load_engine(weights).weights, effort)
+    chosen = [each for each in judge.judged_otherwise() if not ids or each in ids]
+    _judge_all(judge, chosen, workers)
+    click.echo(f"{len(chosen)} analysed at {effort.name}")
+
+
+@library.command("list")
+@match_filters
+@_output_options
+def list_matches(library: Library, filters: Filters, **output: Any) -> None:
+    """List the matches, the latest first."""
+    found = queries.listing(library, filters)
+    _put_out(Listed._fields, [each._asdict() for each in found], lambda: reports.matches_table(found), **output)
+
+
+@library.command()
+@decision_filters
+@click.option("--by", type=click.Choice(list(GROUPS)), default="player", help="Give each player a row for each.")
+@_output_options
+def stats(library: Library, filters: Filters, by: str, **output: Any) -> None:
+    """Give the players' ratings."""
+    rows = [reports.standing_row(standing, by) for standing in queries.standings(library, filters, by)]
+    _put_out(reports.standing_columns(by), rows, lambda: reports.standings_table(rows, by), **output)
+
+
+@library.command()
+@decision_filters
+@click.option("--top", type=click.IntRange(0, 10**9), help="How many; 0 is all.  [default: 20, or all as JSON or CSV]")
+@_output_options
+def mistakes(library: Library, filters: Filters, top: int | None, **output: Any) -> None:
+    """List mistakes, the worst first."""
+    if top is None and not (output["as_json"] or output["csv_file"]):
+        top = _MISTAKES_SHOWN
+    found = queries.mistakes(library, filters, top)
+    _put_out(Mistake._fields, list(map(reports.mistake_row, found)), lambda: reports.mistakes_table(found), **output)
+
+
+@library.command()
+@click.argument("name")
+@click.argument("others", nargs=-1, required=True, metavar="OTHER_NAME...")
+@library_option
+def join(name: str, others: tuple[str, ...], library: Library) -> None:
+    """Count a player's other names as NAME."""
+    click.echo(printable(f"Joined as {join_names(library, name, others)}"))
+
+
+@library.command()
+@click.argument("name")
+@library_option
+def separate(name: str, library: Library) -> None:
+    """Undo the joining of a name."""
+    separate_name(library, name)
+
+
+@library.command()
+@click.argument("folder", type=options.ANY_PATH)
+@click.option("--force", is_flag=True, help="Write into a folder that is not empty.")
+@library_option
+def export(folder: Path, force: bool, library: Library) -> None:
+    """Write each match as analysed SGF, and everything as library.jsonl."""
+    with options.progress_bar(len(match_ids(library)), "matches") as bar:
+        count = export_library(library, folder, force, bar.update)
+    click.echo(f"Wrote {plural(count, 'SGF file')} and library.jsonl to {folder}")
+
+
+@library.command()
+@_ids_argument
+@click.option("--all", "everything", is_flag=True, help="Empty the library.")
+@click.option("--yes", is_flag=True, help="Do not ask before emptying it.")
+@library_option
+def delete(ids: tuple[int, ...], everything: bool, yes: bool, library: Library) -> None:
+    """Delete matches by their numbers in `library list`, with their analysis and drills."""
+    if everything == bool(ids):
+        raise click.UsageError("give either the numbers of matches, or --all")
+    chosen = match_ids(library) if everything else list(dict.fromkeys(ids))
+    if everything and not yes:
+        click.confirm(f"Delete everything in {library.path}?", abort=True)
+    delete_matches(library, chosen)
+    if everything:
+        library.shrink()
+    click.echo(f"{len(chosen)} deleted")
+
+
+def _judge_all(judge: Judge, ids: Sequence[int], workers: int | None) -> None:
+    if not ids:
+        return
+    with open_pool(workers, None, judge.weights) as pool, options.progress_bar(len(ids), "matches") as bar:
+        bar.unit_scale = True
+        for match_id in ids:
+            judge.judge(match_id, pool, lambda share: bar.update(min(share, len(ids) - bar.n)))
+
+
+def _put_out(
+    columns: Sequence[str],
+    rows: Sequence[reports.Row],
+    table: Callable[[], str],
+    as_json: bool,
+    csv_file: Path | None,
+    force: bool,
+) -> None:
+    if csv_file == Path("-"):
+        if as_json:
+            raise click.UsageError("only one of --json and --csv can be printed; give --csv a file")
+        click.echo(reports.as_csv(columns, rows).removeprefix("\ufeff").encode(), nl=False)
+        return
+    if csv_file:
+        output = Output(csv_file, reports.is_library_csv, force)
+        with options.refusals_as_usage():
+            output.check([click.get_current_context().params["library"].path])
+        output.write(reports.as_csv(columns, rows))
+    if as_json:
+        click.echo("".join(json.dumps(row) + "\n" for row in rows), nl=False)
+    elif not csv_file:
+        click.echo(table())

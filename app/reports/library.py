@@ -1,0 +1,99 @@
+"""The library's answers as tables, JSON objects and CSV."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from defusedcsv import csv
+from tabulate import tabulate
+
+from barpoint.analysis.library.queries import Listed, Mistake, Standing
+from barpoint.analysis.ratings import Rating
+from barpoint.protocol.saving import begins_with
+
+from .plain import printable
+
+Row = dict[str, Any]
+
+is_library_csv = begins_with("\ufeff(player,(\\w+,)?matches,pr,|match,step,date,player,|id,date,player0,)".encode())
+
+
+def standing_row(standing: Standing, by: str) -> Row:
+    rating = standing.rating
+    return {
+        "player": rating.name,
+        **({} if by == "player" else {by: standing.group}),
+        "matches": len(standing.match_ids),
+        "pr": round(rating.overall.pr, 3),
+        "checker_pr": round(rating.checker.pr, 3),
+        "cube_pr": round(rating.cube.pr, 3),
+        "error_rate": round(rating.overall.error_rate, 3),
+        "loss": round(rating.overall.loss, 5),
+        "resignation_loss": round(rating.resignation_loss, 5),
+        "pr_decisions": rating.overall.pr_decisions,
+        "decisions": rating.overall.counted_decisions,
+        **{mark.replace(" ", "_"): count for mark, count in rating.marks.items()},
+        "luck": round(rating.luck, 5),
+        "grade": rating.grade,
+    }
+
+
+def standing_columns(by: str) -> list[str]:
+    return list(standing_row(Standing("", Rating("")), by))
+
+
+def mistake_row(mistake: Mistake) -> Row:
+    return mistake._asdict() | {"loss": round(mistake.loss, 5)}
+
+
+def as_csv(columns: Sequence[str], rows: Sequence[Row]) -> str:
+    writer = csv.DictWriter(text := io.StringIO(), columns)
+    writer.writeheader()
+    writer.writerows(rows)
+    # The byte-order mark tells Excel that this is UTF-8.
+    return "\ufeff" + text.getvalue()
+
+
+def standings_table(rows: Sequence[Row], by: str) -> str:
+    headings = {"player": "Player", by: by.capitalize(), "matches": "Matches", "pr": "PR", "checker_pr": "checker"}
+    headings |= {"cube_pr": "cube", "loss": "Lost", "decisions": "Decisions", "doubtful": "?!", "bad": "?"}
+    headings |= {"very_bad": "??", "luck": "Luck", "grade": "Grade"}
+    return _table(list(headings.values()), [[row[name] for name in headings] for row in rows], decimals=2)
+
+
+def mistakes_table(mistakes: Sequence[Mistake]) -> str:
+    rows = [
+        [m.loss, m.player, m.date, f"{m.match}/{m.game}/{m.move}", m.kind, m.dice, m.played, m.best, m.xgid]
+        for m in mistakes
+    ]
+    return _table(["Lost", "Player", "Date", "Match/game/move", "Kind", "Dice", "Played", "Best", "XGID"], rows, 3)
+
+
+def matches_table(matches: Sequence[Listed]) -> str:
+    def judged(match: Listed) -> str:
+        return f"{match.effort}, weights {match.weights}" if match.games_judged == match.games else "waiting"
+
+    rows = [
+        [
+            m.id,
+            m.date,
+            str(m.length or "money"),
+            m.player0,
+            m.pr0,
+            f"{m.score0}-{m.score1}",
+            m.player1,
+            m.pr1,
+            judged(m),
+        ]
+        for m in matches
+    ]
+    return _table(["Match", "Date", "Length", "Player", "PR", "Score", "Player", "PR", "Analysis"], rows, 2)
+
+
+def _table(headings: list[str], rows: list[list[Any]], decimals: int) -> str:
+    if not rows:
+        return "Nothing in the library fits."
+    cells = [[printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    # A name may look like a number.
+    words = [at for at, cell in enumerate(rows[0]) if isinstance(cell, str)]
+    return tabulate(cells, headings, "plain", floatfmt=f".{decimals}f", disable_numparse=words)

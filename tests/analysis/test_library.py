@@ -1,0 +1,135 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from match_files import mat, only_match, random_match, story
+
+from barpoint.analysis.kinds import Kind, kind_of
+from barpoint.analysis.library import queries
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.drills import drill_queue, record_answer
+from barpoint.analysis.library.judging import Judge
+from barpoint.analysis.library.matches import Outcome, add_match, delete_matches, match_ids, read_entry, read_verdict
+from barpoint.analysis.library.queries import Filters
+from barpoint.analysis.ratings import Rating
+from barpoint.analysis.review import review_match
+from barpoint.app.reports.records import verdict_object
+from barpoint.engine.effort import at_plies
+from barpoint.engine.errors import BarpointError
+from barpoint.engine.workers.pool import INLINE
+from barpoint.protocol.matchfiles.mat_writer import write_mat
+from barpoint.protocol.matchfiles.sgf_writer import write_sgf
+
+SESSION = random_match(1, beavers=True)
+NOW = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+@pytest.fixture
+def library(library_path):
+    return Library(library_path)
+
+
+@pytest.fixture
+def judge(library, engine):
+    return Judge(library, engine.weights, at_plies(0))
+
+
+def keep(library, judge, match):
+    added = add_match(library, match, "a.mat")
+    judge.judge(added.id, INLINE, lambda _: None)
+    return added
+
+
+@pytest.mark.parametrize("match", [SESSION, random_match(2, 5)])
+def test_moves_and_verdicts_come_back_as_they_went_in(library, judge, engine, match):
+    entry = read_entry(library, keep(library, judge, match).id)
+    direct = review_match(match, engine.weights, at_plies(0), INLINE, lambda _: None)
+    assert story(entry.match) == story(match) and write_sgf(entry.match) == write_sgf(match)
+    assert list(map(verdict_object, entry.verdicts)) == list(map(verdict_object, direct))
+    assert (entry.effort, entry.weights) == ("0-ply", judge.weights_name)
+
+
+def test_a_match_is_stored_once_whatever_its_format_seats_and_names(library):
+    add_match(library, SESSION, "a")
+    renamed = replace(SESSION, names=("BO", "ann"))
+    for text in (write_sgf(SESSION), write_mat(renamed, [1] * len(SESSION.games))):
+        assert add_match(library, only_match(text).match, "b") == (1, Outcome.KNOWN)
+    assert add_match(library, random_match(3), "c").outcome == Outcome.ADDED
+
+
+def test_short_games_that_begin_alike_are_different_matches(library):
+    resigned, longer = ["31: 8/5 6/5|", "Wins 1 point|"], ["31: 8/5 6/5|42: 8/4 6/4", "Wins 1 point|"]
+    texts = mat(resigned), mat(longer), mat(resigned, names=("Cy", "Di")), mat(resigned)
+    assert [add_match(library, only_match(text).match, "").id for text in texts] == [1, 2, 3, 1]
+
+
+def test_a_session_that_goes_on_has_only_its_new_games_judged(library, judge, engine):
+    keep(library, judge, replace(SESSION, games=SESSION.games[:2]))
+    assert add_match(library, SESSION, "") == (1, Outcome.EXTENDED) and read_entry(library, 1).games_judged == 2
+    judge.judge(1, INLINE, lambda _: None)
+    direct = review_match(SESSION, engine.weights, at_plies(0), INLINE, lambda _: None)
+    assert [(v.game, v.move, v.action) for v in read_entry(library, 1).verdicts] == [
+        (v.game, v.move, v.action) for v in direct
+    ]
+
+
+def test_an_analysis_is_dropped_if_its_match_changes_meanwhile(library, judge):
+    add_match(library, replace(SESSION, games=SESSION.games[:1]), "")
+    judge.judge(1, INLINE, lambda _: add_match(library, SESSION, ""))
+    assert judge.waiting() == [1] and not read_entry(library, 1).verdicts
+    judge.judge(1, INLINE, lambda _: delete_matches(library, match_ids(library)))
+    assert match_ids(library) == [] == queries.mistakes(library, Filters())
+
+
+def test_writers_that_start_together_store_each_match_once(library):
+    matches = [random_match(seed, 1) for seed in range(3)]
+    with ThreadPoolExecutor(6) as threads:
+        added = list(threads.map(lambda match: add_match(Library(library.path), match, ""), matches * 2))
+    assert len(match_ids(library)) == [each.outcome for each in added].count(Outcome.ADDED) == 3
+
+
+@pytest.mark.parametrize(
+    ("filters", "passes"),
+    [
+        ({}, lambda verdict: True),
+        ({"type": "cube"}, lambda verdict: verdict.hint.cube),
+        ({"kind": Kind.OPENING}, lambda verdict: kind_of(verdict.action.position.points) == Kind.OPENING),
+        ({"size": 0.12}, lambda verdict: (verdict.loss or 0) > 0.12),
+    ],
+)
+def test_queries_agree_with_the_verdicts(library, judge, filters, passes):
+    keep(library, judge, SESSION)
+    chosen = [verdict for verdict in read_entry(library, 1).verdicts if verdict.seat == 0 and passes(verdict)]
+    expected, asked = Rating("Ann").add(chosen), Filters(player="ann", opponent="Bo 2", **filters)
+    [found] = queries.standings(library, asked)
+    assert found.rating.overall.loss == pytest.approx(expected.overall.loss) and expected.overall.loss > 0
+    assert found.rating.marks == expected.marks
+    assert "size" in filters or found.rating.cube.pr == pytest.approx(expected.cube.pr)
+    losses = [mistake.loss for mistake in queries.mistakes(library, asked)]
+    assert losses == sorted((verdict.loss for verdict in chosen if verdict.mark), reverse=True)
+
+
+def test_a_missed_drill_comes_back_sooner_than_a_solved_one(library, judge):
+    keep(library, judge, SESSION)
+    ann = Filters(player="Ann")
+    missed = drill_queue(library, ann, NOW).first
+    soon = record_answer(library, read_verdict(library, *missed), NOW)
+    solved = drill_queue(library, ann, NOW).first
+    late = record_answer(library, replace(read_verdict(library, *solved), loss=0.0), NOW)
+    assert soon < NOW + timedelta(hours=1) < late and missed != solved
+    queue = drill_queue(library, ann, soon)
+    assert (queue.first, queue.due, queue.later) == (missed, 1, 1)
+
+
+@pytest.mark.parametrize("change", ["PRAGMA user_version = 2", "PRAGMA application_id = 0"])
+def test_a_newer_or_foreign_database_is_left_alone(library, change):
+    add_match(library, SESSION, "")
+    with closing(sqlite3.connect(library.path)) as database:
+        database.execute(change)
+    before = library.path.read_bytes()
+    with pytest.raises(BarpointError, match=r"upgrade|other program"):
+        add_match(library, random_match(3), "")
+    assert library.path.read_bytes() == before

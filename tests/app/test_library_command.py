@@ -1,0 +1,99 @@
+import csv
+import json
+from dataclasses import replace
+
+import pytest
+from match_files import random_match
+from support import run, run_json, started, wait_until
+
+from barpoint.engine.rules.game import Details
+from barpoint.protocol.matchfiles.mat_writer import write_mat
+
+QUICK = ("--plies", 0, "--workers", 1)
+ODD_NAME = "=1+1'); DROP TABLE matches --"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    people = [("Ann", "007", "2024-03-31"), ("ann_b", ODD_NAME, "2025-01-02")]
+    for seed, (*names, day) in enumerate(people):
+        match = replace(random_match(seed, 3), names=tuple(names), details=Details(date=day))
+        (tmp_path / f"{seed}.mat").write_text(write_mat(match))
+    return tmp_path
+
+
+def library(*arguments, **options):
+    return run("library", *arguments, **options)
+
+
+def test_stats_are_those_of_analyse_and_names_can_be_joined(folder):
+    assert "2 added" in library("add", folder, *QUICK).stdout and "2 already" in library("add", folder, *QUICK).stdout
+    [report] = run_json("analyse", folder / "0.mat", *QUICK)
+    [ann] = run_json("library", "stats", "--player", "ANN")
+    assert (ann["pr"], ann["decisions"]) == (report["players"][0]["pr"], report["players"][0]["decisions"])
+
+    library("join", "Ann", "ann_b")
+    months = run_json("library", "stats", "--player", "ann_b", "--by", "month")
+    assert [(row["player"], row["month"]) for row in months] == [("Ann", "2024-03"), ("Ann", "2025-01")]
+    assert run_json("library", "stats", "--player", "Ann", "--until", "2024-03") == [ann]
+    assert {row["player"] for row in run_json("library", "mistakes", "--opponent", ODD_NAME)} == {"Ann"}
+    library("separate", "ann_b")
+    assert run_json("library", "stats", "--player", "Ann") == [ann]
+
+
+@pytest.mark.parametrize("command", ["list", "stats", "mistakes"])
+def test_names_stay_text_in_tables_and_csv(folder, command):
+    library("add", folder, *QUICK)
+    assert " 007 " in " " + library(command, "--since", 2024, "--until", 2024).stdout.replace("\n", " ")
+    for _ in range(2):
+        assert library(command, "--csv", folder / "out.csv").exit_code == 0
+    cells = {cell for row in csv.reader(library(command, "--csv").stdout.splitlines()) for cell in row}
+    assert "'" + ODD_NAME in cells and ODD_NAME not in cells
+    assert library(command, "--csv", folder / "0.mat").exit_code == 2
+
+
+def test_an_export_can_be_added_again_and_deleting_leaves_nothing(folder, library_path):
+    library("add", folder, *QUICK)
+    before = run_json("library", "stats")
+    library("export", folder / "out")
+    head, *matches = map(json.loads, (folder / "out" / "library.jsonl").read_text("utf-8").splitlines())
+    assert head["format_version"] == 1 and [match["moves"]["names"][0] for match in matches] == ["Ann", "ann_b"]
+    assert library("export", folder).exit_code == 1
+
+    assert library("delete", 1, 3).exit_code == 1 and library("delete", "--all", stdin="n\n").exit_code == 1
+    assert len(run_json("library", "list")) == 2
+    library("delete", "--all", "--yes")
+    assert run_json("library", "list") == [] and b"ann_b" not in library_path.read_bytes()
+    assert library("add", folder / "out", *QUICK).exit_code == 0 and run_json("library", "stats") == before
+
+
+def test_a_killed_run_keeps_its_matches_and_the_next_finishes_them(folder):
+    with started("library", "add", folder, "--effort", "deepest", "--workers", 1):
+        wait_until(lambda: len(run_json("library", "list")) == 2)
+    assert "waiting" in library("list").stdout
+    assert library("analyse", *QUICK).stdout == "2 analysed at 0-ply\n"
+    assert library("analyse", *QUICK).stdout == "0 analysed at 0-ply\n"
+    library("analyse", 1, "--plies", 1, "--workers", 1)
+    assert [row["effort"] for row in run_json("library", "list")] == ["0-ply", "1-ply"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["stats", "--player", "Zed"], "no player 'Zed'"),
+        (["stats", "--since", "01/02/2024"], "such as 2024-03-01"),
+        (["stats", "--until", "2024-13"], "month"),
+        (["mistakes", "--kind", "endgame"], "the kinds are"),
+        (["mistakes", "--size", "0.001"], "from 0.03 up"),
+        (["analyse", 7], "no match 7"),
+        (["list", "--library", __file__], "not a database"),
+    ],
+)
+def test_bad_questions_get_a_reason_and_make_no_file(library_path, arguments, message):
+    result = library(*arguments)
+    assert result.exit_code and message in result.output and not library_path.exists()
+
+
+def test_the_benchmark_runs_every_query():
+    [result] = run_json("bench", "library", "--matches", 4, "--repeats", 1)
+    assert {"stats", "mistakes", "next drill"} < result["seconds"].keys()

@@ -1,7 +1,7 @@
 """The words that every report uses for a decision."""
 
 from barpoint.engine.hints import Hint
-from barpoint.engine.rules.game import Act
+from barpoint.engine.rules.game import Act, Action
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_text import GAME_SIZES, cube_answer, cube_verdict, resignation_answer
 
@@ -12,6 +12,10 @@ def choice_made(verdict: Verdict) -> str:
     action = verdict.action
     if offer := action.position.resignation:
         return f"{action.act} a {GAME_SIZES[offer.size]}"
+    return action_text(action)
+
+
+def action_text(action: Action) -> str:
     if action.act != Act.PLAY:
         return "no double" if action.act == Act.ROLL else action.act.value
     return "not rated" if action.board is None else write_play(action.path) or "no play"
@@ -27,10 +31,7 @@ def decision_name(verdict: Verdict) -> str:
 def best_choice(verdict: Verdict) -> str:
     if verdict.is_resignation:
         return "play on" if verdict.loss else choice_made(verdict)
-    cube = verdict.hint.cube
-    if cube is None:
-        return advice(verdict.hint)
-    return cube_answer(cube) if verdict.action.position.doubled else "double" if cube.double else "no double"
+    return action_text(verdict.hint.best_action())
 
 
 def advice(hint: Hint) -> str:

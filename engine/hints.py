@@ -9,8 +9,10 @@ import numpy as np
 
 from barpoint.engine.cube.stakes import Stake
 from barpoint.engine.rules.board import WIDTH, Boards
+from barpoint.engine.rules.game import Act, Action
 from barpoint.engine.rules.plays import Hop, Paths, hops_of
 from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.rules.turn import turned
 
 from .arrays import Floats, Ints
 
@@ -164,6 +166,20 @@ class Hint:
     resignation: ResignationAnswer | None = None  # `plays` and `cube` then say how the game would go on
     effort: str = ""  # its name
     confidence: float | None = None  # that the first choice is the best; from the effort `deep` up
+
+    def loss_of(self, play: RankedPlay) -> float:
+        return max(self.plays[0].equity - play.equity, 0.0)
+
+    def best_action(self, may_beaver: bool = True) -> Action:
+        """In the game itself, once any resignation has been turned down."""
+        position, cube = self.position, self.cube
+        if self.plays:
+            return Action(position, Act.PLAY, self.plays[0].board, self.plays[0].path)
+        if position.dice:
+            return Action(position, Act.PLAY, turned(position.board))
+        if cube and position.doubled:
+            return Action(position, Act.BEAVER if cube.beaver and may_beaver else Act.TAKE if cube.take else Act.PASS)
+        return Action(position, Act.DOUBLE if cube and cube.double else Act.ROLL)
 
     def led_by(self, plays: tuple[RankedPlay, ...]) -> "Hint":
         first = plays[0]

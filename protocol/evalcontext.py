@@ -1,22 +1,22 @@
 """gnubg's settings for a search, which its shell and its socket share, in terms of barpoint's engine."""
 
 import math
-import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from barpoint.engine.cube.stakes import equity_of, payoffs, stake_of
-from barpoint.engine.effort import KEEP_ALL, Effort, Filter
+from barpoint.engine.effort import BEST_SKILL, KEEP_ALL, WORST_SKILL, Effort, Filter, at_skill
 from barpoint.engine.engine import Engine
-from barpoint.engine.hints import Hint, Probabilities, RankedPlay
+from barpoint.engine.hints import Hint, Probabilities
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
+from barpoint.engine.rules.game import Action
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.efforts import depth_of, effort_at_depth
 
 SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 
-# Of the noise, for each of the five probabilities.
-_NOISE_SHARES = (1, 0.25, 0.01, 0.25, 0.01)
+# gnubg's checker PR at 0-ply rises in step with its noise.
+_PR_BY_NOISE = 460
 # gnubg adds noise at the leaves, so each ply averages it over the rolls.
 _NOISE_LEFT_BY_A_PLY = math.hypot(*EXACT_ROLL_CHANCES)
 
@@ -37,7 +37,7 @@ class EvalContext:
     cubeful: bool = True
     prune: bool = True
     noise: float = 0.0
-    deterministic: bool = True
+    deterministic: bool = True  # only for reports: a skill always repeats its errors
     filters: Mapping[tuple[int, int], MoveFilter] = field(default_factory=dict)  # by search depth and stage
     preset: Effort | None = None  # from the command line; it stands in for `plies` until that is set
 
@@ -47,8 +47,10 @@ class EvalContext:
 
     @property
     def effort(self) -> Effort:
-        """Keeps barpoint's own filters unless some have been set for this depth."""
+        """Noise stands for a skill. barpoint's own filters hold unless some have been set for this depth."""
         effort = self.preset or effort_at_depth(self.plies)
+        if (rating := _PR_BY_NOISE * self.noise * _NOISE_LEFT_BY_A_PLY**self.plies) >= BEST_SKILL:
+            return at_skill(min(rating, WORST_SKILL))
         if not effort.is_plain:
             return effort
         filters = list(effort.filters)
@@ -60,37 +62,19 @@ class EvalContext:
 
     def hint(self, engine: Engine, position: Position, top: int = 0, choice_only: bool = False) -> Hint:
         effort = self.effort.choosing() if choice_only else self.effort
-        hint = engine.hint(position, top=0 if self.noise else top, cubeless=not self.cubeful, effort=effort)
-        if not self.noise:
-            return hint
-        if not hint.plays:
-            return self._blur_position(hint)
-        plays = sorted((self._blur_play(position, play) for play in hint.plays), key=lambda p: (-p.plies, -p.equity))
-        best = plays[0]
-        return replace(hint, plays=tuple(plays[: top or None]), equity=best.equity, probabilities=best.probabilities)
+        hint = engine.hint(position, top=top, cubeless=not self.cubeful, effort=effort)
+        return _labelled(hint, effort, self.plies)
 
-    def _blur_play(self, position: Position, play: RankedPlay) -> RankedPlay:
-        chances, shift = self._blur(position, play.board, play.probabilities, play.plies)
-        return play._replace(probabilities=chances, equity=play.equity + shift)
+    def action(self, engine: Engine, position: Position) -> Action:
+        return self.hint(engine, position, 1, choice_only=True).best_action()
 
-    def _blur_position(self, hint: Hint) -> Hint:
-        chances, shift = self._blur(hint.position, hint.position.board, hint.probabilities, hint.plies)
-        if not (cube := hint.cube):
-            return replace(hint, probabilities=chances, equity=hint.equity + shift)
-        cube = replace(cube, no_double=cube.no_double + shift, double_take=cube.double_take + 2 * shift)
-        equity = cube.doubled if hint.position.doubled else cube.equity
-        return replace(hint, probabilities=chances, cube=cube, equity=equity)
 
-    def _blur(self, position: Position, board: bytes, exact: Probabilities, plies: int) -> tuple[Probabilities, float]:
-        """The noisy chances, and what they add to the equity. What is certain stays so."""
-        rng, spread = random.Random(board if self.deterministic else None), self.noise * _NOISE_LEFT_BY_A_PLY**plies
-        win, gammon, backgammon, lose_gammon, lose_backgammon = (
-            min(max(rng.gauss(chance, spread * share), 0), 1) if 0 < chance < 1 else chance
-            for chance, share in zip(exact, _NOISE_SHARES, strict=True)
-        )
-        gammon, lose_gammon = min(gammon, win), min(lose_gammon, 1 - win)
-        noisy = Probabilities(win, gammon, min(backgammon, gammon), lose_gammon, min(lose_backgammon, lose_gammon))
-        return noisy, cubeless_equity(position, noisy) - cubeless_equity(position, exact)
+def _labelled(hint: Hint, effort: Effort, plies: int) -> Hint:
+    """What has reached the judges is reported at the depth that was asked for, which stands for them."""
+    if not effort.judges:
+        return hint
+    plays = tuple(play._replace(plies=plies) if play.plies >= effort.plies else play for play in hint.plays)
+    return replace(hint, plies=plies, plays=plays)
 
 
 def cubeless_equity(position: Position, chances: Probabilities) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
@@ -10,6 +11,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.plays import Paths, hops_of, without_heights
+from barpoint.engine.rules.position import Position
 from barpoint.engine.rules.turn import legal_results, move_checkers, turned
 
 Step = tuple[int, int]
@@ -89,6 +91,17 @@ def find_play(board: bytes, dice: Dice, text: str) -> tuple[bytes, int]:
     if not routes:
         raise InputError(f"{text.strip() or 'not moving'} is not a legal play of {dice[0]}{dice[1]}")
     return routes[0]
+
+
+def results_of(position: Position, plays: Sequence[str]) -> list[bytes]:
+    """Of the plays that a user names."""
+    if not plays:
+        return []
+    if not position.dice:
+        raise InputError("a play needs dice")
+    if position.resignation:
+        raise InputError("no play can be made while a resignation is on offer")
+    return list(dict.fromkeys(find_play(position.board, position.dice, play)[0] for play in plays))
 
 
 def _net_flow(steps: list[Step]) -> Counter[int]:

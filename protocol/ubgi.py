@@ -9,6 +9,7 @@ from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.game import Act
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.efforts import DIALECT_PLIES, depth_of, effort_at_depth
 from barpoint.protocol.ids.pasted import read_dice, read_position
@@ -117,7 +118,7 @@ class UbgiSession:
             "game.variant": "enum backgammon {}",
             "engine.ply": f"int 1..{len(DIALECT_PLIES)} {{}} 1 is the bare network, 5 is deep, and more is deepest",
             "engine.threads": "int 1..256 {} !",
-            "engine.seed": "int * {} ! the search uses no randomness",
+            "engine.seed": "int * {} ! a search always repeats",
         }
         return [f"key {key} {kind.format(self._defaults[key])}" for key, kind in kinds.items()]
 
@@ -183,10 +184,8 @@ class UbgiSession:
 
     def _best_cube(self, effort: Effort) -> str:
         position = replace(self._current(), dice=None)
-        cube = None if self._cubeless else self._engine.hint(position, effort=effort).cube
-        if cube and position.doubled:
-            return "take" if cube.take else "pass"
-        return "double" if cube and cube.double else "nodouble"
+        act = Act.ROLL if self._cubeless else self._engine.choose([position], effort)[0].act
+        return "nodouble" if act == Act.ROLL else act.value
 
 
 def _parse(pattern: re.Pattern[str], arguments: list[str], expected: str) -> re.Match[str]:

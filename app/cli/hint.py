@@ -1,28 +1,38 @@
 """`barpoint hint`."""
 
 import gc
+import json
 import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.effort import Effort
+from barpoint.engine.engine import Progress
 from barpoint.engine.errors import InputError
+from barpoint.engine.hints import Hint
+from barpoint.protocol.efforts import for_comparing, for_rating
 from barpoint.protocol.ids.overrides import Overrides
-from barpoint.protocol.output.hint_json import error_line, hint_lines
+from barpoint.protocol.notation import results_of
+from barpoint.protocol.output.hint_json import error_line, hint_object
 from barpoint.protocol.output.hint_text import hint_table
 from barpoint.protocol.output.score_table import at_every_score, score_table
 
 from . import options
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# A search that is expected to take this long shows its progress.
+_LONG_SECONDS = 0.2
 
 
 @click.command(cls=options.PositionCommand, context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="[POSITION [DICE]]")
 @options.effort_options(skill=True)
 @click.option("--top", type=click.IntRange(0, 10**6), default=5, help="Plays to list; 0 lists them all.")
+@click.option("--play", "plays", multiple=True, metavar="MOVE", help="Say what this play loses; may be repeated.")
 @options.cubeless_option
 @click.option(
     "--scores",
@@ -39,6 +49,7 @@ def hint(
     words: tuple[str, ...],
     effort: Effort,
     top: int,
+    plays: tuple[str, ...],
     cubeless: bool,
     scores: int | None,
     overrides: Overrides,
@@ -49,10 +60,13 @@ def hint(
     """Give the best plays or the cube action.
 
     POSITION is a Position ID, a GNUBG ID, an XGID, an OGID, Snowie's text or a file with one position. Without one,
-    positions are read from stdin, one a line, and each gets one line in reply.
+    positions are read from stdin, one a line, and each gets one line in reply. Ctrl-C in a deep search prints what
+    is known so far.
     """
     if scores and (cubeless or not words):
         raise click.UsageError("--scores needs a POSITION, and the cube")
+    if plays and not words:
+        raise click.UsageError("--play needs a POSITION")
     if not words:
         from barpoint.protocol.pipe.answers import HintPipe
 
@@ -66,12 +80,38 @@ def hint(
     try:
         position = options.position_from(words, overrides)
         positions = list(at_every_score(position, scores)) if scores else [position]
-        hints = options.load_engine(weights, threads).hints(positions, top=top, cubeless=cubeless, effort=effort)
+        if named := results_of(position, plays):
+            effort = for_rating(effort)
+        # A table of scores shows only the best play.
+        effort = effort if scores and not as_json else for_comparing(effort, top)
+        steps = options.load_engine(weights, threads).search(positions, effort, top, cubeless, [named] * len(positions))
+        hints, interrupted = _follow(steps, shows_progress=len(positions) * effort.cost >= _LONG_SECONDS)
     except InputError as error:
         if as_json:
             click.echo(error_line(str(error), 1))
         raise
     if as_json:
-        click.echo("\n".join(hint_lines(hints, [1] * len(hints))))
+        ending = {"interrupted": True} if interrupted else {}
+        click.echo("\n".join(json.dumps({"line": 1} | hint_object(each, named) | ending) for each in hints))
     else:
-        click.echo(score_table(hints) if scores else hint_table(hints[0]))
+        click.echo(
+            (score_table(hints, named) if scores else hint_table(hints[0], named)) + "\nInterrupted." * interrupted
+        )
+    if interrupted:
+        sys.exit(options.INTERRUPTED)
+
+
+def _follow(steps: Iterator[Progress], shows_progress: bool) -> tuple[list[Hint], bool]:
+    """The latest hints, and whether Ctrl-C cut the search short."""
+    hints: list[Hint] = []
+    try:
+        with options.share_bar("Searching") if shows_progress else nullcontext() as bar:
+            for step in steps:
+                hints = step.hints
+                if bar is not None:
+                    bar.update(step.done - bar.n)
+    except KeyboardInterrupt:
+        if not hints:
+            raise
+        return hints, True
+    return hints, False

@@ -160,3 +160,10 @@ def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":
     from tqdm import tqdm
 
     return tqdm(total=total, initial=initial, unit=f" {unit}", disable=None, leave=False, smoothing=0.05)
+
+
+def share_bar(title: str) -> "tqdm[NoReturn]":
+    """The same for work that goes from 0 to 1, and may end early."""
+    from tqdm import tqdm
+
+    return tqdm(total=1, desc=title, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False, miniters=0)

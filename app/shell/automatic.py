@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from barpoint.engine.hints import ResignationAnswer
+from barpoint.engine.rules.game import Act
 from barpoint.engine.rules.position import Decision, Resignation
-from barpoint.engine.rules.turn import turned
 from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.output.diagram import plural
 
@@ -69,9 +69,9 @@ def computer_turn(session: Session) -> None:
     else:
         if not table.position.dice:
             turns.roll(session)
-        position, context = session.question(), session.settings.players[table.turn].chequerplay
-        plays = context.hint(session.engine, position, 1, choice_only=True).plays
-        turns.play_for(session, *((plays[0].board, plays[0].path) if plays else (turned(position.board), 0)))
+        play = session.settings.players[table.turn].chequerplay.action(session.engine, session.question())
+        assert play.board
+        turns.play_for(session, play.board, play.path)
 
 
 def weigh_resignation(session: Session, context: EvalContext) -> ResignationAnswer:
@@ -98,21 +98,19 @@ def _certain_loss(session: Session) -> int:
 
 
 def _wants_to_double(session: Session) -> bool:
-    if session.table.position.decision != Decision.DOUBLE:
-        return False
-    cube = _cube_context(session).hint(session.engine, session.question()).cube
-    return bool(cube and cube.double)
+    return session.table.position.decision == Decision.DOUBLE and _cube_act(session) == Act.DOUBLE
 
 
 def _answer_double(session: Session) -> None:
     table = session.table
     # Whatever was worth doubling or beavering is worth playing on.
-    cube = None if table.beavers else _cube_context(session).hint(session.engine, session.question()).cube
-    if cube and cube.beaver and 4 * table.position.cube < table.position.cube_limit:
+    answer = Act.TAKE if table.beavers else _cube_act(session)
+    if answer == Act.BEAVER and 4 * table.position.cube < table.position.cube_limit:
         turns.beaver(session)
     else:
-        (turns.drop if cube and not cube.take else turns.take)(session)
+        (turns.drop if answer == Act.PASS else turns.take)(session)
 
 
-def _cube_context(session: Session) -> EvalContext:
-    return replace(session.settings.players[session.table.turn].cubedecision, cubeful=True)
+def _cube_act(session: Session) -> Act:
+    context = replace(session.settings.players[session.table.turn].cubedecision, cubeful=True)
+    return context.action(session.engine, session.question()).act

@@ -13,7 +13,7 @@ from barpoint.protocol.output.hint_text import cube_verdict
 
 # By plies and noise.
 _LEVELS = {(0, 0.06): "beginner", (0, 0.05): "casual play", (0, 0.04): "intermediate", (0, 0.015): "advanced"}
-_LEVELS |= {(0, 0): "expert", (2, 0): "world class", (3, 0): "grandmaster"}
+_LEVELS |= {(0, 0): "expert", (2, 0): "world class", (3, 0): "grandmaster", (4, 0): "4ply"}
 
 
 @dataclass(frozen=True)

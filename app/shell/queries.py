@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from barpoint.engine.effort import MAX_PLIES
 from barpoint.engine.rules.position import Decision
 
 from .automatic import weigh_resignation
@@ -42,7 +43,9 @@ def _hint(session: Session, call: Call) -> str:
 def _eval(session: Session, call: Call) -> str:
     table, context = table_in_question(session, call), session.settings.hints.cubedecision
     unrolled = table.changed(dice=None, doubled=False).asked_for_hint(session.settings.beavers > 0)
-    depths = [replace(context, plies=plies, cubeful=True) for plies in range(context.plies + 1)]
+    # Of the depths that stand for efforts, only the one that is set.
+    shallower = range(min(context.plies, MAX_PLIES + 1))
+    depths = [replace(context, plies=plies, cubeful=True, noise=0) for plies in (*shallower, context.plies)]
     return session.settings.layout.evaluations(table.gnubg_id, [each.hint(session.engine, unrolled) for each in depths])
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from barpoint.engine.effort import MAX_PLIES
+from barpoint.protocol.efforts import DIALECT_PLIES
 from barpoint.protocol.evalcontext import EvalContext, MoveFilter
 
-from .commands import INTEGER, REAL, Call, Commands
+from .commands import REAL, Call, Commands
 from .players import seats_named
 from .refusals import Refusal, Unsupported
 from .session import Searches, Session
@@ -52,9 +52,7 @@ def _set_search(session: Session, call: Call) -> None:
 
 def _changed(context: EvalContext, call: Call) -> tuple[EvalContext, str]:
     if call.keyword == "plies":
-        if INTEGER.fullmatch(call.word) and int(call.word) > MAX_PLIES:
-            raise Refusal(f"{Unsupported(call.command, call.word)} It searches 0 to {MAX_PLIES} plies.")
-        plies = call.number(range(MAX_PLIES + 1), "a number of plies")
+        plies = call.number(DIALECT_PLIES, "a number of plies")
         return replace(context, plies=plies), f"use {plies} ply evaluation"
     if call.keyword == "noise":
         noise = call.real("a valid amount of noise")

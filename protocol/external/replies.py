@@ -8,6 +8,8 @@ from typing import Any
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, payoffs, stake_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.game import Act
+from barpoint.engine.rules.plays import hops_of
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.evalcontext import SWITCHES, EvalContext
 from barpoint.protocol.notation import write_hops
@@ -111,10 +113,8 @@ def _decide(engine: Engine, position: Position, options: ExternalSettings) -> st
         stake = stake_of(position, not context.cubeful)
         resigned = equity_of(stake, payoffs(stake)[2 + options.resignation])
         return "accept" if resigned <= context.hint(engine, position, 1).equity + 1e-4 else "reject"
-    hint = context.hint(engine, position, 1, choice_only=True)
-    if position.dice:
+    action = context.action(engine, position)
+    if action.act == Act.PLAY:
         # gnubg's server ends a play of fewer than four steps with a space.
-        return write_hops(hint.plays[0].path) + " " * (len(hint.plays[0].hops) < 4) if hint.plays else ""
-    if hint.cube and position.doubled:
-        return "beaver" if hint.cube.beaver else "take" if hint.cube.take else "drop"
-    return "double" if hint.cube and hint.cube.double else "roll"
+        return write_hops(action.path) + " " * (0 < len(hops_of(action.path)) < 4)
+    return "drop" if action.act == Act.PASS else action.act.value

@@ -1,7 +1,7 @@
 """Hints as JSON."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -24,8 +24,13 @@ _BLANK_PROBABILITIES = "{" + ", ".join(f'"{name}": {_ZERO}' for name in Probabil
 _PROBABILITY_OFFSETS = [at for at in range(len(_BLANK_PROBABILITIES)) if _BLANK_PROBABILITIES.startswith(_ZERO, at)]
 
 
-def hint_object(hint: Hint) -> dict[str, Any]:
-    return _hint_objects([hint])[0]
+def hint_object(hint: Hint, named: Collection[bytes] = ()) -> dict[str, Any]:
+    """The plays that lead to the `named` boards get their `loss`."""
+    [fields] = _hint_objects([hint])
+    for play, listed in zip(hint.plays, fields.get("plays", ()), strict=False):
+        if play.board in named:
+            listed["loss"] = round(hint.loss_of(play), _DECIMALS)
+    return fields
 
 
 def hint_lines(hints: Sequence[Hint], lines: Iterable[int]) -> list[str]:

@@ -1,8 +1,9 @@
 """Hints for people to read in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from barpoint.engine.effort import EFFORTS
 from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities, ResignationAnswer
 from barpoint.engine.rules.position import Decision, Position, stack_boards
 from barpoint.engine.search.confidence import TOO_CLOSE
@@ -48,7 +49,8 @@ def describe_stakes(position: Position) -> str:
     return ", ".join([*parts, "no cube" if position.cube_limit == 1 == position.cube else cube])
 
 
-def hint_table(hint: Hint) -> str:
+def hint_table(hint: Hint, named: Collection[bytes] = ()) -> str:
+    """It ends with what each play that leads to one of the `named` boards loses."""
     position = hint.position
     lines = [f"{gnubg_id(position)}  {describe_stakes(position)}{'' if hint.cubeful else '; cubeless equities'}"]
     if hint.resignation:
@@ -61,6 +63,12 @@ def hint_table(hint: Hint) -> str:
         lines += [f"{_no_choice(hint)}. Equity {hint.equity:+.3f} at {hint.plies}-ply.", *_chance_rows(hint)]
     if sureness := _sureness(hint):
         lines.append(f"Effort {sureness}.")
+    elif hint.effort and hint.effort not in EFFORTS:
+        lines.append(f"At {hint.effort}, which errs on purpose.")
+    for play in hint.plays:
+        if play.board in named:
+            verdict = "is the best play" if play is hint.plays[0] else f"loses {hint.loss_of(play):.3f}"
+            lines.append(f"{write_play(play.path)} {verdict}.")
     return "\n".join(lines)
 
 

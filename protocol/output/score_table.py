@@ -1,11 +1,11 @@
 """The best play or the cube action for one board at every match score."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.position import Position
+from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.notation import write_play
 
 _CUBE_LEGEND = "D double, N no double, G too good; /T take, /P pass; - dead cube. 1-away is post-Crawford."
@@ -18,18 +18,29 @@ def at_every_score(position: Position, farthest: int) -> Iterator[Position]:
             yield replace(in_match, score=(opposing, own) if position.player else (own, opposing))
 
 
-def score_table(hints: list[Hint]) -> str:
+def score_table(hints: list[Hint], named: Collection[bytes] = ()) -> str:
+    """Each play that leads to one of the `named` boards gets a table of what it loses."""
     plays = list(dict.fromkeys(_best_play(hint) for hint in hints if hint.position.dice))
-
-    def cell(hint: Hint) -> str:
-        return _letter(plays.index(_best_play(hint))) if plays else _cube_cell(hint)
-
-    rows = groupby(hints, lambda hint: hint.position.away(hint.position.player))
-    body = [f"{away:2}-away" + "".join(f"{cell(hint):>5}" for hint in row) for away, row in rows]
-    heading = " " * 7 + "".join(f"{away:5}" for away in range(1, len(body) + 1))
+    cells = [_letter(plays.index(_best_play(hint))) if plays else _cube_cell(hint) for hint in hints]
+    unsure = [hint.confidence is not None and hint.confidence < TOO_CLOSE for hint in hints]
     key = [*(f"{_letter(number)}: {play}" for number, play in enumerate(plays)), "1-away is post-Crawford."]
-    title = "Rows: the side on roll. Columns: the points that the opponent needs."
-    return "\n".join([title, heading, *body, *(key if plays else [_CUBE_LEGEND])])
+    lines = [
+        "Rows: the side on roll. Columns: the points that the opponent needs.",
+        *_grid(hints, [cell + "?" * doubt for cell, doubt in zip(cells, unsure, strict=True)], 5),
+        *(key if plays else [_CUBE_LEGEND]),
+        *["? too close to call."] * any(unsure),
+    ]
+    for board, path in ((play.board, play.path) for play in hints[0].plays if play.board in named):
+        losses = [f"{hint.loss_of(play):.3f}" for hint in hints for play in hint.plays if play.board == board]
+        lines += ["", f"What {write_play(path)} loses:", *_grid(hints, losses, 7)]
+    return "\n".join(lines)
+
+
+def _grid(hints: list[Hint], cells: list[str], width: int) -> list[str]:
+    aways = range(1, hints[0].position.match_length + 1)
+    rows = [cells[first : first + len(aways)] for first in range(0, len(cells), len(aways))]
+    body = [f"{away:2}-away" + "".join(cell.rjust(width) for cell in row) for away, row in enumerate(rows, 1)]
+    return [" " * 7 + "".join(f"{away:{width}}" for away in aways), *body]
 
 
 def _letter(number: int) -> str:

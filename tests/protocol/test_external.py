@@ -1,6 +1,5 @@
 import re
 import socket
-import statistics
 import threading
 from dataclasses import replace
 
@@ -8,6 +7,8 @@ import pytest
 from support import RACE, START, gnubg_script, started, wait_until
 
 from barpoint.bench.players.gnubg import Gnubg
+from barpoint.protocol.efforts import DEFAULT_EFFORT
+from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.external import server as external_server
 from barpoint.protocol.external.fibs import board_line, read_board_line
 from barpoint.protocol.external.replies import ExternalSettings, external_reply
@@ -112,11 +113,15 @@ def test_the_last_word_on_the_cube_counts(engine, options, equity):
     assert evaluation(engine, last_roll, options) == pytest.approx([0.75, 0, 0, 0, 0, equity], abs=1e-4)
 
 
-def test_noise_has_the_spread_that_is_asked_for(engine):
-    exact = evaluation(engine, START, "")
-    assert exact != evaluation(engine, START, "noise 400") == evaluation(engine, START, "noise .04 deterministic")
-    wins = [evaluation(engine, START, "noise 0.04 deterministic off")[0] for _ in range(300)]
-    assert (statistics.mean(wins), statistics.stdev(wins)) == pytest.approx((exact[0], 0.04), abs=0.015)
+def test_noise_plays_as_a_skill_does(engine, positions):
+    asked = [position for position in positions if position.match_length][:40]
+
+    def replies(options, effort=DEFAULT_EFFORT):
+        settings = ExternalSettings(EvalContext.asking_for(effort, cubeful=True))
+        return [external_reply(engine, settings, f"{board_line(each, ('a', 'b'))} {options}") for each in asked]
+
+    at_its_rating = replies("", EvalContext(plies=0, noise=0.04).effort)
+    assert replies("plies 0 noise 400") == replies("plies 0 noise .04") == at_its_rating != replies("plies 0")
 
 
 def test_stalled_and_rude_clients_harm_no_other():

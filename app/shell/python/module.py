@@ -150,8 +150,7 @@ class _Functions:
             raise InputError("the dice have not been rolled")
         position = self._question(board, cube, dice=(max(dice), min(dice)))
         search = shapes.read_context(self._session.settings.hints.chequerplay, context, filters)
-        plays = search.hint(self._session.engine, position, 1, choice_only=True).plays
-        return tuple(chain(*shapes.steps_of(plays[0].path))) if plays else ()
+        return tuple(chain(*shapes.steps_of(search.action(self._session.engine, position).path)))
 
     def evaluate(
         self, board: Board | None = None, cube: Fields | None = None, context: Fields | None = None

@@ -52,6 +52,15 @@ class Weights:
     networks: dict[str, Network]  # by role
     training: dict[str, Any] = field(default_factory=dict)  # how these weights came about
 
+    @property
+    def fingerprint(self) -> str:
+        """Tells which weights a stored result came from."""
+        digest = hashlib.sha256()
+        for _, network in sorted(self.networks.items()):
+            for layer in network.layers:
+                digest.update(layer.weight.tobytes() + layer.bias.tobytes())
+        return digest.hexdigest()[:12]
+
 
 def layer_shapes(role: str, inputs: str, hidden: tuple[int, ...]) -> list[tuple[int, int]]:
     sizes = [ROLES[role].input_sizes[inputs], *hidden, ROLES[role].outputs]

@@ -6,7 +6,7 @@ from functools import partial
 
 from barpoint.engine.batches import batches, positions_in
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
-from barpoint.engine.effort import Effort
+from barpoint.engine.effort import DEEP, Effort, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import CubeAction, Hint, RankedPlay, ResignationAnswer
@@ -16,6 +16,11 @@ from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
 PLAYS_KEPT = 5
+_FIRST_LOOK, _SECOND_LOOK = at_plies(2), replace(DEEP, thorough=True)
+# Of a bad mistake only the size is in doubt. The rollouts alone settle that, in half the time.
+_SECOND_LOOK_IF_BAD = replace(_SECOND_LOOK, judges=tuple(each for each in DEEP.judges if each.trials))
+# For reviews only: the first look at everything, and the second before any mistake is marked.
+TWO_LOOKS = replace(_FIRST_LOOK, name="2-ply+deep", cost=2 * _FIRST_LOOK.cost)
 
 _TASK_SECONDS, _LARGEST_TASK = 1, 1024
 MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
@@ -132,25 +137,47 @@ def _judge_with(weights: Weights, effort: Effort, questions: Sequence[Question])
 def judge(
     engine: Engine, effort: Effort, questions: Sequence[Question], plays_kept: int | None = PLAYS_KEPT
 ) -> list[Verdict]:
-    # A double is judged as if pending: that gives its equities even where the cube was dead.
-    asked = [
-        replace(q.action.position, doubled=True) if q.action.act == Act.DOUBLE else q.action.position for q in questions
-    ]
-    cubeless = all(position.cube_limit == 1 and not position.jacoby for position in asked)
-    made = [[question.action.board] if question.action.board else [] for question in questions]
-    hints = engine.hints(asked, cubeless=cubeless, effort=effort, named=made)
-    rolls = [question for question in questions if question.action.act == Act.PLAY]
-    openings = [q.move == 1 and q.action.position.board == Position().board for q in rolls]
-    lucks = iter(engine.luck([question.action.position for question in rolls], openings).tolist() if rolls else [])
-    verdicts = []
-    for question, hint in zip(questions, hints, strict=True):
-        if hint.resignation:
-            verdicts.append(_judge_resignation(question, hint, hint.resignation))
-        elif hint.cube:
-            verdicts.append(_judge_cube(question, hint, hint.cube))
-        else:
-            verdicts.append(_judge_play(question, hint, next(lucks), plays_kept))
-    return verdicts
+    positions = [question.action.position for question in questions]
+    cubeless = all(position.cube_limit == 1 and not position.jacoby for position in positions)
+
+    def look(effort: Effort, rows: Sequence[int]) -> dict[int, Verdict]:
+        actions = [questions[row].action for row in rows]
+        made = [[action.board] if action.board else [] for action in actions]
+        hints = engine.hints(list(map(_asked, actions)), cubeless=cubeless, effort=effort, named=made)
+        return {row: _verdict(questions[row], hint, plays_kept) for row, hint in zip(rows, hints, strict=True)}
+
+    verdicts = look(_FIRST_LOOK if effort == TWO_LOOKS else effort, range(len(questions)))
+    if effort == TWO_LOOKS:
+        marks = {row: verdict.mark for row, verdict in verdicts.items() if verdict.mark}
+        verdicts |= look(_SECOND_LOOK, [row for row in marks if marks[row] == "doubtful"])
+        verdicts |= look(_SECOND_LOOK_IF_BAD, [row for row in marks if marks[row] != "doubtful"])
+    lucks = _lucks(engine, questions)
+    return [replace(verdict, luck=lucks.get(row)) for row, verdict in verdicts.items()]
+
+
+def _asked(action: Action) -> Position:
+    """A double of a dead cube is judged as if pending, since only that gives its equities."""
+    position = action.position
+    is_dead = action.act == Act.DOUBLE and position.decision != Decision.DOUBLE
+    return replace(position, doubled=True) if is_dead else position
+
+
+def _lucks(engine: Engine, questions: Sequence[Question]) -> dict[int, float]:
+    """In equity, by the number of each question that has a roll."""
+    rolled = {row: each.action.position for row, each in enumerate(questions) if each.action.act == Act.PLAY}
+    openings = [questions[row].move == 1 and position.board == Position().board for row, position in rolled.items()]
+    values = engine.luck(list(rolled.values()), openings).tolist() if rolled else []
+    stakes = map(stake_of, rolled.values())
+    return {
+        row: equity_of(stake, value) - equity_of(stake, 0)
+        for row, stake, value in zip(rolled, stakes, values, strict=True)
+    }
+
+
+def _verdict(question: Question, hint: Hint, plays_kept: int | None) -> Verdict:
+    if hint.resignation:
+        return _judge_resignation(question, hint, hint.resignation)
+    return _judge_cube(question, hint, hint.cube) if hint.cube else _judge_play(question, hint, plays_kept)
 
 
 def _judge_resignation(question: Question, hint: Hint, answer: ResignationAnswer) -> Verdict:
@@ -160,12 +187,10 @@ def _judge_resignation(question: Question, hint: Hint, answer: ResignationAnswer
     return Verdict(question.game, question.move, question.action, brief, loss if loss >= _TRIVIAL else 0.0)
 
 
-def _judge_play(question: Question, hint: Hint, luck_value: float, plays_kept: int | None) -> Verdict:
+def _judge_play(question: Question, hint: Hint, plays_kept: int | None) -> Verdict:
     action = question.action
-    stake = stake_of(action.position)
-    luck = equity_of(stake, luck_value) - equity_of(stake, 0)
     brief = replace(hint, plays=hint.plays[:plays_kept])
-    verdict = Verdict(question.game, question.move, action, brief, None, luck=luck)
+    verdict = Verdict(question.game, question.move, action, brief, None)
     if action.board is None:
         return verdict
     played = next((play for play in hint.plays if play.board == action.board), None)
@@ -173,7 +198,7 @@ def _judge_play(question: Question, hint: Hint, luck_value: float, plays_kept: i
     has_choice = len(equities) > 1
     return replace(
         verdict,
-        loss=max(hint.equity - played.equity, 0) if played else 0.0,
+        loss=hint.loss_of(played) if played else 0.0,
         played=played,
         counts_for_error_rate=has_choice,
         counts_for_pr=has_choice and max(equities) - min(equities) >= _TRIVIAL,
@@ -182,15 +207,16 @@ def _judge_play(question: Question, hint: Hint, luck_value: float, plays_kept: i
 
 def _judge_cube(question: Question, hint: Hint, cube: CubeAction) -> Verdict:
     action, counts = question.action, (True, True)
-    if action.position.doubled:
-        given_up = {Act.TAKE: cube.double_take, Act.PASS: cube.double_pass, Act.BEAVER: 2 * cube.double_take}
-        loss = given_up[action.act] - cube.doubled
-    elif action.act == Act.DOUBLE:
-        loss = cube.equity - cube.doubled
-        hint = replace(hint, position=action.position, decision=Decision.DOUBLE, equity=cube.equity)
-    else:
-        loss = cube.equity - cube.no_double
+    if action.act == Act.DOUBLE and hint.position.doubled:
+        hint = replace(hint, position=action.position, decision=Decision.DOUBLE, equity=cube.equity, confidence=None)
+    elif action.act == Act.ROLL:
         lead = cube.no_double - cube.doubled
         counts = lead < _CLOSE_FOR_XG, lead < _CLOSE_FOR_GNUBG
-    is_error = loss > 0 and (action.position.doubled or not cube.optional)
-    return Verdict(question.game, question.move, action, hint, loss if is_error else 0.0, *counts)
+    return Verdict(question.game, question.move, action, hint, cube_loss(action.act, cube), *counts)
+
+
+def cube_loss(act: Act, cube: CubeAction) -> float:
+    if act in (Act.DOUBLE, Act.ROLL):
+        return 0.0 if cube.optional else cube.equity - (cube.doubled if act == Act.DOUBLE else cube.no_double)
+    given_up = {Act.TAKE: cube.double_take, Act.PASS: cube.double_pass, Act.BEAVER: 2 * cube.double_take}
+    return max(given_up[act] - cube.doubled, 0.0)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from barpoint.analysis.lists import ListReport, answer_list
-from barpoint.analysis.review import count_decisions
+from barpoint.analysis.review import TWO_LOOKS, count_decisions
 from barpoint.analysis.reviewed import review
 from barpoint.app.reports.writer import Writer
 from barpoint.engine.effort import Effort
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.workers.pool import INLINE, Pool
+from barpoint.protocol.efforts import DEFAULT_EFFORT
 from barpoint.protocol.importing import Content
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.replay import Replayed
@@ -45,7 +46,9 @@ class AnalysisRun:
                     for writer in self._writers:
                         writer.add_match(report)
                 else:
-                    self._answer(ListReport(str(path), self._effort, content), chosen, bar.update)
+                    # A list has no mistakes to look at again.
+                    effort = DEFAULT_EFFORT if self._effort == TWO_LOOKS else self._effort
+                    self._answer(ListReport(str(path), effort, content), chosen, bar.update)
 
     def _answer(self, report: ListReport, pool: Pool, on_progress: Callable[[int], object]) -> None:
         for writer in self._writers:

@@ -38,6 +38,17 @@ def test_a_wrong_double_is_scored_against_no_double(report):
     assert double["loss"] == pytest.approx(cube["no_double"] - cube["double_take"], abs=1e-4)
 
 
+def test_only_mistakes_get_a_second_look_and_only_by_default(report):
+    [plain] = run_json("analyse", SHORT, "--plies", 2)
+    assert (report["effort"], plain["effort"]) == ("2-ply+deep", "2-ply")
+    twice, once = ([each for game in found["games"] for each in game["decisions"]] for found in (report, plain))
+    assert {each["hint"]["effort"] for each in once} == {"2-ply"} and any(each["mark"] for each in once)
+    for second, first in zip(twice, once, strict=True):
+        assert second["hint"]["effort"] == ("deep" if first["mark"] else "2-ply")
+        assert (second["luck"], second["played"]) == (pytest.approx(first["luck"], abs=1e-3), first["played"])
+        assert ("confidence" in second["hint"]) == (bool(first["mark"]) and "resignation" not in first["hint"])
+
+
 def test_errors_and_luck_agree_with_gnubg(report):
     statistics = gnubg_script([f"import mat {SHORT}", "analyse match", "show statistics match"])
 

@@ -5,26 +5,44 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.cube.table import StakeTable
-from barpoint.engine.engine import Engine
-from barpoint.engine.evaluation.outcomes import swap_sides
-from barpoint.engine.hints import CubeAction, Probabilities, to_probabilities
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.hints import CubeAction, Probabilities, from_probabilities, to_probabilities
+from barpoint.engine.rules.position import Decision
 from barpoint.engine.rules.turn import legal_results
+from barpoint.engine.search.blend import opinion_from_trials
+from barpoint.engine.search.confidence import odds_of, search_errors
 from barpoint.engine.search.trials import BLOCK, Trials, TrialSettings
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
 from .blocks import Start, play_trials
+from .review import cube_loss
+from .subjects import Subject
 
 # Looking after every block gives chance many tries, so "clear" is stricter than the usual two errors.
 _CLEAR_ERRORS = 3
 _LEAST_TRIALS = 2 * BLOCK
+# The error that the network leaves in a rollout, as a share of 2-ply's.
+_TRUNCATED_ERROR, _FULL_ERROR = 0.6, 0.3
+
+
+class Span(NamedTuple):
+    first: int  # the number of a block's first trial
+    trials: int
+
+
+class Block(NamedTuple):
+    equities: Floats  # by trial
+    chance_totals: Floats
+    chance_products: Floats  # summed over trials
 
 
 @dataclass
@@ -33,9 +51,11 @@ class Candidate:
 
     start: Start
     path: int | None = None  # of a play
-    equities: Floats = field(default_factory=lambda: np.zeros(0))  # by trial
-    chance_totals: Floats = field(default_factory=lambda: np.zeros(6))
-    chance_products: Floats = field(default_factory=lambda: np.zeros((6, 6)))  # summed over trials
+    played: dict[Span, Block] = field(default_factory=dict)  # in this run or an earlier one; not all need count
+    # Of the blocks that have been counted:
+    equities: Floats = field(default_factory=lambda: np.zeros(0))
+    chance_totals: Floats = field(default_factory=lambda: np.zeros(OUTCOMES))
+    chance_products: Floats = field(default_factory=lambda: np.zeros((OUTCOMES, OUTCOMES)))
     stopped: bool = False
 
     @property
@@ -53,6 +73,12 @@ class Candidate:
     @property
     def probabilities(self) -> Probabilities:
         return to_probabilities(np.maximum(self.chance_totals, 0)[None] / self.trials)[0]
+
+    def count(self, span: Span) -> None:
+        equities, totals, products = self.played[span]
+        self.equities = np.concatenate([self.equities, equities])
+        self.chance_totals += totals
+        self.chance_products += products
 
     def errors_of(self, figures: Floats) -> Floats:
         """The standard error of each column's mean, given its value for each outcome."""
@@ -75,26 +101,17 @@ def _is_clear(differences: Floats) -> bool:
 
 
 class Rollout:
-    def __init__(
-        self,
-        engine: Engine,
-        position: Position,
-        top: int = 3,
-        cubeless: bool = False,
-        results: list[bytes] | None = None,
-    ) -> None:
-        """With dice, rolls out the plays that lead to `results`, or else the `top` ones at 2-ply."""
-        self.position = position
+    def __init__(self, subject: Subject, cubeless: bool = False) -> None:
+        self.subject = subject
+        self.position = position = subject.position
         self.cubeless = cubeless and not position.doubled
-        self._weights = engine.weights
         stake = stake_of(position, self.cubeless)
         self._table, self._beavers = StakeTable([stake]), stake.beavers
         self.decision = Decision.ROLL if self.cubeless and not position.dice else position.decision
         if position.dice:
             legal = legal_results(position.board, position.dice)
-            boards = results or [play.board for play in engine.hint(position, 2, top, cubeless).plays] or list(legal)
             self.candidates = [
-                Candidate(Start(board, stake.flipped(), True), legal[board]) for board in dict.fromkeys(boards)
+                Candidate(Start(board, stake.flipped(), True), legal[board]) for board in subject.results
             ]
         else:
             stakes = [stake] if self.decision == Decision.ROLL else [stake, stake.taken()]
@@ -108,7 +125,7 @@ class Rollout:
 
     @property
     def cube(self) -> CubeAction | None:
-        if self.decision not in (Decision.DOUBLE, Decision.TAKE) or not self.ranked:
+        if self.decision not in (Decision.DOUBLE, Decision.TAKE) or len(self.ranked) < 2:
             return None
         no_double, double_take = self.candidates
         return CubeAction(no_double.equity, double_take.equity, beavers=self._beavers)
@@ -117,42 +134,68 @@ class Rollout:
     def stopped_early(self) -> bool:
         return all(candidate.stopped for candidate in self.candidates)
 
-    def run(self, trials: int, settings: TrialSettings, pool: Pool, stop_early: bool = True) -> Iterator[int]:
+    @property
+    def loss(self) -> float | None:
+        """Of the choice that was made, if there was one."""
+        made, ranked = self.subject.made, self.ranked
+        if made and (cube := self.cube):
+            return cube_loss(made.act, cube)
+        played = (ranked[0].lead_over(each).mean() for each in ranked if made and each.start.board == made.board)
+        return next((max(float(lead), 0.0) for lead in played), None)
+
+    def confidence(self, settings: TrialSettings) -> float:
+        """That the first choice is the best of the candidates, counting the network's error as well as the dice."""
+        if len(self.ranked) < max(len(self.candidates), 2):
+            return 1 / len(self.candidates)
+        opinion = opinion_from_trials([candidate.equities[:, None] for candidate in self.candidates], 0)
+        equities, chances = opinion.figures[:, 0], np.array(from_probabilities(self.ranked[0].probabilities))
+        network = search_errors(self.position, not self.cubeless, chances, np.array(self.subject.drifts))
+        share = _TRUNCATED_ERROR if settings.truncate else _FULL_ERROR
+        # Not doubling cannot beat a sure win with the usual share of gammons.
+        sure_win = np.average(self._table.payoffs[self._table.rows[0], :3], weights=chances[:3].clip(min=1e-9))
+        ceiling = float(self._table.equity(sure_win, self._table.rows[0]))
+        if self.cube:
+            equities[0] = min(equities[0], ceiling)
+        return odds_of(self.position, equities, opinion.dice_covariance + share**2 * network, ceiling).confidence
+
+    def run(
+        self, weights: Weights, trials: int, settings: TrialSettings, pool: Pool, stop_early: bool = True
+    ) -> Iterator[int]:
         """Yields the number of trials in each block as it is counted.
 
-        Blocks are counted whole and in order, so the result does not depend on the pool.
+        Blocks are counted whole and in order, so the result depends neither on the pool nor on which were known.
         """
-        handed_out: deque[list[Candidate]] = deque()
+        spans = [Span(first, min(BLOCK, trials - first)) for first in range(0, trials, BLOCK)]
+        awaited: deque[tuple[Candidate, Span]] = deque()
+
+        def lacking(span: Span) -> list[Candidate]:
+            return [each for each in self.candidates if not each.stopped and span not in each.played]
 
         def tasks() -> Iterator[Callable[[], Trials]]:
-            for first in range(0, trials, BLOCK):
-                handed_out.append([candidate for candidate in self.candidates if not candidate.stopped])
-                for candidate in handed_out[-1]:
-                    yield partial(
-                        play_trials, self._weights, candidate.start, settings, first, min(BLOCK, trials - first)
-                    )
+            for span in spans:
+                for candidate in lacking(span):
+                    awaited.append((candidate, span))
+                    yield partial(play_trials, weights, candidate.start, settings, *span)
 
-        block: list[Trials] = []
-        for result in results_in_order(pool, tasks()):
-            block.append(result)
-            if len(block) < len(handed_out[0]):
-                continue
-            for candidate, played in zip(handed_out.popleft(), block, strict=True):
+        results = results_in_order(pool, tasks())
+        for span in spans:
+            while lacking(span):
+                block = self._summed(next(results))
+                candidate, finished = awaited.popleft()
+                candidate.played[finished] = block
+            for candidate in self.candidates:
                 if not candidate.stopped:
-                    self._count(candidate, played)
-            block = []
-            if stop_early and _LEAST_TRIALS <= max(candidate.trials for candidate in self.candidates) < trials:
+                    candidate.count(span)
+            if stop_early and _LEAST_TRIALS <= span.first + span.trials < trials:
                 self._stop_what_is_clear()
-            yield len(result.values)
+            yield span.trials
             if self.stopped_early:
                 return
 
-    def _count(self, candidate: Candidate, played: Trials) -> None:
+    def _summed(self, played: Trials) -> Block:
         # After a play it is the opponent who starts.
         chances, values = (swap_sides(played.chances), -played.values) if self.position.dice else played
-        candidate.equities = np.concatenate([candidate.equities, self._table.equity(values, self._table.rows)])
-        candidate.chance_totals += chances.sum(axis=0)
-        candidate.chance_products += chances.T @ chances
+        return Block(self._table.equity(values, self._table.rows), chances.sum(axis=0), chances.T @ chances)
 
     def _stop_what_is_clear(self) -> None:
         if len(self.candidates) == 1:

@@ -1,30 +1,46 @@
 """`barpoint rollout`."""
 
-import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
+from msgspec.structs import replace
 
+from barpoint.analysis.rollout import Rollout
+from barpoint.analysis.saved_rollouts import MOST_TRIALS, SavedRollouts, Settings, read_rollouts
+from barpoint.analysis.subjects import Subject, with_candidates
+from barpoint.engine.effort import MAX_PLIES
 from barpoint.engine.errors import InputError
 from barpoint.engine.workers.pool import open_pool
+from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides
-from barpoint.protocol.notation import find_play
 
 from . import options
+from .console import Console
+from .rollout_input import RolloutInput
+from .rollout_run import RolloutRun, checked_output
+
+# These decide which trials count, and not how any of them is played.
+_MAY_CHANGE = ("trials", "stop")
 
 
 @click.command(context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="POSITION [DICE]")
-@click.option("--trials", type=click.IntRange(2, 10**7), default=1296, help="At most this many for each candidate.")
+@click.option("--trials", type=click.IntRange(2, MOST_TRIALS), default=1296, help="At most so many for each candidate.")
+@click.option("--plies", type=click.IntRange(0, MAX_PLIES), default=0, help="Of play; the cube gets at least 1.")
 @click.option("--truncate", type=click.IntRange(0, 1000), default=0, help="Stop each trial after this many rolls.")
 @click.option("--seed", type=options.SEED, default=0)
 @click.option("--top", type=click.IntRange(1, 100), default=3, help="Roll out this many of the best plays at 2-ply.")
 @click.option("--play", "plays", multiple=True, metavar="MOVE", help="Roll out this play instead; may be repeated.")
+@click.option("--mistakes", type=options.COUNT, metavar="N", help="Of a match, only the worst N.  [default: all]")
 @options.cubeless_option
 @click.option("--stop/--no-stop", default=True, help="Stop once the answer is clear.")
 @click.option("--variance-reduction/--no-variance-reduction", default=True, help="Take the measured luck out.")
+@click.option("--save", type=options.ANY_PATH, metavar="FILE", help="Keep the trials in this file as they are played.")
+@click.option("--resume", type=options.EXISTING_FILE, help="Go on with a saved rollout, and keep saving it.")
+@click.option("--force", is_flag=True, help="Let --save replace a file.")
 @options.override_options
 @options.workers_option
 @options.cluster_option
@@ -32,44 +48,70 @@ from . import options
 @options.json_option
 def rollout(
     words: tuple[str, ...],
-    trials: int,
-    truncate: int,
-    seed: int,
-    top: int,
     plays: tuple[str, ...],
-    cubeless: bool,
-    stop: bool,
-    variance_reduction: bool,
+    save: Path | None,
+    resume: Path | None,
+    force: bool,
     overrides: Overrides,
     workers: int | None,
     cluster: str | None,
     weights: Path | None,
     as_json: bool,
+    **chosen: Any,
 ) -> None:
-    """Roll out the best plays, or the cube action. Ctrl-C prints what is known so far."""
-    position = options.position_from(words, overrides)
-    if position.resignation:
-        raise InputError("a resignation is on offer in this position; `barpoint hint` judges that")
-    if plays and not position.dice:
-        raise click.UsageError("--play needs dice")
-    results = [find_play(position.board, position.dice, play)[0] for play in plays] if position.dice else []
+    """Roll out the best plays, or the cube action. Ctrl-C prints what is known so far.
 
-    from barpoint.analysis.rollout import Rollout
-    from barpoint.app.reports.rollout import rollout_object, rollout_table
-    from barpoint.engine.search.trials import TrialSettings
-
+    POSITION may be a file: a list of positions, or a match, whose mistakes are then rolled out. With --resume it may
+    be left out, and so may the settings.
+    """
+    console = Console(has_files_to_write=bool(save or resume))
+    if resume and not words and (plays or overrides != Overrides()):
+        raise click.UsageError("a saved rollout keeps its positions and plays")
+    given = None if resume and not words else RolloutInput(words, overrides, plays, console)
     engine = options.load_engine(weights)
-    job = Rollout(engine, position, top, cubeless, results)
-    settings = TrialSettings(seed, truncate, variance_reduction)
-    interrupted = False
-    try:
-        with open_pool(workers, cluster, engine.weights) as pool, options.progress_bar(trials, "trials") as bar:
-            for played in job.run(trials, settings, pool, stop):
-                bar.update(played)
-    except KeyboardInterrupt:
-        interrupted = True
-    if as_json:
-        click.echo(json.dumps(rollout_object(job) | asdict(settings) | {"interrupted": interrupted}))
-    else:
-        click.echo(rollout_table(job, settings) + "\nInterrupted." * interrupted)
-    sys.exit(options.INTERRUPTED if interrupted else 0)
+    saved = _resumed(resume, engine.weights.fingerprint, chosen) if resume else None
+    settings = saved.settings if saved else Settings(**chosen)
+    with options.refusals_as_usage():
+        output = checked_output(save, resume, force, list(filter(None, [given.file if given else None, weights])))
+
+    with open_pool(workers, cluster, engine.weights) as pool:
+        subjects = given.subjects(engine.weights, pool, settings.cubeless, settings.mistakes) if given else []
+        if not saved:
+            subjects = with_candidates(engine, subjects, settings.top, settings.cubeless)
+            rollouts = [Rollout(subject, settings.cubeless) for subject in subjects]
+            saved = SavedRollouts(engine.weights.fingerprint, settings, rollouts)
+        elif given:
+            _check_same_subjects(saved, subjects)
+        if saved.rollouts:
+            RolloutRun(saved, output, console, as_json).run(engine.weights, pool)
+        else:
+            console.warn("There is no mistake or position to roll out.")
+    console.raise_any_failure()
+    sys.exit(1 if given and given.any_refused else 0)
+
+
+def _resumed(path: Path, weights: str, chosen: dict[str, Any]) -> SavedRollouts:
+    saved, source_of = read_rollouts(path), click.get_current_context().get_parameter_source
+    if saved.weights != weights:
+        raise InputError(f"{path} was rolled out with other weights; give those with --weights, or start afresh")
+    typed = {name: value for name, value in chosen.items() if source_of(name) != ParameterSource.DEFAULT}
+    for name, value in typed.items():
+        if name not in _MAY_CHANGE and value != (before := getattr(saved.settings, name)):
+            old, new = _as_typed(name, before), _as_typed(name, value)
+            raise InputError(f"{path} was rolled out with {old}, so it cannot go on with {new}")
+    saved.settings = replace(saved.settings, **typed)
+    return saved
+
+
+def _as_typed(name: str, value: object) -> str:
+    option = f"--{name.replace('_', '-')}"
+    return option if value is True else f"no {option}" if value is False or value is None else f"{option} {value}"
+
+
+def _check_same_subjects(saved: SavedRollouts, subjects: list[Subject]) -> None:
+    earlier = [rollout.subject for rollout in saved.rollouts]
+    if [each.position for each in earlier] != [each.position for each in subjects]:
+        held = gnubg_id(earlier[0].position) + " and others" * (len(earlier) > 1)
+        raise InputError(f"the saved rollout is of something else: {held}; leave POSITION out to go on with that")
+    if subjects[0].results and set(subjects[0].results) != set(earlier[0].results):
+        raise InputError("the saved rollout is of other plays; leave --play out to go on with those")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from barpoint.analysis.saved_rollouts import is_saved_rollout
 from barpoint.app.reports.html import is_html_report
 from barpoint.app.reports.spreadsheet import is_csv_report
 from barpoint.engine.errors import InputError
@@ -74,6 +75,7 @@ def _files_under(folder: Path) -> list[Path]:
 def _is_our_report(path: Path, names: set[str]) -> bool:
     """An analysed SGF counts as one only beside the match that it was made from."""
     try:
-        return is_csv_report(path) or is_html_report(path) or source_of(path) in names - {path.name}
+        is_ours = is_csv_report(path) or is_html_report(path) or is_saved_rollout(path)
+        return is_ours or source_of(path) in names - {path.name}
     except OSError:
         return False

@@ -1,18 +1,34 @@
 """A rollout's results as JSON and as a table."""
 
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from barpoint.analysis.rollout import Candidate, Rollout, standard_error
+from barpoint.analysis.wording import action_text
+from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.engine.search.trials import TrialSettings
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_json import cube_object
-from barpoint.protocol.output.hint_text import CHANCES_HEADING, cube_verdict, describe_stakes, percentages
+from barpoint.protocol.output.hint_text import (
+    CHANCES_HEADING,
+    cube_verdict,
+    describe_confidence,
+    describe_stakes,
+    percentages,
+)
+
+from .plain import printable
 
 
-def rollout_object(rollout: Rollout) -> dict[str, Any]:
+def rollout_object(rollout: Rollout, settings: TrialSettings) -> dict[str, Any]:
     position, ranked, cube = rollout.position, rollout.ranked, rollout.cube
-    result: dict[str, Any] = {
+    origin, made = rollout.subject.origin, rollout.subject.made
+    result: dict[str, Any] = {name: value for name, value in (asdict(origin) if origin else {}).items() if value}
+    if made:
+        result |= {"played": action_text(made), "loss": rollout.loss}
+    result |= {
         "id": gnubg_id(position),
         "decision": rollout.decision.value,
         "cubeful": not rollout.cubeless,
@@ -20,7 +36,7 @@ def rollout_object(rollout: Rollout) -> dict[str, Any]:
         "stopped_early": rollout.stopped_early,
     }
     if ranked:
-        result |= _figures(ranked[0])
+        result |= _figures(ranked[0]) | {"confidence": rollout.confidence(settings)}
     if position.dice:
         result["plays"] = [
             {"move": write_play(play.path), "position": position_id(play.start.board), **_figures(play)}
@@ -34,7 +50,7 @@ def rollout_object(rollout: Rollout) -> dict[str, Any]:
         result["equity"] = cube.doubled if position.doubled else cube.equity
         if position.doubled or cube.double:
             result["standard_error"] = ranked[1].error * (cube.take + cube.beaver)
-    return result
+    return result | asdict(settings) | {"effort": settings.effort.name}
 
 
 def rollout_table(rollout: Rollout, settings: TrialSettings) -> str:
@@ -42,8 +58,9 @@ def rollout_table(rollout: Rollout, settings: TrialSettings) -> str:
     kind = "Cubeless" if rollout.cubeless else "Cubeful"
     length = f"truncated at {settings.truncate} rolls" if settings.truncate else "full"
     lines = [
+        *_heading(rollout),
         f"{gnubg_id(position)}  {describe_stakes(position)}",
-        f"{kind} rollout, {length}, seed {settings.seed}; ± is one standard error",
+        f"{kind} rollout at {settings.effort.name}, {length}, seed {settings.seed}; ± is one standard error",
     ]
     if not ranked:
         return "\n".join([*lines, "No trials have finished."])
@@ -66,7 +83,24 @@ def rollout_table(rollout: Rollout, settings: TrialSettings) -> str:
             f"  {'Double, pass':{width}}{'':10}{cube.double_pass:+.4f}",
             cube_verdict(cube, position.cube_owner is not None),
         ]
-    return "\n".join(lines + ["Stopped early: the answer is clear."] * rollout.stopped_early)
+    return "\n".join([*lines, *_conclusion(rollout, settings)])
+
+
+def _heading(rollout: Rollout) -> list[str]:
+    origin, made = rollout.subject.origin, rollout.subject.made
+    if origin and made:
+        return [printable(f"{origin.file}: game {origin.game}, move {origin.move}, {origin.name}: {action_text(made)}")]
+    return [printable(f"{origin.file}:{origin.line}")] if origin else []
+
+
+def _conclusion(rollout: Rollout, settings: TrialSettings) -> Iterator[str]:
+    confidence = rollout.confidence(settings)
+    if len(rollout.candidates) > 1:
+        yield f"{describe_confidence(confidence).capitalize()}."
+    if (made := rollout.subject.made) and (loss := rollout.loss) is not None:
+        yield f"The choice made, {action_text(made)}, {f'loses {loss:.4f}' if loss else 'is the best'}."
+    if rollout.stopped_early:
+        yield f"Stopped early: {'the answer is clear' if confidence >= TOO_CLOSE else 'more trials would not help'}."
 
 
 def _figures(candidate: Candidate) -> dict[str, Any]:

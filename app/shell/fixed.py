@@ -41,8 +41,6 @@ _BUILT_IN = {
     "record": _ON,
     "tutor": rf"\w+ ({_OFF})",
     "variation": r"s\w*",
-    "rollout chequerplay plies": "0",
-    "rollout cubedecision plies": "1",
     **{
         f"rollout {kind} {name}": values
         for kind in ("chequerplay", "cubedecision")

@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from barpoint.analysis.rollout import Candidate, Rollout
+from barpoint.analysis.subjects import Subject
+from barpoint.engine.effort import MAX_PLIES
 from barpoint.engine.hints import Probabilities, to_probabilities
 from barpoint.engine.rules.position import Position
 from barpoint.engine.search.trials import BLOCK, TrialSettings
 from barpoint.engine.workers.pool import INLINE, open_pool
-from barpoint.protocol.evalcontext import cubeless_equity
+from barpoint.protocol.evalcontext import EvalContext, cubeless_equity
 from barpoint.protocol.output.diagram import plural
 
 from .commands import Call, Commands
-from .layout import Layout
+from .layout import Layout, describe_search
 from .refusals import Complaint
 from .session import NO_POSITION, RolloutSettings, Session
 from .table import Phase
@@ -31,6 +33,8 @@ _SWITCHES = {
 }
 _NUMBERS = {
     "set rollout trials": ("trials", range(1, 10**7 + 1), "a number of trials"),
+    "set rollout chequerplay plies": ("play_plies", range(MAX_PLIES + 1), "a number of plies"),
+    "set rollout cubedecision plies": ("cube_plies", range(MAX_PLIES + 1), "a number of plies"),
     "set rollout seed": ("seed", range(10**18), "a seed"),
     "set rollout truncation plies": ("truncation", range(1001), "a ply at which to truncate"),
     "set rollout limit minimumgames": ("least_trials", range(1, 10**7 + 1), "a number of games"),
@@ -58,8 +62,6 @@ def _show_rollout(session: Session, call: Call) -> str:
             "`rollout' will use:",
             *_describe(session.settings.rollout).values(),
             "Quasi-random dice are enabled.",
-            "Chequer play parameters:\n        0-ply evaluation.",
-            "Cube decision parameters:\n        1-ply evaluation.",
         ]
     )
 
@@ -81,7 +83,17 @@ def _describe(settings: RolloutSettings) -> dict[tuple[str, ...], str]:
         ("stops_when_exact", "least_trials", "largest_error"): (
             limit if settings.stops_when_exact else "No stopping early (see `set rollout limit enable')."
         ),
+        ("play_plies", "cube_plies"): (
+            "Chequer play parameters:\n        {}-ply evaluation.\n"
+            "Cube decision parameters:\n        {}-ply evaluation."
+        ).format(*_depths(settings)),
     }
+
+
+def _depths(settings: RolloutSettings) -> tuple[int, int]:
+    """Of plays and of the cube. Trials have one depth, though never 0 for the cube, so the deeper setting counts."""
+    plies = max(settings.play_plies, settings.cube_plies if settings.cube_plies > 1 else 0)
+    return plies, max(plies, 1)
 
 
 @commands.add("Roll out the position as it is before the roll, with no double now", "rollout")
@@ -91,16 +103,18 @@ def _rollout(session: Session, call: Call) -> None:
     if session.table.phase != Phase.PLAYING:
         raise Complaint(NO_POSITION)
     settings, position = session.settings.rollout, replace(session.question(), dice=None, doubled=False)
-    job = Rollout(session.engine, position, cubeless=not settings.cubeful)
+    job = Rollout(Subject(position), cubeless=not settings.cubeful)
     [candidate] = job.candidates = job.candidates[:1]
-    trial_settings = TrialSettings(settings.seed, settings.truncation * settings.truncates, settings.variance_reduction)
+    trial_settings = TrialSettings(
+        settings.seed, settings.truncation * settings.truncates, settings.variance_reduction, _depths(settings)[0]
+    )
     try:
         with (
             open_pool(session.threads, resident=session.engine.weights)
             if settings.trials >= _WORTH_A_POOL
             else nullcontext(INLINE) as pool
         ):
-            for _ in job.run(settings.trials, trial_settings, pool, stop_early=False):
+            for _ in job.run(session.engine.weights, settings.trials, trial_settings, pool, stop_early=False):
                 is_exact = candidate.trials >= settings.least_trials and candidate.error < settings.largest_error
                 if settings.stops_when_exact and is_exact:
                     break
@@ -123,9 +137,10 @@ def _report(candidate: Candidate, position: Position, settings: RolloutSettings,
         errors += f" CF {layout.error(position, candidate.error if candidate.trials > 1 else 0)}"
     kind = f"{'cubeful' if settings.cubeful else 'cubeless'} rollout"
     kind = f"Truncated {kind} (depth {settings.truncation})" if settings.truncates else f"Full {kind}"
+    play, cube = (describe_search(EvalContext(plies)) for plies in _depths(settings))
     return (
         f"\nCurrent Position:\n  {means}\n [{errors}]\n"
         f"{kind} {'with' if settings.variance_reduction else 'without'} variance reduction\n"
         f"{candidate.trials} games, PCG64 dice gen. with seed {settings.seed} and quasi-random dice\n"
-        "Play: 0-ply cubeful prune [expert]\nCube: 1-ply cubeful prune"
+        f"Play: {play}\nCube: {cube}"
     )

@@ -37,6 +37,8 @@ class RolloutSettings:
     seed: int = 0
     cubeful: bool = True
     variance_reduction: bool = True
+    play_plies: int = 0
+    cube_plies: int = 0
     truncates: bool = False
     truncation: int = 10
     stops_when_exact: bool = False

@@ -4,12 +4,18 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support import RACE, START, position_with, run, run_json
+from match_files import mat
+from support import RACE, START, position_with, run, run_json, shell_script
 
 from barpoint.analysis.rollout import Rollout
+from barpoint.analysis.subjects import Subject
+from barpoint.app.reports.rollout import rollout_table
 from barpoint.engine.rules.dice import ROLL_CHANCES
-from barpoint.engine.search.trials import stratified_rolls
+from barpoint.engine.search import trials
+from barpoint.engine.search.trials import TrialSettings, stratified_rolls
+from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.xgid import xgid
+from barpoint.protocol.notation import results_of
 
 
 def rolled_out(*arguments):
@@ -78,3 +84,59 @@ def test_ctrl_c_prints_what_is_known(monkeypatch, blocks):
     result = run("rollout", RACE, "--workers", 1, "--json")
     assert (result.exit_code, json.loads(result.stdout)["trials"]) == (130, 108 * blocks)
     assert "Interrupted" in run("rollout", RACE, "--workers", 1).stdout
+
+
+def test_trials_are_played_at_the_depth_asked_for(monkeypatch):
+    depths, rank_plays = set(), trials.rank_plays
+
+    def watched(*arguments, **options):
+        depths.add(arguments[4].plies)
+        return rank_plays(*arguments, **options)
+
+    monkeypatch.setattr(trials, "rank_plays", watched)
+    assert rolled_out(START, "--trials", 4, "--truncate", 2, "--plies", 2)["plies"] == 2 and depths == {2}
+    settings = ["trials 2", "truncation enable on", "truncation plies 1", "chequerplay plies 1"]
+    output = shell_script([f"set gnubgid {RACE}", *(f"set rollout {each}" for each in settings), "rollout"])
+    assert "Play: 1-ply" in output and depths == {1, 2}
+
+
+def test_confidence_counts_the_dice_and_the_network():
+    """Two plays that are 0.004 apart, with much noise or none."""
+    position = read_position(f"{START} 21")
+    results = tuple(results_of(position, ["13/11 24/23", "13/11 6/5"]))
+
+    def judged(noise, truncate):
+        rollout = Rollout(Subject(position, results=results, drifts=(0.01, -0.01)))
+        for candidate, equities in zip(rollout.candidates, ([noise, -noise] * 50, [-0.004] * 100), strict=True):
+            candidate.equities, candidate.chance_totals = np.array(equities, float), np.array([40, 10, 0] * 2)
+        settings = TrialSettings(truncate=truncate)
+        return rollout.confidence(settings), "too close to call" in rollout_table(rollout, settings)
+
+    (noisy, in_doubt), (truncated, _), (full, still_in_doubt) = judged(0.3, 0), judged(0, 5), judged(0, 0)
+    assert 0.5 < noisy < truncated < full < 0.99 and in_doubt and not still_in_doubt
+
+
+def test_a_list_is_rolled_out_row_by_row(tmp_path):
+    (listed := tmp_path / "ids.txt").write_text(f"{START} 31\n{START[:-1]}\n{RACE}\n")
+    options = ["--trials", 4, "--truncate", 1, "--workers", 1, "--away", "3-5"]
+    result = run("rollout", listed, *options, "--json")
+    assert result.exit_code == 1 and "ids.txt:2:" in result.stderr
+    expected = [
+        {"file": str(listed), "line": line} | rolled_out(position, *options)
+        for line, position in ((1, f"{START} 31"), (3, RACE))
+    ]
+    for found, alone in zip(map(json.loads, result.stdout.splitlines()), expected, strict=True):
+        assert found | {"confidence": 0} == alone | {"confidence": 0}
+    assert "single position" in run("rollout", listed, "--play", "8/4").stderr
+
+
+def test_a_matchs_mistakes_are_rolled_out_with_the_choice_made(tmp_path):
+    (match := tmp_path / "m.mat").write_text(mat(["31: 6/2|42: 8/4 6/4", "Doubles => 2|Takes"], length=5))
+    options = ["--trials", 4, "--truncate", 1, "--top", 1, "--workers", 1]
+    found = {each["played"]: each for each in run_json("rollout", match, *options, "--save", tmp_path / "saved")}
+    assert found.keys() == {"6/2", "double"} and all(each["loss"] > 0.1 for each in found.values())
+    assert [play["move"] for play in found["6/2"]["plays"]] == ["8/5 6/5", "6/2"]
+    assert run_json("rollout", "--resume", tmp_path / "saved", "--workers", 1) == list(found.values())
+    text = run("rollout", match, *options, "--mistakes", 1).stdout
+    assert text.count("The choice made") == 1 and "game 1, move " in text
+    assert "its own dice" in run("rollout", match, "--cube", 1).stderr

@@ -1,0 +1,159 @@
+"""The file that rollouts are saved in: their settings, their subjects, and every block of trials played."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from barpoint.engine.cube.stakes import check_score_is_in_table
+from barpoint.engine.effort import MAX_PLIES
+from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.outcomes import OUTCOMES
+from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.rules.turn import legal_results
+from barpoint.engine.search.trials import BLOCK, TrialSettings
+from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id, read_match_id, read_position_id
+from barpoint.protocol.saving import begins_with
+
+from .rollout import Block, Rollout, Span
+from .subjects import Origin, Subject
+
+FORMAT, FORMAT_VERSION = "barpoint rollouts", 1
+MOST_TRIALS = 10**7
+LARGEST_FILE = 2 * 10**9
+
+is_saved_rollout = begins_with(f'.{{0,20}}"format": ?"{FORMAT}"'.encode())
+
+_NUMBER = np.dtype("<f8")
+_Natural = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1)]
+
+
+class Settings(Struct, frozen=True):
+    """Named as the command's options are."""
+
+    trials: Annotated[int, Meta(ge=2, le=MOST_TRIALS)]
+    stop: bool
+    seed: _Natural
+    truncate: _Natural
+    variance_reduction: bool
+    plies: Annotated[int, Meta(ge=0, le=MAX_PLIES)]
+    cubeless: bool
+    top: _Positive
+    mistakes: _Positive | None
+
+    @property
+    def for_trials(self) -> TrialSettings:
+        return TrialSettings(self.seed, self.truncate, self.variance_reduction, self.plies)
+
+
+class SavedRollouts(Struct):
+    weights: str  # their fingerprint
+    settings: Settings
+    rollouts: list[Rollout]
+
+    def encode(self) -> bytes:
+        stored = list(map(_stored, self.rollouts))
+        return msgspec.json.encode(_File(FORMAT, FORMAT_VERSION, self.weights, self.settings, stored))
+
+
+class _Block(Struct, array_like=True):
+    first: _Natural
+    trials: Annotated[int, Meta(ge=1, le=BLOCK)]
+    numbers: bytes  # each trial's equity, then the totals of the outcomes and of their products
+
+
+class _Rollout(Struct):
+    id: str
+    beavers: bool
+    cube_limit: Annotated[int, Meta(ge=1, le=LARGEST_CUBE)]
+    origin: Origin | None
+    act_made: Act | None
+    play_made: str | None  # a play is the Position ID of its result
+    plays: list[str]
+    drifts: list[Annotated[float, Meta(ge=-100, le=100)]]
+    blocks: list[list[_Block]]  # by candidate
+
+
+class _Header(Struct):
+    format: str
+    format_version: int
+
+
+class _File(_Header):
+    weights: str
+    settings: Settings
+    rollouts: Annotated[list[_Rollout], Meta(min_length=1)]
+
+
+def read_rollouts(path: Path) -> SavedRollouts:
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path} is larger than the limit of {LARGEST_FILE // 10**9} GB")
+    try:
+        content = path.read_text("utf-8-sig")
+        header = msgspec.json.decode(content, type=_Header)
+        if (header.format, header.format_version) == (FORMAT, FORMAT_VERSION):
+            stored = msgspec.json.decode(content, type=_File)
+            rollouts = [_restored(each, stored.settings.cubeless) for each in stored.rollouts]
+            return SavedRollouts(stored.weights, stored.settings, rollouts)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or is not a saved rollout: {error}") from error
+    raise InputError(
+        f"{path} holds {header.format[:40]!r} of format {header.format_version}; "
+        f"this barpoint resumes {FORMAT!r} of format {FORMAT_VERSION}"
+    )
+
+
+def _stored(rollout: Rollout) -> _Rollout:
+    subject, position, made = rollout.subject, rollout.position, rollout.subject.made
+    blocks = [
+        [_Block(*span, np.concatenate(block, axis=None, dtype=_NUMBER).tobytes()) for span, block in played.items()]
+        for played in (candidate.played for candidate in rollout.candidates)
+    ]
+    return _Rollout(
+        gnubg_id(position),
+        position.beavers,
+        position.cube_limit,
+        subject.origin,
+        made.act if made else None,
+        position_id(made.board) if made and made.board else None,
+        list(map(position_id, subject.results)),
+        list(subject.drifts),
+        blocks,
+    )
+
+
+def _restored(stored: _Rollout, cubeless: bool) -> Rollout:
+    board, _, situation = stored.id.partition(":")
+    position = read_match_id(situation, read_position_id(board))
+    position = replace(position, beavers=stored.beavers, cube_limit=stored.cube_limit).check()
+    check_score_is_in_table(position)
+    results = tuple(map(read_position_id, stored.plays))
+    legal = legal_results(position.board, position.dice) if position.dice else {}
+    if not legal.keys() >= set(results) or bool(legal) != bool(results):
+        raise InputError(f"the plays of {stored.id} are not its legal ones")
+    made = Action(position, stored.act_made) if stored.act_made else None
+    if stored.play_made:
+        if (result := read_position_id(stored.play_made)) not in results:
+            raise InputError(f"the play made in {stored.id} is not among its candidates")
+        made = Action(position, Act.PLAY, result, legal[result])
+    rollout = Rollout(Subject(position, stored.origin, made, results, tuple(stored.drifts)), cubeless)
+    if not len(rollout.candidates) == len(stored.blocks) == len(stored.drifts):
+        raise InputError(f"the figures of {stored.id} do not fit its candidates")
+    for candidate, blocks in zip(rollout.candidates, stored.blocks, strict=True):
+        candidate.played.update(_restored_blocks(blocks))
+    return rollout
+
+
+def _restored_blocks(blocks: list[_Block]) -> Iterable[tuple[Span, Block]]:
+    for block in blocks:
+        numbers = np.frombuffer(block.numbers, _NUMBER).astype(float)
+        if len(numbers) != block.trials + OUTCOMES + OUTCOMES**2 or not np.isfinite(numbers).all():
+            raise InputError("a block of trials has the wrong numbers")
+        equities, totals, products = np.split(numbers, [block.trials, block.trials + OUTCOMES])
+        yield Span(block.first, block.trials), Block(equities, totals, products.reshape(OUTCOMES, OUTCOMES))

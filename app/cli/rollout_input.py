@@ -1,0 +1,81 @@
+"""The words after `barpoint rollout`: a position, a file with a list of them, or a match whose mistakes are meant."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from barpoint.analysis.review import TWO_LOOKS, count_decisions
+from barpoint.analysis.reviewed import review
+from barpoint.analysis.saved_rollouts import is_saved_rollout
+from barpoint.analysis.subjects import Origin, Subject, mistakes_of
+from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.workers.pool import Pool
+from barpoint.protocol.ids.overrides import Overrides
+from barpoint.protocol.ids.pasted import read_dice
+from barpoint.protocol.ids.position_list import PositionList
+from barpoint.protocol.importing import Reading, import_file
+from barpoint.protocol.lines import Problem
+from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.notation import results_of
+
+from . import options
+from .console import Console
+
+MOST_POSITIONS = 10_000
+
+_RESIGNATION = "a resignation is on offer in this position; `barpoint hint` judges that"
+
+
+class RolloutInput:
+    def __init__(self, words: Sequence[str], overrides: Overrides, plays: Sequence[str], console: Console) -> None:
+        self._console = console
+        self._listed: list[Subject] = []
+        self._matches: list[Replayed] = []
+        self.file = Path(words[0]) if words and os.path.isfile(words[0]) else None
+        self.any_refused = False
+        if self.file:
+            self._read_file(replace(overrides, dice=read_dice(" ".join(words[1:]))) if words[1:] else overrides)
+        elif (position := options.position_from(words, overrides)).resignation:
+            raise InputError(_RESIGNATION)
+        else:
+            self._listed = [Subject(position)]
+        if plays:
+            if len(self._listed) != 1 or self._matches:
+                raise InputError("--play is for a single position")
+            self._listed = [replace(each, results=tuple(results_of(each.position, plays))) for each in self._listed]
+
+    def subjects(self, weights: Weights, pool: Pool, cubeless: bool, most_mistakes: int | None) -> list[Subject]:
+        found = list(self._listed)
+        for replayed in self._matches:
+            with options.progress_bar(count_decisions(replayed.match), "decisions") as bar:
+                report = review(str(self.file), replayed, weights, TWO_LOOKS, pool, bar.update)
+            found += mistakes_of(report, cubeless)[:most_mistakes]
+        return found
+
+    def _read_file(self, overrides: Overrides) -> None:
+        assert self.file
+        if is_saved_rollout(self.file):
+            raise InputError(f"{self.file} holds a rollout; go on with it by --resume")
+        rules = Reading(length=overrides.length, jacoby=overrides.jacoby, beavers=overrides.beavers)
+        for content in import_file(self.file, rules):
+            if isinstance(content, PositionList):
+                content.overrides = overrides
+                self._read_list(content)
+            elif overrides == rules.overrides:
+                self._matches.append(content)
+            else:
+                raise InputError("a match has its own dice, cube and score; only its length and rules can be changed")
+            self._console.warn(*(f"{self.file}:{line}: {message}" for line, message in sorted(content.problems)))
+
+    def _read_list(self, listed: PositionList) -> None:
+        for line, position in listed.positions():
+            if len(self._listed) == MOST_POSITIONS:
+                raise InputError(f"{self.file} has more than the limit of {MOST_POSITIONS:,} positions to roll out")
+            if position.resignation:
+                listed.problems.append(Problem(line, _RESIGNATION))
+                listed.refused += 1
+            else:
+                self._listed.append(Subject(position, Origin(str(self.file), line)))
+        self.any_refused |= listed.refused > 0

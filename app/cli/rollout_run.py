@@ -1,0 +1,81 @@
+"""Takes rollouts through their trials one after another, printing each and saving all as it goes."""
+
+import json
+import time
+from pathlib import Path
+
+from barpoint.analysis.rollout import Rollout
+from barpoint.analysis.saved_rollouts import SavedRollouts, is_saved_rollout
+from barpoint.app.reports.rollout import rollout_object, rollout_table
+from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.workers.pool import Pool
+from barpoint.protocol.saving import Output
+
+from . import options
+from .console import Console
+
+_SECONDS_BETWEEN_SAVES = 10
+_MOST_TIME_SAVING = 0.05  # as a share of all the time
+
+
+def checked_output(save: Path | None, resume: Path | None, force: bool, inputs: list[Path]) -> Output | None:
+    """A saved rollout may be days of work, so it is replaced only by its own continuation."""
+    if not (path := save or resume):
+        return None
+    is_resumed = bool(resume and path.exists() and path.samefile(resume))
+    if not (force or is_resumed) and path.is_file() and is_saved_rollout(path):
+        raise InputError(f"{path} holds a rollout; go on with it by --resume, or give --force to replace it")
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path} is not a plain file, so a rollout could not be resumed from it")
+    Output(path, force=force or is_resumed).check(inputs)
+    return Output(path, is_saved_rollout, force)
+
+
+class RolloutRun:
+    def __init__(self, saved: SavedRollouts, output: Output | None, console: Console, as_json: bool) -> None:
+        self._saved, self._output, self._console, self._as_json = saved, output, console, as_json
+        self._next_save = 0.0
+
+    def run(self, weights: Weights, pool: Pool) -> None:
+        """Whatever stops it, the trials that have been played are saved."""
+        settings, rollouts = self._saved.settings, self._saved.rollouts
+        self._save()
+        try:
+            with options.progress_bar(settings.trials * len(rollouts), "trials") as bar:
+                for number, rollout in enumerate(rollouts, 1):
+                    try:
+                        for played in rollout.run(weights, settings.trials, settings.for_trials, pool, settings.stop):
+                            bar.update(played)
+                            self._save_if_due()
+                    except KeyboardInterrupt:
+                        self._print(rollout, interrupted=True)
+                        raise
+                    bar.update(number * settings.trials - bar.n)
+                    self._print(rollout, interrupted=False)
+        finally:
+            self._save()
+
+    def _save_if_due(self) -> None:
+        if time.monotonic() >= self._next_save:
+            try:
+                self._save()
+            except BarpointError as error:
+                self._console.warn(f"{error}; the rollout goes on")
+
+    def _save(self) -> None:
+        started = time.monotonic()
+        try:
+            if self._output:
+                self._output.write(self._saved.encode())
+        finally:
+            self._next_save = started + max(_SECONDS_BETWEEN_SAVES, (time.monotonic() - started) / _MOST_TIME_SAVING)
+
+    def _print(self, rollout: Rollout, interrupted: bool) -> None:
+        settings = self._saved.settings.for_trials
+        if self._as_json:
+            text = json.dumps(rollout_object(rollout, settings) | {"interrupted": interrupted})
+        else:
+            gap = "\n" * (rollout is not self._saved.rollouts[0])
+            text = gap + rollout_table(rollout, settings) + "\nInterrupted." * interrupted
+        self._console.print(f"{text}\n")

@@ -1,0 +1,109 @@
+import pytest
+from support import FIXTURES, RACE, START, run, run_json
+
+from barpoint.analysis import rollout
+from barpoint.app.cli import rollout_run
+
+# The third play is dropped after two blocks.
+PLAYS = ["--play", "13/11 24/23", "--play", "13/11 6/5", "--play", "6/3"]
+OPENING = [START, "21", *PLAYS, "--truncate", 1, "--seed", 3]
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def blocks(monkeypatch):
+    """The first trial of each block that is played. An exception in `fail_at` is raised in place of that block."""
+
+    class Blocks(list):
+        fail_at = {}  # noqa: RUF012
+
+    played, play_trials = Blocks(), rollout.play_trials
+
+    def counted(weights, start, settings, first, count):
+        if failure := played.fail_at.pop(len(played), None):
+            raise failure
+        played.append(first)
+        return play_trials(weights, start, settings, first, count)
+
+    monkeypatch.setattr(rollout, "play_trials", counted)
+    return played
+
+
+def rolled_out(*arguments):
+    return run_json("rollout", *arguments, "--workers", 1)
+
+
+@pytest.mark.parametrize("at", [0, 4])
+def test_a_resumed_rollout_ends_as_an_unbroken_one_and_plays_nothing_twice(blocks, at):
+    whole = rolled_out(*OPENING, "--trials", 400)
+    expected = blocks.copy()
+    blocks.clear()
+    blocks.fail_at[at] = KeyboardInterrupt
+    assert run("rollout", *OPENING, "--trials", 400, "--save", "saved", "--workers", 1).exit_code == 130
+    assert rolled_out("--resume", "saved") == whole == rolled_out(*OPENING, "--resume", "saved")
+    assert blocks == expected and whole[0]["plays"][-1]["trials"] == 216
+
+
+@pytest.mark.parametrize("later", [["--trials", 330], ["--trials", 50], ["--trials", 330, "--no-stop"]])
+def test_the_number_of_trials_may_change(later):
+    rolled_out(*OPENING, "--trials", 230, "--save", "saved")
+    assert rolled_out("--resume", "saved", *later) == rolled_out(*OPENING, *later)
+
+
+def test_it_saves_as_it_goes(tmp_path, monkeypatch):
+    sizes, play_trials = [], rollout.play_trials
+    monkeypatch.setattr(rollout_run, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(rollout_run, "_MOST_TIME_SAVING", 10**6)
+    monkeypatch.setattr(
+        rollout, "play_trials", lambda *task: sizes.append((tmp_path / "saved").stat().st_size) or play_trials(*task)
+    )
+    rolled_out(RACE, "--cubeless", "--truncate", 1, "--trials", 300, "--save", "saved")
+    assert 0 < sizes[0] < sizes[1] < sizes[2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["--resume", "saved", "--seed", 0], "with --seed 3, so it cannot go on with --seed 0"),
+        (["--resume", "saved", "--plies", 1], "with --plies 0"),
+        (["--resume", "saved", "--cubeless"], "with no --cubeless"),
+        (["--resume", "saved", "--weights", FIXTURES / "format-1.safetensors"], "other weights"),
+        (["--resume", "saved", START, 31], "something else"),
+        (["--resume", "saved", START, 21, "--play", "6/3"], "other plays"),
+        (["--resume", "saved", "--cube", 1], "keeps its positions"),
+        (["--resume", "notes"], "is not a saved rollout"),
+        (["--resume", "saved", "--save", "notes"], "--force"),
+        ([*OPENING, "--save", "saved"], "go on with it by --resume"),
+        (["saved"], "go on with it by --resume"),
+        ([*OPENING, "--save", "no/folder"], "cannot write"),
+        (["notes", "--save", "notes", "--force"], "is being read"),
+    ],
+)
+def test_what_does_not_fit_is_refused_and_nothing_is_lost(tmp_path, arguments, reason):
+    rolled_out(*OPENING, "--trials", 2, "--save", "saved")
+    (tmp_path / "notes").write_text(START)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = run("rollout", *arguments, "--workers", 1)
+    assert result.exit_code and reason in result.stderr and not result.stdout
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ('"format_version":1', '"format_version":2', "of format 2"),
+        ('"plies":0', '"plies":9', "damaged"),
+        ("[0,2,", "[0,3,", "wrong numbers"),
+        ('"plays":["', f'"plays":["{START}","', "not its legal ones"),
+        ('"drifts":[', '"drifts":[0,', "do not fit"),
+        ("]]]}]}", "", "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused(tmp_path, old, new, reason):
+    rolled_out(*OPENING, "--trials", 2, "--save", saved := tmp_path / "saved")
+    saved.write_text(saved.read_text().replace(old, new))
+    assert reason in run("rollout", "--resume", saved).stderr

@@ -1,10 +1,12 @@
 """The settings of a training run, read from a TOML file."""
 
-import math
+import sys
 import tomllib
 from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, get_args
+
+from msgspec import Meta, ValidationError, convert
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.features import SUMMARY_SIZES
@@ -13,63 +15,64 @@ SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 # Format 1 is the same, without `learns`, hunting and `robust_error`.
 FORMAT_VERSION = 2
 
-_CHOICES = {
-    "learns": ("contact", "race", "cube"),
-    "inputs": tuple(SUMMARY_SIZES),
-    "targets": ("sampled", "exact", "teacher"),
-    "optimiser": ("adam", "soap"),
-}
-_FRACTIONS = (
-    "td_lambda",
-    "epsilon",
-    "unusual_starts",
-    "least_share",
-    "full_width_share",
-    "averaging",
-    "hunting_share",
-    "hunting_lambda",
-)
-_POSITIVE = ("games", "tables", "turns_per_task", "learning_rate", "batch", "buffer", "reuse")
+# Each description ends the message for a wrong value.
+_Whole = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
+_Count = Annotated[int, Meta(gt=0, description="a whole number above 0")]
+_Amount = Annotated[float, Meta(ge=0, le=sys.float_info.max, description="a number, 0 or more")]
+_Rate = Annotated[float, Meta(gt=0, le=sys.float_info.max, description="a number above 0")]
+_Fraction = Annotated[float, Meta(ge=0, le=1, description="between 0 and 1")]
+_Switch = Annotated[bool, Meta(description="true or false")]
+_LayerSize = Annotated[int, Meta(ge=1, le=8192)]
+_Layers = Annotated[tuple[_LayerSize, ...], Meta(description="a list of layer sizes from 1 to 8192")]
+_Targets = Annotated[Literal["sampled", "exact", "teacher"], Meta(description="'sampled', 'exact' or 'teacher'")]
+_Optimiser = Annotated[Literal["adam", "soap"], Meta(description="'adam' or 'soap'")]
+_Learns = Annotated[Literal["contact", "race", "cube"], Meta(description="'contact', 'race' or 'cube'")]
+_Inputs = Annotated[
+    str, Meta(pattern=rf"^({'|'.join(SUMMARY_SIZES)})\Z", description=" or ".join(map(repr, SUMMARY_SIZES)))
+]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    games: int  # the run ends after this many
-    hidden: tuple[int, ...]  # the least sizes: a stored network that is larger stays so
-    targets: str  # "sampled" from the roll played, "exact" over all 21, or a fixed "teacher" network's outputs
-    td_lambda: float
-    optimiser: str
-    learning_rate: float  # falls linearly over the run ...
-    final_learning_rate: float  # ... to this
-    batch: int
-    buffer: int  # how many recent positions batches are drawn from
-    reuse: float  # how often a position is trained on, on average
-    learns: str = "contact"  # which networks: those for "contact", for a "race", or for the "cube"
-    inputs: str = "tactical"  # of the networks for contact
-    policy_hidden: tuple[int, ...] = ()  # the pruning network; none if empty
-    least_share: float = 0.0  # plays that the policy gives a smaller chance to be best are pruned
-    full_width_share: float = 1.0  # of turns on which the roll played is not pruned, and teaches the policy
-    rivals: bool = False  # with exact targets, also learn how each turn's play compares with another
-    epsilon: float = 0.0  # the chance of a random play on a full-width turn, or one with rivals
-    temperature: float = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
-    unusual_starts: float = 0.0  # the share of games that do not start from the opening position
-    hunting_share: float = 0.0  # of the tables, which look for the positions that are valued worst
-    hunting_lambda: float = 0.9  # td_lambda at those tables
-    bearoff_tables: bool = False  # end games where the tables know the answer
-    equity_weight: float = 1.0  # of the squared equity error in the loss, beside the cross-entropy
-    rivalry_weight: float = 100.0  # of the part of that error which differs between the plays of a turn
-    robust_error: float = 0.0  # equity errors beyond this pull no harder; no limit if 0
-    weight_decay: float = 0.0
-    averaging: float = 0.0  # decay per step of the running mean of weights that plays and is saved
-    tables: int = 256  # games that a worker plays in lockstep
-    turns_per_task: int = 24
-    snapshot_games: int = 0  # keep a copy of the weights this often; never if 0
-    format_version: int = FORMAT_VERSION
+    games: _Count  # the run ends after this many
+    hidden: _Layers  # the least sizes: a stored network that is larger stays so
+    targets: _Targets  # "sampled" from the roll played, "exact" over all 21, or a fixed "teacher" network's outputs
+    td_lambda: _Fraction
+    optimiser: _Optimiser
+    learning_rate: _Rate  # falls linearly over the run ...
+    final_learning_rate: _Amount  # ... to this
+    batch: _Count
+    buffer: _Count  # how many recent positions batches are drawn from
+    reuse: _Rate  # how often a position is trained on, on average
+    learns: _Learns = "contact"  # which networks: those for "contact", for a "race", or for the "cube"
+    inputs: _Inputs = "tactical"  # of the networks for contact
+    policy_hidden: _Layers = ()  # the pruning network; none if empty
+    least_share: _Fraction = 0.0  # plays that the policy gives a smaller chance to be best are pruned
+    full_width_share: _Fraction = 1.0  # of turns on which the roll played is not pruned, and teaches the policy
+    rivals: _Switch = False  # with exact targets, also learn how each turn's play compares with another
+    epsilon: _Fraction = 0.0  # the chance of a random play on a full-width turn, or one with rivals
+    temperature: _Amount = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
+    unusual_starts: _Fraction = 0.0  # the share of games that do not start from the opening position
+    hunting_share: _Fraction = 0.0  # of the tables, which look for the positions that are valued worst
+    hunting_lambda: _Fraction = 0.9  # td_lambda at those tables
+    bearoff_tables: _Switch = False  # end games where the tables know the answer
+    equity_weight: _Amount = 1.0  # of the squared equity error in the loss, beside the cross-entropy
+    rivalry_weight: _Amount = 100.0  # of the part of that error which differs between the plays of a turn
+    robust_error: _Amount = 0.0  # equity errors beyond this pull no harder; no limit if 0
+    weight_decay: _Amount = 0.0
+    averaging: _Fraction = 0.0  # decay per step of the running mean of weights that plays and is saved
+    tables: _Count = 256  # games that a worker plays in lockstep
+    turns_per_task: _Count = 24
+    snapshot_games: _Whole = 0  # keep a copy of the weights this often; never if 0
+    format_version: _Whole = FORMAT_VERSION
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            if expected := _expectation(field.name, field.type, getattr(self, field.name)):
-                raise InputError(f"{field.name} must be {expected}, not {getattr(self, field.name)!r}")
+            try:
+                convert(value := getattr(self, field.name), field.type)
+            except ValidationError as error:
+                expected = get_args(field.type)[1].description
+                raise InputError(f"{field.name} must be {expected}, not {value!r}") from error
         if not 1 <= self.format_version <= FORMAT_VERSION:
             raise InputError(f"this barpoint reads recipe formats 1 to {FORMAT_VERSION}, not {self.format_version}")
         if self.rivals and self.targets != "exact":
@@ -86,22 +89,6 @@ class Recipe:
             return "cube", "race_cube"
         prefix = "race_" if self.learns == "race" else ""
         return (f"{prefix}value", f"{prefix}policy") if self.policy_hidden else (f"{prefix}value",)
-
-
-def _expectation(name: str, kind: Any, value: Any) -> str | None:
-    """What the setting should have been, if it is wrong."""
-    if name in _CHOICES:
-        return None if value in _CHOICES[name] else " or ".join(map(repr, _CHOICES[name]))
-    if kind is bool:
-        return None if isinstance(value, bool) else "true or false"
-    if kind not in (int, float):
-        fits = isinstance(value, tuple) and all(type(size) is int and 0 < size <= 8192 for size in value)
-        return None if fits else "a list of layer sizes from 1 to 8192"
-    if type(value) not in (int, kind) or not 0 <= value < math.inf:
-        return "a whole number, 0 or more" if kind is int else "a number, 0 or more"
-    if name in _FRACTIONS and value > 1:
-        return "between 0 and 1"
-    return "above 0" if name in _POSITIVE and value == 0 else None
 
 
 def load_recipe(name: str, overrides: tuple[str, ...] = ()) -> Recipe:

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from barpoint.bench.players.players import Player
 from barpoint.bench.statistics import Estimate, mean_estimate
-from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.game import Act, Action
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import position_id
 
-from .labels import finite, read_labels
+from .labels import Row, read_labels
 
 PR_PER_LOSS = 500
 _BATCH = 256
@@ -35,14 +34,10 @@ def read_decisions(path: Path) -> list[Labelled]:
     return read_labels(path, _read_row)
 
 
-def _read_row(line: int, position: Position, row: dict[str, Any]) -> list[Labelled]:
-    if ("plays" in row) != bool(position.dice):
-        raise InputError("a row has plays if its ID has dice, and only then")
-    if position.dice:
-        if not row["plays"]:
-            raise InputError("it lists no plays")
-        return [Labelled(line, position, {result: finite(value) for result, value in row["plays"].items()})]
-    no_double, take, drop = (finite(row[name]) for name in ("no_double", "take", "drop"))
+def _read_row(line: int, position: Position, row: Row) -> list[Labelled]:
+    if row.plays:
+        return [Labelled(line, position, row.plays)]
+    no_double, take, drop = row.cube_equities()
     double = Labelled(line, position, {Act.ROLL: no_double, Act.DOUBLE: min(take, drop)})
     answer = Labelled(line, replace(position, doubled=True), {Act.TAKE: -take, Act.PASS: -drop})
     return [double, answer] if min(take, drop) > no_double else [double]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from barpoint.bench.statistics import Estimate, mean_estimate
 from barpoint.engine.effort import Effort
@@ -13,7 +13,7 @@ from barpoint.engine.rules.position import Position
 from barpoint.engine.rules.turn import legal_results
 from barpoint.protocol.ids.gnubg_ids import position_id
 
-from .labels import finite, read_labels
+from .labels import Row, read_labels
 
 
 class LabelledValue(NamedTuple):
@@ -26,19 +26,17 @@ def read_values(path: Path) -> list[LabelledValue]:
     return read_labels(path, _read_row)
 
 
-def _read_row(line: int, position: Position, row: dict[str, Any]) -> list[LabelledValue]:
-    if "equity" in row and not position.dice:
-        return [LabelledValue(line, position, finite(row["equity"]))]
-    if not position.dice:
-        best = max(finite(row["no_double"]), min(finite(row["take"]), finite(row["drop"])))
-        return [LabelledValue(line, position, best)]
+def _read_row(line: int, position: Position, row: Row) -> list[LabelledValue]:
+    if not (position.dice and row.plays):
+        if row.equity is not None:
+            return [LabelledValue(line, position, row.equity)]
+        no_double, take, drop = row.cube_equities()
+        return [LabelledValue(line, position, max(no_double, min(take, drop)))]
     results = {position_id(board): board for board in legal_results(position.board, position.dice)}
-    if illegal := row["plays"].keys() - results.keys():
+    if illegal := row.plays.keys() - results.keys():
         raise InputError(f"no legal play leads to {illegal.pop()}")
     after = replace(position, dice=None, player=1 - position.player)
-    values = [
-        LabelledValue(line, replace(after, board=results[key]), -finite(row["plays"][key])) for key in row["plays"]
-    ]
+    values = [LabelledValue(line, replace(after, board=results[key]), -equity) for key, equity in row.plays.items()]
     return [value for value in values if value.position.points[OPPONENT_OFF] > -CHECKERS]
 
 

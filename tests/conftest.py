@@ -28,9 +28,9 @@ def engine():
 
 
 @pytest.fixture(scope="session")
-def positions(engine):
+def positions():
     """Rolled positions from cubeful money games and matches."""
-    return played_positions(engine)
+    return played_positions()
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 """Helpers that several test modules use."""
 
 import json
-import random
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +15,12 @@ from click.testing import CliRunner
 from barpoint.app.cli.main import barpoint
 from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
-from barpoint.bench.players.players import EnginePlayer, RandomPlayer
-from barpoint.engine.effort import at_plies
+from barpoint.bench.players.players import RandomPlayer
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.arithmetic import NumpyArithmetic
 from barpoint.engine.rules.board import make_board
-from barpoint.engine.rules.game import Match
 from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.pasted import read_position
 
 BARPOINT = [sys.executable, "-m", "barpoint.app.cli.main"]
 ROOT = Path(__file__).parent.parent
@@ -87,17 +86,10 @@ def position_with(mover, opponent, **fields):
     return Position(make_board(mover, opponent).tobytes(), **{"jacoby": False, "beavers": False} | fields).check()
 
 
-def played_matches(engine, count, length, seed=1):
-    player = EnginePlayer(engine, at_plies(0), cubeless=False)
-    contests = Runner((player, player), Conditions(2 * count, seed, True, length), None).play()
-    return [Match(("Ann", "Bo 2"), length, contest.games) for contest in contests if contest.seat == 0]
-
-
-def played_positions(engine):
-    matches = played_matches(engine, 12, 0) + played_matches(engine, 4, 7)
-    rolled = [a.position for match in matches for game in match.games for a in game.actions if a.position.dice]
-    random.Random(1).shuffle(rolled)
-    return rolled
+def played_positions():
+    """From games that barpoint once played against itself. They are frozen, so that new weights change no test."""
+    ids = (FIXTURES / "positions.txt").read_text().split()
+    return [replace(read_position(text), beavers=False) for text in ids]
 
 
 def random_games(count, seed):

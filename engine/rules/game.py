@@ -1,5 +1,6 @@
 """The rules of a game and a match as a state machine, which keeps the record of what was done."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -8,6 +9,7 @@ from barpoint.engine.errors import InputError
 from .board import CHECKERS, OPPONENT_OFF, flip, points_won
 from .dice import Dice
 from .position import Position, Resignation, stack_boards
+from .turn import legal_results
 
 
 class Act(StrEnum):
@@ -33,7 +35,7 @@ class Action:
 
 @dataclass
 class Game:
-    """Methods refuse an action that is out of turn. That a play is legal is for the caller to check."""
+    """Methods refuse an action that is out of turn. Only `apply` checks that a play is legal."""
 
     position: Position
     actions: list[Action] = field(default_factory=list)
@@ -50,6 +52,24 @@ class Game:
     @property
     def over(self) -> bool:
         return self.winner is not None
+
+    def apply(self, action: Action, legal: Mapping[bytes, int] | None = None) -> None:
+        """Carries out a player's choice. `ROLL` only declines to double: the dice are then for `roll` to give.
+
+        `legal` saves time where `legal_results` is known already.
+        """
+        position = self.position
+        if action.act == Act.PLAY:
+            self._require(position.dice is not None, "the dice have not been rolled")
+            legal = legal or legal_results(position.board, position.dice)
+            if action.board is None or action.board not in legal:
+                raise InputError("that play is not legal")
+            self.play(action.board, legal[action.board])
+        elif action.act == Act.ROLL:
+            self._require(not position.dice and not position.doubled, "the dice cannot be rolled now")
+        else:
+            self._require(action.act not in (Act.RESIGN, Act.ACCEPT), "a resignation needs its size")
+            self.act_on_cube(action.act)
 
     def open_with(self, player: int, dice: Dice) -> None:
         self.position = replace(self.position, player=player)

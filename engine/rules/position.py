@@ -16,6 +16,8 @@ from .dice import Dice
 LARGEST_CUBE = 4096
 LONGEST_MATCH = 64
 
+_WHOLE = (int, np.integer)
+
 
 class Decision(StrEnum):
     PLAY = "play"
@@ -81,6 +83,7 @@ class Position:
 
     def check(self) -> "Position":
         """Raises InputError, with the reason, unless this can occur in a game."""
+        self._check_types()
         _check_board(memoryview(self.board).cast("b"))
         if self.dice and not (1 <= self.dice[0] <= 6 and 1 <= self.dice[1] <= 6):
             raise InputError(f"dice show 1 to 6, not {self.dice[0]} and {self.dice[1]}")
@@ -92,6 +95,26 @@ class Position:
             raise InputError("a double is pending from a player who may not double")
         self._check_score()
         return self
+
+    def _check_types(self) -> None:
+        if not isinstance(self.board, bytes) or len(self.board) != WIDTH:
+            raise InputError(f"a position's board is {WIDTH} bytes, as another position or a play has it")
+        for name in ("cube", "match_length", "cube_limit", "player"):
+            if not isinstance(getattr(self, name), _WHOLE):
+                raise InputError(f"{name} is a whole number, not {getattr(self, name)!r:.40}")
+        for name in ("doubled", "crawford", "jacoby", "beavers"):
+            if not isinstance(flag := getattr(self, name), (*_WHOLE, np.bool_)) or flag not in (0, 1):
+                raise InputError(f"{name} is True or False, not {flag!r:.40}")
+        for name in ("score", "dice", "resignation"):
+            if not _is_pair(pair := getattr(self, name)) and (pair is not None or name == "score"):
+                raise InputError(f"{name} takes two whole numbers, not {pair!r:.40}")
+        owner = 0 if self.cube_owner is None else self.cube_owner
+        if self.player not in (0, 1) or not isinstance(owner, _WHOLE) or owner not in (0, 1):
+            raise InputError("the player on roll and the cube's owner are seat 0 or 1; a centred cube has None")
+        if self.resignation is not None and (self.resignation[0] not in (0, 1) or not 1 <= self.resignation[1] <= 3):
+            raise InputError("a resignation is by seat 0 or 1, and of size 1, 2 or 3")
+        if self.cube_limit < 1:
+            raise InputError("the cube's limit is at least 1")
 
     def _check_score(self) -> None:
         if not 0 <= self.match_length <= LONGEST_MATCH:
@@ -118,10 +141,20 @@ def surely_possible(boards: Boards) -> Flags:
     return ((trays >= 0) & (trays < CHECKERS)).all(axis=0) & ~stalled
 
 
+def _is_pair(pair: object) -> bool:
+    is_sequence = isinstance(pair, tuple | list) or (isinstance(pair, np.ndarray) and pair.ndim == 1)
+    return is_sequence and [isinstance(each, _WHOLE) for each in pair] == [True, True]  # type: ignore[attr-defined]
+
+
 def _check_board(cells: Sequence[int]) -> None:
-    for side, off in (("player on roll", cells[OFF]), ("opponent", -cells[OPPONENT_OFF])):
-        if off < 0:
-            raise InputError(f"the {side} has {CHECKERS - off} checkers; a side has {CHECKERS}")
+    if cells[BAR] < 0 or cells[OPPONENT_BAR] > 0 or any(cells[OPPONENT_OFF + 1 :]):
+        raise InputError("there are checkers on the other side's bar, or beyond the board")
+    both, lead = sum(map(abs, cells[:OFF])), sum(cells[:OFF])
+    sides = ("player on roll", (both + lead) // 2, cells[OFF]), ("opponent", (both - lead) // 2, -cells[OPPONENT_OFF])
+    for side, in_play, off in sides:
+        if off < 0 or in_play + off != CHECKERS:
+            raise InputError(f"the {side} has {in_play + max(off, 0)} checkers; a side has {CHECKERS}")
+    for side, _, off in sides:
         if off == CHECKERS:
             raise InputError(f"the {side} has no checkers left, so the game is over")
     if cells[BAR] and cells[OPPONENT_BAR] and min(cells[1:7]) > 1 and max(cells[19:BAR]) < -1:

@@ -1,7 +1,6 @@
 """`barpoint bench`: strength and speed, measured beside gnubg."""
 
 import json
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,60 +13,13 @@ from barpoint.engine.errors import InputError
 from barpoint.protocol.efforts import effort_fields
 
 from . import options
+from .bench_decisions import decisions
 from .bench_library import library_queries
 
 
-@click.group(commands=[library_queries])
+@click.group(commands=[decisions, library_queries])
 def bench() -> None:
     """Measure strength and speed."""
-
-
-@bench.command()
-@click.argument("file", type=options.EXISTING_FILE)
-@options.effort_options()
-@click.option("--engine", type=click.Choice(["barpoint", "gnubg", "both"]), default="barpoint", help="Whom to rate.")
-@options.cubeless_option
-@options.threads_option
-@options.weights_option
-@options.json_option
-def decisions(
-    file: Path, effort: Effort, engine: str, cubeless: bool, threads: int | None, weights: Path | None, as_json: bool
-) -> None:
-    """Give checker and cube PR on a file of labelled decisions, such as benchmarks/decisions.jsonl."""
-    from barpoint.bench.measures.decisions import losses, ratings, read_decisions
-    from barpoint.bench.players.gnubg import GnubgPool, pool_size
-    from barpoint.bench.players.players import EnginePlayer, GnubgPlayer, Player
-
-    labelled = [decision for decision in read_decisions(file) if decision.position.dice or not cubeless]
-    players: dict[str, Player] = {}
-    with ExitStack() as stack:
-        pool = None
-        if engine != "gnubg":
-            players["barpoint"] = EnginePlayer(options.load_engine(weights, threads), effort, cubeless)
-        if engine != "barpoint":
-            setup = [*Level(effort.plies).commands(not cubeless), "set beavers 0"]
-            pool = stack.enter_context(GnubgPool(pool_size(effort.plies), setup))
-            players["gnubg"] = GnubgPlayer(pool)
-        bar = stack.enter_context(options.progress_bar(len(labelled) * len(players), "decisions"))
-        lost = {name: losses(player, labelled, bar.update) for name, player in players.items()}
-    if engine == "both":
-        lost["difference"] = [ours - theirs for ours, theirs in zip(lost["barpoint"], lost["gnubg"], strict=True)]
-
-    rated = {name: ratings(labelled, each) for name, each in lost.items()}
-    if as_json:
-        used = versions(pool.version if pool else None)
-        figures = {
-            name: {kind: {"pr": pr.value, "interval": pr.interval(), "decisions": n} for kind, (pr, n) in kinds.items()}
-            for name, kinds in rated.items()
-        }
-        click.echo(json.dumps({**effort_fields(effort), "cubeless": cubeless, **figures, "versions": used}))
-        return
-    for name, kinds in rated.items():
-        setting = f"{effort.plies}-ply" if name == "gnubg" else effort.name
-        click.echo(f"{name} at {setting}{', cubeless' * cubeless} (95% intervals)")
-        for kind, (pr, count) in kinds.items():
-            label = kind.replace("checker_", "  ") if "_" in kind else f"{kind.capitalize()} PR"
-            click.echo(f"  {label:11}{pr.value:6.2f}  ({pr.low:.2f} to {pr.high:.2f})  {count:,} decisions")
 
 
 @bench.command()

@@ -1,100 +1,150 @@
-"""A whole automated match: seats the players that its settings name, and collects the results."""
+"""A whole automated match against one opponent: seats the players, plays, and collects the results."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from math import ceil
 from typing import Any
 
-from barpoint.bench.players.gnubg import GnubgPool, pool_size
-from barpoint.bench.players.levels import LEVELS
-from barpoint.bench.players.players import EnginePlayer, GnubgPlayer, Player, RandomPlayer
-from barpoint.bench.versions import versions
-from barpoint.engine.batches import positions_in
-from barpoint.engine.effort import Effort
-from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError
+import msgspec
 
-from .results import Results, summarise
+from barpoint.bench.players.levels import LEVELS
+from barpoint.bench.players.players import EnginePlayer
+from barpoint.bench.players.seats import Seated, Table
+from barpoint.bench.versions import versions
+from barpoint.engine.engine import Engine
+
+from .progress import Progress
+from .results import Results, advantage, summarise
 from .runner import Conditions, Contest, Runner
+from .settings import MatchSettings
+from .sprt import ERROR_RATE, Sprt, Verdict
 
 # Games in lockstep, and the time for a turn of them all. Fewer finish sooner, which an interrupted run is glad of.
-_MOST_AT_ONCE, _TURN_SECONDS = 256, 0.7
-_MOST_ABANDONED = 10
-
-
-@dataclass(frozen=True)
-class MatchSettings:
-    games: int
-    seed: int
-    cube: bool
-    length: int
-    effort: Effort
-    weights: Path | None
-    opponent: str  # "gnubg", "random" or a weights file
-    opponent_effort: Effort
-    level: str
-    luck: bool
-    threads: int
-    timeout: float
+_MOST_AT_ONCE, _MOST_IN_A_TEST, _TURN_SECONDS = 256, 64, 0.7
 
 
 class AutomatedMatch:
-    def __init__(self, settings: MatchSettings) -> None:
+    def __init__(
+        self, settings: MatchSettings, opponent: int, threads: int, progress: Progress | None, keep_actions: bool
+    ) -> None:
+        """`opponent` is a number in the settings' list. Whatever `progress` holds for it is not played again."""
         self.settings = settings
-        self.contests: list[Contest] = []
-        self._engine = Engine(settings.weights, settings.threads)
-        self._pool: GnubgPool | None = None
+        self.sprt = Sprt(settings.margin) if settings.sprt else None
+        self._opponent, self._threads, self._progress, self._keep_actions = opponent, threads, progress, keep_actions
+        self._specs = settings.specs()[0], settings.specs()[1 + opponent]
+        self._conditions = Conditions(settings.games, settings.seed, settings.cube, settings.length)
+        self._seated: list[Seated] = []
+        self._ended: dict[int, Contest] = {}
+        for contest in progress.contests(opponent, self._conditions, keep_actions) if progress else ():
+            self._count(contest)
 
     @property
-    def opponent_name(self) -> str:
-        opponent = self.settings.opponent
-        return f"gnubg {self.settings.level}" if opponent == "gnubg" else Path(opponent).stem
+    def has_results(self) -> bool:
+        return bool(self._seated and self._ended)
 
     @property
-    def abandoned(self) -> int:
-        return sum(bool(contest.failure) for contest in self.contests)
+    def names(self) -> tuple[str, str]:
+        first, second = (seated.name for seated in self._seated)
+        if self.settings.weights:
+            first = "barpoint"
+        return (first, second) if first != second else (first, f"{second} (opponent)")
+
+    @property
+    def contests(self) -> list[Contest]:
+        """Those that have ended. A test's verdict leaves out the games that were still going on beside it."""
+        tested = 2 * self.sprt.samples if self.sprt and self._is_decided else self.settings.games
+        return [self._ended[number] for number in sorted(self._ended) if number < tested]
+
+    @property
+    def is_finished(self) -> bool:
+        return self._is_decided or len(self._ended) >= self.settings.games
 
     def play(self, on_contest: Callable[[], object]) -> None:
         """Whatever stops it, `contests` keeps those that ended."""
         settings = self.settings
         with ExitStack() as stack:
-            players = EnginePlayer(self._engine, settings.effort, not settings.cube), self._opponent(stack)
-            conditions = Conditions(settings.games, settings.seed, settings.cube, settings.length)
-            runner = Runner(players, conditions, self._engine if settings.luck else None)
-            slower = max(settings.effort, settings.opponent_effort, key=lambda effort: effort.cost)
-            for contest in runner.play(positions_in(_TURN_SECONDS, slower, _MOST_AT_ONCE)):
-                self.contests.append(contest)
+            table = Table(stack, settings.cube, self._threads, settings.timeout, settings.games)
+            efforts, seeds = settings.efforts(self._specs[1]), (settings.seed + 1, settings.seed)
+            first, second = self._seated = list(map(table.seat, self._specs, efforts, seeds))
+            if self.is_finished:
+                return
+            runner = Runner((first.player, second.player), self._conditions, self._luck_judge(), set(self._ended))
+            at_once = ceil(_TURN_SECONDS / max(first.cost, second.cost))
+            for contest in runner.play(min(at_once, _MOST_IN_A_TEST if self.sprt else _MOST_AT_ONCE)):
+                if self._progress:
+                    self._progress.add(self._opponent, contest)
+                self._count(contest)
                 on_contest()
-                if contest.failure and self.abandoned >= _MOST_ABANDONED:
-                    raise BarpointError(f"stopped after {_MOST_ABANDONED} abandoned games")
+                if self._is_decided:
+                    return
 
     def results(self) -> Results:
-        return summarise(self.contests, self.settings.luck)
+        return summarise(self.contests, self.settings.luck, self.names, self.settings.length > 0)
+
+    def to_text(self) -> str:
+        settings = self.settings
+        first, second = (
+            f"{name} at {seated.effort.name}" if seated.effort else name
+            for name, seated in zip(self.names, self._seated, strict=True)
+        )
+        kind = "cubeful money play" if settings.cube else "cubeless"
+        kind = f"{settings.length}-point matches" if settings.length else kind
+        lines = [f"{first} against {second}, {kind}, seed {settings.seed}", self.results().to_text()]
+        if not self.is_finished:
+            lines.append("Stopped early. These are the games that had ended, so short ones are over-represented.")
+        return "\n".join(lines + ([self._verdict_text(self.sprt)] if self.sprt else []))
 
     def to_json(self) -> dict[str, Any]:
-        settings = asdict(self.settings) | {"weights": str(self.settings.weights or "shipped"), "level": None}
-        for side, effort in (("", self.settings.effort), ("opponent_", self.settings.opponent_effort)):
-            settings |= {f"{side}plies": effort.plies, f"{side}effort": effort.name}
-        if self._pool:
-            level = self.settings.level
-            settings |= {"level": level, "noise": LEVELS[level].noise, "deterministic_noise": False}
+        pools = [seated.pool for seated in self._seated if seated.pool]
         return self.results().to_json() | {
-            "interrupted": len(self.contests) < self.settings.games,
-            "gnubg_restarts": self._pool.restarts if self._pool else 0,
-            "settings": settings,
-            "versions": versions(self._pool.version if self._pool else None),
+            "names": self.names,
+            **({"sprt": self.sprt.to_json()} if self.sprt else {}),
+            "interrupted": not self.is_finished,
+            "gnubg_restarts": sum(pool.restarts for pool in pools),
+            "settings": self._settings_object(),
+            "versions": versions(pools[0].version if pools else None),
         }
 
-    def _opponent(self, stack: ExitStack) -> Player:
+    @property
+    def _is_decided(self) -> bool:
+        return self.sprt is not None and self.sprt.verdict != Verdict.UNDECIDED
+
+    def _count(self, contest: Contest) -> None:
+        if not self._keep_actions:
+            for game in contest.games:
+                game.actions = []
+        self._ended[contest.number] = contest
+        # In the order in which they began: the pairs that end first are the short ones.
+        while self.sprt and not self._is_decided:
+            pair = [self._ended.get(2 * self.sprt.samples + seat) for seat in (0, 1)]
+            if None in pair:
+                break
+            self.sprt.add(sum(advantage(each, self.settings.length > 0) for each in pair if each) / 2)
+
+    def _luck_judge(self) -> Engine | None:
+        if not self.settings.luck:
+            return None
+        first = self._seated[0].player
+        return first.engine if isinstance(first, EnginePlayer) else Engine(None, self._threads)
+
+    def _verdict_text(self, sprt: Sprt) -> str:
+        first, second = self.names
+        margin = f"{sprt.margin:.1%} of matches won" if self.settings.length else f"{sprt.margin:g} points a game"
+        verdict = {
+            Verdict.EVEN: f"{first} and {second} are even, to within {margin}",
+            Verdict.UNDECIDED: "none yet; more games are needed",
+        }.get(sprt.verdict, f"{first} is {sprt.verdict} than {second}")
+        return f"Verdict: {verdict} ({sprt.samples:,} pairs; error rates {ERROR_RATE:.0%})"
+
+    def _settings_object(self) -> dict[str, Any]:
         settings = self.settings
-        if settings.opponent == "random":
-            return RandomPlayer(settings.seed)
-        if settings.opponent != "gnubg":
-            return EnginePlayer(
-                Engine(settings.opponent, settings.threads), settings.opponent_effort, not settings.cube
-            )
-        level = LEVELS[settings.level]
-        size = min(settings.games, pool_size(level.plies))
-        self._pool = stack.enter_context(GnubgPool(size, level.commands(settings.cube), settings.timeout))
-        return GnubgPlayer(self._pool)
+        fields = {name: value for name, value in msgspec.structs.asdict(settings).items() if name != "opponents"}
+        fields |= {"weights": settings.weights or "shipped", "opponent": settings.opponents[self._opponent]}
+        fields |= {"threads": self._threads, "level": None}
+        for side, spec, seated in zip(("", "opponent_"), self._specs, self._seated, strict=True):
+            plies = seated.effort.plies if seated.effort else 0 if spec.kind == "random" else None
+            if spec.kind == "gnubg":
+                plies = LEVELS[spec.target].plies
+                fields |= {"level": spec.target, "noise": LEVELS[spec.target].noise, "deterministic_noise": False}
+            fields |= {f"{side}plies": plies, f"{side}effort": seated.effort and seated.effort.name}
+        return fields

@@ -1,14 +1,17 @@
 """Plays many games in lockstep. The runner owns the rules, dice and score, and checks every play."""
 
-import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
+from barpoint.bench.players.failures import HOPELESS, Failure, Fault
 from barpoint.bench.players.players import Player
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError
-from barpoint.engine.rules.game import Act, Action, Game
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.cup import DiceCup
+from barpoint.engine.rules.game import Action, Game
+from barpoint.engine.rules.position import LARGEST_CUBE, Decision, Position
 from barpoint.engine.rules.turn import legal_results_of_each
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
@@ -22,6 +25,17 @@ class Conditions:
     cubeful: bool = False
     length: int = 0
 
+    @property
+    def rules(self) -> Position:
+        limit = LARGEST_CUBE if self.cubeful else 1
+        return Position(match_length=self.length, jacoby=False, beavers=False, cube_limit=limit)
+
+
+class Forfeit(NamedTuple):
+    side: int  # 0 for the first player
+    failure: Failure
+    cube: int  # that the game was being played for
+
 
 @dataclass
 class Contest:
@@ -30,8 +44,7 @@ class Contest:
     number: int
     games: list[Game] = field(default_factory=list)
     luck: float = 0.0  # the first player's, as a value: points, or twice the match winning chance
-    failure: str | None = None
-    dice: random.Random = field(default_factory=random.Random, repr=False)
+    forfeit: Forfeit | None = None  # if it was abandoned
 
     @property
     def pair(self) -> int:
@@ -46,52 +59,66 @@ class Contest:
     def game(self) -> Game:
         return self.games[-1]
 
+    @property
+    def has_ended(self) -> bool:
+        return self.forfeit is not None or self.game.over
+
 
 class Runner:
-    def __init__(self, players: tuple[Player, Player], conditions: Conditions, luck_judge: Engine | None) -> None:
+    def __init__(
+        self,
+        players: tuple[Player, Player],
+        conditions: Conditions,
+        luck_judge: Engine | None,
+        played: Collection[int] = (),
+    ) -> None:
+        """`played` has the numbers of contests to leave out."""
         self._players = players
         self._conditions = conditions
         self._luck_judge = luck_judge
+        self._played = played
+        self._cups: dict[int, DiceCup] = {}
+        self._failures_in_a_row = [0, 0]
+        self._last_straw: Failure | None = None
 
     def play(self, at_once: int = _AT_ONCE) -> Iterator[Contest]:
         """Yields contests as they end, won or abandoned."""
-        started = 0
+        waiting = (number for number in range(self._conditions.contests) if number not in self._played)
         active: list[Contest] = []
-        while active or started < self._conditions.contests:
-            while len(active) < at_once and started < self._conditions.contests:
-                active.append(Contest(started))
-                rules = Position(match_length=self._conditions.length, jacoby=False, beavers=False)
-                self._start_game(active[-1], Game(rules if self._conditions.cubeful else replace(rules, cube_limit=1)))
-                started += 1
+        while active := active + list(map(self._start_contest, islice(waiting, at_once - len(active)))):
             self._settle_cubes(active)
-            self._make_plays([contest for contest in active if not contest.failure and not contest.game.over])
+            self._make_plays([contest for contest in active if not contest.has_ended])
             for contest in active:
                 if self._conditions.length and contest.game.over and (following := contest.game.next_game()):
                     self._start_game(contest, following)
-            yield from (contest for contest in active if contest.failure or contest.game.over)
-            active = [contest for contest in active if not contest.failure and not contest.game.over]
+                if contest.has_ended:
+                    del self._cups[contest.number]
+                    yield contest
+            if self._last_straw:
+                raise BarpointError(f"stopped after {HOPELESS} failures in a row. The last: {self._last_straw}")
+            active = [contest for contest in active if not contest.has_ended]
+
+    def _start_contest(self, number: int) -> Contest:
+        contest = Contest(number)
+        self._start_game(contest, Game(self._conditions.rules))
+        return contest
 
     def _start_game(self, contest: Contest, game: Game) -> None:
-        contest.dice.seed(f"{self._conditions.seed} {contest.pair} {len(contest.games)}")
+        cup = self._cups[contest.number] = DiceCup(f"{self._conditions.seed} {contest.pair} {len(contest.games)}")
         contest.games.append(game)
-        first, second = contest.dice.sample(range(1, 7), 2)
-        game.open_with(int(second > first), (first, second))
+        game.open_with(*cup.opening())
 
     def _settle_cubes(self, active: list[Contest]) -> None:
-        if not self._conditions.cubeful:
-            return
-        for decision in (Decision.DOUBLE, Decision.TAKE):
-            deciding = [c for c in active if not c.failure and c.game.position.decision == decision]
-            for contest, choice in self._ask(deciding):
-                if choice.act != Act.ROLL:
-                    contest.game.act_on_cube(choice.act)
+        if self._conditions.cubeful:
+            for decision in (Decision.DOUBLE, Decision.TAKE):
+                self._ask([c for c in active if not c.has_ended and c.game.position.decision == decision], {})
 
     def _make_plays(self, moving: list[Contest]) -> None:
-        if not moving:
+        if not moving or self._last_straw:
             return
         for contest in moving:
             if not contest.game.position.dice:
-                contest.game.roll((contest.dice.randint(1, 6), contest.dice.randint(1, 6)))
+                contest.game.roll(self._cups[contest.number].roll())
         self._count_luck(moving)
         positions = [contest.game.position for contest in moving]
         results = legal_results_of_each([p.board for p in positions], [p.dice for p in positions])
@@ -99,12 +126,7 @@ class Runner:
         for contest in moving:
             if len(legal[contest.number]) == 1:
                 contest.game.play(*next(iter(legal[contest.number].items())))
-        for contest, choice in self._ask([c for c in moving if len(legal[c.number]) > 1]):
-            if choice.board is not None and choice.board in legal[contest.number]:
-                contest.game.play(choice.board, legal[contest.number][choice.board])
-            else:
-                side = "first" if contest.game.position.player == contest.seat else "second"
-                contest.failure = f"the {side} player made an illegal play at {gnubg_id(contest.game.position)}"
+        self._ask([contest for contest in moving if len(legal[contest.number]) > 1], legal)
 
     def _count_luck(self, moving: list[Contest]) -> None:
         if self._luck_judge is None:
@@ -115,19 +137,30 @@ class Runner:
         for contest, position, luck in zip(moving, positions, lucks.tolist(), strict=True):
             contest.luck += luck if position.player == contest.seat else -luck
 
-    def _ask(self, deciding: list[Contest]) -> list[tuple[Contest, Action]]:
-        answered = []
-        for side, player in enumerate(self._players):
-            own = [contest for contest in deciding if contest.game.position.decider == contest.seat ^ side]
-            choices = player.choose([contest.game.position for contest in own]) if own else []
-            for contest, choice in zip(own, choices, strict=True):
-                if isinstance(choice, BarpointError):
-                    contest.failure = str(choice)
-                else:
-                    answered.append((contest, choice))
-        return answered
+    def _ask(self, deciding: list[Contest], legal: Mapping[int, Mapping[bytes, int]]) -> None:
+        by_side = [[c for c in deciding if c.game.position.decider == c.seat ^ side] for side in (0, 1)]
+        for side, own in enumerate(by_side):
+            if not own or self._last_straw:
+                continue
+            for contest, choice in zip(own, self._players[side].choose([c.game.position for c in own]), strict=True):
+                failure = choice if isinstance(choice, Failure) else _apply(contest, side, choice, legal)
+                self._failures_in_a_row[side] = self._failures_in_a_row[side] + 1 if failure else 0
+                if failure:
+                    contest.forfeit = Forfeit(side, failure, contest.game.position.cube)
+                if self._failures_in_a_row[side] >= HOPELESS:
+                    self._last_straw = failure
+                    return
+
+
+def _apply(contest: Contest, side: int, choice: Action, legal: Mapping[int, Mapping[bytes, int]]) -> Failure | None:
+    try:
+        contest.game.apply(choice, legal.get(contest.number))
+    except InputError:
+        who, where = ("first", "second")[side], gnubg_id(contest.game.position)
+        return Failure(Fault.ILLEGAL, f"the {who} player made an illegal {choice.act} at {where}")
+    return None
 
 
 def completed(contests: Sequence[Contest]) -> list[Contest]:
     """Those that were not abandoned, in the order in which they began."""
-    return sorted((contest for contest in contests if not contest.failure), key=lambda contest: contest.number)
+    return sorted((contest for contest in contests if not contest.forfeit), key=lambda contest: contest.number)

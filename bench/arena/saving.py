@@ -6,28 +6,36 @@ from functools import partial
 from pathlib import Path
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Match
+from barpoint.engine.rules.game import Details, Match
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.saving import Output, begins_with, write_all
 
 from .runner import Contest, completed
+from .settings import MatchSettings
 
-_is_saved_match = begins_with(rb"(?:;[^\n]*\s+)* ?\d+ point match\s+Game 1\s+barpoint : ")
+_EVENT = "barpoint match, seed "
+# Those of release 0.1.0 have no event, and always barpoint as the first player.
+_is_saved_match = begins_with(
+    rb'; \[Event "%b|(?:;[^\n]*\s+)* ?\d+ point match\s+Game 1\s+barpoint : ' % _EVENT.encode()
+)
 
 
 class SavedContests:
     """A .mat file holds one money session or one match, so several matches get numbered files."""
 
-    def __init__(self, path: Path, contests: int, length: int, force: bool) -> None:
-        self._path, self._length, self._force = path, length, force
-        self._digits = len(str(contests)) if length and contests > 1 else 0
+    def __init__(self, path: Path, settings: MatchSettings, force: bool, resumed: bool) -> None:
+        """A run that is `resumed` may replace what it saved before."""
+        self._path, self._length, self._force = path, settings.length, force
+        self._digits = len(str(settings.games)) if settings.length and settings.games > 1 else 0
+        self._event = f"{_EVENT}{settings.seed}"
+        self._is_own = begins_with(rb'; \[Event "%b"' % self._event.encode()) if resumed else None
 
     def check(self, inputs: Sequence[Path]) -> None:
         if self._path.is_dir():
             raise InputError(f"{self._path} is a folder; name a file")
         self._output(1).check(inputs)
         for earlier in self._numbered_files():
-            Output(earlier, force=self._force).check(inputs)
+            Output(earlier, self._is_own, self._force).check(inputs)
 
     def save(self, contests: Sequence[Contest], names: tuple[str, str]) -> None:
         played = completed(contests)
@@ -36,19 +44,21 @@ class SavedContests:
         groups = [[contest] for contest in played] if self._length else [played]
         outputs = [self._output(number) for number in range(1, len(groups) + 1)]
         write_all(partial(self._write, output, group, names) for output, group in zip(outputs, groups, strict=True))
-        if self._force:
+        if self._force or self._is_own:
             # What is left of a longer run would pass for part of this one.
             for earlier in set(self._numbered_files()) - {output.path for output in outputs}:
                 if _is_saved_match(earlier):
                     earlier.unlink()
 
     def _write(self, output: Output, group: list[Contest], names: tuple[str, str]) -> None:
-        record = Match(names, self._length, [game for contest in group for game in contest.games])
+        record = Match(
+            names, self._length, [game for contest in group for game in contest.games], Details(event=self._event)
+        )
         output.write(write_mat(record, [contest.seat for contest in group for _ in contest.games]))
 
     def _output(self, number: int) -> Output:
         path = self._path.with_stem(f"{self._path.stem}-{number:0{self._digits}}") if self._digits else self._path
-        return Output(path, force=self._force)
+        return Output(path, self._is_own, self._force)
 
     def _numbered_files(self) -> list[Path]:
         pattern = rf"{re.escape(self._path.stem)}-\d+{re.escape(self._path.suffix)}"

@@ -17,15 +17,12 @@ from barpoint.engine.errors import BarpointError
 from barpoint.engine.workers.pool import available_cores
 
 from .children import start_child
+from .failures import Failure, Fault
 from .interrupts import interrupts_deferred
 
 FLAGS = ["-t", "-q", "-r"]
 
 _START_SECONDS = 60
-
-
-class GnubgFailure(BarpointError):
-    """One gnubg process hung or died."""
 
 
 def find_gnubg() -> str:
@@ -67,7 +64,7 @@ class Gnubg:
                 self._child = start_child(program, FLAGS, clean_environment(self._home.name))
         except (pexpect.ExceptionPexpect, OSError) as error:
             self._home.cleanup()
-            raise GnubgFailure(f"cannot start {program}: {error}") from error
+            raise Failure(Fault.CRASH, f"cannot start {program}: {error}") from error
         self._setup = [*self._child.greeting, "set confirm new off", "set confirm default no", *setup]
         self._banner: str | None = None
 
@@ -103,9 +100,9 @@ class Gnubg:
                 output += process.before
                 self._replies_due -= 1
         except pexpect.TIMEOUT as error:
-            raise GnubgFailure(f"gnubg gave no answer within {timeout or self._timeout:g} seconds") from error
+            raise Failure(Fault.TIMEOUT, f"gnubg gave no answer within {timeout or self._timeout:g} seconds") from error
         except (pexpect.EOF, OSError) as error:
-            raise GnubgFailure("gnubg exited unexpectedly") from error
+            raise Failure(Fault.CRASH, "gnubg exited unexpectedly") from error
         return output.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
     def close(self) -> None:
@@ -124,7 +121,7 @@ class Gnubg:
         try:
             self._child.send(commands)
         except OSError as error:
-            raise GnubgFailure("gnubg exited unexpectedly") from error
+            raise Failure(Fault.CRASH, "gnubg exited unexpectedly") from error
         self._replies_due += len(commands)
 
 
@@ -153,9 +150,9 @@ class GnubgPool:
     def pids(self) -> list[int]:
         return [process.pid for process in self._processes]
 
-    def ask(self, requests: Sequence[Sequence[str]]) -> list[str | GnubgFailure]:
+    def ask(self, requests: Sequence[Sequence[str]]) -> list[str | Failure]:
         """A request that loses its process is tried once more, in a new one."""
-        replies: dict[int, str | GnubgFailure] = {}
+        replies: dict[int, str | Failure] = {}
         waiting = deque(range(len(requests)))
         idle = deque(range(len(self._processes)))
         busy: deque[tuple[int, int]] = deque()
@@ -168,7 +165,7 @@ class GnubgPool:
                     busy.append((slot, request))
                     continue
                 replies[request] = self._processes[slot].receive()
-            except GnubgFailure:
+            except Failure:
                 replies[request] = self._retry(slot, requests[request])
             idle.append(slot)
         return [replies[request] for request in range(len(requests))]
@@ -177,11 +174,11 @@ class GnubgPool:
         for process in self._processes:
             process.close()
 
-    def _retry(self, slot: int, request: Sequence[str]) -> str | GnubgFailure:
+    def _retry(self, slot: int, request: Sequence[str]) -> str | Failure:
         self._restart(slot)
         try:
             return self._processes[slot].ask(*request)
-        except GnubgFailure as failure:
+        except Failure as failure:
             self._restart(slot)
             return failure
 

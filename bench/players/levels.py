@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from barpoint.engine.errors import InputError
+
 
 class Level(NamedTuple):
     plies: int
@@ -40,3 +42,11 @@ LEVELS = {
     "supremo": Level(2, large_filter=True),
     "grandmaster": Level(3, large_filter=True),
 }
+
+
+def level_named(text: str) -> str:
+    """As `LEVELS` spells it."""
+    spellings = {name.replace("-", ""): name for name in LEVELS} | {"casual": "casual-play"}
+    if name := spellings.get("".join(filter(str.isalpha, text.lower()))):
+        return name
+    raise InputError(f"gnubg's levels are {', '.join(LEVELS)}")

@@ -1,16 +1,16 @@
 """The players of an automated match. Each answers a batch of positions."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from barpoint.engine.arrays import group_argmax
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import flip
 from barpoint.engine.rules.game import Act, Action
 from barpoint.engine.rules.plays import distinct_plays
@@ -19,6 +19,7 @@ from barpoint.engine.rules.turn import move_checkers, turned
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.notation import read_steps
 
+from .failures import Failure, Fault
 from .gnubg import GnubgPool
 
 _BEST_PLAY = re.compile(r"^ +1\. Cube\w+ \d-ply +(.+?) +Eq\.:", re.MULTILINE)
@@ -26,8 +27,8 @@ _VERDICT = re.compile(r"Proper cube action: ([\w ]+), (take|pass|beaver)")
 
 
 class Player(Protocol):
-    def choose(self, positions: Sequence[Position]) -> Sequence[Action | BarpointError]:
-        """An error in place of a choice abandons that game."""
+    def choose(self, positions: Sequence[Position]) -> Sequence[Action | Failure]:
+        """A failure in place of a choice abandons that game."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,20 @@ class EnginePlayer:
 
 
 class RandomPlayer:
-    """Picks any legal play, never doubles and always takes."""
+    """Picks any legal play, never doubles and always takes.
+
+    The pick depends on the seed and the position alone, so that a resumed run goes on as it would have.
+    """
 
     def __init__(self, seed: int) -> None:
-        self._rng = np.random.default_rng(seed)
+        self._seed = seed
 
     def choose(self, positions: Sequence[Position]) -> list[Action]:
         dice = np.array([position.dice or (1, 1) for position in positions])
         plays = distinct_plays(stack_boards(position.board for position in positions), dice)
-        picks = flip(plays.boards[group_argmax(self._rng.random(len(plays)), plays.turn, len(positions))])
+        counts = np.bincount(plays.turn)
+        draws = [zlib.crc32(f"{self._seed} {each.dice} {each.board.hex()}".encode()) for each in positions]
+        picks = flip(plays.boards[counts.cumsum() - 1 - np.array(draws) % counts])
         return [
             Action(position, Act.PLAY, bytes(board))
             if position.dice
@@ -64,7 +70,7 @@ class GnubgPlayer:
 
     pool: GnubgPool
 
-    def choose(self, positions: Sequence[Position]) -> list[Action | BarpointError]:
+    def choose(self, positions: Sequence[Position]) -> list[Action | Failure]:
         # gnubg cannot load a pending double, so a take is read from its verdict on the double.
         ids = [gnubg_id(replace(position, doubled=False)) for position in positions]
         replies = self.pool.ask([[f"set gnubgid {text}", "hint 1"] for text in ids])
@@ -79,18 +85,18 @@ def result_of(position: Position, play: str) -> bytes:
     return turned(move_checkers(position.board, read_steps(play)))
 
 
-def _read_hint(position: Position, reply: str) -> Action | BarpointError:
+def _read_hint(position: Position, reply: str) -> Action | Failure:
     if "Illegal" in reply:
-        return BarpointError(f"gnubg refused the position {gnubg_id(position)}")
+        return Failure(Fault.ILLEGAL, f"gnubg refused the position {gnubg_id(position)}")
     if position.dice and (play := _BEST_PLAY.search(reply)):
         try:
             return Action(position, Act.PLAY, result_of(position, play[1]))
         except InputError as error:
-            return error
+            return Failure(Fault.ILLEGAL, f"gnubg's play at {gnubg_id(position)} is impossible: {error}")
     if position.dice and "There are no legal moves" in reply:
         return Action(position, Act.PLAY, turned(position.board))
     if not position.dice and (verdict := _VERDICT.search(reply)):
         if position.doubled:
             return Action(position, Act.PASS if verdict[2] == "pass" else Act.TAKE)
         return Action(position, Act.DOUBLE if verdict[1].startswith(("Double", "Redouble", "Optional")) else Act.ROLL)
-    return BarpointError(f"gnubg's answer on {gnubg_id(position)} made no sense: {reply[-120:]!r}")
+    return Failure(Fault.ILLEGAL, f"gnubg's answer on {gnubg_id(position)} made no sense: {reply[-120:]!r}")

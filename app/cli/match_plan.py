@@ -1,0 +1,161 @@
+"""Settles what `barpoint match` is to do, from its options and from any run that it resumes."""
+
+import math
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from barpoint.bench.arena.progress import Header, Progress, is_progress_file
+from barpoint.bench.arena.saving import SavedContests
+from barpoint.bench.arena.settings import MatchSettings
+from barpoint.bench.players.seats import Spec
+from barpoint.engine.effort import EFFORTS, at_plies
+from barpoint.engine.errors import InputError
+from barpoint.protocol.saving import Output
+
+from .console import Console
+
+_GAMES, _GAMES_IN_A_TEST = 500, 20_000
+_BESIDE_SAVED = ".progress"
+_FREE_TO_CHANGE = ("games", "timeout")
+_SOCKET_NOTE = (
+    "A socket is not told the rules: its server should have the Jacoby rule off, and play cubeless without --cube."
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: MatchSettings
+    saved: SavedContests | None
+    progress: Progress | None
+    resumed: bool
+    notes: list[str]
+
+    @contextmanager
+    def keeping_progress(self, console: Console) -> Iterator[None]:
+        if not self.progress:
+            yield
+            return
+        self.progress.begin(self.settings, keep_contests=self.resumed)
+        try:
+            yield
+        except BaseException:
+            if self.progress.has_contests():
+                console.warn(f"To go on, add --resume {self.progress.path}")
+            elif not self.resumed:
+                self.progress.path.unlink(missing_ok=True)
+            raise
+        if self.progress.beside_saved:
+            self.progress.path.unlink(missing_ok=True)
+
+
+def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, force: bool) -> Plan:
+    """`given` has a value or None for each of the settings."""
+    if resume and _beside(resume).is_file():
+        resume = _beside(resume)
+    header = Progress(resume).header() if resume and resume.exists() and resume.stat().st_size else None
+    progress = None
+    if resume:
+        progress = Progress(resume, bool(header and header.beside_saved and resume.suffix == _BESIDE_SAVED))
+        save = save or (resume.with_suffix("") if progress.beside_saved else None)
+    elif save and (not save.exists() or (save.is_file() and not save.is_symlink())):
+        # Not so for a device, such as /dev/stdout.
+        progress = Progress(_beside(save), beside_saved=True)
+
+    settings = _resumed(header, _typed(given)) if header else _fresh(given)
+    specs = settings.specs()
+    _check_players(settings, specs)
+    notes = [_SOCKET_NOTE] * (not settings.length and any(spec.kind == "external" for spec in specs))
+    saved = SavedContests(save, settings, force, resumed=bool(header)) if save else None
+    if saved:
+        if len(settings.opponents) > 1:
+            raise InputError("--save takes the games against one opponent")
+        saved.check(settings.weights_files())
+    if progress and not header:
+        path = progress.path
+        if save and path.resolve() == save.resolve():
+            raise InputError("--save and --resume need different files")
+        if not force and path.is_file() and is_progress_file(path):
+            raise InputError(f"{path} holds an unfinished run; add --resume {path} to go on, or --force to start again")
+        Output(path, is_progress_file).check(settings.weights_files())
+    if resume:
+        notes.append(f"Going on from {resume}" if header else f"Starting a new run in {resume}")
+    return Plan(settings, saved, progress, bool(header), notes)
+
+
+def _beside(saved: Path) -> Path:
+    return saved.parent / (saved.name + _BESIDE_SAVED)
+
+
+def _plain(given: dict[str, Any]) -> dict[str, Any]:
+    if any(isinstance(value, float) and math.isnan(value) for value in given.values()):
+        raise InputError("nan is not a number")
+    return given | {
+        "weights": given["weights"] and str(given["weights"]),
+        "cube": given["cube"] or bool(given["length"]),
+    }
+
+
+def _typed(given: dict[str, Any]) -> dict[str, Any]:
+    """Without the defaults."""
+    source = click.get_current_context().get_parameter_source
+    return {
+        name: value
+        for name, value in _plain(given).items()
+        if value is not None and (name.endswith("effort") or source(name) != click.core.ParameterSource.DEFAULT)
+    }
+
+
+def _fresh(given: dict[str, Any]) -> MatchSettings:
+    if "margin" in _typed(given) and not given["sprt"]:
+        raise InputError("--margin is for --sprt")
+    defaults: dict[str, Any] = {
+        "seed": secrets.randbelow(10**9),
+        "length": 0,
+        "games": _GAMES_IN_A_TEST if given["sprt"] else _GAMES,
+    }
+    return MatchSettings(**_plain(given) | {name: value for name, value in defaults.items() if given[name] is None})
+
+
+def _resumed(header: Header, typed: dict[str, Any]) -> MatchSettings:
+    stored = header.settings
+    for name, value in typed.items():
+        if name not in _FREE_TO_CHANGE and value != getattr(stored, name):
+            raise InputError(f"that run has {name.replace('_', ' ')} {getattr(stored, name)!r}, not {value!r}")
+    player, *opponents = stored.specs()
+    for name, specs in (("player", [player]), ("opponents", opponents)):
+        # The file may have come from anywhere.
+        if name not in typed and any(spec.kind in ("ubgi", "external") for spec in specs):
+            raise InputError(
+                f"a command or an address is never taken from a file: give --{name.rstrip('s')} again, "
+                f"which was {getattr(stored, name)!r}"
+            )
+    if stored.weights_digest() != header.weights_digest:
+        raise InputError("the weights have changed since that run began")
+    return msgspec.structs.replace(stored, **typed)
+
+
+def _check_players(settings: MatchSettings, specs: list[Spec]) -> None:
+    """An option that could have no effect is more likely a misunderstanding."""
+    player, *opponents = specs
+    if settings.weights and player != Spec("weights", str(Path(settings.weights))):
+        raise InputError("give either --weights or --player")
+    if settings.opponent_effort and not any(_obeys(spec, settings.opponent_effort) for spec in opponents):
+        raise InputError(
+            "--opponent-plies is for weights or a UBGI engine, and an effort or a skill for weights; "
+            "gnubg's depth comes from --level"
+        )
+    inherited = not settings.opponent_effort and any(spec.kind == "weights" for spec in opponents)
+    if settings.effort and not (_obeys(player, settings.effort) or inherited):
+        raise InputError(f"neither side can be set to {settings.effort}; gnubg's depth comes from --level")
+
+
+def _obeys(spec: Spec, effort: str) -> bool:
+    is_depth = effort in EFFORTS and EFFORTS[effort] == at_plies(EFFORTS[effort].plies)
+    return spec.kind == "weights" or (spec.kind == "ubgi" and is_depth)

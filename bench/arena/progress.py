@@ -1,0 +1,147 @@
+"""The file in which a run keeps each contest as it ends: a line of JSON for the settings, then one for each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from barpoint.bench.players.failures import Failure, Fault
+from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.game import Act, Game
+from barpoint.engine.rules.plays import hops_of
+from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.turn import move_checkers, turned
+from barpoint.protocol.saving import Output, begins_with
+
+from .runner import Conditions, Contest, Forfeit
+from .settings import MatchSettings
+
+FORMAT_VERSION = 1
+
+is_progress_file = begins_with(rb'(?:\xef\xbb\xbf)?\{"format":"barpoint match",')
+
+_Seat = Annotated[int, msgspec.Meta(ge=0, le=1)]
+_Die = Annotated[int, msgspec.Meta(ge=1, le=6)]
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+class Header(msgspec.Struct, tag_field="format", tag="barpoint match"):
+    format_version: int
+    settings: MatchSettings
+    weights_digest: str
+    beside_saved: bool
+
+
+class _Game(msgspec.Struct, array_like=True):
+    score: tuple[int, int]
+    crawford: bool
+    first: _Seat
+    # A play is its dice and its path.
+    actions: list[tuple[_Die, _Die, Annotated[int, msgspec.Meta(ge=0)]] | Act]
+    winner: _Seat
+    points: int
+    margin: int
+
+
+class _Contest(msgspec.Struct, omit_defaults=True):
+    opponent: int
+    number: Annotated[int, msgspec.Meta(ge=0)]
+    luck: float
+    games: list[_Game] = []
+    forfeit: tuple[_Seat, Fault, str, int] | None = None
+
+
+@dataclass(frozen=True)
+class Progress:
+    path: Path
+    beside_saved: bool = False  # it is named after the saved games, and goes once they are complete
+
+    def header(self) -> Header:
+        if not self.path.is_file() or not is_progress_file(self.path):
+            raise InputError(f"{self.path} is not the progress of a run of `barpoint match`")
+        with self.path.open("rb") as file:
+            line = file.readline().removeprefix(b"\xef\xbb\xbf")
+        try:
+            if msgspec.json.decode(line, type=_Version).format_version != FORMAT_VERSION:
+                raise InputError(f"{self.path} is from another release; this one reads format {FORMAT_VERSION}")
+            return msgspec.json.decode(line, type=Header)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise InputError(f"{self.path} is damaged: {error}") from error
+
+    def begin(self, settings: MatchSettings, keep_contests: bool) -> None:
+        Output(self.path, is_progress_file).write(self._rewritten(settings, keep_contests))
+
+    def contests(self, opponent: int, conditions: Conditions, with_actions: bool) -> list[Contest]:
+        found = {}
+        for number, line in self._whole_lines():
+            try:
+                stored = msgspec.json.decode(line, type=_Contest)
+                if stored.opponent == opponent and stored.number < conditions.contests:
+                    found[stored.number] = _restored(stored, conditions.rules, with_actions)
+            except (ValueError, IndexError, msgspec.DecodeError) as error:
+                raise InputError(f"line {number} of {self.path} is damaged ({error}); delete it to go on") from error
+        return list(found.values())
+
+    def has_contests(self) -> bool:
+        return self.path.is_file() and any(self._whole_lines())
+
+    def add(self, opponent: int, contest: Contest) -> None:
+        try:
+            with self.path.open("ab") as file:
+                file.write(msgspec.json.encode(_stored(opponent, contest)) + b"\n")
+        except OSError as error:
+            raise BarpointError(f"cannot write {self.path}: {error.strerror}") from error
+
+    def _rewritten(self, settings: MatchSettings, keep_contests: bool) -> Iterator[bytes]:
+        yield (
+            msgspec.json.encode(Header(FORMAT_VERSION, settings, settings.weights_digest(), self.beside_saved)) + b"\n"
+        )
+        if keep_contests:
+            yield from (line for _, line in self._whole_lines())
+
+    def _whole_lines(self) -> Iterator[tuple[int, bytes]]:
+        """After the first. A run that was killed may have left half a line."""
+        with self.path.open("rb") as file:
+            file.readline()
+            yield from ((number, line) for number, line in enumerate(file, 2) if line.strip() and line.endswith(b"\n"))
+
+
+def _stored(opponent: int, contest: Contest) -> _Contest:
+    if forfeit := contest.forfeit:
+        details = forfeit.side, forfeit.failure.fault, str(forfeit.failure), forfeit.cube
+        return _Contest(opponent, contest.number, contest.luck, forfeit=details)
+    return _Contest(opponent, contest.number, contest.luck, list(map(_stored_game, contest.games)))
+
+
+def _stored_game(game: Game) -> _Game:
+    actions = [(*each.position.dice, each.path) if each.position.dice else each.act for each in game.actions]
+    start, first = game.start, game.actions[0].position.player
+    return _Game(start.score, start.crawford, first, actions, game.winner or 0, game.points, game.margin)
+
+
+def _restored(stored: _Contest, rules: Position, with_actions: bool) -> Contest:
+    contest = Contest(stored.number, [_restored_game(game, rules, with_actions) for game in stored.games], stored.luck)
+    if stored.forfeit:
+        side, fault, message, cube = stored.forfeit
+        contest.forfeit = Forfeit(side, Failure(fault, message), cube)
+    elif not stored.games:
+        raise ValueError("it has no games")
+    return contest
+
+
+def _restored_game(stored: _Game, rules: Position, with_actions: bool) -> Game:
+    game = Game(replace(rules, score=stored.score, crawford=stored.crawford, player=stored.first))
+    for action in stored.actions if with_actions else ():
+        if isinstance(action, Act):
+            game.act_on_cube(action)
+            continue
+        high, low, path = action
+        game.roll((high, low))
+        game.play(turned(move_checkers(game.position.board, [hop[:2] for hop in hops_of(path)])), path)
+    game.winner, game.points, game.margin = stored.winner, stored.points, stored.margin
+    return game

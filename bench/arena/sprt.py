@@ -1,0 +1,61 @@
+"""A sequential test of which of two players is the stronger. It knows nothing of games."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+# Equal players are called unequal, and a difference of the margin is missed, at most this often.
+ERROR_RATE = 0.05
+
+_LEAST_SAMPLES = 16
+# As if one more sample had been this far off, so that a lucky run of near ties does not pass for certainty.
+_DOUBT = 1.0
+_DIFFERENT = math.log((1 - ERROR_RATE) / (ERROR_RATE / 2))
+_SAME = math.log(ERROR_RATE / (1 - ERROR_RATE / 2))
+
+
+class Verdict(StrEnum):
+    STRONGER = "stronger"
+    WEAKER = "weaker"
+    EVEN = "even"  # to within the margin
+    UNDECIDED = "undecided"
+
+
+@dataclass
+class Sprt:
+    """Two of Wald's tests, of a mean of 0 against one of plus or minus the margin, with the variance estimated."""
+
+    margin: float
+    samples: int = 0
+    verdict: Verdict = Verdict.UNDECIDED
+    _total: float = 0.0
+    _squares: float = 0.0
+
+    def add(self, sample: float) -> None:
+        self.samples += 1
+        self._total += sample
+        self._squares += sample * sample
+        if self.samples < _LEAST_SAMPLES:
+            return
+        if self.log_likelihood_ratio >= _DIFFERENT:
+            self.verdict = Verdict.STRONGER if self._total > 0 else Verdict.WEAKER
+        elif self.log_likelihood_ratio <= _SAME:
+            self.verdict = Verdict.EVEN
+
+    @property
+    def log_likelihood_ratio(self) -> float:
+        """Of the test on the side to which the samples lean."""
+        if self.samples < 2:
+            return 0.0
+        variance = (self._squares - self._total**2 / self.samples + _DOUBT) / (self.samples - 1)
+        return self.margin * (abs(self._total) - self.samples * self.margin / 2) / variance
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "verdict": self.verdict,
+            "pairs": self.samples,
+            "margin": self.margin,
+            "error_rate": ERROR_RATE,
+            "log_likelihood_ratio": self.log_likelihood_ratio,
+            "bounds": [_SAME, _DIFFERENT],
+        }

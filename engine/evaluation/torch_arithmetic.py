@@ -2,6 +2,7 @@
 
 import platform
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -49,9 +50,23 @@ def _tensor(values: Floats | Rounded) -> Tensor:
 
 
 def _layer(inputs: Tensor, weight: Tensor, addend: Tensor, relu: bool) -> Tensor:
-    # Whole subtrees go to threads of our own, which scales better than splitting each small product.
-    if torch.get_num_threads() != 1:
-        torch.set_num_threads(1)
+    if torch.get_num_threads() == 1:
+        return _products(inputs, weight, addend, relu)
+    # Whole subtrees go to threads of our own, which scales better than splitting each small product. OpenMP's limit
+    # holds for this thread alone, whereas torch's own setter would reach the rest of the user's program.
+    with _openmp().limit(limits=1):
+        return _products(inputs, weight, addend, relu)
+
+
+@cache
+def _openmp() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _products(inputs: Tensor, weight: Tensor, addend: Tensor, relu: bool) -> Tensor:
+    # With `out`, the user's autocast, default dtype and default device have no say.
     sums = torch.addmm(addend, inputs, weight.T, out=inputs.new_empty(len(inputs), len(weight)))
     if relu:
         # A float has its sign where an integer does, and integer ReLU is several times faster on bfloat16.

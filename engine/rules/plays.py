@@ -120,7 +120,7 @@ def _mixed_plays(roots: Plays, high: Ints, low: Ints, landing: Ints) -> list[Pla
     opens_low[roots.turn] = _sources(roots, low, landing)
     # One checker that plays both dice ends up the same by either route, unless it hits on the way.
     blots, big, small = mask(roots.boards == -1), high[roots.turn], low[roots.turn]
-    same_either_way[roots.turn] = ~(blots << big | blots << small) & -(2 << big + small)
+    same_either_way[roots.turn] = ~((blots << big) | (blots << small)) & -(2 << (big + small))
     same_either_way &= opens_low
 
     high_first, source = _hop(roots, opens_high[roots.turn], high, 0)

@@ -63,7 +63,7 @@ def position_ids(boards: Boards) -> list[str]:
     zero_bits = np.left_shift(1, zeros, dtype=np.uint64)
     opposing, own = (2 * zero_bits[:, -1] - 1 - np.einsum("sp->s", zero_bits)).reshape(-1, 2).T
     opposing_bits = zeros[::2, -1] + 1
-    words = np.stack([opposing | own << opposing_bits, own >> 64 - opposing_bits], axis=1).astype("<u8")
+    words = np.stack([opposing | (own << opposing_bits), own >> (64 - opposing_bits)], axis=1).astype("<u8")
     # Padded to 96 bits, each board makes 16 whole characters.
     text = np.frombuffer(b2a_base64(words.view(np.uint8)[:, :12].tobytes(), newline=False), "S16")
     return list(map(bytes.decode, text.astype(f"S{POSITION_ID_LENGTH}").tolist()))
@@ -90,7 +90,7 @@ def match_id(position: Position) -> str:
 def _pack_match_id(*values: int) -> str:
     bits = 0
     for value, width in zip(values[::-1], _MATCH_FIELDS[::-1], strict=True):
-        bits = bits << width | value
+        bits = (bits << width) | value
     return b2a_base64(bits.to_bytes(9, "little"), newline=False).decode()
 
 
@@ -102,7 +102,7 @@ def read_match_fields(text: str) -> MatchFields:
     bits = _decode(text, "Match ID", MATCH_ID_LENGTH)
     values = []
     for width in _MATCH_FIELDS:
-        values.append(bits & (1 << width) - 1)
+        values.append(bits % (1 << width))
         bits >>= width
     fields = MatchFields(*values)
     if bits or fields.state > 4:
@@ -113,7 +113,7 @@ def read_match_fields(text: str) -> MatchFields:
 def read_position_id(text: str) -> bytes:
     bits = _decode(text, "Position ID", POSITION_ID_LENGTH)
     counts = bytes(map(len, f"{bits:0{_POSITION_BITS}b}"[::-1].split("0", 2 * BAR)))
-    if len(counts) <= 2 * BAR or bits >> _POSITION_BITS - counts[-1]:
+    if len(counts) <= 2 * BAR or bits >> (_POSITION_BITS - counts[-1]):
         raise InputError(f"the Position ID {text!r} holds more checkers than two sides of {CHECKERS}")
     return board_from_counts(counts[BAR : 2 * BAR], counts[:BAR])
 
@@ -165,7 +165,7 @@ def _all_but_board(text: str) -> tuple[Any, ...]:
     return (
         (max(die_1, die_2), min(die_1, die_2)) if die_1 or die_2 else None,
         player,
-        1 << cube + beavered,
+        1 << (cube + beavered),
         owner if owner < 2 else None,
         bool(doubled) and not beavered,
         length,

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from barpoint.analysis.rollout import Rollout
 from barpoint.analysis.saved_rollouts import MOST_TRIALS, SavedRollouts, Settings, read_rollouts
 from barpoint.analysis.subjects import Subject, with_candidates
-from barpoint.engine.effort import MAX_PLIES
+from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -29,7 +29,7 @@ _MAY_CHANGE = ("trials", "stop")
 @click.command(context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="POSITION [DICE]")
 @click.option("--trials", type=click.IntRange(2, MOST_TRIALS), default=1296, help="At most so many for each candidate.")
-@click.option("--plies", type=click.IntRange(0, MAX_PLIES), default=0, help="Of play; the cube gets at least 1.")
+@options.effort_options(default=None, default_help="0")
 @click.option("--truncate", type=click.IntRange(0, 1000), default=0, help="Stop each trial after this many rolls.")
 @click.option("--seed", type=options.SEED, default=0)
 @click.option("--top", type=click.IntRange(1, 100), default=3, help="Roll out this many of the best plays at 2-ply.")
@@ -49,6 +49,7 @@ _MAY_CHANGE = ("trials", "stop")
 def rollout(
     words: tuple[str, ...],
     plays: tuple[str, ...],
+    effort: Effort | None,
     save: Path | None,
     resume: Path | None,
     force: bool,
@@ -67,6 +68,10 @@ def rollout(
     console = Console(has_files_to_write=bool(save or resume))
     if resume and not words and (plays or overrides != Overrides()):
         raise click.UsageError("a saved rollout keeps its positions and plays")
+    if effort and not effort.is_plain:
+        raise click.UsageError(f"trials cannot be played at {effort.name}, which has rollouts of its own; give --plies")
+    # Trials always have narrow filters, so `quick` comes to the same as its depth.
+    chosen["plies"] = effort.plies if effort else 0
     given = None if resume and not words else RolloutInput(words, overrides, plays, console)
     engine = options.load_engine(weights)
     saved = _resumed(resume, engine.weights.fingerprint, chosen) if resume else None
@@ -91,10 +96,15 @@ def rollout(
 
 
 def _resumed(path: Path, weights: str, chosen: dict[str, Any]) -> SavedRollouts:
-    saved, source_of = read_rollouts(path), click.get_current_context().get_parameter_source
+    saved, context = read_rollouts(path), click.get_current_context()
     if saved.weights != weights:
         raise InputError(f"{path} was rolled out with other weights; give those with --weights, or start afresh")
-    typed = {name: value for name, value in chosen.items() if source_of(name) != ParameterSource.DEFAULT}
+    on_command_line = {
+        "plies" if name == "effort" else name
+        for name in context.params
+        if context.get_parameter_source(name) != ParameterSource.DEFAULT
+    }
+    typed = {name: value for name, value in chosen.items() if name in on_command_line}
     for name, value in typed.items():
         if name not in _MAY_CHANGE and value != (before := getattr(saved.settings, name)):
             old, new = _as_typed(name, before), _as_typed(name, value)

@@ -70,6 +70,8 @@ def test_it_saves_as_it_goes(tmp_path, monkeypatch):
     [
         (["--resume", "saved", "--seed", 0], "with --seed 3, so it cannot go on with --seed 0"),
         (["--resume", "saved", "--plies", 1], "with --plies 0"),
+        (["--resume", "saved", "--effort", "quick"], "cannot go on with --plies 2"),
+        ([*OPENING, "--effort", "deep"], "cannot be played at deep"),
         (["--resume", "saved", "--cubeless"], "with no --cubeless"),
         (["--resume", "saved", "--weights", FIXTURES / "format-1.safetensors"], "other weights"),
         (["--resume", "saved", START, 31], "something else"),

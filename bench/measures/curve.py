@@ -1,6 +1,5 @@
 """The learning curve of the baseline recipe: its snapshots' win rates against gnubg."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,8 @@ from barpoint.bench.statistics import Estimate
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
-from barpoint.protocol.saving import Output
+
+from .plot import Plot
 
 
 class CurvePoint(NamedTuple):
@@ -39,30 +39,15 @@ def measure_curve(run: Path, opponent: Player, games: int, seed: int) -> Iterato
         yield CurvePoint(engine.weights.training["recipe"]["td_lambda"], trained, results.estimates["win_rate"])
 
 
-# An earlier plot is known by this title in its metadata.
-_MARK = "barpoint learning curve"
-
-
 class CurvePlot:
-    """Made before the games are played, so that a missing library or a bad file name costs no time."""
-
     def __init__(self, path: Path, title: str, force: bool = False) -> None:
-        try:
-            from matplotlib.figure import Figure
-        except ImportError as error:
-            raise BarpointError('the plot needs matplotlib: in the checkout, run pip install ".[plot]"') from error
-        if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise InputError(f"the plot is a .png, .svg or .pdf file, not {path}")
-        self._output = Output(path, lambda earlier: _MARK.encode() in earlier.read_bytes(), force).check()
-        self._figure = Figure(figsize=(8, 4.5), dpi=110, layout="constrained")
-        self._axes = self._figure.add_subplot(title=title, xlabel="Thousands of self-play games", ylabel="Games won, %")
-        self._axes.grid(alpha=0.3)
+        labels = {"title": title, "xlabel": "Thousands of self-play games", "ylabel": "Games won, %"}
+        self._plot = Plot(path, "barpoint learning curve", force, labels)
 
     def add(self, points: list[CurvePoint]) -> None:
         games = [point.games_trained / 1000 for point in points]
         rates, lows, highs = zip(*(point.win_rate.scaled(100) for point in points), strict=True)
-        self._axes.plot(games, rates, marker="o", markersize=3, label=f"λ = {points[0].td_lambda:g}")
-        self._axes.fill_between(games, lows, highs, alpha=0.2)
-        self._axes.legend(loc="lower right", title="With 95% intervals")
-        self._figure.savefig(picture := io.BytesIO(), format=self._output.path.suffix[1:], metadata={"Title": _MARK})
-        self._output.write(picture.getvalue())
+        self._plot.axes.plot(games, rates, marker="o", markersize=3, label=f"λ = {points[0].td_lambda:g}")
+        self._plot.axes.fill_between(games, lows, highs, alpha=0.2)
+        self._plot.axes.legend(loc="lower right", title="With 95% intervals")
+        self._plot.save()

@@ -15,7 +15,7 @@ from barpoint.engine.rules.position import Position
 from barpoint.engine.workers.pool import available_cores
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
-_LISTED_PLAY = re.compile(r"^ *(\d+)\. (?:Cubeful \d-ply|Rollout) +(.+?) +Eq\.: *([-+.\d]+)", re.MULTILINE)
+LISTED_PLAY = re.compile(r"^ *(\d+)\. (?:Cube\w+ \d-ply|Rollout) +(.+?) +Eq\.: *([-+.\d]+)", re.MULTILINE)
 _EVERY_PLAY = "hint 5000"
 _SECONDS_PER_TRIAL = 10
 
@@ -61,7 +61,7 @@ class Referee(Gnubg):
     def _ranks_and_equities(self, dispute: Dispute) -> list[tuple[int, float]]:
         listed = {
             result_of(dispute.position, play): (int(rank), float(equity))
-            for rank, play, equity in _LISTED_PLAY.findall(self.ask(_EVERY_PLAY))
+            for rank, play, equity in LISTED_PLAY.findall(self.ask(_EVERY_PLAY))
         }
         if not {dispute.ours, dispute.theirs} <= listed.keys():
             raise BarpointError(f"gnubg did not list both plays for {gnubg_id(dispute.position)}")

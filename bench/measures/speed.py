@@ -13,26 +13,27 @@ from pathlib import Path
 import numpy as np
 
 from barpoint.bench.arena.runner import Conditions, Runner
-from barpoint.bench.players.gnubg import FLAGS, Gnubg, clean_environment, find_gnubg
+from barpoint.bench.players.gnubg import Gnubg
 from barpoint.bench.players.levels import Level
 from barpoint.bench.players.players import EnginePlayer
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.rules.game import Act
 from barpoint.engine.rules.plays import legal_plays
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
+from .timed_run import TimedRun, run_gnubg, run_timed
+
 _BARPOINT = [sys.executable, "-m", "barpoint.app.cli.main"]
-_HINT = [*_BARPOINT, "hint", "--json", "--threads", "1", "--plies"]
+_WITH_TORCH = "from barpoint.app.cli.main import main; import torch; main()"
+_HINT = ["hint", "--json", "--threads", "1", "--plies"]
 _PLAYS_SHOWN = 5
 _BATCH = 2048
-# Quick hints need a larger sample to stand out from the jitter in start-up time. gnubg sleeps 10 ms in each
-# and caches evaluations, so only barpoint goes through the sample more than once.
-QUICK_SAMPLE_FACTOR = 10
-_QUICK_HINT_REPEATS = 16
+# Hints at 0-ply need a larger sample to stand out from the jitter in start-up time.
+QUICK_SAMPLE_FACTOR = 50
+_STARTS = 9
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,13 @@ class Timing:
 
 
 def sample_positions(engine: Engine, count: int) -> list[Position]:
-    """Rolls from cubeful self-play, shuffled so that no answer is left in gnubg's cache by the one before."""
+    """Different rolls from cubeful self-play, shuffled so that no answer is left in a cache by the one before."""
     player = EnginePlayer(engine, at_plies(0), cubeless=False)
-    contests = Runner((player, player), Conditions(count // 8 + 2, seed=1, cubeful=True), None).play()
+    # Games come in pairs with the same dice, and one of each will do.
+    contests = Runner((player, player), Conditions(count // 12 + 20, seed=1, cubeful=True), None).play()
     games = [contest.game for contest in contests if contest.seat == 0]
-    positions = [action.position for game in games for action in game.actions[2:] if action.act == Act.PLAY]
+    rolls = (action.position for game in games for action in game.actions[2:] if action.act == Act.PLAY)
+    positions = list(dict.fromkeys(rolls))
     return [positions[row] for row in np.random.default_rng(1).permutation(len(positions))[:count]]
 
 
@@ -78,20 +81,39 @@ def time_kernels(engine: Engine, positions: Sequence[Position]) -> list[Timing]:
 
 
 def time_hints(positions: Sequence[Position], plies: int) -> Timing:
-    """CPU time, less that of starting up and answering once."""
+    """CPU time, less that of starting up. Both programs get the same lines, each of them once."""
     ids = [gnubg_id(position) for position in positions]
-    lines = ids * (1 if plies else _QUICK_HINT_REPEATS)
-    ours = [_child_seconds([*_HINT, str(plies)], asked)[0] for asked in (ids[:1], ids[:1] + lines)]
+    # Loading torch is part of starting up, though a short job would go without it.
+    command = [sys.executable, "-c", _WITH_TORCH, *_HINT, str(plies)]
+    ours = _marginal_seconds(lambda asked: run_timed(command, asked), ids)
     setup = [*Level(plies).commands(cubeful=True), "set display off"]
-    scripts = [[f"set gnubgid {text}\nhint {_PLAYS_SHOWN}" for text in asked] for asked in (ids[:1], ids[:1] + ids)]
-    theirs = [_gnubg_seconds(setup + script)[0] for script in scripts]
-    name = f"piped {plies}-ply hints per CPU second"
-    return Timing(name, len(lines) / (ours[1] - ours[0]), len(ids) / (theirs[1] - theirs[0]))
+    theirs = _marginal_seconds(lambda asked: run_gnubg(setup + [_gnubg_hint(text) for text in asked]), ids)
+    return Timing(f"piped {plies}-ply hints per CPU second", (len(ids) - 1) / ours, (len(ids) - 1) / theirs)
+
+
+def time_start(positions: Sequence[Position]) -> list[Timing]:
+    """A whole process for one 2-ply hint, as wrappers run it."""
+    ids = [gnubg_id(position) for position in positions[:_STARTS]]
+    scripts = [["set evaluation chequerplay evaluation plies 2", _gnubg_hint(text)] for text in ids]
+    hint, shell, theirs = (
+        1000 * statistics.median(run.cpu_seconds for run in runs)
+        for runs in (
+            [run_timed([*_BARPOINT, "hint", text]) for text in ids],
+            [run_timed([*_BARPOINT, "shell"], script) for script in scripts],
+            [run_gnubg(script) for script in scripts],
+        )
+    )
+    return [
+        Timing("a whole 2-ply hint command, median CPU ms", hint, theirs, is_rate=False),
+        Timing("a whole 2-ply shell run, median CPU ms", shell, theirs, is_rate=False),
+    ]
 
 
 def time_round_trip(positions: Sequence[Position]) -> Timing:
     ids = [gnubg_id(position) for position in positions[:200]]
-    with subprocess.Popen([*_HINT, "0"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as child:
+    with subprocess.Popen(
+        [*_BARPOINT, *_HINT, "0"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+    ) as child:
 
         def ask(text: str) -> str:
             assert child.stdin and child.stdout
@@ -100,19 +122,28 @@ def time_round_trip(positions: Sequence[Position]) -> Timing:
 
         ours = _median_milliseconds(ask, ids)
     with Gnubg(Level(0).commands(cubeful=True)) as gnubg:
-        theirs = _median_milliseconds(lambda text: gnubg.ask(f"set gnubgid {text}", f"hint {_PLAYS_SHOWN}"), ids)
+        theirs = _median_milliseconds(lambda text: gnubg.ask(*_gnubg_hint(text).splitlines()), ids)
     return Timing("0-ply round trip, median ms", ours, theirs, is_rate=False)
 
 
 def time_analysis(match_file: Path) -> Timing:
-    """Wall time at 2-ply, start-up included, with gnubg on the lighter of its two 2-ply filters."""
-    ours = _child_seconds([*_BARPOINT, "analyse", "--workers", "1", "--json", str(match_file)], [])[1]
+    """Wall time, start-up included, with our defaults and gnubg on the lighter of its two 2-ply filters."""
+    ours = run_timed([*_BARPOINT, "analyse", "--workers", "1", "--json", str(match_file)]).wall_seconds
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "match.mat")
         copy.write_bytes(match_file.read_bytes())
         setup = ["set threads 1", "set analysis movefilter 2 0 0 8 0.16"]
-        theirs = _gnubg_seconds([*setup, f'import auto "{copy}"', "analyse match"])[1]
+        theirs = run_gnubg([*setup, f'import auto "{copy}"', "analyse match"]).wall_seconds
     return Timing(f"seconds to analyse {match_file.name}", ours, theirs, is_rate=False)
+
+
+def _gnubg_hint(gnubg_id: str) -> str:
+    return f"set gnubgid {gnubg_id}\nhint {_PLAYS_SHOWN}"
+
+
+def _marginal_seconds(run: Callable[[list[str]], TimedRun], lines: list[str]) -> float:
+    """The CPU time of all lines but the first."""
+    return max(run(lines).cpu_seconds - run(lines[:1]).cpu_seconds, 1e-3)
 
 
 def _cpu_time(work: Callable[[], object]) -> float:
@@ -131,28 +162,3 @@ def _median_milliseconds(ask: Callable[[str], str], questions: list[str]) -> flo
         ask(question)
         times.append(1000 * (time.perf_counter() - started))
     return statistics.median(times)
-
-
-def _gnubg_seconds(commands: list[str]) -> tuple[float, float]:
-    with tempfile.TemporaryDirectory() as home:
-        return _child_seconds([find_gnubg(), *FLAGS], commands, clean_environment(home))
-
-
-def _child_seconds(command: list[str], lines: list[str], env: dict[str, str] | None = None) -> tuple[float, float]:
-    """CPU time, then wall time."""
-    before, started = _children_cpu_seconds(), time.perf_counter()
-    text = "".join(f"{line}\n" for line in lines)
-    run = subprocess.run(command, input=text, text=True, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    if run.returncode:
-        raise BarpointError(f"{' '.join(command)} failed: {run.stderr.strip()[-300:]}")
-    return _children_cpu_seconds() - before, time.perf_counter() - started
-
-
-def _children_cpu_seconds() -> float:
-    """Windows keeps no such sum, so there the wall clock stands in for it."""
-    if sys.platform == "win32":
-        return time.perf_counter()
-    import resource
-
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

@@ -14,8 +14,8 @@ from barpoint.engine.rules.position import stack_boards
 CONSIDERED = 10
 
 # The blur in equities at which `barpoint bench skills` finds each PR.
-_RATINGS = (2, 4, 8, 15, 22, 30)
-_BLURS = (0.008, 0.018, 0.035, 0.065, 0.1, 0.15)
+_RATINGS = (2, 8, 30)
+_BLURS = (0.011, 0.051, 0.195)
 # The policy network judges a play at a glance, with no thought for what follows.
 _INTUITION = 0.12
 _CUBE_BLUR = 2.5

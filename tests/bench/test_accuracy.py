@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support import START, run, run_json
+from support import ROOT, START, run, run_json
 
 from barpoint.api import position_id, read_position
 
@@ -28,3 +28,17 @@ def test_values_are_compared_from_the_right_side(tmp_path, engine):
     assert run_json("bench", "values", path, "--plies", 1)[0]["mean_error"] == pytest.approx(0.2, abs=0.002)
     path.write_text(json.dumps({"id": f"{START} 31", "plays": {START: 0}}))
     assert "line 1 is not a labelled decision: no legal play" in run("bench", "values", path).stderr
+
+
+def test_efforts_are_rated_and_plotted_beside_gnubg(tmp_path):
+    settings = ["--effort", "0-ply", "--effort", "quick", "--effort", "2-ply", "--gnubg-plies", 0, "--sample", 250]
+    file, plot = ROOT / "benchmarks/decisions.jsonl", tmp_path / "efforts.png"
+    [report] = run_json("bench", "efforts", file, *settings, "--plot", plot)
+    bare, quick, two_ply, gnubg = (entry["pr"] for entry in report["entries"])
+    assert max(quick, two_ply) < min(bare, 0.8) and bare < gnubg < 3.5
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_skill_plays_at_about_its_rating():
+    [report] = run_json("bench", "skills", 12, "--games", 16, "--plies", 1, "--workers", 1)
+    assert report["skills"][0]["pr"] == pytest.approx(12, rel=0.3)

@@ -65,7 +65,8 @@ class PlainSearch:
                 total += chance * payoffs(stake)[won - 1]
                 continue
             values = self.with_cube(partial(self.static, results), theirs)
-            deeper = partial(self.no_double, results[values.argmin()], plies=plies - 1)
+            cubeless = self.lookahead.evaluator.on_roll(stack_boards(results)) @ payoffs(theirs)
+            deeper = partial(self.no_double, results[(values + 1e-6 * cubeless).argmin()], plies=plies - 1)
             total -= chance * (self.with_cube(deeper, theirs) if plies > 1 else values.min())
         return total
 

@@ -1,0 +1,46 @@
+"""Runs a program on some lines of input, and times it."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
+from barpoint.engine.errors import BarpointError
+
+
+class TimedRun(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    output: str
+
+
+def run_gnubg(commands: Sequence[str]) -> TimedRun:
+    with tempfile.TemporaryDirectory() as home:
+        return run_timed([find_gnubg(), *FLAGS], commands, clean_environment(home))
+
+
+def run_timed(command: list[str], lines: Sequence[str] = (), env: dict[str, str] | None = None) -> TimedRun:
+    # With files at both ends, the program never waits for this one.
+    with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+", errors="replace") as sink:
+        source.writelines(f"{line}\n" for line in lines)
+        source.seek(0)
+        before, started = _children_cpu_seconds(), time.perf_counter()
+        run = subprocess.run(command, stdin=source, stdout=sink, stderr=subprocess.PIPE, text=True, env=env)
+        seconds = _children_cpu_seconds() - before, time.perf_counter() - started
+        if run.returncode:
+            raise BarpointError(f"{' '.join(command)} failed: {run.stderr.strip()[-300:]}")
+        sink.seek(0)
+        return TimedRun(*seconds, sink.read())
+
+
+def _children_cpu_seconds() -> float:
+    """Windows keeps no such sum, so there the wall clock stands in for it."""
+    if sys.platform == "win32":
+        return time.perf_counter()
+    import resource
+
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

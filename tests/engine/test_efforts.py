@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import START, position_with
+
+from barpoint.engine.effort import DEEP, QUICK, Judge, at_plies, at_skill
+from barpoint.engine.engine import Engine
+from barpoint.engine.rules.position import Position
+from barpoint.engine.search.blend import Opinion, blend, opinion_from_trials
+from barpoint.engine.search.confidence import odds_of
+from barpoint.protocol.ids.pasted import read_position
+
+CLOSE, CLEAR = read_position(f"{START} 43"), read_position(f"{START} 31")
+BRIEF = replace(DEEP, judges=(Judge(0, 0.6, 1e-4, trials=72, truncate=3),))
+
+
+def test_confidence_is_the_chance_that_the_leader_is_best():
+    rolled, errors = Position(dice=(2, 1)), np.eye(2) * 0.1**2 / 2
+    assert odds_of(rolled, np.array([0.3, 0.2]), errors).confidence == pytest.approx(0.841, abs=0.02)
+    # An error that both plays share changes nothing.
+    assert odds_of(rolled, np.array([0.3, 0.2]), errors + 5).confidence == pytest.approx(0.841, abs=0.02)
+    take = odds_of(Position(doubled=True), np.array([0.1, 0.9]), np.eye(2) * 0.1**2)
+    assert take.confidence == pytest.approx(0.841, abs=0.02)
+
+
+def test_opinions_are_weighted_by_their_variance_and_unseen_options_move_with_the_rest():
+    errors = np.eye(3) * 0.005**2 + 1.0
+    first = Opinion(np.arange(3), np.array([[0.10], [0.09], [0.0]]), 1)
+    figures, covariance = blend([first, Opinion(np.arange(2), np.array([[0.30], [0.31]]), 0.5)], errors)
+    assert figures[0, 0] - figures[1, 0] == pytest.approx((0.01 - 4 * 0.01) / 5, abs=1e-5)
+    assert figures[:2, 0].mean() - figures[2, 0] == pytest.approx(0.095, abs=1e-4)
+    assert covariance[0, 0] < errors[0, 0]
+
+
+def test_an_option_that_was_dropped_is_compared_on_the_dice_that_it_had():
+    luck = np.random.default_rng(1).normal(size=(72, 1))
+    opinion = opinion_from_trials([luck, luck - 0.1, luck[:36] - 0.2, luck[:0]], 0.5)
+    assert opinion.options.tolist() == [0, 1, 2]
+    assert opinion.figures[:, 0] == pytest.approx(luck.mean() - np.array([0, 0.1, 0.2]))
+
+
+def test_deep_spends_its_time_only_where_there_is_doubt(engine):
+    clear, close = (list(engine.search([position], DEEP, top=3)) for position in (CLEAR, CLOSE))
+    assert len(clear) == 1 and clear[0].hints[0].confidence > 0.99
+    assert len(close) > 2 and [step.done for step in close] == sorted(step.done for step in close)
+    hint = close[-1].hints[0]
+    assert (hint.effort, hint.plies, len(hint.plays)) == ("deep", 3, 3) and 0.3 < hint.confidence < 0.97
+    assert hint.equity == pytest.approx(engine.hint(CLOSE).equity, abs=0.02)
+
+
+def test_judged_answers_do_not_depend_on_neighbours_or_threads(engine, positions):
+    asked = [CLOSE, *positions[:4], replace(positions[5], dice=None)]
+    thorough = replace(BRIEF, thorough=True)
+    alone = [engine.hint(position, effort=thorough) for position in asked]
+    together = Engine(engine.weights, threads=3).hints(asked, effort=thorough)
+    assert [hint.equity for hint in together] == pytest.approx([hint.equity for hint in alone], abs=1e-5)
+
+
+def test_judges_leave_known_values_as_they_are(engine):
+    thorough = replace(DEEP, thorough=True)
+    action = engine.hint(position_with({5: 1, 2: 1}, {1: 1}), effort=thorough).cube
+    assert (action.no_double, action.double_take) == pytest.approx((1 / 18, 2 / 18), abs=1e-4)
+    # Under the Jacoby rule no game is too good to double.
+    cash = engine.hint(read_position("4HPwAHDb7g4AAA:cAkAAAAAAAAA"), effort=replace(BRIEF, thorough=True))
+    assert cash.cube.double and cash.confidence > 0.99
+
+
+def test_a_named_play_gets_the_full_effort_and_is_listed(engine):
+    worst = engine.hint(CLEAR, 0).plays[-1].board
+    for effort, plies in ((at_plies(0), 0), (QUICK, 2), (at_plies(2), 2), (DEEP, 3)):
+        best, named = engine.hint(CLEAR, top=1, effort=effort, named=[worst]).plays
+        assert named.board == worst and best.plies == named.plies == plies and best.equity - named.equity > 0.2
+
+
+def test_a_shown_list_has_one_depth(engine):
+    assert [play.plies for play in engine.hint(CLEAR, top=5, effort=at_plies(2).showing(5)).plays] == [2] * 5
+
+
+def test_a_worse_skill_loses_more_but_seldom_wildly(engine, positions):
+    asked = positions[:600]
+    best = [hint.equity for hint in engine.hints(asked, 0)]
+    lost = {
+        skill: np.subtract(best, [hint.equity for hint in engine.hints(asked, top=1, effort=at_skill(skill))])
+        for skill in (3, 10, 25)
+    }
+    assert 0 < 2 * lost[3].mean() < lost[10].mean() < lost[25].mean() / 1.5
+    assert (lost[10] < 1e-6).mean() > 0.5 and (lost[10] > 0.3).mean() < 0.01
+    assert engine.choose(asked[:50], at_skill(25)) == engine.choose(asked[:50], at_skill(25))

@@ -18,7 +18,7 @@ from barpoint.engine.hints import CubeAction, Probabilities, from_probabilities,
 from barpoint.engine.rules.position import Decision
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.search.blend import opinion_from_trials
-from barpoint.engine.search.confidence import odds_of, search_errors
+from barpoint.engine.search.confidence import no_double_ceiling, odds_of, search_errors
 from barpoint.engine.search.trials import BLOCK, Trials, TrialSettings
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
@@ -151,9 +151,7 @@ class Rollout:
         equities, chances = opinion.figures[:, 0], np.array(from_probabilities(self.ranked[0].probabilities))
         network = search_errors(self.position, not self.cubeless, chances, np.array(self.subject.drifts))
         share = _TRUNCATED_ERROR if settings.truncate else _FULL_ERROR
-        # Not doubling cannot beat a sure win with the usual share of gammons.
-        sure_win = np.average(self._table.payoffs[self._table.rows[0], :3], weights=chances[:3].clip(min=1e-9))
-        ceiling = float(self._table.equity(sure_win, self._table.rows[0]))
+        ceiling = no_double_ceiling(self._table, self._table.rows[0], chances)
         if self.cube:
             equities[0] = min(equities[0], ceiling)
         return odds_of(self.position, equities, opinion.dice_covariance + share**2 * network, ceiling).confidence

@@ -19,9 +19,8 @@ from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
-from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.game import Action
 from barpoint.engine.rules.position import Position, stack_boards
-from barpoint.engine.rules.turn import turned
 from barpoint.engine.search.deep import look_again
 from barpoint.engine.search.first_hints import first_hints
 from barpoint.engine.search.lookahead import Lookahead
@@ -134,7 +133,8 @@ class Engine:
 
     def choose(self, positions: Sequence[Position], effort: Effort, cubeless: bool = False) -> list[Action]:
         """What barpoint would do in each position. It never beavers."""
-        return [_best_action(hint) for hint in self.hints(positions, 0, 1, cubeless, effort=effort.choosing())]
+        hints = self.hints(positions, top=1, cubeless=cubeless, effort=effort.choosing())
+        return [hint.best_action(may_beaver=False) for hint in hints]
 
     def luck(self, positions: Sequence[Position], opening: Sequence[bool], cubeless: bool = False) -> Floats:
         """How much better than the mean roll each position's dice are, as a value (see `stakes`), at 0-ply."""
@@ -182,14 +182,3 @@ def _shortened(hints: list[Hint], top: int, named: Sequence[Collection[bytes]]) 
         replace(hint, plays=(*hint.plays[:top], *(play for play in hint.plays[top:] if play.board in wanted)))
         for hint, wanted in zip(hints, named, strict=True)
     ]
-
-
-def _best_action(hint: Hint) -> Action:
-    position = hint.position
-    if hint.plays:
-        return Action(position, Act.PLAY, hint.plays[0].board, hint.plays[0].path)
-    if position.dice:
-        return Action(position, Act.PLAY, turned(position.board))
-    if hint.cube and position.doubled:
-        return Action(position, Act.TAKE if hint.cube.take else Act.PASS)
-    return Action(position, Act.DOUBLE if hint.cube and hint.cube.double else Act.ROLL)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.position import Position, stack_boards
@@ -52,6 +53,12 @@ def odds_of(position: Position, equities: Floats, covariance: Floats, ceiling: f
     # The answer to a double is part of the hint, but only a double that is right makes it matter.
     also = 0 if position.doubled else (taker * (drawn[0].argmax(axis=1) == 0)).mean()
     return Odds(float((regret <= _AS_GOOD).mean()), np.full(2, regret.mean() + also))
+
+
+def no_double_ceiling(table: StakeTable, row: int, chances: Floats) -> float:
+    """Not doubling cannot beat a sure win with the usual share of gammons."""
+    sure_win = np.average(table.payoffs[row, :3], weights=chances[:3].clip(min=0) + np.array([1e-9, 0, 0]))
+    return float(table.equity(sure_win, np.array(row)))
 
 
 def search_errors(position: Position, cubeful: bool, chances: Floats, drifts: Floats) -> Floats:

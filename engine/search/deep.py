@@ -14,7 +14,7 @@ from barpoint.engine.hints import Hint, from_probabilities, to_probabilities, wi
 from barpoint.engine.rules.position import stack_boards
 
 from .blend import Opinion, blend, opinion_from_trials
-from .confidence import Odds, odds_of, search_errors
+from .confidence import Odds, no_double_ceiling, odds_of, search_errors
 from .lookahead import Lookahead, Starts
 from .trials import TrialSettings, play_block
 
@@ -108,10 +108,7 @@ class _Choice:
         self._figures, covariance = blend(list(self._opinions.values()), self._errors)
         ceiling = math.inf
         if self._hint.cube:
-            # Waiting cannot be worth more than a sure win with the usual share of gammons.
-            wins = self._opinions[None].figures[0, 1:4].clip(min=0) + np.array([1e-9, 0, 0])
-            value = np.average(self._table.payoffs[self._row, :3], weights=wins)
-            ceiling = float(self._table.equity(value, np.array(self._row)))
+            ceiling = no_double_ceiling(self._table, self._row, self._opinions[None].figures[0, 1:])
             self._figures[0, 0] = min(self._figures[0, 0], ceiling)
         odds = odds_of(self._hint.position, self._figures[:, 0], covariance, ceiling)
         self._odds = Odds(1.0, 0 * odds.gains) if self._is_tie else odds

@@ -12,7 +12,7 @@ from barpoint.training.starts import played_boards, starting_boards
 
 Draw = Callable[[Evaluator, np.random.Generator, int], Boards]
 
-_SURE_DEVIATIONS = 4
+_SURE_DEVIATIONS = 3
 
 
 def _from_games(unusual_share: float, race: bool) -> Draw:

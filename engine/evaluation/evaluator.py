@@ -15,7 +15,7 @@ from .arithmetic import Arithmetic, with_torch
 from .features import SUMMARY_SIZES, summarise
 from .network import ContactNetwork, run_layers
 from .outcomes import OUTCOMES, certain_wins, impossible_outcomes, swap_sides
-from .race_features import RACE_SUMMARY_SIZE, encode_race
+from .race_features import RACE_SUMMARY_SIZE, encode_race, hopeless_outcomes
 from .weights import Weights
 
 # Large enough to hide the cost of each call, which is that of some 400 boards.
@@ -65,7 +65,9 @@ class Evaluator:
         summaries = np.empty((len(afterstates), max(RACE_SUMMARY_SIZE, *SUMMARY_SIZES.values())), np.float32)
         for rows, outputs, summary in self._run("value", afterstates, race):
             logits[rows], summaries[rows, : summary.shape[1]] = outputs, summary
-        logits[impossible_outcomes(afterstates)] = -np.inf
+        impossible = impossible_outcomes(afterstates)
+        impossible[race] |= hopeless_outcomes(summaries[race])
+        logits[impossible] = -np.inf
         chances = _softmax(logits)
 
         exact = np.flatnonzero(self.is_exact(afterstates))

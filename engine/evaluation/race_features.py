@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from barpoint.engine.arrays import Floats, Ints
+from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.rules.board import BAR, CHECKERS, OFF, Boards, flip
 
 from . import bearoff
@@ -13,6 +13,9 @@ _NEAR_POINTS = 9  # get four inputs each, and the rest one
 _POINT_INPUTS = 2 * (4 * _NEAR_POINTS + 24 - _NEAR_POINTS)
 RACE_SUMMARY_SIZE = 48
 RACE_INPUTS = _POINT_INPUTS + RACE_SUMMARY_SIZE
+
+_WINNING_LEADS = slice(36, 38)  # in a summary: the mover's, and the opponent's
+_LEAD_SCALE, _HOPELESS_LEAD = 3, 5  # in standard deviations
 
 _PIPS_A_ROLL = 49 / 6
 _DICE_A_ROLL = 14 / 6
@@ -30,6 +33,12 @@ def encode_race(boards: Boards) -> Floats:
     points = [near >= 1, near >= 2, near >= 3, np.maximum(near - 3, 0) * half, checkers[_NEAR_POINTS:] * half]
     by_side = np.concatenate([*points, np.array(_summary(checkers, both[:, OFF]), np.float32)], dtype=np.float32)
     return by_side.reshape(RACE_INPUTS, count).T
+
+
+def hopeless_outcomes(summaries: Floats) -> Flags:
+    """The wins of a side that is so far behind that any chance a network gave it would be noise."""
+    leads = _LEAD_SCALE * summaries[:, _WINNING_LEADS]
+    return np.repeat(leads < -_HOPELESS_LEAD, 3, axis=1)
 
 
 def _summary(checkers: Ints, off: Ints) -> list[Floats | Ints]:
@@ -76,7 +85,7 @@ def _summary(checkers: Ints, off: Ints) -> list[Floats | Ints]:
         np.sqrt(variance),
         (off == 0) / (to_save_gammon + 0.5),
         *(chance * (stragglers == 0) for chance in soon),
-        *(scaled for lead in (win, gammon, backgammon) for scaled in (lead / 3, np.tanh(lead))),
+        *(scaled for lead in (win, gammon, backgammon) for scaled in (lead / _LEAD_SCALE, np.tanh(lead))),
     ]
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,6 +23,9 @@ from barpoint.protocol.output.hint_text import hint_table
 from barpoint.protocol.output.score_table import at_every_score, score_table
 
 from . import options
+
+if TYPE_CHECKING:
+    from barpoint.protocol.pipe.answers import HintPipe, Numbered
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # A search that is expected to take this long shows its progress.
@@ -60,8 +64,8 @@ def hint(
     """Give the best plays or the cube action.
 
     POSITION is a Position ID, a GNUBG ID, an XGID, an OGID, Snowie's text or a file with one position. Without one,
-    positions are read from stdin, one a line, and each gets one line in reply. Ctrl-C in a deep search prints what
-    is known so far.
+    positions are read from stdin, one a line, and each gets one line in reply; a line that is a JSON object can have
+    these options as its fields. Ctrl-C in a deep search prints what is known so far.
     """
     if scores and (cubeless or not words):
         raise click.UsageError("--scores needs a POSITION, and the cube")
@@ -76,7 +80,7 @@ def hint(
         # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout) else 0)
+        sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout, _with_requests) else 0)
     try:
         position = options.position_from(words, overrides)
         positions = list(at_every_score(position, scores)) if scores else [position]
@@ -99,6 +103,13 @@ def hint(
         )
     if interrupted:
         sys.exit(options.INTERRUPTED)
+
+
+def _with_requests(pipe: "HintPipe", lines: list["Numbered"]) -> Iterator[tuple[list[str], int]]:
+    # A pipe of plain lines should not wait for what reads JSON.
+    from barpoint.app.service.piped import answer_mixed_lines
+
+    return answer_mixed_lines(pipe, lines)
 
 
 def _follow(steps: Iterator[Progress], shows_progress: bool) -> tuple[list[Hint], bool]:

@@ -10,7 +10,7 @@ from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.engine.search.trials import TrialSettings
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
 from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.hint_json import cube_object
+from barpoint.protocol.output.hint_json import cube_chances, cube_object
 from barpoint.protocol.output.hint_text import (
     CHANCES_HEADING,
     cube_verdict,
@@ -18,6 +18,7 @@ from barpoint.protocol.output.hint_text import (
     describe_stakes,
     percentages,
 )
+from barpoint.protocol.output.sequel import Sequel
 
 from .plain import printable
 
@@ -25,6 +26,7 @@ from .plain import printable
 def rollout_object(rollout: Rollout, settings: TrialSettings) -> dict[str, Any]:
     position, ranked, cube = rollout.position, rollout.ranked, rollout.cube
     origin, made = rollout.subject.origin, rollout.subject.made
+    sequel = Sequel.of(position)
     result: dict[str, Any] = {name: value for name, value in (asdict(origin) if origin else {}).items() if value}
     if made:
         result |= {"played": action_text(made), "loss": rollout.loss}
@@ -39,17 +41,19 @@ def rollout_object(rollout: Rollout, settings: TrialSettings) -> dict[str, Any]:
         result |= _figures(ranked[0]) | {"confidence": rollout.confidence(settings)}
     if position.dice:
         result["plays"] = [
-            {"move": write_play(play.path), "position": position_id(play.start.board), **_figures(play)}
+            {"move": write_play(play.path), **sequel.play_ids(position_id(play.start.board)), **_figures(play)}
+            | sequel.chance(play.equity)
             | {"behind": float(ranked[0].lead_over(play).mean()), "behind_standard_error": _lead_error(rollout, play)}
             for play in ranked
             if play.path
         ]
     elif cube:
         errors = {"no_double_standard_error": ranked[0].error, "double_take_standard_error": ranked[1].error}
-        result["cube"] = cube_object(cube, position.cube_owner is not None) | errors
+        result["cube"] = cube_object(cube, position.cube_owner is not None) | cube_chances(cube, sequel) | errors
         result["equity"] = cube.doubled if position.doubled else cube.equity
         if position.doubled or cube.double:
             result["standard_error"] = ranked[1].error * (cube.take + cube.beaver)
+    result |= sequel.chance(result["equity"]) if ranked else {}
     return result | asdict(settings) | {"effort": settings.effort.name}
 
 

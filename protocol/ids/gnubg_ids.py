@@ -110,6 +110,7 @@ def read_match_fields(text: str) -> MatchFields:
     return fields
 
 
+@lru_cache(maxsize=16)
 def read_position_id(text: str) -> bytes:
     bits = _decode(text, "Position ID", POSITION_ID_LENGTH)
     counts = bytes(map(len, f"{bits:0{_POSITION_BITS}b}"[::-1].split("0", 2 * BAR)))

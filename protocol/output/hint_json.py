@@ -17,24 +17,30 @@ from barpoint.protocol.ids.gnubg_ids import match_id, position_ids
 from barpoint.protocol.notation import write_play, write_plays
 
 from .hint_text import cube_verdict, resignation_answer
+from .sequel import DECIMALS, Sequel
 
-_DECIMALS = 5
-_ZERO = f"{0:.{_DECIMALS}f}"
+_ZERO = f"{0:.{DECIMALS}f}"
 _BLANK_PROBABILITIES = "{" + ", ".join(f'"{name}": {_ZERO}' for name in Probabilities._fields) + "}"
-_PROBABILITY_OFFSETS = [at for at in range(len(_BLANK_PROBABILITIES)) if _BLANK_PROBABILITIES.startswith(_ZERO, at)]
+# With its sign. A lopsided score can take an equity into the thousands.
+_WHOLE_WIDTH = 8
+_BLANK_FIGURES = (
+    f'"equity": {_ZERO:>{_WHOLE_WIDTH + 1 + DECIMALS}}, "mwc": {_ZERO}, "probabilities": {_BLANK_PROBABILITIES}'
+)
+_NUMBER_OFFSETS = [at for at in range(len(_BLANK_FIGURES)) if _BLANK_FIGURES.startswith(_ZERO, at)]
+_DIGITS = np.array(list("0123456789"), object)
 
 
 def hint_object(hint: Hint, named: Collection[bytes] = ()) -> dict[str, Any]:
     """The plays that lead to the `named` boards get their `loss`."""
-    [fields] = _hint_objects([hint])
+    [fields] = hint_objects([hint])
     for play, listed in zip(hint.plays, fields.get("plays", ()), strict=False):
         if play.board in named:
-            listed["loss"] = round(hint.loss_of(play), _DECIMALS)
+            listed["loss"] = round(hint.loss_of(play), DECIMALS)
     return fields
 
 
 def hint_lines(hints: Sequence[Hint], lines: Iterable[int]) -> list[str]:
-    return [json.dumps({"line": line} | fields) for line, fields in zip(lines, _hint_objects(hints), strict=True)]
+    return [json.dumps({"line": line} | fields) for line, fields in zip(lines, hint_objects(hints), strict=True)]
 
 
 def error_line(message: str, line: int) -> str:
@@ -43,8 +49,8 @@ def error_line(message: str, line: int) -> str:
 
 def cube_object(cube: CubeAction, redouble: bool) -> dict[str, Any]:
     return {
-        "no_double": round(cube.no_double, _DECIMALS),
-        "double_take": round(cube.double_take, _DECIMALS),
+        "no_double": round(cube.no_double, DECIMALS),
+        "double_take": round(cube.double_take, DECIMALS),
         "double_pass": cube.double_pass,
         "double": cube.double,
         "take": cube.take,
@@ -54,30 +60,44 @@ def cube_object(cube: CubeAction, redouble: bool) -> dict[str, Any]:
     }
 
 
-def play_lines(lists: PlayLists, ids: Sequence[str], cubeful: bool, effort: str, lines: Sequence[int]) -> list[str]:
+def cube_chances(cube: CubeAction, sequel: Sequel) -> dict[str, float]:
+    names = "no_double", "double_take", "double_pass"
+    return dict(field for name in names for field in sequel.chance(getattr(cube, name), f"{name}_mwc").items())
+
+
+def play_lines(
+    lists: PlayLists, ids: Sequence[str], sequels: Sequence[Sequel], cubeful: bool, effort: str, lines: Sequence[int]
+) -> list[str]:
     """As `hint_lines`, but formatted directly, as json.dumps would take almost as long as a 0-ply search.
 
     Every string here is of our own making and needs no escapes.
     """
-    moves, plies = write_plays(lists.paths), lists.plies.tolist()
-    equities = list(map(f"%.{_DECIMALS}f".__mod__, lists.equities.tolist()))
-    chances = _probability_texts(lists.probabilities)
+    moves, plies = write_plays(lists.paths), _DIGITS.take(lists.plies).tolist()
+    match_ids, *scales = zip(*sequels, strict=True)
+    counts = np.diff(lists.starts)
+    at_zero, per_equity = np.repeat(scales, counts, axis=1)
+    figures = _figure_texts(lists.equities, at_zero, per_equity, lists.probabilities)
     plays = [
-        f'{{"move": "{move}", "position": "{result}", "equity": {equity}, "plies": {depth}, "probabilities": {odds}}}'
-        for move, result, equity, depth, odds in zip(
-            moves, position_ids(lists.boards), equities, plies, chances, strict=True
+        f'{{"move": "{move}", "position": "{result}", "id": "{result}:{rest}", "plies": {depth}, {numbers}}}'
+        for move, result, rest, depth, numbers in zip(
+            moves,
+            position_ids(lists.boards),
+            np.array(match_ids, object).repeat(counts).tolist(),
+            plies,
+            figures,
+            strict=True,
         )
     ]
     flag = json.dumps(cubeful)
     return [
         f'{{"line": {line}, "id": "{asked}", "decision": "play", "plies": {plies[best]}, "effort": "{effort}", '
-        f'"cubeful": {flag}, "equity": {equities[best]}, "probabilities": {chances[best]}, '
+        f'"cubeful": {flag}, {figures[best]}, '
         f'"plays": [{", ".join(plays[best:end]) if moves[best] else ""}]}}'
         for line, asked, (best, end) in zip(lines, ids, pairwise(lists.starts), strict=True)
     ]
 
 
-def _hint_objects(hints: Sequence[Hint]) -> list[dict[str, Any]]:
+def hint_objects(hints: Sequence[Hint]) -> list[dict[str, Any]]:
     hints = [replace(hint, plays=(), cube=None) if hint.resignation else hint for hint in hints]
     boards = stack_boards(board for hint in hints for board in (hint.position.board, *(p.board for p in hint.plays)))
     ids = iter(position_ids(boards))
@@ -85,34 +105,37 @@ def _hint_objects(hints: Sequence[Hint]) -> list[dict[str, Any]]:
 
 
 def _hint_object(hint: Hint, ids: Iterator[str]) -> dict[str, Any]:
+    sequel = Sequel.of(hint.position)
     fields: dict[str, Any] = {
         "id": f"{next(ids)}:{match_id(hint.position)}",
         "decision": hint.decision.value,
         "plies": hint.plies,
         "effort": hint.effort,
         "cubeful": hint.cubeful,
-        "equity": round(hint.equity, _DECIMALS),
+        "equity": round(hint.equity, DECIMALS),
+        **sequel.chance(hint.equity),
         "probabilities": _probability_object(hint.probabilities),
     }
     if hint.confidence is not None and not hint.resignation:
-        fields["confidence"] = round(hint.confidence, _DECIMALS)
+        fields["confidence"] = round(hint.confidence, DECIMALS)
     if (answer := hint.resignation) and hint.position.resignation:
         fields["resignation"] = {
             "size": hint.position.resignation.size,
-            "accepted": round(answer.accepted, _DECIMALS),
-            "rejected": round(answer.rejected, _DECIMALS),
+            "accepted": round(answer.accepted, DECIMALS),
+            "rejected": round(answer.rejected, DECIMALS),
             "accept": answer.accept,
             "action": resignation_answer(answer).capitalize(),
         }
     elif hint.cube:
-        fields["cube"] = cube_object(hint.cube, hint.position.cube_owner is not None)
+        fields["cube"] = cube_object(hint.cube, hint.position.cube_owner is not None) | cube_chances(hint.cube, sequel)
     elif hint.position.dice:
         fields["plays"] = [
             {
                 "move": write_play(play.path),
-                "position": next(ids),
-                "equity": round(play.equity, _DECIMALS),
+                **sequel.play_ids(next(ids)),
                 "plies": play.plies,
+                "equity": round(play.equity, DECIMALS),
+                **sequel.chance(play.equity),
                 "probabilities": _probability_object(play.probabilities),
             }
             for play in hint.plays
@@ -121,20 +144,32 @@ def _hint_object(hint: Hint, ids: Iterator[str]) -> dict[str, Any]:
 
 
 def _probability_object(probabilities: Probabilities) -> dict[str, float]:
-    return {name: round(value, _DECIMALS) for name, value in zip(Probabilities._fields, probabilities, strict=True)}
+    return {name: round(value, DECIMALS) for name, value in zip(Probabilities._fields, probabilities, strict=True)}
 
 
-def _probability_texts(probabilities: Floats) -> list[str]:
-    """Every such object has the same length, so their numbers are copied in by whole columns."""
-    text = np.tile(np.frombuffer(f"{_BLANK_PROBABILITIES}\n".encode(), np.uint8), (len(probabilities), 1))
-    steps = np.rint(probabilities.astype(float) * 10**_DECIMALS).astype(np.intp)
-    for offset, column in zip(_PROBABILITY_OFFSETS, steps.T, strict=True):
+def _figure_texts(equities: Floats, at_zero: Floats, per_equity: Floats, probabilities: Floats) -> list[str]:
+    """Each play's equity, match winning chance and probabilities, copied into `_BLANK_FIGURES` by whole columns.
+
+    What a row does not need is blanked out with NULs, which are then dropped.
+    """
+    text = np.tile(np.frombuffer(f"{_BLANK_FIGURES}\n".encode(), np.uint8), (len(equities), 1))
+    numbers = np.vstack([abs(equities), (at_zero + per_equity * equities).clip(0, 1), probabilities.T], dtype=float)
+    steps = np.rint(numbers * 10**DECIMALS).astype(np.intp)
+    whole, steps[0] = np.divmod(steps[0], 10**DECIMALS)
+    for offset, column in zip(_NUMBER_OFFSETS, steps, strict=True):
         text[:, offset : offset + len(_ZERO)].view(f"V{len(_ZERO)}")[:, 0] = _written_fractions().take(column)
-    return str(text.data, "ascii").split("\n")[:-1]
+    units, chance_end = _NUMBER_OFFSETS[0], _NUMBER_OFFSETS[1] + len(_ZERO)
+    wholes, which = np.unique(np.where(equities < 0, ~whole, whole), return_inverse=True)
+    written = [(f"-{~each}" if each < 0 else str(each)).rjust(_WHOLE_WIDTH, "\0") for each in wholes.tolist()]
+    text[:, units + 1 - _WHOLE_WIDTH : units + 1] = np.frombuffer("".join(written).encode(), np.uint8).reshape(
+        -1, _WHOLE_WIDTH
+    )[which]
+    text[per_equity == 0, units + len(_ZERO) : chance_end] = 0
+    return text.tobytes().replace(b"\0", b"").decode().split("\n")[:-1]
 
 
 @cache
 def _written_fractions() -> NDArray[np.void]:
     """The text of 0.00000 to 1.00000."""
-    digits = np.indices((2, *[10] * _DECIMALS), np.uint8).reshape(_DECIMALS + 1, -1).T + np.uint8(ord("0"))
+    digits = np.indices((2, *[10] * DECIMALS), np.uint8).reshape(DECIMALS + 1, -1).T + np.uint8(ord("0"))
     return np.ascontiguousarray(np.insert(digits, 1, ord("."), axis=1)).view(f"V{len(_ZERO)}").ravel()

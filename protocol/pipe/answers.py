@@ -1,6 +1,8 @@
 """The line protocol: a position a line in, a reply a line out."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import BinaryIO, TextIO
 
 from barpoint.engine.batches import batches, positions_in
@@ -19,6 +21,9 @@ from .questions import QuestionReader, Questions, Situation
 # How much is answered together, so that replies to a long file keep coming.
 _BATCH_SECONDS, _BATCH_LINES = 0.5, 4096
 
+Numbered = tuple[int, str | None]  # a line, or None for one that is too long
+Batches = Iterator[tuple[list[str], int]]  # of replies, each with the number that are refusals
+
 
 @dataclass(frozen=True)
 class HintPipe:
@@ -29,25 +34,38 @@ class HintPipe:
     cubeless: bool
     as_json: bool
 
-    def serve(self, source: BinaryIO, sink: TextIO) -> int:
-        """Returns how many lines were refused."""
-        reader = QuestionReader(self.overrides, self.cubeless)
-        size = positions_in(_BATCH_SECONDS, self.effort, _BATCH_LINES)
+    def serve(
+        self, source: BinaryIO, sink: TextIO, with_requests: Callable[["HintPipe", list[Numbered]], Batches]
+    ) -> int:
+        """Returns how many lines were refused. `with_requests` answers lines among which there are requests."""
         refused = lines_read = 0
         for lines in waiting_lines(source):
-            asked = [row for row, line in enumerate(lines) if line is None or (line and line[0] != "#")]
-            boards, situations = reader.read([lines[row] for row in asked])
-            refused += sum(isinstance(situation, str) for situation in situations)
-            doubles = [not isinstance(each, str) and (each.roll or 0) >= MIXED_ROLLS for each in situations]
-            for part in batches(boards, doubles, size):
-                numbers = [lines_read + 1 + row for row in asked[part]]
-                replies = self._replies(Questions(boards[part], situations[part]), numbers)
+            asked = [
+                (at, line) for at, line in enumerate(lines, lines_read + 1) if line is None or (line and line[0] != "#")
+            ]
+            has_requests = "{" in [line[0] for line in lines if line]
+            for replies, refusals in with_requests(self, asked) if has_requests else self.plain_replies(asked):
                 sink.write("\n".join([*replies, ""]))
                 sink.flush()
+                refused += refusals
             lines_read += len(lines)
         return refused
 
-    def _replies(self, questions: Questions, numbers: list[int]) -> list[str]:
+    def plain_replies(self, lines: list[Numbered]) -> Batches:
+        if not lines:
+            return
+        numbers, texts = zip(*lines, strict=True)
+        boards, situations = self._reader.read(texts)
+        doubles = [not isinstance(each, str) and (each.roll or 0) >= MIXED_ROLLS for each in situations]
+        for part in batches(boards, doubles, positions_in(_BATCH_SECONDS, self.effort, _BATCH_LINES)):
+            refusals = list(map(type, situations[part])).count(str)
+            yield self._replies(Questions(boards[part], situations[part]), numbers[part]), refusals
+
+    @cached_property
+    def _reader(self) -> QuestionReader:
+        return QuestionReader(self.overrides, self.cubeless)
+
+    def _replies(self, questions: Questions, numbers: Sequence[int]) -> list[str]:
         replies = [""] * len(numbers)
         in_columns: dict[int, Situation] = {}
         others: dict[int, Situation] = {}
@@ -65,11 +83,11 @@ class HintPipe:
 
     def _play_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
         """Stays in columns throughout: at 0-ply, objects for each play take a noticeable share of the time."""
-        _, match_ids, stakes, rolls = zip(*situations, strict=True)
+        _, match_ids, stakes, rolls, sequels = zip(*situations, strict=True)
         lists = self.engine.play_lists(boards, ROLLS.take(rolls, axis=0), stakes, self.effort, self.top)
         ids = [f"{board}:{rest}" for board, rest in zip(position_ids(boards), match_ids, strict=True)]
         if self.as_json:
-            return play_lines(lists, ids, not self.cubeless, self.effort.name, numbers)
+            return play_lines(lists, ids, sequels, not self.cubeless, self.effort.name, numbers)
         return play_summaries(lists, ids, not self.cubeless)
 
     def _hint_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:

@@ -1,0 +1,1 @@
+"""JSON requests, for the pipe and for HTTP."""

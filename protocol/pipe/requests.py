@@ -1,0 +1,197 @@
+"""A request: one JSON object that carries a position and all the settings for its answer."""
+
+import json
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.engine.cube.stakes import check_score_is_in_table
+from barpoint.engine.effort import BEST_SKILL, EFFORTS, MAX_PLIES, WORST_SKILL, Effort
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
+from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from, for_rating
+from barpoint.protocol.ids.overrides import Overrides, read_pair
+from barpoint.protocol.ids.pasted import read_dice, read_position
+from barpoint.protocol.notation import results_of
+from barpoint.protocol.output.score_table import at_every_score
+
+MOST_NAMED_PLAYS = 20
+
+_USUAL_FARTHEST = 7
+_LONGEST_ECHO = 4096
+_Plies = Annotated[int, Meta(ge=0, le=MAX_PLIES)]
+_Pair = str | tuple[int, int]
+_Move = Annotated[str, Meta(max_length=100)]
+# A request that gives one of a group overrules all that the command line says of that group.
+_GROUPS = (("dice", "no_dice"), ("cube", "owner"), ("length", "score", "away", "crawford"), ("jacoby",), ("beavers",))
+
+
+class RolloutRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    trials: Annotated[int, Meta(ge=2, le=10**7, description="At most this many for each candidate.")] = 1296
+    truncate: Annotated[int, Meta(ge=0, le=1000, description="Stop each trial after this many rolls.")] = 0
+    plies: Annotated[_Plies, Meta(description="The depth at which the trials are played.")] = 0
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
+    stop: Annotated[bool, Meta(description="Stop once the answer is clear.")] = True
+    variance_reduction: bool = True
+
+
+class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A position, and any of the options of `barpoint hint`. Pairs, and `me`, are from the side on roll."""
+
+    position: Annotated[str, Meta(description="A Position ID, a GNUBG ID, an XGID, an OGID or Snowie's text.")]
+    request: Annotated[Any, Meta(description="Any JSON value. The reply echoes it.")] = None
+    dice: Annotated[_Pair | int | None, Meta(description='As "42" or [4, 2].')] = None
+    plies: _Plies | None = None
+    effort: Annotated[str | None, Meta(description=f"In place of plies: {', '.join(EFFORTS)}.")] = None
+    skill: Annotated[float, Meta(ge=BEST_SKILL, le=WORST_SKILL, description="Err as a person of this PR.")] | None = (
+        None
+    )
+    top: Annotated[int, Meta(ge=0, le=10**6, description="Plays to list; 0 lists them all.")] | None = None
+    play: Annotated[
+        _Move | Annotated[list[_Move], Meta(max_length=MOST_NAMED_PLAYS)] | None, Meta(description="Plays to rate.")
+    ] = None
+    cubeless: bool | None = None
+    scores: (
+        Annotated[int, Meta(ge=2, le=FARTHEST_AWAY, description="Answer at every score up to this many away.")]
+        | bool
+        | None
+    ) = None
+    rollout: RolloutRequest | bool | None = None
+    cube: Annotated[int, Meta(ge=1, le=LARGEST_CUBE)] | None = None
+    owner: Literal["centre", "me", "opponent"] | None = None
+    length: Annotated[int, Meta(ge=0, le=LONGEST_MATCH, description="0 is money play.")] | None = None
+    score: Annotated[_Pair | None, Meta(description='As "2-4" or [2, 4].')] = None
+    away: Annotated[_Pair | None, Meta(description="The points that each side needs.")] = None
+    crawford: Annotated[bool | None, Meta(description="Needed with a player 1-away; false is post-Crawford.")] = None
+    jacoby: bool | None = None
+    beavers: bool | None = None
+    no_dice: Annotated[bool | None, Meta(description="Drop the ID's dice, to ask about the cube.")] = None
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """For what a request leaves out."""
+
+    overrides: Overrides = Overrides()  # noqa: RUF009 (immutable)
+    effort: Effort = DEFAULT_EFFORT
+    top: int = 5
+    cubeless: bool = False
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A request that has been found to make sense."""
+
+    echo: dict[str, Any]  # the fields with which its reply begins
+    positions: list[Position]  # several for `scores`
+    effort: Effort
+    top: int
+    cubeless: bool
+    named: list[bytes]
+    rollout: RolloutRequest | None
+
+
+@dataclass(frozen=True)
+class Refused:
+    echo: dict[str, Any]
+    reason: str
+
+    def reply(self) -> dict[str, Any]:
+        return self.echo | {"error": self.reason}
+
+
+def read_json(text: str | bytes) -> Any:
+    try:
+        # Bytes may be in any of JSON's encodings, with or without a byte-order mark.
+        return msgspec.json.decode(text.decode(json.detect_encoding(text)) if isinstance(text, bytes) else text)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InputError(str(error)) from error
+    except RecursionError:
+        raise InputError("JSON is nested too deeply") from None
+
+
+def read_request_line(line: str, defaults: Defaults) -> Asked | Refused:
+    try:
+        return read_request(read_json(line), defaults)
+    except InputError as error:
+        return Refused({}, str(error))
+
+
+def read_request(value: Any, defaults: Defaults) -> Asked | Refused:
+    """`value` is JSON, already decoded."""
+    echo = {"request": value["request"]} if isinstance(value, dict) and "request" in value else {}
+    if not _is_echoable(echo):
+        return Refused({}, f"`request` is longer than {_LONGEST_ECHO:,} characters, or nested too deeply")
+    try:
+        return _asked(msgspec.convert(value, Request), defaults, echo)
+    except (msgspec.ValidationError, InputError) as error:
+        return Refused(echo, str(error)[:500])
+
+
+def _is_echoable(echo: dict[str, Any]) -> bool:
+    try:
+        text = json.dumps(echo, ensure_ascii=False)
+    except RecursionError:
+        return False
+    return len(text) <= _LONGEST_ECHO and (
+        isinstance(echo.get("request"), str) or text.count("[") + text.count("{") < 100
+    )
+
+
+def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
+    position = _overrides(request, defaults.overrides).apply(read_position(request.position))
+    cubeless = defaults.cubeless if request.cubeless is None else request.cubeless
+    own_effort = effort_from(request.plies, request.effort, request.skill)
+    effort, top = own_effort or defaults.effort, defaults.top if request.top is None else request.top
+    if named := results_of(position, [request.play] if isinstance(request.play, str) else request.play or []):
+        effort = effort if request.rollout else for_rating(effort)
+    if request.scores:
+        if cubeless or request.rollout:
+            raise InputError("`scores` needs the cube, and cannot be rolled out")
+        farthest = _USUAL_FARTHEST if request.scores is True else request.scores
+        return Asked(echo, list(at_every_score(position, farthest)), effort, top, cubeless, named, None)
+    check_score_is_in_table(position)
+    if not request.rollout:
+        return Asked(echo, [position], effort, top, cubeless, named, None)
+    return Asked(echo, [position], effort, _candidates(request), cubeless, named, _rollout(request, position))
+
+
+def _overrides(request: Request, inherited: Overrides) -> Overrides:
+    given = {field.name: getattr(request, field.name) for field in fields(Overrides)}
+    if request.dice is not None:
+        given["dice"] = read_dice(
+            "{} {}".format(*request.dice) if isinstance(request.dice, tuple) else str(request.dice)
+        )
+        if request.no_dice:
+            raise InputError("give either `dice` or `no_dice`")
+    given |= {name: read_pair(given[name]) for name in ("score", "away") if isinstance(given[name], str)}
+    changed = [name for group in _GROUPS if any(given[name] is not None for name in group) for name in group]
+    changes: dict[str, Any] = {name: bool(given[name]) if name == "no_dice" else given[name] for name in changed}
+    if request.length is None and request.away is None and (request.score or request.crawford is not None):
+        # These two say where a match stands, and need the command line to say what match it is.
+        changes = {name: value for name, value in changes.items() if value is not None or name not in _GROUPS[2]}
+        changes |= {"away": None} if request.score else {}
+    return replace(inherited, **changes) if changes else inherited
+
+
+def _candidates(request: Request) -> int:
+    if request.top is not None and not 1 <= request.top <= 100:
+        raise InputError("a rollout takes a `top` from 1 to 100")
+    return request.top or 3
+
+
+def _rollout(request: Request, position: Position) -> RolloutRequest:
+    """As on the command line, `plies` is then the depth of the trials."""
+    if position.resignation:
+        raise InputError("a resignation on offer cannot be rolled out")
+    if request.effort is not None or request.skill is not None:
+        raise InputError("a rollout takes `plies`, not an effort or a skill")
+    settings = request.rollout if isinstance(request.rollout, RolloutRequest) else RolloutRequest()
+    if request.plies is None:
+        return settings
+    if settings.plies not in (0, request.plies):
+        raise InputError("`plies` and the rollout's `plies` contradict each other")
+    return msgspec.structs.replace(settings, plies=request.plies)

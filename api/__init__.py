@@ -6,34 +6,65 @@
 '8/5 6/5'
 """
 
-from barpoint.engine.engine import Engine
+from barpoint.analysis.ratings import Rating
+from barpoint.analysis.review import Verdict
+from barpoint.analysis.reviewed import MatchReport
+from barpoint.analysis.study import Study
+from barpoint.engine.effort import EFFORTS, Effort
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay, ResignationAnswer
+from barpoint.engine.rules.game import Act, Action, Match
 from barpoint.engine.rules.plays import Hop
 from barpoint.engine.rules.position import Decision, Position, Resignation
-from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
-from barpoint.protocol.ids.pasted import read_position
-from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.hint_json import hint_object
+from barpoint.protocol.matchfiles.replay import Replayed
+
+from .arrays import BestPlays, Evaluations, board_array, position_from_array
+from .engine import Engine, study
+from .game import Game
+from .matches import read_matches
+from .plays import Play, legal_plays, read_play
+from .rollouts import RolledOut, RolloutResult
+from .text import gnubg_id, hint_object, position_id, read_position, write_play, xgid
 
 __all__ = [
+    "EFFORTS",
+    "Act",
+    "Action",
     "BarpointError",
+    "BestPlays",
     "CubeAction",
     "Decision",
+    "Effort",
     "Engine",
+    "Evaluations",
+    "Game",
     "Hint",
     "Hop",
     "InputError",
+    "Match",
+    "MatchReport",
+    "Play",
     "Position",
     "Probabilities",
     "RankedPlay",
+    "Rating",
+    "Replayed",
     "Resignation",
     "ResignationAnswer",
+    "RolledOut",
+    "RolloutResult",
+    "Study",
+    "Verdict",
+    "board_array",
     "gnubg_id",
     "hint_object",
+    "legal_plays",
+    "position_from_array",
     "position_id",
+    "read_matches",
+    "read_play",
     "read_position",
+    "study",
     "write_play",
     "xgid",
 ]

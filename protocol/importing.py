@@ -45,7 +45,10 @@ _AS_WRITTEN = Reading()
 
 
 def import_file(path: Path, reading: Reading = _AS_WRITTEN) -> list[Content]:
-    content = read_bytes(path)
+    return import_bytes(read_bytes(path), reading)
+
+
+def import_bytes(content: bytes, reading: Reading = _AS_WRITTEN) -> list[Content]:
     if looks_like_xg(content):
         return _replay_all([read_xg(content)], reading)
     if looks_like_bgf(content):

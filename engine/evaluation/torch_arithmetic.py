@@ -10,7 +10,7 @@ from torch import Tensor
 
 from barpoint.engine.arrays import Floats
 
-from .arithmetic import Rounded
+from .arithmetic import NUMPY, Rounded
 
 
 @cache
@@ -37,11 +37,21 @@ class TorchArithmetic:
         return self._as_rounded(_layer(_tensor(inputs), _tensor(weight), _tensor(addend), relu))
 
     def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
+        if not _float32_is_exact():
+            return NUMPY.layer(_tensor(inputs).float().numpy(), weight, addend, relu)
         return _layer(_tensor(inputs).float(), _tensor(weight), _tensor(addend), relu).numpy()
 
     def _as_rounded(self, values: Tensor) -> Rounded:
         values = values.bfloat16()
         return (values.view(torch.int16) if self._dtype == torch.bfloat16 else values.float()).numpy()
+
+
+def _float32_is_exact() -> bool:
+    """A program can trade float32's precision for speed, and only for all its threads at once."""
+    if matmul := getattr(torch.backends.mkldnn, "matmul", None):
+        return matmul.fp32_precision in ("none", "ieee")
+    # Before torch 2.9.
+    return torch.get_float32_matmul_precision() == "highest"
 
 
 def _tensor(values: Floats | Rounded) -> Tensor:

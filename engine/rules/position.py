@@ -85,11 +85,11 @@ class Position:
         """Raises InputError, with the reason, unless this can occur in a game."""
         self._check_types()
         _check_board(memoryview(self.board).cast("b"))
-        if self.dice and not (1 <= self.dice[0] <= 6 and 1 <= self.dice[1] <= 6):
+        if self.dice is not None and not (1 <= self.dice[0] <= 6 and 1 <= self.dice[1] <= 6):
             raise InputError(f"dice show 1 to 6, not {self.dice[0]} and {self.dice[1]}")
         if self.cube.bit_count() != 1 or not 1 <= self.cube <= LARGEST_CUBE:
             raise InputError(f"the cube is a power of 2 up to {LARGEST_CUBE}, not {self.cube}")
-        if self.doubled and self.dice:
+        if self.doubled and self.dice is not None:
             raise InputError("the dice cannot be rolled while a double is pending")
         if self.doubled and not self.may_double:
             raise InputError("a double is pending from a player who may not double")

@@ -1,0 +1,98 @@
+"""A game that keeps the turn, the cube and the score right."""
+
+from dataclasses import replace
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.hints import RankedPlay
+from barpoint.engine.rules import game
+from barpoint.engine.rules.cup import DiceCup
+from barpoint.engine.rules.dice import Dice
+from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.position import Position
+
+from .checks import checked_dice, checked_position, whole_number
+from .plays import Play, read_play
+
+_CUBE_WORDS = {act.value: act for act in (Act.ROLL, Act.DOUBLE, Act.TAKE, Act.PASS, Act.BEAVER)}
+_CUBE_WORDS |= {"no double": Act.ROLL, "redouble": Act.DOUBLE, "drop": Act.PASS}
+
+
+class Game:
+    """Whatever is refused raises InputError and changes nothing."""
+
+    def __init__(self, position: Position | str = Position(), seed: int | None = None) -> None:  # noqa: B008 (immutable)
+        """At the starting position, with no dice and a cube of 1, it throws the opening roll to see who begins."""
+        self._cup = DiceCup(None if seed is None else whole_number(seed, "a seed", 0, 2**64))
+        self._begin(game.Game(replace(checked_position(position), resignation=None)))
+
+    @property
+    def position(self) -> Position:
+        return self._game.position
+
+    @property
+    def over(self) -> bool:
+        return self._game.over
+
+    @property
+    def winner(self) -> int | None:
+        return self._game.winner
+
+    @property
+    def points(self) -> int:
+        """That the winner gets."""
+        return self._game.points
+
+    @property
+    def score(self) -> tuple[int, int]:
+        """By seat, with this game counted once it is over."""
+        return self._game.final_score()
+
+    def roll(self, dice: Dice | str | None = None) -> Dice:
+        """Throws the dice, or sets them."""
+        self._game.apply(Action(self.position, Act.ROLL))
+        self._game.roll(self._cup.roll() if dice is None else checked_dice(dice))
+        assert self.position.dice
+        return self.position.dice
+
+    def apply(self, action: Action | Play | RankedPlay | str) -> Position:
+        """A play, or one of `roll`, `double`, `take`, `pass` and `beaver`. Returns the position that follows."""
+        if self.over:
+            raise InputError("the game is over")
+        if not isinstance(action, Action):
+            action = self._read(action)
+        elif action.position != self.position:
+            raise InputError("that action was chosen in another position")
+        if action.act == Act.ROLL:
+            self.roll()
+        else:
+            self._game.apply(action)
+        return self.position
+
+    def resign(self, seat: int, size: int = 1) -> None:
+        """Ends the game with a single game, a gammon or a backgammon given up."""
+        self._game.resign(whole_number(seat, "a seat", 0, 1), whole_number(size, "a resignation's size", 1, 3))
+
+    def next_game(self) -> "Game | None":
+        """With the Crawford rule. None once the match is won."""
+        if not self.over:
+            raise InputError("this game is not over")
+        if (following := self._game.next_game()) is None:
+            return None
+        successor = Game.__new__(Game)
+        successor._cup = self._cup
+        successor._begin(following)
+        return successor
+
+    def _begin(self, record: game.Game) -> None:
+        self._game, start = record, record.position
+        if start.board == Position().board and start.cube == 1 and not start.dice and not start.doubled:
+            record.open_with(*self._cup.opening())
+
+    def _read(self, action: Play | RankedPlay | str) -> Action:
+        act = _CUBE_WORDS.get(action.strip().lower()) if isinstance(action, str) else None
+        if act:
+            return Action(self.position, act)
+        if isinstance(action, str) and not self.position.dice and "/" not in action:
+            raise InputError(f"{action[:40]!r} is not one of {', '.join(_CUBE_WORDS)}, and a play needs dice")
+        play = read_play(self.position, action)
+        return Action(self.position, Act.PLAY, play.board, play.path)

@@ -1,0 +1,100 @@
+import json
+from dataclasses import replace
+
+import pytest
+from support import RACE, START, run, run_json
+
+from barpoint.api import gnubg_id, read_play, read_position
+from barpoint.engine.cube.stakes import match_winning_chance, stake_of
+from barpoint.engine.engine import Engine
+
+
+def piped(*lines, options=("--plies", 0)):
+    text = "\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines)
+    return run_json("hint", *options, stdin=text)
+
+
+@pytest.mark.parametrize(
+    ("fields", "arguments"),
+    [
+        ({"dice": "42", "top": 2}, "42 --top 2"),
+        ({"dice": [2, 4], "cubeless": True, "plies": None}, "42 --cubeless"),
+        ({"dice": 31, "play": "24/20", "top": 1}, "31 --play 24/20 --top 1"),
+        ({"cube": 2, "owner": "me", "length": 7, "score": [4, 1]}, "--cube 2 --owner me --length 7 --score 4-1"),
+        ({"away": "3-1", "crawford": False}, "--away 3-1 --post-crawford"),
+        ({"jacoby": False, "beavers": False}, "--no-jacoby --no-beavers"),
+    ],
+)
+def test_a_request_is_answered_as_the_same_options_are(fields, arguments):
+    [expected] = run_json("hint", START, "--plies", 0, *arguments.split())
+    assert piped({"request": 7, "position": START, **fields}) == [{"request": 7} | expected]
+
+
+def test_each_request_has_its_own_effort_and_may_be_a_rollout_or_a_table():
+    asked = {"position": START, "dice": "31"}
+    rollout = {"position": RACE, "rollout": {"trials": 36, "truncate": 2}}
+    replies = piped(asked | {"plies": 1}, asked | {"skill": 20}, asked, asked | {"effort": "quick"}, rollout)
+    assert [reply["effort"] for reply in replies] == ["1-ply", "skill 20", "0-ply", "quick", "0-ply"]
+    [printed] = run_json("rollout", RACE, "--trials", 36, "--truncate", 2, "--workers", 1)
+    assert replies[-1]["cube"] == printed["cube"]
+    [table] = piped({"position": RACE, "scores": 3})
+    assert [{"line": 1} | each for each in table["scores"]] == run_json("hint", RACE, "--plies", 0, "--scores", 3)
+
+
+def test_a_request_overrules_the_command_line_and_inherits_the_rest():
+    asked = {"position": f"{START} 31"}
+    changes = {}, {"length": 0}, {"score": "1-0"}, {"away": [2, 2]}, {"dice": "65"}
+    replies = piped(
+        *(asked | each for each in changes), options=("--plies", 0, "--length", 7, "--score", "2-3", "--no-dice")
+    )
+    found = [(each.match_length, each.score, each.dice) for each in (read_position(reply["id"]) for reply in replies)]
+    assert found == [(7, (3, 2), None), (0, (0, 0), None), (7, (0, 1), None), (2, (0, 0), None), (7, (3, 2), (6, 5))]
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"depth": 2}, "depth"),
+        ({"weights": "other.safetensors"}, "weights"),
+        ({"plies": 9}, "plies"),
+        ({"plies": True}, "plies"),
+        ({"plies": 1, "effort": "deep"}, "contradict"),
+        ({"dice": [3, 0]}, "dice"),
+        ({"dice": "31", "play": "24/18"}, "not a legal play"),
+        ({"rollout": {"games": 5}}, "games"),
+        ({"length": 64}, "match equity table"),
+        ({"position": None}, "position"),
+        ({"position": str(__file__)}, "ID"),
+    ],
+)
+def test_an_error_echoes_the_request_and_names_the_fault(fields, named):
+    refusal, answer = piped({"request": {"user": "é"}, "position": START} | fields, START)
+    assert refusal["request"] == {"user": "é"} and named in refusal["error"] and answer["line"] == 2
+
+
+def test_requests_and_plain_lines_keep_their_order_and_share_batches(monkeypatch):
+    searches, search = [], Engine.search
+    monkeypatch.setattr(Engine, "search", lambda *arguments: searches.append(1) or search(*arguments))
+    lines = [
+        line for away in range(2, 22) for line in (json.dumps({"position": START, "away": [away, 5]}), f"{START} 31")
+    ]
+    result = run("hint", "--plies", 0, stdin="\n".join([*lines, "", "# note", '{"position": ', "{" * 2000, ""]))
+    replies = result.stdout.splitlines()
+    assert [json.loads(reply)["line"] for reply in replies[:40:2] + replies[40:]] == [*range(1, 40, 2), 43, 44]
+    assert all(reply.startswith(START) for reply in replies[1:40:2]) and (len(searches), result.exit_code) == (1, 1)
+
+
+@pytest.mark.parametrize("as_request", [False, True])
+def test_each_play_has_the_id_of_what_follows_and_a_match_has_winning_chances(positions, as_request):
+    lopsided = replace(positions[0], match_length=25, score=(0, 23), cube=1, cube_owner=None, crawford=False)
+    asked = [read_position(gnubg_id(position)) for position in [lopsided, *positions[:60]]]
+    replies = piped(*({"position": gnubg_id(each)} if as_request else gnubg_id(each) for each in asked))
+    for position, reply in zip(asked, replies, strict=True):
+        assert [play["id"] for play in reply["plays"]] == [
+            gnubg_id(read_play(position, play["move"]).position) for play in reply["plays"]
+        ]
+        for each in (reply, *reply["plays"]):
+            chance = match_winning_chance(stake_of(position), each["equity"]) if position.match_length else None
+            assert each.get("mwc") == pytest.approx(chance, abs=2e-5)
+    [cube] = piped({"position": START, "away": "2-2"})
+    assert cube["cube"]["double_pass_mwc"] == pytest.approx(0.6774, abs=1e-4)

@@ -16,10 +16,11 @@ from . import options
 from .bench_accuracy import consistency, values
 from .bench_decisions import decisions
 from .bench_efforts import efforts, skills
+from .bench_http import http
 from .bench_library import library_queries
 
 
-@click.group(commands=[consistency, decisions, efforts, library_queries, skills, values])
+@click.group(commands=[consistency, decisions, efforts, http, library_queries, skills, values])
 def bench() -> None:
     """Measure strength and speed."""
 

@@ -28,6 +28,7 @@ _MODULES = {
     "library": "library",
     "match": "match",
     "rollout": "rollout",
+    "serve": "serve",
     "shell": "shell",
     "show": "show",
     "train": "train",

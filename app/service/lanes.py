@@ -1,0 +1,126 @@
+"""Shares the engine among clients. Quick requests are merged into batches, and slow work takes turns beside them.
+
+Each lane has a thread for the engine, and keeps its queue in the event loop. Whoever stops waiting is dropped.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from barpoint.engine.engine import Engine
+from barpoint.protocol.pipe.requests import Asked
+
+from .answering import Reply, Steps, answer, finish, seconds_for
+
+_Result = TypeVar("_Result")
+
+_BATCH_SECONDS, _BATCH_REQUESTS = 0.5, 512
+
+
+class Busy(Exception):
+    """There is no room in a queue."""
+
+
+@dataclass
+class Room:
+    """Bounds what is waiting or at work."""
+
+    size: int
+    taken: int = 0
+
+    @contextmanager
+    def taking(self, count: int) -> Iterator[None]:
+        if self.taken + count > self.size:
+            raise Busy
+        self.taken += count
+        try:
+            yield
+        finally:
+            self.taken -= count
+
+
+@dataclass
+class _Order:
+    requests: deque[Asked]
+    done: asyncio.Future[list[Reply]]
+    replies: list[Reply] = field(default_factory=list)
+
+
+class QuickLane:
+    """A batch takes from each client in turn, so that a long list holds up a single request by one batch at most."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.batches = 0
+        self._engine = engine
+        self._orders: deque[_Order] = deque()
+        self._thread = ThreadPoolExecutor(1)
+        self._worker: asyncio.Task[None] | None = None
+
+    async def answer(self, requests: Sequence[Asked]) -> list[Reply]:
+        if not requests:
+            return []
+        order = _Order(deque(requests), asyncio.get_running_loop().create_future())
+        self._orders.append(order)
+        self._worker = self._worker or asyncio.create_task(self._work())
+        try:
+            return await order.done
+        finally:
+            order.requests.clear()
+
+    async def _work(self) -> None:
+        while batch := self._next_batch():
+            self.batches += 1
+            steps = answer(self._engine, [asked for _, asked in batch])
+            try:
+                replies = await asyncio.wrap_future(self._thread.submit(finish, steps))
+            except Exception as error:
+                for order, _ in batch:
+                    if not order.done.done():
+                        order.done.set_exception(error)
+                continue
+            for (order, _), reply in zip(batch, replies, strict=True):
+                order.replies.append(reply)
+            for order, _ in batch:
+                if not order.requests and not order.done.done():
+                    order.done.set_result(order.replies)
+        self._worker = None
+
+    def _next_batch(self) -> list[tuple[_Order, Asked]]:
+        batch: list[tuple[_Order, Asked]] = []
+        seconds = 0.0
+        while self._orders and seconds < _BATCH_SECONDS and len(batch) < _BATCH_REQUESTS:
+            order = self._orders.popleft()
+            if order.requests and not order.done.done():
+                batch.append((order, order.requests.popleft()))
+                seconds += seconds_for(batch[-1][1])
+                if order.requests:
+                    self._orders.append(order)
+        return batch
+
+
+class SlowLane:
+    """Each job hands in one step at a time, so the thread's own queue makes them take turns."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.steps = 0
+        self._engine = engine
+        self._thread = ThreadPoolExecutor(1)
+
+    async def run(self, job: Callable[[Engine], Steps[_Result]]) -> _Result:
+        steps = job(self._engine)
+        while not (result := await asyncio.wrap_future(self._thread.submit(self._step, steps))):
+            pass
+        return result[0]
+
+    def _step(self, steps: Steps[Any]) -> list[Any]:
+        """Empty until there is a result."""
+        self.steps += 1
+        try:
+            next(steps)
+        except StopIteration as end:
+            return [end.value]
+        return []

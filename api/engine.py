@@ -42,9 +42,14 @@ class Engine:
     Give one of `plies`, `effort` and `skill`, or none for 2 plies.
     """
 
-    def __init__(self, weights: Weights | str | os.PathLike[str] | None = None, threads: int = 1) -> None:
+    def __init__(
+        self, weights: Weights | str | os.PathLike[str] | None = None, threads: int = 1, *, quick_start: bool = False
+    ) -> None:
+        """With `quick_start`, NumPy runs the networks until importing torch would have paid."""
         source = weights if weights is None or isinstance(weights, Weights) else file_path(weights, "weights")
-        self._engine = engine.Engine(source, whole_number(threads, "threads", 1, 256))
+        self._engine = engine.Engine(
+            source, whole_number(threads, "threads", 1, 256), quick_start=flag(quick_start, "quick_start")
+        )
         self.weights, self.threads = self._engine.weights, self._engine.threads
 
     def hint(

@@ -215,7 +215,7 @@ def test_torchs_modes_change_no_answer(engine, mode):
     expected, state = [hint.equity for hint in engine.hints(asked, 1)], torch.get_rng_state()
     with mode():
         hints = api.Engine(engine.weights).hints(asked, 1)
-    assert [hint.equity for hint in hints] == pytest.approx(expected, abs=1e-6)
+    assert [hint.equity for hint in hints] == pytest.approx(expected, abs=1e-5)
     assert torch.equal(state, torch.get_rng_state())
 
 

@@ -7,6 +7,8 @@ from barpoint.protocol.output.hint_text import GAME_SIZES, cube_answer, cube_ver
 
 from .review import Verdict
 
+SIGNS = {"doubtful": "?!", "bad": "?", "very bad": "??"}
+
 
 def choice_made(verdict: Verdict) -> str:
     action = verdict.action
@@ -26,6 +28,10 @@ def decision_name(verdict: Verdict) -> str:
     if verdict.is_resignation:
         return verdict.action.act.value
     return "play" if position.dice else "take" if position.doubled else "double"
+
+
+def type_of(verdict: Verdict) -> str:
+    return "resignation" if verdict.is_resignation else "cube" if verdict.hint.cube else "checker"
 
 
 def best_choice(verdict: Verdict) -> str:

@@ -8,7 +8,7 @@ from barpoint.engine.rules.position import Position
 from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.notation import write_play
 
-_CUBE_LEGEND = "D double, N no double, G too good; /T take, /P pass; - dead cube. 1-away is post-Crawford."
+CUBE_LEGEND = "D double, N no double, G too good; /T take, /P pass; - dead cube. 1-away is post-Crawford."
 
 
 def at_every_score(position: Position, farthest: int) -> Iterator[Position]:
@@ -21,13 +21,13 @@ def at_every_score(position: Position, farthest: int) -> Iterator[Position]:
 def score_table(hints: list[Hint], named: Collection[bytes] = ()) -> str:
     """Each play that leads to one of the `named` boards gets a table of what it loses."""
     plays = list(dict.fromkeys(_best_play(hint) for hint in hints if hint.position.dice))
-    cells = [_letter(plays.index(_best_play(hint))) if plays else _cube_cell(hint) for hint in hints]
+    cells = [letter(plays.index(_best_play(hint))) if plays else cube_cell(hint) for hint in hints]
     unsure = [hint.confidence is not None and hint.confidence < TOO_CLOSE for hint in hints]
-    key = [*(f"{_letter(number)}: {play}" for number, play in enumerate(plays)), "1-away is post-Crawford."]
+    key = [*(f"{letter(number)}: {play}" for number, play in enumerate(plays)), "1-away is post-Crawford."]
     lines = [
         "Rows: the side on roll. Columns: the points that the opponent needs.",
         *_grid(hints, [cell + "?" * doubt for cell, doubt in zip(cells, unsure, strict=True)], 5),
-        *(key if plays else [_CUBE_LEGEND]),
+        *(key if plays else [CUBE_LEGEND]),
         *["? too close to call."] * any(unsure),
     ]
     for board, path in ((play.board, play.path) for play in hints[0].plays if play.board in named):
@@ -43,7 +43,7 @@ def _grid(hints: list[Hint], cells: list[str], width: int) -> list[str]:
     return [" " * 7 + "".join(f"{away:{width}}" for away in aways), *body]
 
 
-def _letter(number: int) -> str:
+def letter(number: int) -> str:
     return chr(ord("A") + number)
 
 
@@ -51,7 +51,7 @@ def _best_play(hint: Hint) -> str:
     return write_play(hint.plays[0].path) if hint.plays else "no legal play"
 
 
-def _cube_cell(hint: Hint) -> str:
+def cube_cell(hint: Hint) -> str:
     cube = hint.cube
     if cube is None:
         return "-"

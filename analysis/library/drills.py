@@ -7,7 +7,6 @@ from typing import NamedTuple
 from fsrs import Card, Rating, Scheduler
 
 from barpoint.analysis.review import Verdict, judge_action
-from barpoint.analysis.wording import best_choice, choice_made
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.rules.game import Action
@@ -51,11 +50,9 @@ def judge_answer(engine: Engine, effort: Effort, mistake: Verdict, answer: Actio
     """The stored analysis holds where it covers the answer, so that a drill agrees with the review."""
     if (answer.act, answer.board) == (mistake.action.act, mistake.action.board):
         return mistake
-    hint = mistake.hint
-    if hint.plays and answer.board == hint.plays[0].board:
-        return replace(mistake, action=answer, played=hint.plays[0], loss=0.0)
-    if hint.cube and choice_made(replace(mistake, action=answer)) == best_choice(mistake):
-        return replace(mistake, action=answer, loss=0.0)
+    best = mistake.hint.best_action()
+    if (answer.act, answer.board) == (best.act, best.board):
+        return replace(mistake, action=answer, played=next(iter(mistake.hint.plays), None), loss=0.0)
     return judge_action(engine, answer, effort)
 
 

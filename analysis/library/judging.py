@@ -1,19 +1,15 @@
 """Analyses the library's matches, and keeps the verdicts along with the sums that queries read."""
 
-import hashlib
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NamedTuple
-
-from msgspec import json
 
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.review import Verdict, count_decisions, review_match
-from barpoint.analysis.wording import best_choice, choice_made, dice_text
+from barpoint.analysis.wording import best_choice, choice_made, dice_text, type_of
 from barpoint.engine.effort import Effort
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.workers.pool import Pool
@@ -22,7 +18,6 @@ from barpoint.protocol.ids.xgid import xgid
 from .database import Library
 from .matches import NoSuchMatch, forget_analysis, read_entry
 from .records import pack_verdicts
-from .signature import Signature
 
 
 class Digest(NamedTuple):
@@ -36,14 +31,7 @@ class Digest(NamedTuple):
 class Judge:
     def __init__(self, library: Library, weights: Weights, effort: Effort) -> None:
         self._library, self.weights, self.effort = library, weights, effort
-
-    @cached_property
-    def weights_name(self) -> str:
-        digest = hashlib.sha256()
-        for _, network in sorted(self.weights.networks.items()):
-            for layer in network.layers:
-                digest.update(layer.weight.tobytes() + layer.bias.tobytes())
-        return digest.hexdigest()[:12]
+        self.weights_name = weights.fingerprint
 
     def waiting(self) -> list[int]:
         """The matches that have games still to be judged."""
@@ -61,6 +49,8 @@ class Judge:
             return
         is_comparable = (entry.weights, entry.effort) == (self.weights_name, self.effort.name)
         done = entry.games_judged if is_comparable else 0
+        if done == len(entry.match.games):
+            return
         rest = replace(entry.match, games=entry.match.games[done:])
         decisions = count_decisions(rest)
         later = review_match(rest, self.weights, self.effort, pool, lambda count: on_progress(count / decisions))
@@ -69,16 +59,12 @@ class Judge:
         with self._library.writing() as database:
             # Meanwhile another writer may have deleted the match, or added to it.
             row = database.execute("SELECT signature FROM records WHERE match = ?", (match_id,)).fetchone()
-            if row and json.decode(row["signature"], type=Signature) == Signature.of(entry.match):
+            if row and row["signature"] == entry.signature:
                 store(database, match_id, digest, self.weights_name, self.effort.name)
 
     def _ids(self, condition: str, *values: str) -> list[int]:
         with self._library.reading() as database:
             return [row[0] for row in database.execute(f"SELECT id FROM matches WHERE {condition} ORDER BY id", values)]
-
-
-def type_of(verdict: Verdict) -> str:
-    return "resignation" if verdict.is_resignation else "cube" if verdict.hint.cube else "checker"
 
 
 def digest_of(verdicts: Sequence[Verdict]) -> Digest:

@@ -46,6 +46,7 @@ class Entry(NamedTuple):
     games_judged: int
     weights: str | None
     effort: str | None
+    signature: bytes  # as stored; it changes if the moves do
 
 
 def add_match(library: Library, match: Match, source: str) -> Added:
@@ -54,7 +55,10 @@ def add_match(library: Library, match: Match, source: str) -> Added:
         raise InputError("the match has no moves")
     signature, score = Signature.of(match), match.games[-1].final_score()
     facts = (*match.names, *score, match.length, len(match.games), match.details.event, _storable(source))
-    record = json.encode(signature), pack_match(match)
+    try:
+        record = json.encode(signature), pack_match(match)
+    except UnicodeError as error:
+        raise InputError("a name in the match is not valid text") from error
     columns = "name0, name1, score0, score1, length, games, event, source"
     with library.writing() as database:
         known = _find(database, signature)
@@ -86,7 +90,7 @@ def read_entry(library: Library, match_id: int) -> Entry:
         row = _row(database, match_id)
     verdicts = unpack_verdicts(row["verdicts"]) if row["verdicts"] else []
     players, judged = (row["player0"], row["player1"]), (row["games_judged"], row["weights"], row["effort"])
-    return Entry(match_id, row["source"], unpack_match(row["moves"]), players, verdicts, *judged)
+    return Entry(match_id, row["source"], unpack_match(row["moves"]), players, verdicts, *judged, row["signature"])
 
 
 def read_verdict(library: Library, match_id: int, step: int) -> Verdict:

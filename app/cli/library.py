@@ -16,6 +16,7 @@ from barpoint.analysis.library.judging import Judge
 from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, Outcome, add_match, delete_matches, match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import GROUPS, Filters, Listed, Mistake
+from barpoint.analysis.review import TWO_LOOKS
 from barpoint.app.reports import library as reports
 from barpoint.app.reports.plain import printable
 from barpoint.engine.effort import Effort
@@ -37,7 +38,8 @@ _ids_argument = click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_I
 
 
 def _judging_options(command: options.Command) -> options.Command:
-    return options.effort_options()(options.workers_option(options.weights_option(library_option(command))))
+    with_effort = options.effort_options(default=TWO_LOOKS, default_help="2, and deep for mistakes")
+    return with_effort(options.workers_option(options.weights_option(library_option(command))))
 
 
 def _output_options(command: options.Command) -> options.Command:
@@ -65,10 +67,14 @@ def add(
     sources = Sources(paths, Reading(**said), console, as_json=False)
     outcomes: Counter[Outcome] = Counter()
     for path, content in sources:
-        if not isinstance(content, Replayed) or not any(game.actions for game in content.match.games):
+        if not isinstance(content, Replayed):
             console.warn(f"Passed over {path}: the library keeps played matches, and `analyse` takes positions")
             continue
-        added = add_match(library, content.match, path.name)
+        try:
+            added = add_match(library, content.match, path.name)
+        except InputError as error:
+            console.warn(f"Passed over a match in {path}: {error}")
+            continue
         outcomes[added.outcome] += 1
         if added.outcome != Outcome.KNOWN:
             console.warn(*(f"{path}:{line}: {message}" for line, message in content.problems))
@@ -173,12 +179,19 @@ def delete(ids: tuple[int, ...], everything: bool, yes: bool, library: Library) 
 
 
 def _judge_all(judge: Judge, ids: Sequence[int], workers: int | None) -> None:
+    """A match that fails does not hold up the others."""
     if not ids:
         return
+    failures = []
     with open_pool(workers, None, judge.weights) as pool, options.progress_bar(len(ids), "matches") as bar:
         bar.unit_scale = True
         for match_id in ids:
-            judge.judge(match_id, pool, lambda share: bar.update(min(share, len(ids) - bar.n)))
+            try:
+                judge.judge(match_id, pool, lambda share: bar.update(min(share, len(ids) - bar.n)))
+            except InputError as error:
+                failures.append(f"match {match_id} cannot be analysed: {error}")
+    if failures:
+        raise InputError("\n".join(failures))
 
 
 def _put_out(

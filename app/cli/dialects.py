@@ -13,7 +13,7 @@ from barpoint.engine.effort import Effort
 
 from . import options
 
-_PORT = click.IntRange(0, 65535)
+PORT = click.IntRange(0, 65535)
 
 
 @click.command()
@@ -28,7 +28,7 @@ def ubgi(effort: Effort, threads: int | None, weights: Path | None) -> None:
 
 
 @click.command()
-@click.option("--port", type=_PORT, required=True, help="0 picks a free one.")
+@click.option("--port", type=PORT, required=True, help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", help="The IPv4 address to listen on. The protocol has no passwords.")
 @options.effort_options(skill=True)
 @click.option("--jacoby/--no-jacoby", default=True, help="gnubg does not send this rule; it has it on by default.")
@@ -47,26 +47,10 @@ def external(
     settings = ExternalSettings(context, context, jacoby, beavers)
     # One thread each, so that one client's deep search cannot queue ahead of the others'.
     server = ExternalServer((host, port), options.load_engine(weights), settings)
-    _serve(server, f"Listening on {host}:{server.server_address[1]}")
+    serve_until_stopped(server, f"Listening on {host}:{server.server_address[1]}")
 
 
-@click.command()
-@click.option("--port", type=_PORT, default=8642, help="0 picks a free one.")
-@click.option("--open/--no-open", "open_browser", default=False, help="Open the page in a browser.")
-@options.threads_option
-@options.weights_option
-def web(port: int, open_browser: bool, threads: int | None, weights: Path | None) -> None:
-    """Play and study in the browser, on this machine only."""
-    from barpoint.app.web.server import listen
-
-    server = listen(options.load_engine(weights, threads), port)
-    address = f"http://127.0.0.1:{server.port}/"
-    if open_browser:
-        click.launch(address)
-    _serve(server, f"barpoint is at {address} (Ctrl-C stops it)")
-
-
-def _serve(server: BaseServer, greeting: str) -> NoReturn:
+def serve_until_stopped(server: BaseServer, greeting: str) -> NoReturn:
     with server, suppress(KeyboardInterrupt):
         click.echo(greeting, err=True)
         server.serve_forever()

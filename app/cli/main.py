@@ -33,7 +33,7 @@ _MODULES = {
     "show": "show",
     "train": "train",
     "ubgi": "dialects",
-    "web": "dialects",
+    "web": "web",
 }
 
 

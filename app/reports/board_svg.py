@@ -8,9 +8,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from barpoint.engine.rules.board import BAR, OFF, OPPONENT_BAR, OPPONENT_OFF
-from barpoint.engine.rules.plays import Hop
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.xgid import xgid
+from barpoint.protocol.notation import read_steps, write_play
 from barpoint.protocol.output.diagram import pip_counts
 from barpoint.protocol.output.hint_text import describe_stakes
 from barpoint.protocol.saving import begins_with
@@ -26,7 +26,7 @@ _POINT_WIDTH = 50
 _BAR_X = _LEFT + 6.5 * _POINT_WIDTH
 _TRAY_X = _LEFT + 13 * _POINT_WIDTH + 34
 _CHECKER = 47
-_STACK = 5
+_STACK, _BAR_STACK = 5, 4
 _PIPS = {1: [(0, 0)], 2: [(-1, 1), (1, -1)], 4: [(-1, 1), (1, -1), (-1, -1), (1, 1)]}
 _PIPS |= {3: _PIPS[2] + _PIPS[1], 5: _PIPS[4] + _PIPS[1], 6: [*_PIPS[4], (-1, 0), (1, 0)]}
 
@@ -40,7 +40,9 @@ class _Checker(NamedTuple):
 
 @dataclass(frozen=True)
 class Arrows:
-    hops: Sequence[Hop]
+    """A play, drawn as it is written: an arrow for each checker, which stops on its way only to hit."""
+
+    path: int
     style: str = "best"  # or "played"
 
 
@@ -52,11 +54,13 @@ def board_svg(
     moved: Position | None = None,
     dice_used: Sequence[int] = (),
     clickable: bool = False,
+    numbered_for: int | None = None,
     caption: Sequence[str] = (),
 ) -> Markup:
     """`viewer` sits at the bottom. Arrows are plays of `position`; the checkers are those of `moved`, if given.
 
-    With a caption, of two lines, the SVG is a file that stands alone.
+    Points have the viewer's numbers, unless `numbered_for` names the other seat. With a caption, of two lines, the
+    SVG is a file that stands alone.
     """
     shown = moved or position
     cells = shown.seen_by(viewer).tolist()
@@ -67,6 +71,7 @@ def board_svg(
     return render(
         "board.svg",
         points=[(point, *_place(point)) for point in range(1, BAR)],
+        numbered_from_top=numbered_for == 1 - viewer,
         bar_x=_BAR_X,
         tray_x=_TRAY_X,
         checkers=list(_checkers(cells, viewer)),
@@ -104,30 +109,35 @@ def _place(point: int) -> tuple[float, bool]:
 def _spot(column: int, height: int) -> tuple[float, float]:
     """Where the checker with `height` others under it sits, on a point or a bar of the viewer's board."""
     if column in (BAR, OPPONENT_BAR):
-        return _BAR_X, _HEIGHT / 2 + (50 + min(height, 2) * _CHECKER) * (1 if column == BAR else -1)
+        return _BAR_X, _HEIGHT / 2 + (50 + min(height, _BAR_STACK - 1) * _CHECKER) * (1 if column == BAR else -1)
     x, top = _place(column)
     from_edge = _EDGE + (min(height, _STACK - 1) + 0.5) * _CHECKER
     return x, from_edge if top else _HEIGHT - from_edge
 
 
+def _drawn(column: int, count: int) -> int:
+    return min(count, _BAR_STACK if column in (BAR, OPPONENT_BAR) else _STACK)
+
+
 def _checkers(cells: list[int], viewer: int) -> Iterator[_Checker]:
     for column, signed in enumerate(cells[: BAR + 1]):
         count = abs(signed)
-        drawn = min(count, 3 if column in (BAR, OPPONENT_BAR) else _STACK)
+        drawn = _drawn(column, count)
         for height in range(drawn):
             label = count if count > drawn == height + 1 else 0
             yield _Checker(*_spot(column, height), viewer if signed > 0 else 1 - viewer, label)
 
 
 def _arrow_shapes(position: Position, viewer: int, arrows: Arrows) -> Iterator[str]:
-    stacks = [max(count, 0) for count in position.points.tolist()]
+    # Checkers leave from those that can be seen, so that several from one tall stack each get an arrow.
+    stacks = [_drawn(point, max(count, 0)) for point, count in enumerate(position.points.tolist())]
     own = position.player == viewer
-    for hop in arrows.hops:
-        stacks[hop.source] -= 1
-        start = _spot(hop.source if own else BAR - hop.source, stacks[hop.source])
-        if hop.target:
-            end = _spot(hop.target if own else BAR - hop.target, stacks[hop.target])
-            stacks[hop.target] += 1
+    for source, target in read_steps(write_play(arrows.path)):
+        stacks[source] -= 1
+        start = _spot(source if own else BAR - source, stacks[source])
+        if target:
+            end = _spot(target if own else BAR - target, stacks[target])
+            stacks[target] = _drawn(target, stacks[target] + 1)
         else:
             end = _TRAY_X, start[1]
         # The two plays of a diagram often share a hop, so each keeps to its own side of the line.

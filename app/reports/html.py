@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import worst_first
-from barpoint.analysis.review import Verdict
+from barpoint.analysis.review import MARKS, Verdict
 from barpoint.analysis.reviewed import MatchReport, Totals
-from barpoint.analysis.wording import advice, best_choice, choice_made, dice_text
+from barpoint.analysis.wording import SIGNS, advice, best_choice, choice_made, dice_text, type_of
 from barpoint.engine.hints import Hint, RankedPlay
-from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.hint_text import describe_stakes
 from barpoint.protocol.saving import Output, begins_with
 
 from .board_svg import Arrows, board_svg
+from .choices import choices_of, depth_note, stakes_for
+from .graph import Graph
 from .templating import render
 from .writer import FileWriter
 
@@ -26,24 +26,24 @@ is_html_report = begins_with(rb"\s*<!doctype html>.{0,400}<title>barpoint analys
 _BODY = Markup("<!-- body -->")
 
 
-class _Graph(NamedTuple):
-    points: list[tuple[Verdict, float, float]]
-    game_starts: list[tuple[int, float]]
+class _Section(NamedTuple):
+    id: str
+    heading: str
+    file: str
 
 
 class HtmlReport(FileWriter):
     def __init__(self, output: Output) -> None:
         super().__init__(output)
         self._totals = Totals()
-        self._matches = 0
+        self._contents: list[_Section] = []
 
     def add_match(self, report: MatchReport) -> None:
         self._totals.add(report)
-        self._matches += 1
-        self._add(_match_section(report, self._matches))
+        self._add(_match_section(report, self._new_section(_heading(report), report.file)))
 
     def begin_list(self, report: ListReport) -> None:
-        self._add(_render("list.html", part="head", report=report))
+        self._add(_render("list.html", part="head", report=report, id=self._new_section("Positions", report.file)))
 
     def add_answers(self, report: ListReport, answers: Answers) -> None:
         self._add(_render("list.html", part="answers", answers=answers))
@@ -51,37 +51,39 @@ class HtmlReport(FileWriter):
     def end_list(self, report: ListReport) -> None:
         self._add(_render("list.html", part="tail", report=report))
 
+    def _new_section(self, heading: str, file: str) -> str:
+        self._contents.append(_Section(f"m{len(self._contents) + 1}", heading, file))
+        return self._contents[-1].id
+
     def _head_and_tail(self) -> tuple[str, str]:
-        head, _, tail = str(_render("report.html", totals=self._totals.ratings(), body=_BODY)).rpartition(_BODY)
+        whole = _render("report.html", totals=self._totals.ratings(), contents=self._contents, body=_BODY)
+        head, _, tail = str(whole).rpartition(_BODY)
         return head, tail
 
 
 def page(report: MatchReport) -> str:
-    return _render("report.html", totals=[], body=_match_section(report, 1))
+    return _render("report.html", totals=[], contents=[], body=_match_section(report, "m1"))
 
 
-def _match_section(report: MatchReport, number: int) -> Markup:
+def _heading(report: MatchReport) -> str:
+    names, score = report.match.names, report.score
+    return f"{names[0]} {score[0]} \u2013 {score[1]} {names[1]}"
+
+
+def _match_section(report: MatchReport, section: str) -> Markup:
     def anchor(verdict: Verdict) -> str:
-        return f"m{number}-{verdict.game}-{verdict.move}-{verdict.action.act}"
+        return f"{section}-{verdict.game}-{verdict.move}-{verdict.action.act}"
 
-    return _render("match.html", report=report, graph=_graph_of(report), anchor=anchor)
+    graph = Graph(report.match, report.verdicts)
+    return _render("match.html", report=report, id=section, heading=_heading(report), graph=graph, anchor=anchor)
 
 
 def _render(template: str, **values: object) -> Markup:
-    helpers = (advice, best_choice, choice_made, describe_stakes, dice_text, gnubg_id, worst_first, write_play, xgid)
-    return render(template, diagram=diagram, **{helper.__name__: helper for helper in helpers}, **values)
+    words = advice, best_choice, choice_made, depth_note, dice_text, gnubg_id, stakes_for, type_of, xgid
+    helpers = {helper.__name__: helper for helper in (*words, choices_of, kind_of, worst_first)}
+    return render(template, diagram=diagram, kinds=list(Kind), marks=MARKS, signs=SIGNS, **helpers, **values)
 
 
-def diagram(position: Position, hint: Hint, played: RankedPlay | None) -> Markup:
-    arrows = [Arrows(played.hops, "played")] if played else []
-    return board_svg(position, position.decider, arrows + [Arrows(play.hops) for play in hint.plays[:1]])
-
-
-def _graph_of(report: MatchReport) -> _Graph:
-    step = 1040 / max(len(report.verdicts) - 1, 1)
-    points = [
-        (verdict, round(50 + at * step, 1), round(210 - 200 * verdict.winning_chance, 1))
-        for at, verdict in enumerate(report.verdicts)
-    ]
-    starts = list({verdict.game: x for verdict, x, _ in reversed(points)}.items())[::-1]
-    return _Graph(points, starts[:: len(starts) // 30 + 1])
+def diagram(hint: Hint, played: RankedPlay | None, viewer: int) -> Markup:
+    arrows = [Arrows(played.path, "played")] if played else []
+    return board_svg(hint.position, viewer, arrows + [Arrows(play.path) for play in hint.plays[:1]])

@@ -1,82 +1,147 @@
-"""Answers the play page: applies one action to a saved game, and says what to show."""
+"""Answers the play screen: applies one action to a saved game, and says what to show."""
 
 import random
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from barpoint.analysis.review import Verdict, judge_action
-from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Decision
-from barpoint.engine.rules.turn import turned
+from barpoint.engine.rules.game import Act, Action, Match
+from barpoint.engine.rules.position import Decision, Resignation
 from barpoint.protocol.ids.gnubg_ids import position_id
+from barpoint.protocol.output.hint_text import GAME_SIZES
 
-from .fields import field, optional_field
-from .play_view import view
-from .saved_game import ENGINE, SavedGame
+from .analyst import Analyst
+from .moving import finished_play
+from .play_view import tutor_view, view
+from .reading import Request
+from .saved_game import ENGINE, HUMAN, Length, SavedGame, Stored, read_stored
 
-_TUTOR_EFFORT = at_plies(2)
+# Past this, a money session carries on with its score alone, since every request replays all that is saved.
+_EVENTS_WORTH_REPLAYING = 2000
+# The engine does not play on for a gain that is within its own error.
+_NOT_WORTH_PLAYING_ON = 0.01
 
 
-def play(engine: Engine, dice: random.Random, request: Any) -> dict[str, Any]:
-    saved = SavedGame(field(request, "game", dict))
-    action = field(request, "action", str)
-    if not saved.match.games or action == "next":
-        first, second = dice.sample(range(1, 7), 2)
+class PlayRequest(Request):
+    game: str | None
+    action: Literal[
+        "look", "new", "reset", "next", "keep", "engine",
+        "move", "undo", "retry", "play", "roll", "double", "take", "pass", "resign",
+    ]  # fmt: skip
+    tutor: bool = False
+    move: str = ""
+    size: Literal[1, 2, 3] = 1  # of a resignation
+    length: Length = 0  # of a new game
+    opponent: str | float = "2-ply"
+
+
+@dataclass(frozen=True)
+class Table:
+    engine: Engine
+    dice: random.Random
+    analyst: Analyst
+
+    def answer(self, request: PlayRequest) -> dict[str, Any]:
+        if request.game is None or request.action in ("new", "reset"):
+            return _reply(self._begin(request))
+        saved, shown = SavedGame(read_stored(request.game)), {}
+        if request.action == "next" or not saved.match.games:
+            saved = self._next_game(saved)
+        elif request.action == "keep":
+            self._keep(saved, saved.finished)
+        elif request.action == "engine":
+            self._engine_acts(saved)
+        elif request.action != "look":
+            shown = self._human_acts(saved, request)
+        return _reply(saved, shown)
+
+    def _begin(self, request: PlayRequest) -> SavedGame:
+        """What was played goes to the library. After a money game, `new` carries on with the session."""
+        saved, earlier = SavedGame(Stored(request.length, request.opponent)), None
+        with suppress(InputError):
+            earlier = SavedGame(read_stored(request.game or ""))
+        if earlier and earlier.match.games:
+            self._keep(earlier, earlier.match if earlier.is_under_way else earlier.finished)
+            if request.action == "new" and not request.length and not earlier.match.length:
+                if earlier.game.over and request.opponent == earlier.stored.opponent:
+                    return self._next_game(earlier)
+                saved.stored.score = earlier.game.final_score()
+        return self._next_game(saved)
+
+    def _next_game(self, saved: SavedGame) -> SavedGame:
+        if len(saved.stored.events) > _EVENTS_WORTH_REPLAYING and saved.game.over and not saved.match.length:
+            self._keep(saved, saved.finished)
+            saved = SavedGame(Stored(0, saved.stored.opponent, saved.game.final_score()))
+        first, second = self.dice.sample(range(1, 7), 2)
         saved.record(f"open {int(second > first)} {first}{second}")
-    elif action == "engine":
-        _engine_acts(engine, dice, saved)
-    elif action != "look":
-        decision = _human_decision(saved, action, request)
-        if decision and optional_field(request, "tutor", bool) and (mistake := _mistake(engine, decision)):
-            return {"game": saved.stored(), "view": view(saved, mistake)}
-        if decision:
-            _carry_out(saved, decision, dice)
-    return {"game": saved.stored(), "view": view(saved)}
+        return saved
+
+    def _keep(self, saved: SavedGame, played: Match) -> None:
+        if len(played.games) > saved.stored.games_kept:
+            if any(game.actions for game in played.games):
+                saved.stored.kept_as = self.analyst.take(played, "played here").id
+            saved.stored.games_kept = len(played.games)
+
+    def _human_acts(self, saved: SavedGame, request: PlayRequest) -> dict[str, Any]:
+        """Returns what there is to show besides the game."""
+        if saved.game.over or saved.game.position.decider == ENGINE:
+            raise InputError("it is not your turn")
+        moves = saved.stored.moves
+        shifted = {"move": [*moves, request.move], "undo": moves[:-1], "retry": []}
+        if request.action in shifted:
+            saved.stored.moves = shifted[request.action]
+        elif request.action == "resign":
+            return self._offer_resignation(saved, request.size)
+        else:
+            decision = _decision(saved, Act(request.action))
+            if request.tutor and (mistake := self._mistake(decision)):
+                return tutor_view(mistake)
+            self._carry_out(saved, decision)
+        return {}
+
+    def _offer_resignation(self, saved: SavedGame, size: int) -> dict[str, Any]:
+        if saved.game.position.doubled:
+            raise InputError("take or pass the double first")
+        offered = replace(saved.game.position, resignation=Resignation(HUMAN, size))
+        answer = self.engine.hint(offered, top=1).resignation
+        if answer and answer.rejected > answer.accepted + _NOT_WORTH_PLAYING_ON:
+            return {"status": f"barpoint turns down a {GAME_SIZES[size]}, and plays on for more. Your turn."}
+        saved.record(f"resign {size}")
+        return {}
+
+    def _mistake(self, decision: Action) -> Verdict | None:
+        if decision.act == Act.ROLL and decision.position.decision == Decision.ROLL:
+            return None
+        verdict = judge_action(self.engine, decision, self.analyst.effort)
+        return verdict if verdict.mark else None
+
+    def _carry_out(self, saved: SavedGame, decision: Action) -> None:
+        if decision.act == Act.ROLL:
+            saved.record(f"roll {self.dice.randint(1, 6)}{self.dice.randint(1, 6)}")
+        else:
+            saved.record(f"play {position_id(decision.board)}" if decision.board else decision.act.value)
+
+    def _engine_acts(self, saved: SavedGame) -> None:
+        if saved.game.over or saved.game.position.decider != ENGINE:
+            raise InputError("it is not barpoint's turn")
+        [choice] = self.engine.choose([saved.game.position], saved.effort)
+        self._carry_out(saved, choice)
+        if choice.act == Act.ROLL:
+            self._engine_acts(saved)
 
 
-def _human_decision(saved: SavedGame, action: str, request: Any) -> Action | None:
-    """None for an action that only shifts checkers."""
+def _decision(saved: SavedGame, act: Act) -> Action:
     position = saved.game.position
-    if saved.game.over or position.decider == ENGINE:
-        raise InputError("it is not your turn")
-    if action in ("move", "undo", "retry"):
-        saved.moves = {"undo": saved.moves[:-1], "retry": []}.get(action, saved.moves)
-        saved.moves += [field(request, "move", str)] if action == "move" else []
-        return None
-    if action == "play":
-        partial = saved.partial_play()
-        if not partial.complete:
-            raise InputError("the play is not complete")
-        return Action(position, Act.PLAY, turned(partial.board), partial.legal[turned(partial.board)])
-    possible = ["take", "pass"] if position.doubled else ["roll", *["double"] * position.may_double]
-    if position.dice or action not in possible:
-        raise InputError(f"{action[:20]!r} is not possible now")
-    return Action(position, Act(action))
+    if act == Act.PLAY:
+        return finished_play(position, saved.stored.moves)
+    possible = [Act.TAKE, Act.PASS] if position.doubled else [Act.ROLL, *[Act.DOUBLE] * position.may_double]
+    if position.dice or act not in possible:
+        raise InputError(f"you cannot {act} now")
+    return Action(position, act)
 
 
-def _mistake(engine: Engine, decision: Action) -> Verdict | None:
-    if decision.act == Act.ROLL and decision.position.decision == Decision.ROLL:
-        return None
-    verdict = judge_action(engine, decision, _TUTOR_EFFORT)
-    return verdict if verdict.mark else None
-
-
-def _carry_out(saved: SavedGame, decision: Action, dice: random.Random) -> None:
-    if decision.act == Act.ROLL:
-        saved.record(f"roll {dice.randint(1, 6)}{dice.randint(1, 6)}")
-    else:
-        saved.record(f"play {position_id(decision.board)}" if decision.board else decision.act.value)
-    saved.moves = []
-
-
-def _engine_acts(engine: Engine, dice: random.Random, saved: SavedGame) -> None:
-    if saved.game.over or saved.game.position.decider != ENGINE:
-        raise InputError("it is not barpoint's turn")
-    if not saved.game.position.dice:
-        choice = engine.choose([saved.game.position], saved.effort)[0]
-        _carry_out(saved, choice, dice)
-        if choice.act != Act.ROLL:
-            return
-    _carry_out(saved, engine.choose([saved.game.position], saved.effort)[0], dice)
+def _reply(saved: SavedGame, shown: dict[str, Any] | None = None) -> dict[str, Any]:
+    return {"game": saved.text, "view": view(saved) | (shown or {})}

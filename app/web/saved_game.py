@@ -1,47 +1,77 @@
-"""A game or match against the engine. The browser stores it, and each request replays it through the rules."""
+"""A match or money session against the engine. The browser stores it, and each request replays it through the rules."""
 
-from typing import Any
+from dataclasses import replace
+from datetime import date
+from typing import Annotated
+
+from msgspec import Meta, Struct, field, json
 
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
-from barpoint.engine.effort import MAX_PLIES, at_plies
+from barpoint.engine.effort import MAX_PLIES, Effort, at_plies, at_skill, effort_named
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Game, Match
-from barpoint.engine.rules.partial_play import PartialPlay
+from barpoint.engine.rules.game import Act, Action, Details, Game, Match
 from barpoint.engine.rules.position import Position
-from barpoint.engine.rules.turn import legal_results
 from barpoint.protocol.ids.gnubg_ids import read_position_id
 from barpoint.protocol.ids.pasted import read_dice
 
-from .fields import field, number_field
+from .reading import Index, read_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ENGINE, HUMAN = 0, 1
 
-_MOST_EVENTS = 12_000
+Length = Annotated[int, Meta(ge=0, le=FARTHEST_AWAY)]
+_Events = Annotated[list[str], Meta(max_length=12_000)]
+_Points = Annotated[int, Meta(ge=0, lt=1 << 15)]
+
+
+class Stored(Struct):
+    """Events are `open SEAT DICE`, `roll DICE`, `play POSITION_ID`, `double`, `take`, `pass` and `resign SIZE`."""
+
+    length: Length = 0
+    opponent: str | float = "2-ply"  # an effort, or a skill
+    score: tuple[_Points, _Points] = (0, 0)  # of a money session, before the first of these events
+    events: _Events = field(default_factory=list)
+    moves: list[str] = field(default_factory=list)  # the part of the current play that the human has made
+    begun: date = field(default_factory=date.today)
+    games_kept: Index = 0  # in the library
+    kept_as: Index | None = None
+    format_version: int = FORMAT_VERSION
+
+
+class _Version(Struct):
+    format_version: int
+
+
+class _FormatOne(Struct):
+    length: Length
+    plies: Annotated[int, Meta(ge=0, le=MAX_PLIES)]
+    events: _Events
+    moves: list[str]
+
+
+def read_stored(text: str) -> Stored:
+    subject = "the saved game"
+    version = read_json(text, _Version, subject).format_version
+    if version == 1:
+        old = read_json(text, _FormatOne, subject)
+        return Stored(old.length, at_plies(old.plies).name, events=old.events, moves=old.moves)
+    if version != FORMAT_VERSION:
+        raise InputError(f"this barpoint reads saved games of formats 1 to {FORMAT_VERSION}, not {version}")
+    return read_json(text, Stored, subject)
 
 
 class SavedGame:
-    """Events are `open SEAT DICE`, `roll DICE`, `play POSITION_ID`, `double`, `take` and `pass`.
+    def __init__(self, stored: Stored) -> None:
+        self.stored, opponent = stored, stored.opponent
+        self.effort: Effort = effort_named(opponent) if isinstance(opponent, str) else at_skill(opponent)
+        details = Details(stored.begun.isoformat(), f"Against {self.effort.name}")
+        self.match = Match(("barpoint", "You"), stored.length, details=details)
+        for event in stored.events:
+            self._replay(event)
 
-    Moves, as `SOURCE/TARGET`, are the part of the current play that the human has made so far.
-    """
-
-    def __init__(self, stored: Any) -> None:
-        if field(stored, "format_version", int) != FORMAT_VERSION:
-            raise InputError(f"this barpoint reads saved games of format {FORMAT_VERSION}")
-        self.effort = at_plies(number_field(stored, "plies", MAX_PLIES))
-        self.match = Match(("barpoint", "You"), number_field(stored, "length", FARTHEST_AWAY))
-        self.moves = [str(move) for move in field(stored, "moves", list)]
-        self._events: list[str] = []
-        events = field(stored, "events", list)
-        if len(events) > _MOST_EVENTS:
-            raise InputError(f"a saved game has at most {_MOST_EVENTS} events")
-        for event in events:
-            self.record(str(event))
-
-    def stored(self) -> dict[str, Any]:
-        settings = {"format_version": FORMAT_VERSION, "length": self.match.length, "plies": self.effort.plies}
-        return settings | {"events": self._events, "moves": self.moves}
+    @property
+    def text(self) -> str:
+        return json.encode(self.stored).decode()
 
     @property
     def game(self) -> Game:
@@ -49,38 +79,38 @@ class SavedGame:
             raise InputError("the game has not been opened")
         return self.match.games[-1]
 
-    def following_game(self) -> Game | None:
-        """Money play is a single game."""
-        if not self.match.games:
-            return Game(Position(match_length=self.match.length, jacoby=False, beavers=False))
-        return self.game.next_game() if self.game.over and self.match.length else None
+    @property
+    def finished(self) -> Match:
+        return replace(self.match, games=[game for game in self.match.games if game.over])
 
-    def partial_play(self) -> PartialPlay:
-        position = self.game.position
-        if not position.dice or position.player != HUMAN:
-            raise InputError("it is not your move")
-        partial = PartialPlay.begin(position.board, position.dice)
-        for move in self.moves:
-            onward = {f"{source}/{target}": step for (source, target), step in partial.moves().items()}
-            if move not in onward:
-                raise InputError(f"{move[:10]} is not a legal move here")
-            partial = onward[move]
-        return partial
+    @property
+    def is_under_way(self) -> bool:
+        """Whether the human has begun the current game, and not finished it."""
+        return not self.game.over and any(action.position.decider == HUMAN for action in self.game.actions)
+
+    def following_game(self) -> Game | None:
+        if not self.match.games:
+            rules = Position(match_length=self.match.length, score=self.stored.score, jacoby=False, beavers=False)
+            return Game(rules.check())
+        return self.game.next_game() if self.game.over else None
 
     def record(self, event: str) -> None:
+        self._replay(event)
+        self.stored.events.append(event)
+        self.stored.moves = []
+
+    def _replay(self, event: str) -> None:
         match event.split():
             case ["open", "0" | "1" as seat, dice] if game := self.following_game():
                 game.open_with(int(seat), read_dice(dice))
                 self.match.games.append(game)
             case ["roll", dice]:
                 self.game.roll(read_dice(dice))
-            case ["play", result] if rolled := self.game.position.dice:
-                board, legal = read_position_id(result), legal_results(self.game.position.board, rolled)
-                if board not in legal:
-                    raise InputError(f"the saved game has an illegal play, to {result}")
-                self.game.play(board, legal[board])
+            case ["play", result]:
+                self.game.apply(Action(self.game.position, Act.PLAY, read_position_id(result)))
             case ["double" | "take" | "pass" as act]:
-                self.game.act_on_cube(Act(act))
+                self.game.apply(Action(self.game.position, Act(act)))
+            case ["resign", "1" | "2" | "3" as size]:
+                self.game.resign(HUMAN, int(size))
             case _:
                 raise InputError(f"{event[:40]!r} cannot happen at this point of the game")
-        self._events.append(event)

@@ -1,34 +1,25 @@
 """The web server. It listens on loopback, and answers only its own page."""
 
-import json
 import logging
+import mimetypes
 import random
 import socket
-from dataclasses import replace
 from typing import Any
 
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from barpoint.analysis.reviewed import review
-from barpoint.app.reports.html import page
-from barpoint.app.reports.templating import render
-from barpoint.engine.effort import at_plies
+from barpoint.analysis.library.database import Library
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError, InputError
-from barpoint.engine.rules.game import Match
-from barpoint.engine.workers.pool import INLINE
-from barpoint.protocol.matchfiles.mat_writer import write_mat
-from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.engine.errors import BarpointError
 
-from .play import play
-from .saved_game import SavedGame
-from .study import study
+from .analyst import Analyst
+from .routes import add_routes
 
 LARGEST_REQUEST = 400_000
 
-_REPORT_EFFORT = at_plies(2)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
@@ -38,10 +29,14 @@ _HEADERS = {
 }
 
 
-def create_app(engine: Engine, dice: random.Random | None = None) -> Flask:
+def create_app(engine: Engine, library: Library, effort: Effort, dice: random.Random | None = None) -> Flask:
+    """`effort` is that of the library's analysis, the tutor and the drills."""
+    # Windows takes these from its registry, where other programs change them, and browsers then refuse the files.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__name__)
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=LARGEST_REQUEST)
-    dice = dice or random.SystemRandom()
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
 
     @app.before_request
     def refuse_other_origins() -> None:
@@ -62,50 +57,14 @@ def create_app(engine: Engine, dice: random.Random | None = None) -> Flask:
     def bad_input(error: BarpointError) -> tuple[dict[str, Any], int]:
         return {"error": str(error)}, 400
 
-    app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
-    app.add_url_rule("/theme.css", "theme", lambda: Response(render("theme.css"), mimetype="text/css"))
-    app.add_url_rule("/api/study", "study", lambda: study(engine, _json_body()), methods=["POST"])
-    app.add_url_rule("/api/play", "play", lambda: play(engine, dice, _json_body()), methods=["POST"])
-
-    @app.post("/match.mat")
-    def download() -> Response:
-        headers = {"Content-Disposition": "attachment; filename=barpoint-match.mat"}
-        return Response(write_mat(_finished_games()), mimetype="application/octet-stream", headers=headers)
-
-    @app.post("/report")
-    def report() -> str:
-        played = Replayed(_finished_games())
-        return page(review("Your games", played, engine.weights, _REPORT_EFFORT, INLINE, lambda _: None))
-
+    add_routes(app, engine, Analyst(library, engine.weights, effort), dice or random.SystemRandom())
     return app
 
 
-def listen(engine: Engine, port: int) -> BaseWSGIServer:
+def listen(app: Flask, port: int) -> BaseWSGIServer:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     try:
         with socket.create_server(("127.0.0.1", port)) as bound:
-            return make_server("127.0.0.1", port, create_app(engine), threaded=True, fd=bound.fileno())
+            return make_server("127.0.0.1", port, app, threaded=True, fd=bound.fileno())
     except OSError as error:
         raise BarpointError(f"cannot listen on port {port} ({error.strerror}); choose another with --port") from error
-
-
-def _json_body() -> Any:
-    if not request.is_json:
-        abort(415, "send application/json")
-    return _parse(request.get_data())
-
-
-def _parse(text: str | bytes) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError as error:
-        raise InputError("the JSON is nested too deeply") from error
-    except ValueError as error:
-        raise InputError(f"the request is not valid JSON: {error}") from error
-
-
-def _finished_games() -> Match:
-    match = SavedGame(_parse(request.form.get("game", ""))).match
-    if not (games := [game for game in match.games if game.over]):
-        raise InputError("no game has been finished yet")
-    return replace(match, games=games)

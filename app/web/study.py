@@ -1,36 +1,56 @@
-"""Answers the study page."""
+"""The study screen's position: reads it, and applies the changes made in its form."""
 
+from dataclasses import replace
 from typing import Any
 
-from barpoint.analysis.wording import advice, dice_text
-from barpoint.app.reports.board_svg import Arrows, board_svg
-from barpoint.engine.effort import MAX_PLIES
-from barpoint.engine.engine import Engine
+from msgspec import field
+
+from barpoint.app.reports.board_svg import board_svg
+from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.turn import turned
+from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.hint_json import hint_object
-from barpoint.protocol.output.hint_text import describe_stakes
 
-from .fields import field, number_field, optional_field
-
-_PLAYS_SHOWN = 8
+from .answers import full_id
+from .reading import Request
 
 
-def study(engine: Engine, request: Any) -> dict[str, Any]:
-    position = read_position(field(request, "position", str))
-    position = _read_changes(optional_field(request, "changes", dict) or {}, position).apply(position)
-    hint = engine.hint(position, number_field(request, "plies", MAX_PLIES), _PLAYS_SHOWN)
-    boards = [board_svg(position, position.player, [Arrows(play.hops)]) for play in hint.plays]
+class Changes(Request):
+    """None keeps what the position says."""
+
+    dice: str | None = None
+    cube: int | None = None
+    owner: str | None = None
+    length: int | None = None
+    score: str | None = None
+    crawford: bool | None = None
+    jacoby: bool | None = None
+    beavers: bool | None = None
+    doubled: bool | None = None
+    player: int | None = None
+
+
+class PositionRequest(Request):
+    position: str
+    changes: Changes = field(default_factory=Changes)
+
+
+def position_view(request: PositionRequest) -> dict[str, Any]:
+    position = read_position(request.position)
+    if request.changes != Changes():
+        position = _changed(position, request.changes)
+    check_score_is_in_table(position)
     return {
-        "hint": hint_object(hint),
-        "advice": advice(hint),
-        "stakes": describe_stakes(position),
+        "id": full_id(position),
+        "gnubg_id": gnubg_id(position),
         "xgid": xgid(position),
-        "boards": boards or [board_svg(position, position.player)],
+        "board": board_svg(position, position.player),
         "settings": {
-            "dice": dice_text(hint),
+            "player": position.player,
+            "dice": "".join(map(str, position.dice or ())),
             "cube": position.cube,
             "owner": {None: "centre", position.player: "me"}.get(position.cube_owner, "opponent"),
             "length": position.match_length,
@@ -38,28 +58,38 @@ def study(engine: Engine, request: Any) -> dict[str, Any]:
             "crawford": position.crawford,
             "jacoby": position.jacoby,
             "beavers": position.beavers,
+            "doubled": position.doubled,
         },
     }
 
 
-def _read_changes(changes: dict[str, Any], position: Position) -> Overrides:
-    dice, score = (optional_field(changes, name, str) for name in ("dice", "score"))
-    cube, length = (optional_field(changes, name, int) for name in ("cube", "length"))
-    crawford, jacoby, beavers = (optional_field(changes, name, bool) for name in ("crawford", "jacoby", "beavers"))
-    owner = optional_field(changes, "owner", str)
-    if cube and cube > 1 and position.cube_owner is None:
-        owner = owner or "me"
-    if crawford is None and (score or length is not None):
-        # The page shows the Crawford box, so a new score need not be refused for want of it.
-        crawford = False
-    return Overrides(
-        dice=read_dice(dice) if dice else None,
-        no_dice=dice == "",
-        cube=cube,
-        owner=owner,
-        length=length,
-        score=read_pair(score) if score else None,
-        crawford=crawford,
-        jacoby=jacoby,
-        beavers=beavers,
-    )
+def _changed(before: Position, changes: Changes) -> Position:
+    position = replace(before, doubled=False, resignation=None)
+    if changes.player == 1 - before.player:
+        position = replace(position, board=turned(before.board), player=changes.player)
+    needs_owner = (changes.cube or 1) > 1 and position.cube_owner is None
+    position = Overrides(
+        dice=read_dice(changes.dice) if changes.dice else None,
+        no_dice=changes.dice == "" or bool(changes.doubled),
+        cube=changes.cube,
+        owner=changes.owner or ("me" if needs_owner else None),
+        length=changes.length,
+        score=None if changes.score is None else read_pair(changes.score or "0-0"),
+        crawford=False,
+        jacoby=changes.jacoby,
+        beavers=changes.beavers,
+    ).apply(position)
+    position = replace(position, crawford=_is_crawford(before, position, changes.crawford))
+    stays_doubled = before.doubled and not position.dice and position.may_double
+    return replace(position, doubled=stays_doubled if changes.doubled is None else changes.doubled).check()
+
+
+def _is_crawford(before: Position, after: Position, asked: bool | None) -> bool:
+    """It stays as it was while one player is 1-away. A player who has just got there is in the Crawford game."""
+
+    def has_leader(position: Position) -> bool:
+        return position.score.count(position.match_length - 1) == 1
+
+    if asked is not None:
+        return asked
+    return has_leader(after) and (before.crawford if has_leader(before) else after.cube == 1)

@@ -1,13 +1,13 @@
 // Lets the user pick one of the moves that the server listed, by clicking, dragging or keyboard.
 
-const NAMES = { 0: "off", 25: "the bar" };
-const DRAG_PIXELS = 6;
+import { label, moveFocus, nameOf, pointOf } from "./spots.js";
 
-export function offerMoves(board, moves, onMove, focus) {
+const SLIP_PIXELS = 8;
+
+export function offerMoves(board, { moves, seat }, onMove) {
   const spots = [...board.querySelectorAll(".spot")];
-  const pointOf = (node) => (node?.dataset?.point === undefined ? null : Number(node.dataset.point));
   let chosen = null;
-  let drag = null;
+  let press = null;
   const isSource = (point) => moves.some(([source]) => source === point);
   const isTarget = (point) => moves.some(([source, target]) => source === chosen && target === point);
 
@@ -15,71 +15,70 @@ export function offerMoves(board, moves, onMove, focus) {
     chosen = source;
     for (const spot of spots) {
       const point = pointOf(spot);
-      const name = NAMES[point] ?? `point ${point}`;
+      const isStop = isTarget(point) || (chosen === null ? isSource(point) : point === chosen);
       spot.classList.toggle("source", isSource(point));
       spot.classList.toggle("chosen", point === chosen);
       spot.classList.toggle("target", isTarget(point));
-      if (isTarget(point) || (chosen === null ? isSource(point) : point === chosen)) {
-        spot.tabIndex = 0;
-        spot.role = "button";
-        spot.ariaLabel = `Move ${isTarget(point) ? "to" : "from"} ${name}`;
-      } else {
-        for (const attribute of ["tabindex", "role", "aria-label"]) spot.removeAttribute(attribute);
-      }
+      label(spot, isStop && `Move ${isTarget(point) ? "to" : "from"} ${nameOf(point)}`);
     }
   }
 
   function activate(point) {
-    if (isTarget(point)) onMove(chosen, point);
+    if (isTarget(point)) onMove(`${chosen}/${point}`);
     else choose(point !== chosen && isSource(point) ? point : null);
   }
 
-  function endDrag() {
-    drag?.checker?.remove();
-    drag = null;
+  // Until the pointer has clearly left the spot that it pressed, this is a click.
+  function hasLeft(event) {
+    const distance = Math.hypot(event.clientX - press.x, event.clientY - press.y);
+    return distance > SLIP_PIXELS && pointUnder(event) !== press.point;
+  }
+
+  function release() {
+    press?.checker?.remove();
+    press = null;
   }
 
   board.onpointerdown = (event) => {
-    drag = { from: pointOf(event.target), x: event.clientX, y: event.clientY };
+    if (event.button !== 0 || !event.isPrimary) return;
+    release();
+    press = { point: pointOf(event.target), x: event.clientX, y: event.clientY };
     board.setPointerCapture(event.pointerId);
   };
   board.onpointermove = (event) => {
-    if (!drag || !isSource(drag.from)) return;
-    if (!drag.checker) {
-      if (Math.hypot(event.clientX - drag.x, event.clientY - drag.y) < DRAG_PIXELS) return;
-      choose(drag.from);
-      drag.checker = board.appendChild(board.querySelector("circle.seat1").cloneNode());
-      drag.checker.classList.add("dragged");
+    if (!press || !event.isPrimary || !isSource(press.point) || !(press.checker || hasLeft(event))) return;
+    if (!press.checker) {
+      choose(press.point);
+      press.checker = board.appendChild(board.querySelector(`circle.seat${seat}`).cloneNode());
+      press.checker.classList.add("dragged");
     }
     const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(board.getScreenCTM().inverse());
-    drag.checker.setAttribute("cx", at.x);
-    drag.checker.setAttribute("cy", at.y);
+    press.checker.setAttribute("cx", at.x);
+    press.checker.setAttribute("cy", at.y);
   };
   board.onpointerup = (event) => {
-    if (!drag) return;
-    const point = pointOf(document.elementFromPoint(event.clientX, event.clientY));
-    if (!drag.checker || isTarget(point)) activate(point);
-    endDrag();
+    if (!press || !event.isPrimary) return;
+    if (!press.checker && !hasLeft(event)) activate(press.point);
+    else if (press.checker && isTarget(pointUnder(event))) activate(pointUnder(event));
+    release();
   };
-  board.onpointercancel = endDrag;
+  board.onpointercancel = release;
 
-  const stops = () => spots.filter((spot) => spot.role === "button");
   board.onkeydown = (event) => {
-    const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
-    if (step) {
-      stops().at((stops().indexOf(event.target) + step) % stops().length).focus();
-    } else if (event.key === "Enter" || event.key === " ") {
+    if (event.key === "Enter" || event.key === " ") {
       activate(pointOf(event.target));
       board.querySelector(".target")?.focus();
     } else if (event.key === "Escape") {
+      const source = board.querySelector(".chosen");
       choose(null);
-      stops()[0].focus();
-    } else {
+      source?.focus();
+    } else if (!moveFocus(board, event)) {
       return;
     }
     event.preventDefault();
   };
 
   choose(null);
-  if (focus) stops()[0].focus({ preventScroll: true });
 }
+
+const pointUnder = (event) => pointOf(document.elementFromPoint(event.clientX, event.clientY));

@@ -1,18 +1,36 @@
-import { byId, showError } from "./common.js";
-import { openPlay } from "./play.js";
-import { openStudy } from "./study.js";
+// A screen exports `open(query)`, and may export `close()` and `onKey(event)`.
+
+import { byId, showError } from "./dom.js";
+import * as drill from "./drill.js";
+import * as library from "./library.js";
+import * as play from "./play.js";
+import * as progress from "./progress.js";
+import * as review from "./review.js";
+import * as study from "./study.js";
+
+const SCREENS = new Map(Object.entries({ play, study, library, review, progress, drill }));
+let current = null;
 
 function route() {
-  const [name, query] = location.hash.slice(1).split("?");
-  const page = name === "study" ? "study" : "play";
-  for (const each of ["play", "study"]) {
-    byId(each).hidden = each !== page;
-    byId(`${each}-tab`).ariaCurrent = each === page ? "page" : null;
+  const [asked, query] = location.hash.slice(1).split("?");
+  const name = SCREENS.has(asked) ? asked : "play";
+  if (current !== SCREENS.get(name)) {
+    current?.close?.();
+    scrollTo(0, 0);
   }
+  current = SCREENS.get(name);
+  for (const each of SCREENS.keys()) byId(each).hidden = each !== name;
+  const tab = byId(`${name}-tab`) ?? byId("library-tab");
+  for (const each of tab.parentNode.children) each.ariaCurrent = each === tab ? "page" : null;
+  document.title = `${tab.textContent} · barpoint`;
   showError("");
-  if (page === "study") openStudy(new URLSearchParams(query).get("position"));
-  else openPlay();
+  current.open(Object.fromEntries(new URLSearchParams(query)));
 }
 
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("select, textarea, input:not([type=checkbox]), dialog *");
+  if (!isTyping && !event.defaultPrevented && !event.ctrlKey && !event.metaKey && !event.altKey) current.onKey?.(event);
+});
+byId("error").onclick = () => showError("");
 addEventListener("hashchange", route);
 route();

@@ -1,92 +1,125 @@
+// The game lives in local storage alone, which all tabs share. `state` is only what was last drawn from it.
+
 import { offerMoves } from "./checkers.js";
-import { ask, byId, element } from "./common.js";
+import { address, byId, cell, element, showButtons, showDrawing } from "./dom.js";
+import { ask, onlyLatest, pause } from "./server.js";
 
 const STORED_GAME = "barpoint.game";
 const STORED_TUTOR = "barpoint.tutor";
 const ENGINE_PAUSE_MS = 350;
 
+const state = { game: null, view: null, busy: false };
+const nextSignal = onlyLatest();
 const newGameForm = byId("new-game");
-let game = null;
-let view = null;
-let latestRequest = 0;
+const stored = () => localStorage.getItem(STORED_GAME);
 
-function newGame() {
-  const { points, plies } = newGameForm.elements;
-  return { format_version: 1, length: Number(points.value), plies: Number(plies.value), events: [], moves: [] };
+function setBusy(busy) {
+  state.busy = busy;
+  byId("play").ariaBusy = busy;
 }
 
-async function act(action, details = {}) {
-  const request = ++latestRequest;
-  byId("play").ariaBusy = true;
+// A tab that only watches leaves the engine's turns to the tab that is playing.
+async function act(action, details = {}, { watching = false } = {}) {
+  const [game, signal] = [stored(), nextSignal()];
+  if (action !== "look" && state.view && game !== state.game) return act("look");
+  setBusy(true);
   // While the tutor's advice is up, going on must not ask for it again.
-  const tutor = byId("tutor").checked && !view?.tutor;
-  const pause = new Promise((done) => setTimeout(done, action === "engine" ? ENGINE_PAUSE_MS : 0));
-  const [answer] = await Promise.all([ask("/api/play", { game, action, tutor, ...details }), pause]);
-  if (request !== latestRequest) return;
-  byId("play").ariaBusy = false;
-  if (!answer) return;
-  ({ game, view } = answer);
-  localStorage.setItem(STORED_GAME, JSON.stringify(game));
+  const tutor = byId("tutor").checked && !state.view?.tutor;
+  const asked = ask("play", { game, action, tutor, ...details }, signal);
+  const [answer] = await Promise.all([asked, pause(action === "engine" ? ENGINE_PAUSE_MS : 0)]);
+  if (signal.aborted) return;
+  if (stored() !== game) return act("look", {}, { watching: true });
+  setBusy(false);
+  if (!answer) return offerRetry();
+  localStorage.setItem(STORED_GAME, answer.game);
+  const settingsBefore = JSON.stringify(state.view?.settings);
+  Object.assign(state, answer);
+  if (settingsBefore !== JSON.stringify(state.view.settings)) drawSettings();
   draw();
-  if (view.engine_to_act) act("engine");
+  if (state.view.automatic && !watching) act(state.view.automatic);
 }
 
 function actIfIdle(action, details) {
-  if (byId("play").ariaBusy !== "true") act(action, details);
+  if (!state.busy) act(action, action === "new" ? chosenSettings() : details);
+}
+
+function offerRetry() {
+  if (state.view && state.view.automatic !== "engine") return;
+  byId("status").textContent = "The game cannot go on just now.";
+  showButtons(byId("buttons"), [["look", "Try again"]], actIfIdle);
+  takeFocus();
+}
+
+function chosenSettings() {
+  const { points, opponent } = newGameForm.elements;
+  return { length: Number(points.value), opponent: Number(opponent.value) || opponent.value };
+}
+
+function drawSettings() {
+  for (const [name, value] of Object.entries(state.view.settings)) {
+    const select = newGameForm.elements[name];
+    if ([...select.options].some((option) => option.value === String(value))) select.value = value;
+  }
 }
 
 function draw() {
-  const takeFocus = !newGameForm.contains(document.activeElement) || game.events.length === 1;
-  // The server draws the board and escapes what it puts in it.
-  byId("play-board").innerHTML = view.board;
+  const { view } = state;
+  const board = showDrawing(byId("play-board"), view.board);
+  if (view.moves.length) offerMoves(board, view, (move) => actIfIdle("move", { move }));
   for (const name of ["score", "stakes", "status"]) byId(name).textContent = view[name];
+  showButtons(byId("buttons"), view.buttons, actIfIdle);
   byId("advice").hidden = !view.tutor;
   byId("tutor-played").textContent = `Yours: ${view.tutor?.played}`;
   byId("tutor-best").textContent = `Better: ${view.tutor?.best}`;
-  byId("study-this").hidden = !view.id;
-  byId("study-this").href = `#study?${new URLSearchParams({ position: view.id })}`;
+  byId("resign").disabled = !view.can_resign;
+  byId("reset-score").hidden = !view.can_reset;
+  byId("study-this").hidden = !view.position;
+  byId("study-this").href = address("study", { position: view.position });
+  byId("review-this").hidden = !view.kept_as;
+  byId("review-this").href = address("review", { match: view.kept_as });
   byId("export").hidden = !view.can_export;
-  byId("export").elements.game.value = JSON.stringify(game);
-
-  const cell = (text) => element("td", { className: "text" }, text);
-  byId("log").replaceChildren(...view.log.toReversed().map((row) => element("tr", {}, ...row.map(cell))));
-  const buttons = view.buttons.map(([action, label], at) =>
-    element("button", { className: at || action === "undo" ? "" : "primary", onclick: () => actIfIdle(action) }, label),
-  );
-  byId("buttons").replaceChildren(...buttons);
-
-  if (view.moves.length) {
-    const move = (source, target) => actIfIdle("move", { move: `${source}/${target}` });
-    offerMoves(byId("play-board").firstElementChild, view.moves, move, takeFocus);
-  } else if (takeFocus) {
-    buttons[0]?.focus({ preventScroll: true });
-  }
+  byId("export").elements.game.value = state.game;
+  const rows = view.log.map((row) => element("tr", {}, ...row.map((text) => cell("text", text))));
+  byId("log").replaceChildren(...rows.reverse());
+  takeFocus();
 }
 
-export function openPlay() {
-  if (game) return;
-  try {
-    game = JSON.parse(localStorage.getItem(STORED_GAME)) ?? newGame();
-  } catch {
-    game = newGame();
-  }
-  newGameForm.elements.points.value = game.length;
-  newGameForm.elements.plies.value = game.plies;
-  act("look");
+function takeFocus() {
+  if (newGameForm.contains(document.activeElement)) return;
+  const next = byId("play").querySelector(".spot[role=button], #buttons button") ?? byId("status");
+  next.focus({ preventScroll: true });
+}
+
+export function open() {
+  if (!state.busy) act("look");
+}
+
+export function onKey(event) {
+  if (event.key === "u" && state.view?.buttons.some(([action]) => action === "undo")) actIfIdle("undo");
 }
 
 newGameForm.onsubmit = (event) => {
   event.preventDefault();
-  const unfinished = view && game.events.length > 3 && (view.id || view.buttons.length);
-  if (unfinished && !confirm("Give up the game in progress?")) return;
-  game = newGame();
-  act("look");
+  const question = state.view
+    ? state.view.is_unfinished && "Leave the game in progress? What was played goes to the library."
+    : stored() && "Replace the saved game?";
+  if (question && !confirm(question)) return;
+  byId("status").focus({ preventScroll: true });
+  scrollTo(0, 0);
+  act(event.submitter.value, chosenSettings());
+};
+
+byId("resign").onclick = () => byId("resignation").showModal();
+byId("resignation").onsubmit = ({ submitter }) => {
+  if (submitter.value) actIfIdle("resign", { size: Number(submitter.value) });
 };
 
 byId("tutor").checked = localStorage.getItem(STORED_TUTOR) === "true";
 byId("tutor").onchange = (event) => localStorage.setItem(STORED_TUTOR, event.target.checked);
 
-addEventListener("keydown", (event) => {
-  const canUndo = !byId("play").hidden && view?.buttons.some(([action]) => action === "undo");
-  if (canUndo && event.key === "u" && !event.ctrlKey && !event.metaKey) actIfIdle("undo");
+addEventListener("storage", ({ key }) => {
+  if (key === STORED_GAME && !byId("play").hidden) act("look", {}, { watching: true });
+});
+addEventListener("focus", () => {
+  if (!byId("play").hidden && state.view?.automatic) open();
 });

@@ -1,0 +1,74 @@
+"""The rows of a decision's table, for the HTML report and the web page."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from barpoint.engine.hints import CubeAction, Hint, RankedPlay
+from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.notation import write_play
+from barpoint.protocol.output.hint_text import cube_answer, describe_stakes
+
+
+class Choice(NamedTuple):
+    """Equities are for the player who decides."""
+
+    label: str
+    equity: float
+    is_best: bool
+    is_played: bool = False
+    play: RankedPlay | None = None
+
+
+def choices_of(hint: Hint, made: Action | None = None, played: RankedPlay | None = None) -> list[Choice]:
+    act = made.act if made else None
+    if offer := hint.resignation:
+        side = -1 if act == Act.RESIGN else 1
+        is_best = side * offer.accepted >= side * offer.rejected
+        return [
+            Choice("Resign" if act == Act.RESIGN else "Accept", side * offer.accepted, is_best, act is not None),
+            Choice("Play on", side * offer.rejected, not is_best),
+        ]
+    if hint.cube:
+        return _answers(hint.cube, act) if hint.position.doubled else _offers(hint.cube, act)
+    plays = hint.plays + ((played,) if played and played not in hint.plays else ())
+    ranked = [
+        Choice(write_play(play.path), play.equity, at == 0, play == played, play) for at, play in enumerate(plays)
+    ]
+    return ranked or [Choice("No legal play" if hint.position.dice else "Roll", hint.equity, True)]
+
+
+def depth_note(choices: list[Choice]) -> str:
+    if len({choice.play.plies for choice in choices if choice.play}) < 2:
+        return ""
+    return "Plays that looked weaker were searched less deeply, and rank below the rest whatever their equity."
+
+
+def stakes_for(position: Position, seat: int) -> str:
+    return describe_stakes(replace(position, player=seat))
+
+
+def _worth_by_answer(cube: CubeAction) -> dict[str, float]:
+    return {"take": cube.double_take, "pass": cube.double_pass} | (
+        {"beaver": 2 * cube.double_take} if cube.beavers else {}
+    )
+
+
+def _offers(cube: CubeAction, act: Act | None) -> list[Choice]:
+    expected = cube_answer(cube)
+    return [
+        Choice("No double", cube.no_double, not cube.double, act == Act.ROLL),
+        *(
+            Choice(
+                f"Double, {answer}", worth, cube.double and answer == expected, act == Act.DOUBLE and answer == expected
+            )
+            for answer, worth in _worth_by_answer(cube).items()
+        ),
+    ]
+
+
+def _answers(cube: CubeAction, act: Act | None) -> list[Choice]:
+    return [
+        Choice(answer.capitalize(), -worth, answer == cube_answer(cube), answer == act)
+        for answer, worth in _worth_by_answer(cube).items()
+    ]

@@ -1,0 +1,78 @@
+"""The engine's answer to one position, as Study, Review and Drill show it."""
+
+from typing import Any
+
+from barpoint.analysis.review import Verdict
+from barpoint.analysis.wording import advice, best_choice, choice_made, dice_text
+from barpoint.app.reports.board_svg import Arrows, board_svg
+from barpoint.app.reports.choices import Choice, choices_of, depth_note, stakes_for
+from barpoint.engine.hints import Hint, Probabilities
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.gnubg_ids import gnubg_id
+from barpoint.protocol.ids.xgid import xgid
+
+
+def full_id(position: Position) -> str:
+    """Only the XGID carries every rule, and only the Match ID a resignation."""
+    return gnubg_id(position) if position.resignation else xgid(position)
+
+
+def hint_view(hint: Hint) -> dict[str, Any]:
+    position, words = hint.position, advice(hint)
+    title = f"{dice_text(hint)}: {words}" if position.dice and not hint.resignation else words.capitalize()
+    sureness = "" if hint.confidence is None else f", {hint.confidence:.0%} sure of the first choice"
+    return _table(hint, choices_of(hint), position.decider, position.player) | {
+        "title": title,
+        "detail": f"At {hint.effort}{sureness}.",
+    }
+
+
+def verdict_view(verdict: Verdict, viewer: int) -> dict[str, Any]:
+    roll, luck = dice_text(verdict.hint), verdict.luck_mark
+    if verdict.loss is None:
+        detail = "The file does not give a legal play here."
+    elif verdict.loss >= 0.0005:
+        mark = f"{verdict.mark.capitalize()}: it" if verdict.mark else "It"
+        detail = f"{mark} loses {verdict.loss:.3f}. Best is {best_choice(verdict)}."
+    else:
+        detail = "Nothing is better."
+    choices = choices_of(verdict.hint, verdict.action, verdict.played)
+    return _table(verdict.hint, choices, verdict.seat, viewer) | {
+        "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
+        "detail": detail + (f" A {luck} roll ({verdict.luck:+.3f})." if luck else ""),
+        "mark": verdict.mark,
+    }
+
+
+def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[str, Any]:
+    position = hint.position
+    best = next(choice for choice in choices if choice.is_best)
+    made = [Arrows(each.play.path, "played") for each in choices if each.play and each.is_played and not each.is_best]
+
+    def row(choice: Choice) -> dict[str, Any]:
+        arrows = [Arrows(choice.play.path)] if choice.play and (choice.is_best or not choice.is_played) else []
+        chances = choice.play.probabilities if choice.play else hint.probabilities
+        return {
+            "label": choice.label,
+            "key": "best" if choice.is_best else "played" if choice.is_played else None,
+            "basis": f"{choice.play.plies}-ply" if choice.play else "",
+            "equity": choice.equity,
+            "difference": None if choice.is_best else choice.equity - best.equity,
+            "chances": _chances(chances if seat == position.player else chances.for_opponent()),
+            "board": board_svg(position, viewer, made + arrows, numbered_for=seat),
+        }
+
+    return {
+        "seat": seat,
+        "position": full_id(position),
+        "stakes": stakes_for(position, seat),
+        "choices": list(map(row, choices)),
+        "note": depth_note(choices),
+    }
+
+
+def _chances(chances: Probabilities) -> str:
+    return (
+        f"Wins {chances.win:.1%} (gammon {chances.win_gammon:.1%}, backgammon {chances.win_backgammon:.1%}); "
+        f"loses {1 - chances.win:.1%} ({chances.lose_gammon:.1%}, {chances.lose_backgammon:.1%})."
+    )

@@ -1,0 +1,74 @@
+"""Answers the drill screen."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from msgspec import field
+
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.drills import drill_queue, judge_answer, record_answer
+from barpoint.analysis.library.matches import read_verdict
+from barpoint.analysis.library.queries import Filters
+from barpoint.analysis.wording import choice_made
+from barpoint.app.reports.board_svg import board_svg
+from barpoint.app.reports.choices import stakes_for
+from barpoint.engine.engine import Engine
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.position import Position
+
+from .analyst import Analyst
+from .answers import verdict_view
+from .moving import finished_play, moving_view
+from .progress import with_known_players
+from .reading import Index, Request
+
+
+class CardRequest(Request):
+    match: Index
+    step: Index
+    moves: list[str] = field(default_factory=list)
+    act: Literal["play", "roll", "double", "take", "pass", "beaver"] | None = None  # None gives up
+
+
+def queue_view(library: Library, filters: Filters) -> dict[str, Any]:
+    filters, form = with_known_players(library, filters)
+    queue = drill_queue(library, filters, datetime.now(UTC))
+    return form | queue._asdict() | {"next_due": queue.next_due and queue.next_due.isoformat()}
+
+
+def question_view(library: Library, request: CardRequest) -> dict[str, Any]:
+    position = read_verdict(library, request.match, request.step).action.position
+    stakes = {"stakes": stakes_for(position, position.decider)}
+    if position.dice:
+        return stakes | moving_view(position, request.moves)
+    return stakes | {
+        "board": board_svg(position, position.decider),
+        "status": f"You are doubled to {2 * position.cube}." if position.doubled else "You are on roll. Do you double?",
+        "moves": [],
+        "buttons": list(_cube_choices(position).items()),
+    }
+
+
+def answer_view(engine: Engine, analyst: Analyst, request: CardRequest) -> dict[str, Any]:
+    mistake = read_verdict(analyst.library, request.match, request.step)
+    position, verdict = mistake.action.position, mistake
+    if request.act == "play":
+        verdict = judge_answer(engine, analyst.effort, mistake, finished_play(position, request.moves))
+    elif request.act:
+        if position.dice or request.act not in _cube_choices(position):
+            raise InputError(f"you cannot {request.act} now")
+        verdict = judge_answer(engine, analyst.effort, mistake, Action(position, Act(request.act)))
+    due = record_answer(analyst.library, verdict, datetime.now(UTC))
+    return verdict_view(verdict, mistake.seat) | {
+        "result": "As it was played" if request.act is None else "Missed" if verdict.mark else "Right",
+        "history": f"In the match: {choice_made(mistake)}, which lost {mistake.loss:.3f}.",
+        "due": due.isoformat(),
+    }
+
+
+def _cube_choices(position: Position) -> dict[str, str]:
+    if not position.doubled:
+        return {"roll": "No double", "double": "Double"}
+    may_beaver = position.beavers and not position.match_length and 4 * position.cube <= position.cube_limit
+    return {"take": "Take", "pass": "Pass"} | ({"beaver": "Beaver"} if may_beaver else {})

@@ -1,0 +1,67 @@
+"""The study screen's two coloured tables: the position at every score, and after every roll."""
+
+from itertools import groupby
+from typing import Any
+
+from barpoint.analysis.study import after_each_roll
+from barpoint.analysis.wording import advice
+from barpoint.engine.effort import Effort
+from barpoint.engine.engine import Engine
+from barpoint.engine.hints import Hint
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_INDEX
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.xgid import xgid
+from barpoint.protocol.output.score_table import CUBE_LEGEND, at_every_score, cube_cell, letter
+
+_FARTHEST = 7
+_FACES = range(1, 7)
+_GREEN, _RED = 160, 8
+_CUBE_HUES = {"D/T": _GREEN, "D/P": 40, "G/P": _RED, "G/T": _RED}
+_PLAY_HUES = (_GREEN, 40, 210, 300, _RED, 90)
+_STRONGEST = 0.6
+# So that a position in which the roll hardly matters looks that way.
+_LEAST_SPREAD = 0.2
+
+
+def scores_figure(engine: Engine, position: Position, effort: Effort) -> dict[str, Any]:
+    hints = engine.hints(list(at_every_score(position, _FARTHEST)), top=1, effort=effort)
+    plays = list(dict.fromkeys(map(advice, hints))) if position.dice else []
+
+    def cell(hint: Hint) -> dict[str, Any]:
+        if plays:
+            number = plays.index(advice(hint))
+            return _cell(hint, letter(number), _PLAY_HUES[number % len(_PLAY_HUES)], _STRONGEST / 2)
+        text = cube_cell(hint)
+        return _cell(hint, text, _CUBE_HUES.get(text, 0), _STRONGEST / 2 * (text in _CUBE_HUES))
+
+    rows = groupby(hints, lambda hint: hint.position.away(position.player))
+    key = "".join(f"{letter(number)}: {play}. " for number, play in enumerate(plays)) + "1-away is post-Crawford."
+    return {
+        "title": f"At every score, at {effort.name}",
+        "columns": list(range(1, _FARTHEST + 1)),
+        "rows": [{"label": away, "cells": list(map(cell, row))} for away, row in rows],
+        "note": f"Points needed: the side on roll down, the opponent across. {key if plays else CUBE_LEGEND}",
+    }
+
+
+def rolls_figure(engine: Engine, position: Position, effort: Effort) -> dict[str, Any]:
+    hints = after_each_roll(engine, position, effort)
+    mean = float(EXACT_ROLL_CHANCES @ [hint.equity for hint in hints])
+    spread = max(_LEAST_SPREAD, *(abs(hint.equity - mean) for hint in hints))
+
+    def cell(hint: Hint) -> dict[str, Any]:
+        gain = hint.equity - mean
+        return _cell(hint, f"{hint.equity:+.2f}", _GREEN if gain > 0 else _RED, _STRONGEST * abs(gain) / spread)
+
+    taken = " The double is taken." * position.doubled
+    return {
+        "title": f"Equity after each roll, at {effort.name}",
+        "columns": list(_FACES),
+        "rows": [{"label": high, "cells": [cell(hints[ROLL_INDEX[high, low]]) for low in _FACES]} for high in _FACES],
+        "note": f"Green is above the mean of {mean:+.3f}, and red below.{taken} Choose a roll to see its plays.",
+    }
+
+
+def _cell(hint: Hint, text: str, hue: int, strength: float) -> dict[str, Any]:
+    colour = f"hsl({hue} 70% 45% / {strength:.2f})"
+    return {"text": text, "title": advice(hint), "colour": colour, "position": xgid(hint.position)}

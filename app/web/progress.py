@@ -1,0 +1,55 @@
+"""Answers the progress screen: a player's PR over time, and what each kind of position costs."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from flask import render_template
+
+from barpoint.analysis.library import queries
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.players import players
+from barpoint.analysis.library.queries import Filters, Listed
+from barpoint.analysis.ratings import Tally
+from barpoint.app.reports.library import standing_row
+
+_MATCHES_AVERAGED = 10
+_AXIS_TOPS = (2, 4, 10, 20, 30, 40, 60, 100, 200, 400)
+
+
+class _Point(NamedTuple):
+    match: Listed
+    x: float
+    pr: float
+    average: float
+
+
+def with_known_players(library: Library, filters: Filters) -> tuple[Filters, dict[str, Any]]:
+    """The page remembers names, which may have been joined or deleted since. Also returns what its form needs."""
+    everyone = players(library)
+    known = {name: player.name for player in everyone for name in (player.name, *player.other_names)}
+    player = known.get(filters.player or "", everyone[0].name if everyone else None)
+    filters = replace(filters, player=player, opponent=known.get(filters.opponent or ""))
+    return filters, {"players": [each.name for each in everyone], "player": player, "opponent": filters.opponent}
+
+
+def progress_view(library: Library, filters: Filters) -> dict[str, Any]:
+    filters, form = with_known_players(library, filters)
+    overall = queries.standings(library, filters)
+    if not overall:
+        return form | {"overall": None}
+    kinds = [standing_row(each, "kind") for each in queries.standings(library, filters, "kind")]
+    return form | {"overall": standing_row(overall[0], "player"), "kinds": kinds, "chart": _chart(library, filters)}
+
+
+def _chart(library: Library, filters: Filters) -> str:
+    tallies = {each.group: each.rating.overall for each in queries.standings(library, filters, "match")}
+    rated = [each for each in reversed(queries.listing(library, filters)) if tallies.get(each.id, Tally()).pr_decisions]
+    points = []
+    for at, match in enumerate(rated):
+        recent = [tallies[each.id] for each in rated[max(at + 1 - _MATCHES_AVERAGED, 0) : at + 1]]
+        together = Tally(sum(each.loss for each in recent), sum(each.pr_decisions for each in recent))
+        points.append(_Point(match, round(100 * (at + 0.5) / len(rated), 2), tallies[match.id].pr, together.pr))
+    # One dreadful match sits at the top edge, instead of flattening the rest.
+    needed = 1.3 * max((point.average for point in points), default=0)
+    top = next((top for top in _AXIS_TOPS if top >= needed), _AXIS_TOPS[-1])
+    return render_template("chart.html", points=points, top=top, averaged=_MATCHES_AVERAGED)

@@ -1,0 +1,81 @@
+"""Answers the review screen."""
+
+from typing import Any
+
+from barpoint.analysis.kinds import kind_of
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.matches import Entry, read_entry, read_verdict
+from barpoint.analysis.library.players import players
+from barpoint.analysis.ratings import Rating
+from barpoint.analysis.review import Verdict
+from barpoint.analysis.wording import SIGNS, choice_made, dice_text
+from barpoint.app.reports.graph import Graph
+from barpoint.engine.rules.game import Act
+
+from .analyst import Analyst
+from .answers import verdict_view
+from .reading import Index, Request
+
+
+class MatchRequest(Request):
+    match: Index
+
+
+class StepRequest(MatchRequest):
+    step: Index
+    viewer: bool
+
+
+def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
+    entry = read_entry(analyst.library, match_id)
+    match, score = entry.match, entry.match.games[-1].final_score()
+    stakes = f"{match.length}-point match" if match.length else "Money session"
+    if entry.games_judged < len(match.games):
+        analyst.resume()
+        done = {"share_done": analyst.shares_done.get(match_id, 0), "failure": analyst.failures.get(match_id)}
+        return {"waiting": done}
+    graph = Graph(match, entry.verdicts)
+    steps = enumerate(zip(entry.verdicts, graph.places, strict=True))
+    by_frequency = [player.name for player in players(analyst.library)]
+    return {
+        "players": [{"name": entry.players[seat], "score": score[seat], "pr": _pr(entry, seat)} for seat in (0, 1)],
+        "particulars": ", ".join(filter(None, [stakes, match.details.date, match.details.event, f"at {entry.effort}"])),
+        "viewer": min((1, 0), key=lambda seat: by_frequency.index(entry.players[seat])),
+        "graph": graph.svg(),
+        "games": [_game_heading(entry, number) for number in range(len(match.games))],
+        "steps": [_step(step, verdict, place) for step, (verdict, place) in steps if _is_listed(verdict)],
+    }
+
+
+def step_view(library: Library, request: StepRequest) -> dict[str, Any]:
+    verdict = read_verdict(library, request.match, request.step)
+    return verdict_view(verdict, int(request.viewer)) | {"kind": kind_of(verdict.action.position.points)}
+
+
+def _pr(entry: Entry, seat: int) -> float:
+    return Rating("").add(verdict for verdict in entry.verdicts if verdict.seat == seat).overall.pr
+
+
+def _is_listed(verdict: Verdict) -> bool:
+    """Rolling is not worth a step where doubling was out of the question."""
+    return verdict.action.act != Act.ROLL or verdict.counts_for_pr
+
+
+def _game_heading(entry: Entry, number: int) -> str:
+    game = entry.match.games[number]
+    result = "no result" if game.winner is None else f"{entry.players[game.winner]} wins {game.points}"
+    return f"Game {number + 1}{', Crawford' * game.start.crawford}: {result}"
+
+
+def _step(step: int, verdict: Verdict, place: float) -> dict[str, Any]:
+    return {
+        "step": step,
+        "game": verdict.game,
+        "move": verdict.move,
+        "seat": verdict.seat,
+        "dice": dice_text(verdict.hint),
+        "played": choice_made(verdict),
+        "mark": verdict.mark,
+        "cost": f"{verdict.loss:.3f} {SIGNS[verdict.mark]}" if verdict.mark else "",
+        "place": place,
+    }

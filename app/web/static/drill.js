@@ -1,0 +1,104 @@
+import { showAnswer } from "./answer.js";
+import { offerMoves } from "./checkers.js";
+import { address, byId, showButtons, showDrawing } from "./dom.js";
+import { filtersFor, showFilters, watchFilters } from "./filters.js";
+import { ask, onlyLatest } from "./server.js";
+
+// A card goes from `question` to `answer`. Without a card, there is nothing to ask just now.
+const state = { query: {}, queue: null, card: null, question: null, answer: null, busy: false };
+const nextSignal = onlyLatest();
+
+async function request(path, body) {
+  const signal = nextSignal();
+  byId("drill").ariaBusy = state.busy = true;
+  const answer = await ask(path, body, signal);
+  if (!signal.aborted) byId("drill").ariaBusy = state.busy = false;
+  return answer;
+}
+
+export async function open(query) {
+  const queue = await request("drill", filtersFor(query));
+  if (!queue) return;
+  showFilters(byId("drill-filters"), query, queue);
+  Object.assign(state, { query, queue, card: null, question: null, answer: null });
+  if (queue.first) pose({ match: queue.first[0], step: queue.first[1], moves: [] });
+  else draw();
+}
+
+export const close = nextSignal;
+
+export function onKey(event) {
+  if (event.key === "u" && state.card?.moves.length && !state.answer) choose("undo");
+}
+
+async function pose(card) {
+  const question = await request("drill/question", card);
+  if (!question) return;
+  Object.assign(state, { card, question });
+  draw();
+}
+
+async function choose(action) {
+  const { card, busy } = state;
+  if (busy) return;
+  if (action === "next") return open(state.query);
+  if (action === "undo") return pose({ ...card, moves: card.moves.slice(0, -1) });
+  const answer = await request("drill/answer", { ...card, act: action });
+  if (!answer) return;
+  state.answer = answer;
+  draw();
+}
+
+function draw() {
+  const { queue, card, question, answer } = state;
+  byId("drill-counts").textContent = `${queue.due} due, ${queue.new} new, ${queue.later} for later`;
+  byId("drill-stakes").textContent = question && !answer ? `For ${queue.player}: ${question.stakes}` : "";
+  byId("give-up").hidden = !card || Boolean(answer);
+  byId("drill-answer").hidden = byId("drill-links").hidden = !answer;
+  if (answer) drawAnswer();
+  else if (card) drawQuestion();
+  else drawRest();
+  if (byId("drill-filters").contains(document.activeElement)) return;
+  // Of a cube's choices none is focused, since an Enter meant for "Next" would answer the question.
+  const next = byId("drill").querySelector(".spot[role=button], #drill-buttons .primary") ?? byId("drill-status");
+  next.focus({ preventScroll: true });
+}
+
+function say(title, status, buttons, { className = "", primary = true } = {}) {
+  Object.assign(byId("drill-title"), { textContent: title, className });
+  byId("drill-status").textContent = status;
+  showButtons(byId("drill-buttons"), buttons, choose, { primary });
+}
+
+function drawQuestion() {
+  const { card, question } = state;
+  const board = showDrawing(byId("drill-board"), question.board);
+  const onMove = (move) => state.busy || pose({ ...card, moves: [...card.moves, move] });
+  if (question.moves.length) offerMoves(board, question, onMove);
+  say("What would you do?", question.status, question.buttons, { primary: card.moves.length > 0 });
+}
+
+function drawAnswer() {
+  const { card, answer } = state;
+  const status = `${answer.history} It comes back ${fromNow(answer.due)}.`;
+  say(answer.result, status, [["next", "Next"]], { className: answer.mark ? "bad" : "good" });
+  showAnswer(byId("drill-answer"), byId("drill-board"), answer, state.queue.player);
+  byId("drill-review").href = address("review", { match: card.match, step: card.step });
+  byId("drill-study").href = address("study", { position: answer.position });
+}
+
+function drawRest() {
+  const { next_due, players } = state.queue;
+  byId("drill-board").replaceChildren();
+  if (next_due) say("All done for now", `The next one is due ${fromNow(next_due)}.`, [["next", "Look again"]]);
+  else say("Nothing to drill", players.length ? "No mistake fits these filters." : "Add matches to the library, or play one.", []);
+}
+
+function fromNow(time) {
+  const minutes = Math.max(1, (new Date(time) - Date.now()) / 60_000);
+  const [size, unit] = [[1440, "day"], [60, "hour"], [1, "minute"]].find(([size]) => minutes >= size);
+  return new Intl.RelativeTimeFormat("en").format(Math.round(minutes / size), unit);
+}
+
+byId("give-up").onclick = () => choose(null);
+watchFilters(byId("drill-filters"), "drill");

@@ -1,0 +1,150 @@
+import { showAnswer } from "./answer.js";
+import { address, byId, cell, chip, element, option, showDrawing, showProgress } from "./dom.js";
+import { ask, onlyLatest, pause } from "./server.js";
+
+const POLL_MS = 700;
+const SWIPE_PIXELS = 40;
+const KEYS = {
+  ArrowLeft: "back",
+  ArrowRight: "forward",
+  p: "previous mistake",
+  n: "next mistake",
+  PageUp: "previous game",
+  PageDown: "next game",
+  Home: "first",
+  End: "last",
+};
+
+// `at` is a place in `match.steps`, and `whose` the seat whose mistakes to stop at, or null for both.
+const state = { id: null, match: null, at: 0, viewer: 1, whose: null };
+const nextSignal = onlyLatest();
+
+export async function open({ match: id, step }) {
+  const signal = nextSignal();
+  state.match = null;
+  showParts(null);
+  let match;
+  while ((match = await ask("review", { match: Number(id) }, signal))?.waiting) {
+    showParts(match.waiting);
+    if (match.waiting.failure) return;
+    await pause(POLL_MS);
+  }
+  if (!match) return;
+  Object.assign(state, { id: Number(id), match, viewer: match.viewer, whose: null });
+  showParts(null);
+  drawMatch();
+  goTo(Math.max(0, match.steps.findIndex((each) => each.step >= Number(step ?? 0))));
+}
+
+export const close = nextSignal;
+
+export function onKey(event) {
+  const way = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
+  if (!way || !state.match) return;
+  event.preventDefault();
+  go(way);
+}
+
+// The place that a way leads to, or -1.
+function destination(way) {
+  const { steps } = state.match;
+  const { at, whose } = state;
+  const isMistake = (step) => step.mark && (whose === null || step.seat === whose);
+  const beginsGame = (step, place) => step.game !== steps[place - 1]?.game;
+  const before = (test) => steps.findLastIndex((step, place) => place < at && test(step, place));
+  const after = (test) => steps.findIndex((step, place) => place > at && test(step, place));
+  return {
+    back: at - 1,
+    forward: after(() => true),
+    "previous mistake": before(isMistake),
+    "next mistake": after(isMistake),
+    "previous game": before(beginsGame),
+    "next game": after(beginsGame),
+    first: 0,
+    last: steps.length - 1,
+  }[way];
+}
+
+const go = (way) => destination(way) >= 0 && goTo(destination(way));
+
+async function goTo(at) {
+  state.at = at;
+  const { step } = state.match.steps[at];
+  drawPlace();
+  byId("review").ariaBusy = true;
+  const answer = await ask("review/step", { match: state.id, step, viewer: state.viewer === 1 }, nextSignal());
+  if (!answer) return;
+  byId("review").ariaBusy = false;
+  history.replaceState(null, "", address("review", { match: state.id, step }));
+  const stakes = `${answer.stakes}; ${answer.kind}`;
+  showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes }, state.match.players[answer.seat].name);
+  byId("review-study").href = address("study", { position: answer.position });
+}
+
+function showParts(waiting) {
+  for (const side of byId("review").querySelectorAll(".side")) side.hidden = !state.match;
+  byId("review-waiting").hidden = !waiting;
+  byId("review-waiting").firstElementChild.textContent = waiting?.failure ?? "Analysing the match…";
+  showProgress(byId("review-waiting").querySelector("progress"), waiting?.share_done);
+}
+
+function drawMatch() {
+  const { players, particulars, graph, games, steps } = state.match;
+  const playerRow = ({ name, score, pr }, seat) =>
+    element("tr", {}, cell("text name", chip(seat), name), cell("", score), cell("faint", `PR ${pr.toFixed(1)}`));
+  byId("review-players").replaceChildren(...players.map(playerRow));
+  byId("particulars").textContent = particulars;
+  byId("review-report").href = `/matches/${state.id}.html`;
+  byId("review-sgf").href = `/matches/${state.id}.sgf`;
+  byId("whose").replaceChildren(option("", "Both players' mistakes"), ...players.map(({ name }, seat) => option(seat, `Mistakes of ${name}`)));
+  showDrawing(byId("review-graph"), graph);
+
+  const rows = steps.flatMap((step, at) => {
+    const heading = element("tr", {}, element("th", { className: "text", colSpan: 4 }, games[step.game - 1]));
+    const row = element(
+      "tr",
+      { id: `step-${at}`, className: step.mark ?? "", onclick: () => goTo(at) },
+      cell("faint", step.move),
+      cell("text", chip(step.seat), step.dice),
+      cell("text name", step.played),
+      cell("", step.cost),
+    );
+    return step.game === steps[at - 1]?.game ? [row] : [heading, row];
+  });
+  byId("steps").firstElementChild.replaceChildren(...rows);
+}
+
+function drawPlace() {
+  const [list, row] = [byId("steps"), byId(`step-${state.at}`)];
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  row.ariaCurrent = true;
+  // scrollIntoView would move the page as well, and take the board out of sight.
+  list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+  byId("review-graph").style.setProperty("--place", state.match.steps[state.at].place / 100);
+  for (const button of byId("review-controls").children) button.ariaDisabled = destination(button.dataset.go) < 0;
+}
+
+for (const button of byId("review-controls").children) button.onclick = () => go(button.dataset.go);
+byId("whose").onchange = ({ target }) => {
+  state.whose = target.value ? Number(target.value) : null;
+  target.blur();
+  drawPlace();
+};
+byId("flip").onclick = () => {
+  state.viewer = 1 - state.viewer;
+  goTo(state.at);
+};
+
+byId("review-graph").onclick = (event) => {
+  const { left, width } = byId("review-graph").firstElementChild.getBoundingClientRect();
+  const distances = state.match.steps.map(({ place }) => Math.abs(left + (width * place) / 100 - event.clientX));
+  goTo(distances.indexOf(Math.min(...distances)));
+};
+
+byId("review-board").onpointerdown = (press) => {
+  byId("review-board").setPointerCapture(press.pointerId);
+  byId("review-board").onpointerup = (release) => {
+    const distance = release.clientX - press.clientX;
+    if (Math.abs(distance) > SWIPE_PIXELS) go(distance < 0 ? "forward" : "back");
+  };
+};

@@ -1,0 +1,97 @@
+import pytest
+from pages import LANDSCAPE, ON_ROLL, PHONE, centre, idle, resume, spot
+from playwright.sync_api import expect
+
+
+def test_dragging_undo_keyboard_and_the_tutor(page):
+    resume(page, "open 1 31")
+    page.check("#tutor")
+    spot(page, 6).drag_to(spot(page, 2))
+    page.click("#buttons >> text=Done")
+    expect(page.locator("#tutor-best")).to_have_text("Better: 8/5 6/5")
+    page.click("text=Try again")
+    idle(page)
+
+    spot(page, 24).click()
+    assert page.locator(".target").count() == 3
+    spot(page, 23).click()
+    page.click("#buttons >> text=Undo")
+    idle(page)
+    # From point 24, at the top right, the arrows go where they point.
+    for keys in (
+        ["ArrowLeft", "ArrowDown", "Enter", "ArrowRight", "Enter"],
+        ["ArrowDown", "ArrowLeft", "Enter", "Enter"],
+        ["Enter"],
+    ):
+        for key in keys:
+            page.keyboard.press(key)
+        idle(page)
+    expect(page.locator("#log")).to_contain_text("31: 8/5 6/5")
+
+
+def test_a_slip_of_the_mouse_still_moves_and_a_right_click_does_not(page):
+    resume(page, "open 1 52")
+    spot(page, 13).click()
+    spot(page, 6).click(button="right")
+    expect(spot(page, 13)).to_contain_class("chosen")
+    x, y = centre(spot(page, 6))
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 5, y + 14)
+    page.mouse.up()
+    expect(page.locator("#status")).to_contain_text("Confirm")
+
+
+@pytest.mark.parametrize("size", [PHONE, LANDSCAPE, {"width": 880, "height": 700}])
+def test_a_finger_drags_a_checker_and_done_is_in_view(page, touch_drag, size):
+    page.set_viewport_size(size)
+    resume(page, "open 1 65")
+    touch_drag(centre(spot(page, 24)), centre(spot(page, 13)))
+    for seen in ("#buttons >> text=Done", "#status", "#play-board svg"):
+        expect(page.locator(seen)).to_be_in_viewport(ratio=1)
+
+
+def test_two_tabs_share_one_game(page):
+    resume(page, "open 1 65")
+    second = page.context.new_page()
+    second.goto("/#play")
+    idle(second)
+    spot(second, 24).drag_to(spot(second, 13))
+    second.click("#buttons >> text=Done")
+    expect(second.locator("#log tr")).to_have_count(2)
+    expect(page.locator("#log")).to_have_text(second.text_content("#log"))
+
+    # Even a tab that has not heard of a change does not overwrite it.
+    newer = page.evaluate("localStorage['barpoint.game'] = localStorage['barpoint.game'].replace('0-ply', '1-ply')")
+    page.click("#buttons >> text=Roll")
+    expect(page.locator("#stakes")).to_contain_text("1-ply")
+    assert page.evaluate("localStorage['barpoint.game']") == newer
+
+
+def test_a_session_keeps_its_score_and_its_games(page):
+    resume(page, "open 1 31", "play sGfwATDgc/ABMA", "double")
+    page.dblclick("#buttons >> text=Pass", delay=150)
+    expect(page.locator("#review-this")).to_be_visible()
+    expect(page.locator("#status")).to_have_text("You pass. barpoint wins 1 point.")
+    expect(page.locator("#buttons button")).to_be_focused()
+
+    page.press("text=New game", "Enter")
+    expect(page.locator("#resign")).to_be_enabled()
+    expect(page.locator("#play :is(.spot, #buttons button):focus")).to_have_count(1)
+    page.click("#resign")
+    page.click("text=A gammon")
+    expect(page.locator("#score")).to_have_text("You 0 \u2013 3 barpoint")
+    idle(page)
+    page.reload()
+    page.click("#review-this")
+    expect(page.locator("#review-players tr").first).to_contain_text("barpoint3")
+
+
+def test_the_game_waits_for_a_server_that_is_away(page):
+    resume(page, *ON_ROLL)
+    page.route("**/api/play", lambda route: route.abort() if "engine" in route.request.post_data else route.fallback())
+    page.click("#buttons >> text=Double")
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    page.unroute_all()
+    page.click("#buttons >> text=Try again")
+    expect(page.locator("#log")).to_contain_text("Take")

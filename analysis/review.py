@@ -26,7 +26,7 @@ _TASK_SECONDS, _LARGEST_TASK = 1, 1024
 MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
 _LUCK_MARKS = ((0.6, "very "), (0.3, ""))
 # A play is trivial, for XG, if even the worst choice loses less than this.
-_TRIVIAL = 0.001
+TRIVIAL = 0.001
 # Not doubling counts as a decision when doubling is within these of right, for XG and for gnubg.
 _CLOSE_FOR_XG, _CLOSE_FOR_GNUBG = 0.2, 0.16
 
@@ -184,7 +184,7 @@ def _judge_resignation(question: Question, hint: Hint, answer: ResignationAnswer
     given_away = answer.accepted - answer.rejected
     loss = given_away if question.action.act == Act.RESIGN else -given_away
     brief = replace(hint, plays=(), cube=None)
-    return Verdict(question.game, question.move, question.action, brief, loss if loss >= _TRIVIAL else 0.0)
+    return Verdict(question.game, question.move, question.action, brief, loss if loss >= TRIVIAL else 0.0)
 
 
 def _judge_play(question: Question, hint: Hint, plays_kept: int | None) -> Verdict:
@@ -201,7 +201,7 @@ def _judge_play(question: Question, hint: Hint, plays_kept: int | None) -> Verdi
         loss=hint.loss_of(played) if played else 0.0,
         played=played,
         counts_for_error_rate=has_choice,
-        counts_for_pr=has_choice and max(equities) - min(equities) >= _TRIVIAL,
+        counts_for_pr=has_choice and max(equities) - min(equities) >= TRIVIAL,
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from barpoint.analysis.review import TRIVIAL
 from barpoint.engine.hints import CubeAction, Hint, RankedPlay
 from barpoint.engine.rules.game import Act, Action
 from barpoint.engine.rules.position import Position
@@ -24,7 +25,7 @@ def choices_of(hint: Hint, made: Action | None = None, played: RankedPlay | None
     act = made.act if made else None
     if offer := hint.resignation:
         side = -1 if act == Act.RESIGN else 1
-        is_best = side * offer.accepted >= side * offer.rejected
+        is_best = side * (offer.rejected - offer.accepted) < TRIVIAL
         return [
             Choice("Resign" if act == Act.RESIGN else "Accept", side * offer.accepted, is_best, act is not None),
             Choice("Play on", side * offer.rejected, not is_best),

@@ -39,7 +39,7 @@ def verdict_view(verdict: Verdict, viewer: int) -> dict[str, Any]:
     choices = choices_of(verdict.hint, verdict.action, verdict.played)
     return _table(verdict.hint, choices, verdict.seat, viewer) | {
         "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
-        "detail": detail + (f" A {luck} roll ({verdict.luck:+.3f})." if luck else ""),
+        "detail": detail + (f" The roll was {luck} ({verdict.luck:+.3f})." if luck else ""),
         "mark": verdict.mark,
     }
 

@@ -44,8 +44,9 @@ def run_job(engine: Engine, request: JobRequest) -> Iterator[dict[str, Any]]:
 
 def _search(engine: Engine, position: Position, effort: Effort) -> Iterator[dict[str, Any]]:
     for [hint], done in engine.search([position], for_comparing(effort, _PLAYS_SHOWN), _PLAYS_SHOWN):
-        unfinished = {"detail": f"Part of the way to {effort.name}."} if done < 1 else {}
-        yield {"done": done, "answer": hint_view(hint) | unfinished}
+        if done < 1:
+            yield {"done": done, "answer": hint_view(hint) | {"detail": f"Part of the way to {effort.name}."}}
+    yield {"done": 1, "answer": hint_view(hint)}
 
 
 def _roll_out(engine: Engine, position: Position) -> Iterator[dict[str, Any]]:

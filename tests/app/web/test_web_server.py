@@ -5,12 +5,14 @@ import random
 import pytest
 from match_files import only_match
 from pages import ON_ROLL, saved
-from support import RACE, START, run_json, wait_until
+from support import RACE, START, position_with, run_json, wait_until
 
 from barpoint.analysis.library.database import Library
 from barpoint.app.web import play
+from barpoint.app.web.saved_game import SavedGame
 from barpoint.app.web.server import LARGEST_REQUEST, create_app
 from barpoint.engine.effort import at_plies
+from barpoint.engine.rules.game import Game
 from barpoint.protocol.files import LARGEST_FILE
 
 HOLDING_31 = saved("open 1 31", length=3)
@@ -157,6 +159,18 @@ def test_a_cube_answer_marks_the_right_row(client, dice, labels, best, job):
     rows = {row["label"]: row for row in answer["choices"]}
     assert list(rows) == labels and rows[best]["key"] == "best" and answer["seat"] == (dice == "00")
     assert rows[labels[0]]["difference"] == pytest.approx(26 / 36 - 1 if dice == "00" else 1 - 52 / 36, abs=0.01)
+
+
+def test_a_deep_search_with_nothing_in_doubt_ends_as_finished(client):
+    lines = client.post("/api/study/job", json={"position": CRAWFORD, "effort": "deep"}).text.splitlines()
+    assert json.loads(lines[-1])["answer"]["detail"].startswith("At deep")
+
+
+def test_a_resignation_for_too_little_is_turned_down(client, monkeypatch):
+    gammoned = position_with({13: 15}, {1: 1})
+    monkeypatch.setattr(SavedGame, "following_game", lambda saved: None if saved.match.games else Game(gammoned))
+    assert "turns down" in act(client, saved("open 1 21"), "resign", size=1)["view"]["status"]
+    assert "You resign" in act(client, saved("open 1 21"), "resign", size=2)["view"]["status"]
 
 
 def test_a_job_that_cannot_be_done_says_why(client):

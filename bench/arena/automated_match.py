@@ -17,7 +17,7 @@ from .progress import Progress
 from .results import Results, advantage, summarise
 from .runner import Conditions, Contest, Runner
 from .settings import MatchSettings
-from .sprt import ERROR_RATE, Sprt, Verdict
+from .sprt import ERROR_RATE, MATCH_SHOCK, MONEY_SHOCK, Sprt, Verdict
 
 # Games in lockstep, and the time for a turn of them all. Fewer finish sooner, which an interrupted run is glad of.
 _MOST_AT_ONCE, _MOST_IN_A_TEST, _TURN_SECONDS = 256, 64, 0.7
@@ -29,7 +29,7 @@ class AutomatedMatch:
     ) -> None:
         """`opponent` is a number in the settings' list. Whatever `progress` holds for it is not played again."""
         self.settings = settings
-        self.sprt = Sprt(settings.margin) if settings.sprt else None
+        self.sprt = Sprt(settings.margin, MATCH_SHOCK if settings.length else MONEY_SHOCK) if settings.sprt else None
         self._opponent, self._threads, self._progress, self._keep_actions = opponent, threads, progress, keep_actions
         self._specs = settings.specs()[0], settings.specs()[1 + opponent]
         self._conditions = Conditions(settings.games, settings.seed, settings.cube, settings.length)

@@ -6,10 +6,10 @@ from enum import StrEnum
 
 # Equal players are called unequal, and a difference of the margin is missed, at most this often.
 ERROR_RATE = 0.05
+# For a pair of games, in points, and for a pair of matches.
+MONEY_SHOCK, MATCH_SHOCK = 2.0, 0.7
 
 _LEAST_SAMPLES = 16
-# As if one more sample had been this far off, so that a lucky run of near ties does not pass for certainty.
-_DOUBT = 1.0
 _DIFFERENT = math.log((1 - ERROR_RATE) / (ERROR_RATE / 2))
 _SAME = math.log(ERROR_RATE / (1 - ERROR_RATE / 2))
 
@@ -26,6 +26,8 @@ class Sprt:
     """Two of Wald's tests, of a mean of 0 against one of plus or minus the margin, with the variance estimated."""
 
     margin: float
+    # The variance allows for one more sample that is this far off, or a run without a rare disaster would look certain.
+    shock: float
     samples: int = 0
     verdict: Verdict = Verdict.UNDECIDED
     _total: float = 0.0
@@ -47,7 +49,7 @@ class Sprt:
         """Of the test on the side to which the samples lean."""
         if self.samples < 2:
             return 0.0
-        variance = (self._squares - self._total**2 / self.samples + _DOUBT) / (self.samples - 1)
+        variance = (self._squares - self._total**2 / self.samples + self.shock**2) / (self.samples - 1)
         return self.margin * (abs(self._total) - self.samples * self.margin / 2) / variance
 
     def to_json(self) -> dict[str, object]:

@@ -54,7 +54,12 @@ class Service:
             app.router.add_get(f"{prefix}/openapi.json", self._description)
         # Cancelling the handler of a client that has gone is what stops its work.
         return web.AppRunner(
-            app, handler_cancellation=True, access_log=None, shutdown_timeout=2, keepalive_timeout=_IDLE_SECONDS
+            app,
+            handler_cancellation=True,
+            auto_decompress=False,
+            access_log=None,
+            shutdown_timeout=2,
+            keepalive_timeout=_IDLE_SECONDS,
         )
 
     async def _with_origin_checked(self, request: web.Request, handler: Handler) -> web.StreamResponse:

@@ -17,6 +17,7 @@ LARGEST_CUBE = 4096
 LONGEST_MATCH = 64
 
 _WHOLE = (int, np.integer)
+_TRUTH = (*_WHOLE, np.bool_)
 
 
 class Decision(StrEnum):
@@ -103,7 +104,7 @@ class Position:
             if not isinstance(getattr(self, name), _WHOLE):
                 raise InputError(f"{name} is a whole number, not {getattr(self, name)!r:.40}")
         for name in ("doubled", "crawford", "jacoby", "beavers"):
-            if not isinstance(flag := getattr(self, name), (*_WHOLE, np.bool_)) or flag not in (0, 1):
+            if not isinstance(flag := getattr(self, name), _TRUTH) or flag not in (0, 1):
                 raise InputError(f"{name} is True or False, not {flag!r:.40}")
         for name in ("score", "dice", "resignation"):
             if not _is_pair(pair := getattr(self, name)) and (pair is not None or name == "score"):
@@ -142,8 +143,10 @@ def surely_possible(boards: Boards) -> Flags:
 
 
 def _is_pair(pair: object) -> bool:
-    is_sequence = isinstance(pair, tuple | list) or (isinstance(pair, np.ndarray) and pair.ndim == 1)
-    return is_sequence and [isinstance(each, _WHOLE) for each in pair] == [True, True]  # type: ignore[attr-defined]
+    match pair.tolist() if isinstance(pair, np.ndarray) else pair:
+        case [first, second]:
+            return isinstance(first, _WHOLE) and isinstance(second, _WHOLE)
+    return False
 
 
 def _check_board(cells: Sequence[int]) -> None:

@@ -65,8 +65,9 @@ def position_ids(boards: Boards) -> list[str]:
     opposing_bits = zeros[::2, -1] + 1
     words = np.stack([opposing | (own << opposing_bits), own >> (64 - opposing_bits)], axis=1).astype("<u8")
     # Padded to 96 bits, each board makes 16 whole characters.
-    text = np.frombuffer(b2a_base64(words.view(np.uint8)[:, :12].tobytes(), newline=False), "S16")
-    return list(map(bytes.decode, text.astype(f"S{POSITION_ID_LENGTH}").tolist()))
+    text = bytearray(b2a_base64(words.view(np.uint8)[:, :12].tobytes(), newline=False))
+    np.frombuffer(text, np.uint8).reshape(-1, 16)[:, POSITION_ID_LENGTH:] = ord(" ")
+    return text.decode().split()
 
 
 def match_id(position: Position) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from barpoint.engine.arrays import Floats
+from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities
 from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.ids.gnubg_ids import match_id, position_ids
@@ -159,13 +159,16 @@ def _figure_texts(equities: Floats, at_zero: Floats, per_equity: Floats, probabi
     for offset, column in zip(_NUMBER_OFFSETS, steps, strict=True):
         text[:, offset : offset + len(_ZERO)].view(f"V{len(_ZERO)}")[:, 0] = _written_fractions().take(column)
     units, chance_end = _NUMBER_OFFSETS[0], _NUMBER_OFFSETS[1] + len(_ZERO)
-    wholes, which = np.unique(np.where(equities < 0, ~whole, whole), return_inverse=True)
-    written = [(f"-{~each}" if each < 0 else str(each)).rjust(_WHOLE_WIDTH, "\0") for each in wholes.tolist()]
-    text[:, units + 1 - _WHOLE_WIDTH : units + 1] = np.frombuffer("".join(written).encode(), np.uint8).reshape(
-        -1, _WHOLE_WIDTH
-    )[which]
+    text[:, units + 1 - _WHOLE_WIDTH : units + 1] = _signed_wholes(whole, equities < 0)
     text[per_equity == 0, units + len(_ZERO) : chance_end] = 0
-    return text.tobytes().replace(b"\0", b"").decode().split("\n")[:-1]
+    return text.tobytes().translate(None, b"\0").decode().split("\n")[:-1]
+
+
+def _signed_wholes(wholes: Ints, negative: Flags) -> NDArray[np.uint8]:
+    """What stands before each decimal point, padded with NULs. Few are different, so each is written once."""
+    distinct, which = np.unique(2 * wholes + negative, return_inverse=True)
+    written = [f"{'-' * (code % 2)}{code // 2}".rjust(_WHOLE_WIDTH, "\0") for code in distinct.tolist()]
+    return np.frombuffer("".join(written).encode(), np.uint8).reshape(-1, _WHOLE_WIDTH)[which]
 
 
 @cache

@@ -126,7 +126,7 @@ def read_request(value: Any, defaults: Defaults) -> Asked | Refused:
     if not _is_echoable(echo):
         return Refused({}, f"`request` is longer than {_LONGEST_ECHO:,} characters, or nested too deeply")
     try:
-        return _asked(msgspec.convert(value, Request), defaults, echo)
+        return _asked(msgspec.convert(value, Request, strict=False), defaults, echo)
     except (msgspec.ValidationError, InputError) as error:
         return Refused(echo, str(error)[:500])
 

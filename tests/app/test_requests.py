@@ -18,6 +18,7 @@ def piped(*lines, options=("--plies", 0)):
     ("fields", "arguments"),
     [
         ({"dice": "42", "top": 2}, "42 --top 2"),
+        ({"dice": "42", "top": "2", "plies": 0.0}, "42 --top 2"),
         ({"dice": [2, 4], "cubeless": True, "plies": None}, "42 --cubeless"),
         ({"dice": 31, "play": "24/20", "top": 1}, "31 --play 24/20 --top 1"),
         ({"cube": 2, "owner": "me", "length": 7, "score": [4, 1]}, "--cube 2 --owner me --length 7 --score 4-1"),

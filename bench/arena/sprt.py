@@ -7,7 +7,7 @@ from enum import StrEnum
 # Equal players are called unequal, and a difference of the margin is missed, at most this often.
 ERROR_RATE = 0.05
 # For a pair of games, in points, and for a pair of matches.
-MONEY_SHOCK, MATCH_SHOCK = 2.0, 0.7
+MONEY_SHOCK, MATCH_SHOCK = 3.0, 0.7
 
 _LEAST_SAMPLES = 16
 _DIFFERENT = math.log((1 - ERROR_RATE) / (ERROR_RATE / 2))

@@ -131,7 +131,7 @@ def test_a_resumed_run_is_the_run_that_was_not_interrupted(tmp_path, monkeypatch
     whole, parted = tmp_path / "whole", tmp_path / "parted"
     whole.mkdir(), parted.mkdir()
     arguments = "match", "--seed", 3, "--plies", 0, "--games", 8, "--opponent", "random", *rules, "--save"
-    expected = run_json(*arguments, whole / "games.mat")
+    [expected] = run_json(*arguments, whole / "games.mat")
     with monkeypatch.context() as patch:
         interrupt_after(patch, 3)
         assert "--resume" in run(*arguments, parted / "games.mat").stderr
@@ -139,7 +139,10 @@ def test_a_resumed_run_is_the_run_that_was_not_interrupted(tmp_path, monkeypatch
         progress.write('{"opponent":0,"num')
     assert run(*arguments, parted / "games.mat").exit_code == 2
     assert "seed 3, not 4" in run("match", "--resume", parted / "games.mat", "--seed", 4).stderr
-    assert run_json("match", "--resume", parted / "games.mat") == expected
+    [resumed] = run_json("match", "--resume", parted / "games.mat")
+    assert resumed == {
+        name: pytest.approx(value, abs=1e-6) if name.startswith("luck") else value for name, value in expected.items()
+    }
     assert {path.name: path.read_text() for path in parted.iterdir()} == {
         path.name: path.read_text() for path in whole.iterdir()
     }

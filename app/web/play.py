@@ -1,6 +1,5 @@
 """Answers the play screen: applies one action to a saved game, and says what to show."""
 
-import random
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -8,6 +7,7 @@ from typing import Any, Literal
 from barpoint.analysis.review import Verdict, judge_action
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.game import Act, Action, Match
 from barpoint.engine.rules.position import Decision, Resignation
 from barpoint.protocol.ids.gnubg_ids import position_id
@@ -41,7 +41,7 @@ class PlayRequest(Request):
 @dataclass(frozen=True)
 class Table:
     engine: Engine
-    dice: random.Random
+    dice: DiceCup
     analyst: Analyst
 
     def answer(self, request: PlayRequest) -> dict[str, Any]:
@@ -75,8 +75,8 @@ class Table:
         if len(saved.stored.events) > _EVENTS_WORTH_REPLAYING and saved.game.over and not saved.match.length:
             self._keep(saved, saved.finished)
             saved = SavedGame(Stored(0, saved.stored.opponent, saved.game.final_score()))
-        first, second = self.dice.sample(range(1, 7), 2)
-        saved.record(f"open {int(second > first)} {first}{second}")
+        seat, (first, second) = self.dice.opening()
+        saved.record(f"open {seat} {first}{second}")
         return saved
 
     def _keep(self, saved: SavedGame, played: Match) -> None:
@@ -120,7 +120,7 @@ class Table:
 
     def _carry_out(self, saved: SavedGame, decision: Action) -> None:
         if decision.act == Act.ROLL:
-            saved.record(f"roll {self.dice.randint(1, 6)}{self.dice.randint(1, 6)}")
+            saved.record("roll {}{}".format(*self.dice.roll()))
         else:
             saved.record(f"play {position_id(decision.board)}" if decision.board else decision.act.value)
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import random
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -22,6 +21,7 @@ from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.effort import effort_named
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.cup import DiceCup
 from barpoint.protocol.files import LARGEST_FILE
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 
@@ -43,7 +43,7 @@ class _Names(Request):
     other: str = ""
 
 
-def add_routes(app: Flask, engine: Engine, analyst: Analyst, dice: random.Random) -> None:
+def add_routes(app: Flask, engine: Engine, analyst: Analyst, dice: DiceCup) -> None:
     library, table = analyst.library, Table(engine, dice, analyst)
 
     def answer(path: str, kind: type[_Body], handler: Callable[[_Body], object]) -> None:

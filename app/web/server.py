@@ -2,7 +2,6 @@
 
 import logging
 import mimetypes
-import random
 import socket
 from typing import Any
 
@@ -14,6 +13,7 @@ from barpoint.analysis.library.database import Library
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
+from barpoint.engine.rules.cup import DiceCup
 
 from .analyst import Analyst
 from .routes import add_routes
@@ -29,7 +29,7 @@ _HEADERS = {
 }
 
 
-def create_app(engine: Engine, library: Library, effort: Effort, dice: random.Random | None = None) -> Flask:
+def create_app(engine: Engine, library: Library, effort: Effort, dice: DiceCup | None = None) -> Flask:
     """`effort` is that of the library's analysis, the tutor and the drills."""
     # Windows takes these from its registry, where other programs change them, and browsers then refuse the files.
     mimetypes.add_type("text/javascript", ".js")
@@ -57,7 +57,7 @@ def create_app(engine: Engine, library: Library, effort: Effort, dice: random.Ra
     def bad_input(error: BarpointError) -> tuple[dict[str, Any], int]:
         return {"error": str(error)}, 400
 
-    add_routes(app, engine, Analyst(library, engine.weights, effort), dice or random.SystemRandom())
+    add_routes(app, engine, Analyst(library, engine.weights, effort), dice or DiceCup())
     return app
 
 

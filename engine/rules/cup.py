@@ -7,7 +7,7 @@ from .dice import Dice
 
 class DiceCup:
     def __init__(self, seed: int | str | None = None) -> None:
-        self._random = random.Random(seed)
+        self._random = random.SystemRandom() if seed is None else random.Random(seed)
 
     def opening(self) -> tuple[int, Dice]:
         """Each seat throws one die. Gives the seat that begins, and its roll."""

@@ -1,4 +1,3 @@
-import random
 import shutil
 import threading
 
@@ -9,13 +8,14 @@ from werkzeug.serving import make_server
 from barpoint.analysis.library.database import Library
 from barpoint.app.web.server import create_app
 from barpoint.engine.effort import at_plies
+from barpoint.engine.rules.cup import DiceCup
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture
 def app(engine, library_path):
-    return create_app(engine, Library(library_path), at_plies(0), random.Random(3))
+    return create_app(engine, Library(library_path), at_plies(0), DiceCup(3))
 
 
 @pytest.fixture

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from barpoint.engine.batches import batches, positions_in
+from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
 from barpoint.engine.effort import DEEP, Effort, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.hints import CubeAction, Hint, RankedPlay, ResignationAnswer
+from barpoint.engine.hints import Hint, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.game import Act, Action, Match
 from barpoint.engine.rules.position import Decision, Position, stack_boards
 from barpoint.engine.workers.ordered import results_in_order

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.hints import CubeAction, Probabilities, from_probabilities, to_probabilities
+from barpoint.engine.hints import Probabilities, from_probabilities, to_probabilities
 from barpoint.engine.rules.position import Decision
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.search.blend import opinion_from_trials

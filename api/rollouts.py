@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from barpoint.analysis.rollout import Rollout
-from barpoint.engine.hints import CubeAction, Probabilities
+from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.hints import Probabilities
 from barpoint.engine.rules.position import Position
 from barpoint.engine.search.trials import TrialSettings
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from barpoint.engine.cube.action import SAME, CubeAction
 from barpoint.engine.cube.stakes import Stake
 from barpoint.engine.rules.board import WIDTH, Boards
 from barpoint.engine.rules.game import Act, Action
@@ -17,9 +18,6 @@ from barpoint.engine.rules.turn import turned
 from .arrays import Floats, Ints
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
-
-# Closer than this, two cube actions are worth the same.
-_SAME = 1e-5
 
 
 class Probabilities(NamedTuple):
@@ -104,44 +102,6 @@ class PlayLists(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class CubeAction:
-    no_double: float
-    double_take: float
-    double_pass: float = 1.0
-    beavers: bool = False  # whether the rules allow them
-
-    @property
-    def take(self) -> bool:
-        return self.double_take <= self.double_pass + _SAME
-
-    @property
-    def beaver(self) -> bool:
-        return self.beavers and self.double_take < 0
-
-    @property
-    def doubled(self) -> float:
-        """The equity of doubling, against the best answer."""
-        return 2 * self.double_take if self.beaver else min(self.double_take, self.double_pass)
-
-    @property
-    def optional(self) -> bool:
-        """A double that is passed is never optional, even where waiting would cash the game a turn later."""
-        return self.take and abs(self.doubled - self.no_double) <= _SAME
-
-    @property
-    def double(self) -> bool:
-        return self.doubled >= self.no_double - _SAME
-
-    @property
-    def too_good(self) -> bool:
-        return self.no_double > self.double_pass + _SAME
-
-    @property
-    def equity(self) -> float:
-        return max(self.no_double, self.doubled)
-
-
-@dataclass(frozen=True, slots=True)
 class ResignationAnswer:
     """Unlike all other equities, these are for the player who is offered the resignation."""
 
@@ -150,7 +110,7 @@ class ResignationAnswer:
 
     @property
     def accept(self) -> bool:
-        return self.accepted >= self.rejected - _SAME
+        return self.accepted >= self.rejected - SAME
 
 
 @dataclass(frozen=True, slots=True)

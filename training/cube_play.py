@@ -8,11 +8,11 @@ from torch import Tensor
 
 from barpoint.engine.arrays import Flags, Ints
 from barpoint.engine.cube import janowski
+from barpoint.engine.cube.action import doubles_and_passes
 from barpoint.engine.cube.learned import prospect_inputs, room_for_correction
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.cube.stakes import Owner, Stake
 from barpoint.engine.cube.table import StakeTable
-from barpoint.engine.cube.values import doubled_values
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation import bearoff
@@ -97,9 +97,8 @@ def lambda_returns(turns: list[_Turn], table: StakeTable, td_lambda: float) -> W
     for turn, after in zip(turns[-2::-1], turns[:0:-1], strict=True):
         chances, values = (later - estimate for later, estimate in zip(returns[-1], after.estimate, strict=True))
         no_double, double_take = after.estimate.values, after.estimate.values[:, _TAKEN]
-        may_double = table.can_double[after.rows] & _BELOW_THE_TOP
-        doubles = may_double & (doubled_values(double_take, table, after.rows) > no_double)
-        values = np.where(doubles, values[:, _TAKEN] * (double_take < table.cash[after.rows]), values)
+        doubles, passed = doubles_and_passes(no_double, double_take, table, after.rows)
+        values = np.where(doubles & _BELOW_THE_TOP, values[:, _TAKEN] * ~passed, values)
         trace = td_lambda * turn.goes_on[:, None]
         expected = turn.expected
         returns.append(

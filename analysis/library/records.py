@@ -10,7 +10,8 @@ from dataclasses import astuple, replace
 from msgspec import Struct, json
 
 from barpoint.analysis.review import Verdict
-from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay, ResignationAnswer
+from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.game import Act, Action, Details, Game, Match
 from barpoint.engine.rules.position import Decision, Position, Resignation
 from barpoint.engine.rules.turn import legal_results_of_each

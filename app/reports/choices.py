@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from barpoint.analysis.review import TRIVIAL
-from barpoint.engine.hints import CubeAction, Hint, RankedPlay
+from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.hints import Hint, RankedPlay
 from barpoint.engine.rules.game import Act, Action
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.notation import write_play

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import match_winning_chance, stake_of
 from barpoint.engine.evaluation.bearoff import in_bearoff
-from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay, ResignationAnswer
+from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.board import has_contact, mask
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.protocol.evalcontext import EvalContext, cubeless_equity

@@ -98,14 +98,3 @@ def _from_two_sided_table(
     return np.where(
         levels.is_money[level], money[: Owner.NOBODY], dead + efficiency * (prospects.live[:, pairs] - dead)
     )
-
-
-def doubled_values(double_take: Floats, table: StakeTable, rows: Ints) -> Floats:
-    """What doubling is worth against the best answer: take, pass or beaver."""
-    beavered = table.beavers.take(rows) & (double_take < 0)
-    return np.minimum(double_take * (1 + beavered), table.cash.take(rows))
-
-
-def best_values(no_double: Floats, double_take: Floats, table: StakeTable, rows: Ints, open_to: Flags) -> Floats:
-    doubles = table.can_double.take(rows) & open_to[:, None]
-    return np.where(doubles, np.maximum(no_double, doubled_values(double_take, table, rows)), no_double)

@@ -29,7 +29,40 @@ SUMMARY_SIZES = {"raw": 4, "tactical": 64}
 POINT_INPUTS = 24 * 4  # for each side
 ANCHOR_BITS = FAR_HOME_BITS | 1 << 18
 
-_SIDE_INPUTS = 30
+# Each side's tactical inputs, in order, with the divisor that brings each near the range 0 to 1.
+SIDE_SCALES = {
+    "on_bar": 2,
+    "off": CHECKERS,
+    "pips": 150,
+    "pips_to_pass": 100,
+    "rear_point": 24,
+    "rear_is_odd": 1,
+    "rearmost_made": 24,
+    "best_anchor": 5,
+    "anchors": 2,
+    "made_points": 6,
+    "exposed_blots": 3,
+    "home_blots": 2,
+    "home_strength": 25,
+    "entry_trouble": 25,
+    "longest_prime": 5,
+    "open_dice": 6,
+    "escaping_rolls": 30,
+    "hardest_escape": 24,
+    "front_escaping_rolls": 30,
+    "playable_dice": 6,
+    "spare_dice": 6,
+    "hits": 20,
+    "any_hits": 6,
+    "hits_by_home": 60,
+    "outfield_hits": 20,
+    "double_hits": 8,
+    "pointing_hits": 8,
+    "pips_lost": 300,
+    "new_points": 20,
+    "new_anchors": 12,
+}
+_SIDE_INPUTS = len(SIDE_SCALES)
 _POINTS = np.arange(BAR + 1, dtype=np.int8)[:, None]
 _COUNTS = np.arange(256, dtype=np.uint8).view(np.int8).astype(np.float32)
 # A point's four inputs for the mover, by the byte that holds its checkers.
@@ -67,8 +100,9 @@ def _tactical_features(boards: Boards) -> Floats:
     side_pips = _dot(checkers, _POINTS)
     features = np.empty((2 * _SIDE_INPUTS + 4, count), np.float32)
     by_side = features[: 2 * _SIDE_INPUTS].reshape(_SIDE_INPUTS, 2 * count)
-    for row, (values, scale) in zip(by_side, _side_features(both, checkers, own, opposing, side_pips), strict=True):
-        np.multiply(values, np.float32(1 / scale), out=row, dtype=np.float32)
+    found = _side_features(both, checkers, own, opposing, side_pips)
+    for row, (name, scale) in zip(by_side, SIDE_SCALES.items(), strict=True):
+        np.multiply(found[name], np.float32(1 / scale), out=row, dtype=np.float32)
 
     mine, theirs = side_pips.astype(np.float32).reshape(2, count)
     lead = (theirs - mine - 4) / np.sqrt(mine + theirs + 1)
@@ -78,10 +112,8 @@ def _tactical_features(boards: Boards) -> Floats:
     return features
 
 
-def _side_features(
-    boards: Boards, checkers: Ints, own: Ints, opposing: Ints, own_pips: Ints
-) -> list[tuple[Ints, float]]:
-    """What the mover could do if on roll, each with the divisor that brings it near the range 0 to 1."""
+def _side_features(boards: Boards, checkers: Ints, own: Ints, opposing: Ints, own_pips: Ints) -> dict[str, Ints]:
+    """What the mover could do if on roll."""
     made, blocked = mask(boards > 1) & POINT_BITS, mask(boards < -1) & POINT_BITS
     blots = own & ~made & POINT_BITS
     on_bar = boards[:, BAR].copy()
@@ -94,38 +126,30 @@ def _side_features(
     anchors = made & ANCHOR_BITS
     open_dice, escaping_rolls = escapes(blocked, rear)
     threats = shots(own, made, mask(boards > 2), blocked, opposing & ~blocked & POINT_BITS, on_bar)
-    return [
-        (on_bar, 2),
-        (boards[:, OFF], CHECKERS),
-        (own_pips, 150),
-        (to_pass, 100),
-        (rear, 24),
-        (rear_stack & 1, 1),
-        (highest_bit(made), 24),
-        (np.where(anchors != 0, BAR - lowest_bit(anchors), 0), 5),
-        (np.bitwise_count(anchors), 2),
-        (np.bitwise_count(made), 6),
-        (np.bitwise_count(blots >> opposing_rear), 3),
-        (np.bitwise_count(blots & HOME_BITS), 2),
-        (home_points * home_points, 25),
-        (closed_entries * closed_entries * np.minimum(on_bar, 1), 25),
-        (_longest_run(made), 5),
-        (open_dice, 6),
-        (escaping_rolls, 30),
-        (hardest_escape(blocked), 24),
-        (escapes(blocked, lowest_bit(own & FAR_HOME_BITS))[1], 30),
-        (threats.playable_dice, 6),
-        (threats.spare_dice, 6),
-        (threats.hits, 20),
-        (np.minimum(threats.hits, 6), 6),
-        (threats.hits * home_points, 60),
-        (threats.outfield_hits, 20),
-        (threats.double_hits, 8),
-        (threats.pointing_hits, 8),
-        (threats.pips_lost, 300),
-        (threats.new_points, 20),
-        (threats.new_anchors, 12),
-    ]
+    return {
+        "on_bar": on_bar,
+        "off": boards[:, OFF],
+        "pips": own_pips,
+        "pips_to_pass": to_pass,
+        "rear_point": rear,
+        "rear_is_odd": rear_stack & 1,
+        "rearmost_made": highest_bit(made),
+        "best_anchor": np.where(anchors != 0, BAR - lowest_bit(anchors), 0),
+        "anchors": np.bitwise_count(anchors),
+        "made_points": np.bitwise_count(made),
+        "exposed_blots": np.bitwise_count(blots >> opposing_rear),
+        "home_blots": np.bitwise_count(blots & HOME_BITS),
+        "home_strength": home_points * home_points,
+        "entry_trouble": closed_entries * closed_entries * np.minimum(on_bar, 1),
+        "longest_prime": _longest_run(made),
+        "open_dice": open_dice,
+        "escaping_rolls": escaping_rolls,
+        "hardest_escape": hardest_escape(blocked),
+        "front_escaping_rolls": escapes(blocked, lowest_bit(own & FAR_HOME_BITS))[1],
+        "any_hits": np.minimum(threats.hits, 6),
+        "hits_by_home": threats.hits * home_points,
+        **threats._asdict(),
+    }
 
 
 def _dot(checkers: Ints, distances: Ints) -> Ints:

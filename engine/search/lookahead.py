@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints, group_argmax, merge_equal_rows
+from barpoint.engine.cube.action import best_values
 from barpoint.engine.cube.table import StakeTable
-from barpoint.engine.cube.values import CubeModel, best_values
+from barpoint.engine.cube.values import CubeModel
 from barpoint.engine.effort import Pruning
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.evaluator import Evaluator

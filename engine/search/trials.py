@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints, merge_equal_rows
-from barpoint.engine.cube.values import doubled_values
+from barpoint.engine.cube.action import doubles_and_passes
 from barpoint.engine.effort import QUICK, Effort, at_plies
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
@@ -117,11 +117,8 @@ class _Games:
             close = may_double & is_close(table.equity(values, rows[:, None]))
             afterstates = flip(self._now.boards[close])
             values[close] = self._lookahead.before_roll(afterstates, stakes[close], self._settings.plies).values
-        no_double, double_take = values[:, 0], values[:, -1]
-        gains = doubled_values(double_take, table, rows) > no_double - 1e-9
-        # A double that risks nothing is right whenever it would be taken, whatever the estimates say.
-        doubles = may_double & (gains | (table.doubles_freely[rows] & (double_take <= table.cash[rows])))
-        return doubles, doubles & (double_take > table.cash[rows])
+        doubles, passed = doubles_and_passes(values[:, 0], values[:, -1], table, rows)
+        return doubles & may_double, passed & may_double
 
     def _searched(self, boards: Boards, rolls: Ints, rows: Ints) -> Boards:
         if not len(boards):

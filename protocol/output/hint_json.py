@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from barpoint.engine.arrays import Flags, Floats, Ints
-from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities
+from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.hints import Hint, PlayLists, Probabilities
 from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.ids.gnubg_ids import match_id, position_ids
 from barpoint.protocol.notation import write_play, write_plays

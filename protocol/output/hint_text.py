@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.effort import EFFORTS
-from barpoint.engine.hints import CubeAction, Hint, PlayLists, Probabilities, ResignationAnswer
+from barpoint.engine.hints import Hint, PlayLists, Probabilities, ResignationAnswer
 from barpoint.engine.rules.position import Decision, Position, stack_boards
 from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, match_id, position_ids

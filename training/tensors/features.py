@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from barpoint.engine.evaluation import shots as tables
-from barpoint.engine.evaluation.features import ANCHOR_BITS
+from barpoint.engine.evaluation.features import ANCHOR_BITS, SIDE_SCALES
 from barpoint.engine.rules.board import (
     BAR,
     BAR_BIT,
@@ -59,7 +59,8 @@ def _tactical_features(boards: Tensor, escape_tables: list[Tensor]) -> Tensor:
     both = torch.stack([boards, flip(boards)])
     own, opposing = mask(both > 0), mask(both < 0)
     side_pips = (both[..., :OFF].clamp(min=0) * columns(boards.device)).sum(dim=-1, dtype=torch.int32)
-    by_side = [values * (1 / scale) for values, scale in _side_features(both, own, opposing, side_pips, escape_tables)]
+    found = _side_features(both, own, opposing, side_pips, escape_tables)
+    by_side = [found[name] * (1 / scale) for name, scale in SIDE_SCALES.items()]
 
     lead = (side_pips[1] - side_pips[0] - 4) / (side_pips[0] + side_pips[1] + 1).sqrt()
     contact = has_contact(own[0], opposing[0])
@@ -69,7 +70,7 @@ def _tactical_features(boards: Tensor, escape_tables: list[Tensor]) -> Tensor:
 
 def _side_features(
     boards: Tensor, own: Tensor, opposing: Tensor, own_pips: Tensor, escape_tables: list[Tensor]
-) -> list[tuple[Tensor, float]]:
+) -> dict[str, Tensor]:
     open_dice, escaping_rolls, hardest_escape = escape_tables
     made, blocked = mask(boards > 1) & POINT_BITS, mask(boards < -1) & POINT_BITS
     blots = own & ~made & POINT_BITS
@@ -80,38 +81,30 @@ def _side_features(
     home_points, closed_entries = count_bits(made & HOME_BITS), count_bits(blocked & FAR_HOME_BITS)
     anchors = made & ANCHOR_BITS
     threats = shots(own, made, mask(boards > 2), blocked, opposing & ~blocked & POINT_BITS, on_bar)
-    return [
-        (on_bar, 2),
-        (boards[..., OFF], CHECKERS),
-        (own_pips, 150),
-        (to_pass, 100),
-        (rear, 24),
-        (mask(boards & 1) >> rear & 1, 1),
-        (highest_bit(made), 24),
-        ((BAR - lowest_bit(anchors)) * (anchors != 0), 5),
-        (count_bits(anchors), 2),
-        (count_bits(made), 6),
-        (count_bits(blots >> opposing_rear), 3),
-        (count_bits(blots & HOME_BITS), 2),
-        (home_points * home_points, 25),
-        (closed_entries * closed_entries * (on_bar > 0), 25),
-        (_longest_run(made), 5),
-        (open_dice[window(blocked, rear)], 6),
-        (escaping_rolls[window(blocked, rear)], 30),
-        (hardest_escape[blocked >> 11], 24),
-        (escaping_rolls[window(blocked, lowest_bit(own & FAR_HOME_BITS))], 30),
-        (threats.playable_dice, 6),
-        (threats.spare_dice, 6),
-        (threats.hits, 20),
-        (threats.hits.clamp(max=6), 6),
-        (threats.hits * home_points, 60),
-        (threats.outfield_hits, 20),
-        (threats.double_hits, 8),
-        (threats.pointing_hits, 8),
-        (threats.pips_lost, 300),
-        (threats.new_points, 20),
-        (threats.new_anchors, 12),
-    ]
+    return {
+        "on_bar": on_bar,
+        "off": boards[..., OFF],
+        "pips": own_pips,
+        "pips_to_pass": to_pass,
+        "rear_point": rear,
+        "rear_is_odd": mask(boards & 1) >> rear & 1,
+        "rearmost_made": highest_bit(made),
+        "best_anchor": (BAR - lowest_bit(anchors)) * (anchors != 0),
+        "anchors": count_bits(anchors),
+        "made_points": count_bits(made),
+        "exposed_blots": count_bits(blots >> opposing_rear),
+        "home_blots": count_bits(blots & HOME_BITS),
+        "home_strength": home_points * home_points,
+        "entry_trouble": closed_entries * closed_entries * (on_bar > 0),
+        "longest_prime": _longest_run(made),
+        "open_dice": open_dice[window(blocked, rear)],
+        "escaping_rolls": escaping_rolls[window(blocked, rear)],
+        "hardest_escape": hardest_escape[blocked >> 11],
+        "front_escaping_rolls": escaping_rolls[window(blocked, lowest_bit(own & FAR_HOME_BITS))],
+        "any_hits": threats.hits.clamp(max=6),
+        "hits_by_home": threats.hits * home_points,
+        **threats._asdict(),
+    }
 
 
 def _longest_run(points: Tensor) -> Tensor:

@@ -85,7 +85,7 @@ _BY_PLIES = (
     Effort("2-ply", (_EARLY, _LAST), 0.01),
     Effort("3-ply", (_EARLY, _EARLY, _LAST), 0.2),
 )
-QUICK = Effort("quick", (Filter(4, 0.05), Filter(2, 0.015)), 0.003, Pruning(0.4, 0.15), settles_early=True, skims=True)
+QUICK = Effort("quick", (Filter(4, 0.05), Filter(2, 0.02)), 0.003, Pruning(0.4, 0.15), settles_early=True, skims=True)
 DEEP = Effort(
     "deep",
     (Filter(8, 0.16), Filter(5, 0.06, least=2)),

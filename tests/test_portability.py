@@ -7,10 +7,11 @@ import sys
 import pytest
 from support import FIXTURES, START, run_json
 
-# A module that is None in sys.modules cannot be imported. pexpect makes `spawn` only if the platform is not Windows.
+# A module that is None in sys.modules cannot be imported. pexpect makes `spawn` only if the platform is not Windows,
+# and psutil loads the code for the real platform.
 BARE_BARPOINT = """
 import os, signal, subprocess, sys
-import pexpect
+import pexpect, psutil
 del pexpect.spawn, os.sched_getaffinity, os.fork, signal.pthread_sigmask, signal.SIGHUP, signal.SIGPIPE
 sys.modules.update(dict.fromkeys(["resource", "fcntl", "termios", "pty", "tty", "pwd", "grp", "torch"]))
 from barpoint.app.cli.main import main

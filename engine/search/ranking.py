@@ -29,6 +29,8 @@ from .lookahead import Lookahead
 # Shorter lists are the start of this one.
 _USUAL_TOP = 5
 _LEAST_ODDS = 0.02
+# Odd and even plies err in opposite ways, so a blend picks the plays for the next ply better than the latest alone.
+_LATEST_SHARE = 0.65
 
 # A checker outside the home board costs a unit for each quadrant to cross, and a little for each pip.
 _DISTANCE_HOME = np.array([(point - 1) // 6 + (point - 6) / 10 if 6 < point <= BAR else 0 for point in range(32)])
@@ -60,13 +62,13 @@ def rank_plays(
         chances[part], values = searcher.after_play(afterstates, own_rows[:, None], depth)
         equities[part] = table.equity(values[:, 0], own_rows)
 
-    def best_first(part: Ints) -> Ints:
+    def best_first(part: Ints, by: Floats) -> Ints:
         """By turn. Deeper plays come first, since values from different depths do not compare well.
 
         In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast.
         """
         cubeless = table.equity(table.cubeless_value(chances[part], rows[part]), rows[part])
-        ties = work_left[part], -cubeless.round(4), -equities[part].round(4)
+        ties = work_left[part], -cubeless.round(4), -by[part].round(4)
         return part[np.lexsort((*ties, -depths[part], plays.turn[part]))]
 
     def places(ordered: Ints) -> Ints:
@@ -77,11 +79,11 @@ def rank_plays(
     lookahead.in_chunks(evaluate, contenders, chunk=1 << 14, least_each=1000)
 
     # 2. Each further ply looks at the survivors of the one before.
-    depths = np.zeros(len(plays), np.int8)
+    depths, promise = np.zeros(len(plays), np.int8), equities.copy()
     for depth, (most, margin, least) in enumerate(effort.filters, 1):
-        contenders = best_first(contenders)
+        contenders = best_first(contenders, promise)
         turn, place = plays.turn[contenders], places(contenders)
-        behind = equities[contenders[np.arange(len(place)) - place]] - equities[contenders]
+        behind = promise[contenders[np.arange(len(place)) - place]] - promise[contenders]
         keep: Flags = ((behind <= margin) & (place < most)) | (place < least) | required[contenders]
         if effort.settles_early:
             keep &= np.bincount(turn[keep], minlength=turns)[turn] > 1
@@ -89,9 +91,10 @@ def rank_plays(
         if len(contenders):
             evaluate(lookahead, contenders, depth)
             depths[contenders] = depth
+            promise[contenders] += _LATEST_SHARE * (equities[contenders] - promise[contenders])
 
     # 3. The named plays are listed, however far down they come.
-    order = best_first(np.arange(len(plays)))
+    order = best_first(np.arange(len(plays)), equities)
     best = order[(places(order) < (top or len(plays))) | required[order]]
     return PlayLists(
         plays.paths[best],

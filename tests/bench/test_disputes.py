@@ -1,11 +1,11 @@
 import json
 
+import numpy as np
 import pytest
-import torch
 from support import START, run, run_json
 
 from barpoint.bench.measures.disputes import Dispute, Referee
-from barpoint.engine.evaluation.weights import save_weights
+from barpoint.engine.evaluation.weights import Weights, save_weights
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.notation import find_play
 from barpoint.training.growth import fit_to_recipe
@@ -26,8 +26,8 @@ def test_the_referee_credits_the_better_play_to_whoever_made_it(match_id):
 def test_an_untrained_network_loses_its_disputes(tmp_path):
     rows = [{"id": f"{START}:cAkAAAAAAAAE {dice}", "plays": {START: 0}} for dice in (31, 42, 61, 66, 33)]
     (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    torch.manual_seed(1)
-    save_weights(fit_to_recipe(None, load_recipe("baseline")), weights := tmp_path / "untrained.safetensors")
+    untrained = Weights(fit_to_recipe({}, load_recipe("baseline"), np.random.default_rng(1)))
+    save_weights(untrained, weights := tmp_path / "untrained.safetensors")
     arguments = ["bench", "disputes", path, "--plies", 0, "--trials", 8, "--truncate", 2]
     [result] = run_json(*arguments, "--weights", weights)
     assert result["lost"] == result["disputes"] >= 4 and result["gain_interval"][1] < 0

@@ -190,4 +190,4 @@ def test_bench_decisions_scores_choices_against_the_labels(tmp_path):
 
 def test_bench_speed_times_both_programs():
     [result] = run_json("bench", "speed", "--positions", 20)
-    assert sum(timing["ratio"] is not None for timing in result["timings"]) == 4
+    assert sum(timing["ratio"] is not None for timing in result["timings"]) == 6

@@ -167,7 +167,12 @@ def test_exact_targets_are_the_one_ply_evaluation(engine, positions, monkeypatch
 
 
 def test_a_rival_is_another_play_and_its_target_differs_as_at_one_ply(engine):
-    tables, recipe = 30, replace(load_recipe("polish"), td_lambda=1, turns_per_task=5, least_share=0, hunting_share=0)
+    tables, recipe = (
+        30,
+        replace(
+            load_recipe("polish"), td_lambda=1, turns_per_task=5, least_share=0, hunting_share=0, full_width_share=1
+        ),
+    )
     experience = self_play(engine.weights, recipe, torch.tensor(START).repeat(tables, 1), [1], "cpu")
     openings = experience.examples["value"].inputs[tables : 2 * tables].numpy()
     assert (openings[:, 0] != openings[:, 1]).any(axis=1).all()
@@ -185,7 +190,10 @@ def test_a_rival_is_another_play_and_its_target_differs_as_at_one_ply(engine):
 
 def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):
     recipe = replace(load_recipe("baseline"), td_lambda=1, epsilon=0, turns_per_task=200)
-    experience = self_play(engine.weights, recipe, torch.tensor(START[None]), [1], "cpu")
+    # With a network for races, a game would end where its race begins.
+    experience = self_play(
+        Weights({"value": engine.weights.networks["value"]}), recipe, torch.tensor(START[None]), [1], "cpu"
+    )
     first, second = cubeless_equity(experience.examples["value"].targets[:2, 0].numpy())
     assert experience.examples["value"].targets[0].max() == pytest.approx(1, abs=1e-4) and first == pytest.approx(
         -second, abs=1e-4

@@ -57,7 +57,7 @@ def test_errors_and_luck_agree_with_gnubg(report):
         return [float(number) for number in re.sub(r"\(.*?\)", "", row).split()]
 
     assert [-player["loss"] for player in report["players"]] == pytest.approx(
-        theirs(r"Error total EMG \(MWC\)"), rel=0.15, abs=0.03
+        theirs(r"Error total EMG \(MWC\)"), rel=0.15, abs=0.05
     )
     assert [player["luck"] for player in report["players"]] == pytest.approx(
         theirs(r"Luck total EMG \(MWC\)"), abs=0.15

@@ -13,7 +13,8 @@ from xgid2anki.parse_gnubg_eval import parse_gnubg_eval
 
 from barpoint.bench.players.gnubg import find_gnubg
 
-OPINION = 0.1
+# The learned cube and gnubg's formula differ by about 0.1 on a redouble in a match.
+OPINION = 0.15
 OPENING = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10"
 TOP_PLAYERS_ROLL = "XGID=-b----E-C---eE---c-e----B-:1:-1:-1:61:4:2:0:7:10"
 # In these bear-offs both engines are exact.

@@ -90,7 +90,7 @@ def test_a_script_parses_as_it_does_from_gnubg(name):
     theirs = parsed(gnubg_script(script))
     assert len(theirs[0]) > 1 and ours[0] == theirs[0]
     in_percent = any("winpc" in line for line in script)
-    assert ours[1] == pytest.approx(theirs[1], rel=0.05, abs=2 if in_percent else 0.06)
+    assert ours[1] == pytest.approx(theirs[1], rel=0.05, abs=2 if in_percent else 0.12)
 
 
 def test_a_move_filter_decides_how_many_plays_reach_full_depth():

@@ -26,7 +26,7 @@ from .layout import Side, board_of
 from .random_boards import is_playable, random_boards
 
 _GAMES_FOR_RACES = 24
-_CLOSE_PIPS = 20
+_CLOSE_PIPS = 80
 
 
 def _back_game(rng: np.random.Generator) -> tuple[Side, Side]:

@@ -28,7 +28,7 @@ from .lookahead import Lookahead
 
 # Shorter lists are the start of this one.
 _USUAL_TOP = 5
-_LEAST_ODDS = 0.02
+_LEAST_ODDS = 0.001
 # Odd and even plies err in opposite ways, so a blend picks the plays for the next ply better than the latest alone.
 _LATEST_SHARE = 0.65
 
@@ -114,7 +114,7 @@ def _is_named(plays: Plays, named: Sequence[Collection[bytes]]) -> Flags:
 
 
 def _is_likely(evaluator: Evaluator, boards: Boards, plays: Plays, most: int) -> Flags:
-    """The policy's `most` favourites for each roll, and any others that it finds nearly as good as its first."""
+    """The policy's `most` favourites for each roll, and any others that it gives even a slight chance."""
     # The plays of a race are cheap to evaluate, and may all tie.
     crowded = (np.bincount(plays.turn, minlength=len(boards)) > most) & ~is_race(boards)
     likely = ~crowded.take(plays.turn)

@@ -15,7 +15,7 @@ CONSIDERED = 10
 
 # The blur in equities at which `barpoint bench skills` finds each PR.
 _RATINGS = (2, 8, 30)
-_BLURS = (0.011, 0.051, 0.195)
+_BLURS = (0.015, 0.051, 0.187)
 # The policy network judges a play at a glance, with no thought for what follows.
 _INTUITION = 0.12
 _CUBE_BLUR = 2.5

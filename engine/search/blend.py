@@ -8,7 +8,7 @@ import numpy as np
 from barpoint.engine.arrays import Floats, Ints
 
 # The share of the best judge's error that all judges have in common, since they ask the same network.
-_COMMON_ERROR = 0.6
+_COMMON_ERROR = 0.8
 
 
 class Opinion(NamedTuple):

@@ -7,7 +7,7 @@ from functools import partial
 from barpoint.engine.batches import batches, positions_in
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
-from barpoint.engine.effort import DEEP, Effort, at_plies
+from barpoint.engine.effort import DEEP, Effort, Judge, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay, ResignationAnswer
@@ -17,9 +17,14 @@ from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
 PLAYS_KEPT = 5
-_FIRST_LOOK, _SECOND_LOOK = at_plies(2), replace(DEEP, thorough=True)
-# Of a bad mistake only the size is in doubt. The rollouts alone settle that, in half the time.
-_SECOND_LOOK_IF_BAD = replace(_SECOND_LOOK, judges=tuple(each for each in DEEP.judges if each.trials))
+_FIRST_LOOK = at_plies(2)
+# A mark turns on hundredths, so the judges are spared the plays that might gain a thousandth.
+_WORTH_ASKING = 2e-3
+_SECOND_LOOK = replace(
+    DEEP, thorough=True, judges=tuple(each._replace(worth_asking=_WORTH_ASKING) for each in DEEP.judges)
+)
+# A larger loss seldom vanishes, and a weak player has many, so one brief rollout checks it.
+_SECOND_LOOK_IF_BAD = replace(_SECOND_LOOK, judges=(Judge(0, 0.8, _WORTH_ASKING, trials=36, truncate=4),))
 # For reviews only: the first look at everything, and the second before any mistake is marked.
 TWO_LOOKS = replace(_FIRST_LOOK, name="2-ply+deep", cost=2 * _FIRST_LOOK.cost)
 

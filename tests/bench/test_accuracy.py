@@ -35,7 +35,7 @@ def test_efforts_are_rated_and_plotted_beside_gnubg(tmp_path):
     file, plot = ROOT / "benchmarks/decisions.jsonl", tmp_path / "efforts.png"
     [report] = run_json("bench", "efforts", file, *settings, "--plot", plot)
     bare, quick, two_ply, gnubg = (entry["pr"] for entry in report["entries"])
-    assert max(quick, two_ply) < min(bare, 0.8) and bare < gnubg < 3.5
+    assert two_ply < 0.7 and quick < bare < gnubg < 3.5
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from barpoint.engine.batches import batches, positions_in
+from barpoint.engine.batches import position_batches, positions_in
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
 from barpoint.engine.effort import DEEP, Effort, Judge, at_plies
@@ -12,7 +12,7 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.game import Act, Action, Match
-from barpoint.engine.rules.position import Decision, Position, stack_boards
+from barpoint.engine.rules.position import Decision, Position
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
@@ -111,9 +111,7 @@ def worth_listing(verdicts: list[Verdict]) -> list[Verdict]:
 
 
 def task_slices(positions: Sequence[Position], effort: Effort) -> Iterator[slice]:
-    doubles = [len(set(position.dice or ())) == 1 for position in positions]
-    size = positions_in(_TASK_SECONDS, effort, _LARGEST_TASK)
-    return batches(stack_boards(position.board for position in positions), doubles, size)
+    return position_batches(positions, positions_in(_TASK_SECONDS, effort, _LARGEST_TASK))
 
 
 def questions_of(match: Match) -> Iterator[Question]:

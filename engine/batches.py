@@ -6,6 +6,7 @@ from math import ceil, comb
 import numpy as np
 
 from barpoint.engine.rules.board import BAR, CHECKERS, Boards
+from barpoint.engine.rules.position import Position, stack_boards
 
 from .effort import Effort
 
@@ -28,3 +29,8 @@ def batches(boards: Boards, doubles: Sequence[bool], most_rows: int) -> Iterator
         fitting = int(plays_before.searchsorted(plays_before[start] + _MOST_PLAYS, "right")) - 1
         yield slice(start, end := min(fitting, start + most_rows))
         start = end
+
+
+def position_batches(positions: Sequence[Position], most_rows: int) -> Iterator[slice]:
+    doubles = [len(set(position.dice or ())) == 1 for position in positions]
+    return batches(stack_boards(position.board for position in positions), doubles, most_rows)

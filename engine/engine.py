@@ -1,6 +1,5 @@
 """The one engine behind every command and dialect: positions in, hints out."""
 
-import math
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +27,7 @@ from barpoint.engine.search.ranking import rank_plays
 from barpoint.engine.search.skill import CONSIDERED, with_human_errors
 
 from .arrays import Floats, Ints
-from .batches import batches
+from .batches import position_batches, positions_in
 from .effort import Effort, at_plies, effort_named
 from .hints import Hint, PlayLists
 from .resignation import with_resignation
@@ -117,10 +116,8 @@ class Engine:
     ) -> Iterator[Progress]:
         """What `hints` does, a step at a time. A caller that stops early keeps what is known so far."""
         named = named or [()] * len(positions)
-        boards = stack_boards(position.board for position in positions)
-        doubles = [len(set(position.dice or ())) == 1 for position in positions]
         finished: list[Hint] = []
-        for batch in batches(boards, doubles, min(_BATCH, math.ceil(_BATCH_SECONDS / effort.cost))):
+        for batch in position_batches(positions, positions_in(_BATCH_SECONDS, effort, _BATCH)):
             for hints, share in self._steps(positions[batch], effort, top, cubeless, named[batch]):
                 current = list(map(with_resignation, hints))
                 yield Progress(finished + current, (len(finished) + share * len(current)) / len(positions))

@@ -12,11 +12,10 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from barpoint.engine.batches import batches
+from barpoint.engine.batches import position_batches
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.efforts import effort_from
 from barpoint.protocol.pipe.requests import Asked, Defaults, Refused, read_json, read_request
 
@@ -145,10 +144,9 @@ class Service:
 
 
 def _check_length_of_reply(requests: list[Asked]) -> None:
-    if long := [each for asked in requests if not 0 < asked.top <= 20 for each in asked.positions if each.dice]:
-        doubles = [len(set(position.dice or ())) == 1 for position in long]
-        if next(batches(stack_boards(position.board for position in long), doubles, len(long))).stop < len(long):
-            raise TooMuch("the reply could list too many plays; send fewer requests, or a `top` of 20 at most")
+    long = [each for asked in requests if not 0 < asked.top <= 20 for each in asked.positions if each.dice]
+    if long and next(position_batches(long, len(long))).stop < len(long):
+        raise TooMuch("the reply could list too many plays; send fewer requests, or a `top` of 20 at most")
 
 
 async def _body(request: web.Request, most_bytes: int) -> bytes:

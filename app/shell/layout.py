@@ -6,7 +6,7 @@ from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import match_winning_chance, stake_of
 from barpoint.engine.evaluation.bearoff import in_bearoff
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
-from barpoint.engine.rules.board import has_contact, mask
+from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.protocol.evalcontext import EvalContext, cubeless_equity
 from barpoint.protocol.notation import write_play
@@ -147,6 +147,6 @@ def describe_search(context: EvalContext) -> str:
 
 def position_class(position: Position) -> str:
     boards = stack_boards([position.board])
-    if has_contact(mask(boards > 0), mask(boards < 0))[0]:
+    if not is_race(boards)[0]:
         return "Contact"
     return "Bearoff" if in_bearoff(boards)[0] else "Race"

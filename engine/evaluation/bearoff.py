@@ -25,7 +25,6 @@ from .outcomes import OUTCOMES
 
 FORMAT_VERSION = 1
 TWO_SIDED_CHECKERS = 6
-ONE_SIDED_SIZE = comb(CHECKERS + 6, 6)
 TWO_SIDED_SIZE = comb(TWO_SIDED_CHECKERS + 6, 6)
 # Tables hold 16-bit fractions of this; it is even so that an equity of 0 is exact.
 SCALE = 65534

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.board import has_contact, mask
+from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.game import Act, Game
 from barpoint.engine.rules.position import Position, stack_boards
@@ -48,7 +48,7 @@ class GameReplay:
         """In a race, a play that is lost has no bearing on which replies are legal, so the next one still counts."""
         position = self.game.position
         boards = stack_boards([position.board])
-        if lost.kind != Act.PLAY or not position.dice or has_contact(mask(boards > 0), mask(boards < 0))[0]:
+        if lost.kind != Act.PLAY or not position.dice or not is_race(boards)[0]:
             return False
         for reply in following:
             if reply.kind == Act.PLAY and reply.seat != lost.seat and reply.dice and reply.text:

@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from barpoint.engine.arrays import Flags, Ints
 from barpoint.engine.cube import janowski
@@ -24,10 +22,9 @@ from barpoint.engine.rules.board import Boards, flip
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
 from barpoint.engine.search.lookahead import Lookahead, Worth, mean_over_rolls
 
-from .experience import Experience
+from .experience import Examples, Experience
 from .random_boards import random_boards
 from .recipe import Recipe
-from .replay import Examples
 from .starts import starting_boards
 
 _MONEY_SHARE = 0.3
@@ -48,13 +45,12 @@ class _Turn(NamedTuple):
     goes_on: Flags
 
 
-def cube_play(weights: Weights, recipe: Recipe, boards: Tensor | None, seed: list[int], device: str) -> Experience:
-    """Carries on from `boards` at new scores, or starts new games. It plays on the CPU whatever the `device`."""
-    rng = np.random.default_rng(seed)
+def cube_play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.random.Generator) -> Experience:
+    """Carries on from `boards` at new scores, or starts new games."""
     starts = starting_boards(rng, recipe.tables, recipe.unusual_starts)
     strange = int(recipe.tables * recipe.hunting_share)
     starts[:strange] = random_boards(rng, strange, race=False)
-    playing = starts if boards is None else boards.cpu().numpy()
+    playing = starts if boards is None else boards
     table = StakeTable([stake for _ in playing for stake in _random_stakes(rng)])
     lookahead, rows = Engine(weights).lookahead(table, at_plies(1)), table.rows.reshape(len(playing), -1)
 
@@ -73,7 +69,7 @@ def cube_play(weights: Weights, recipe: Recipe, boards: Tensor | None, seed: lis
     returns = lambda_returns(turns, table, recipe.td_lambda)
     examples = _examples(lookahead, afterstates, np.concatenate([turn.rows for turn in turns]), returns)
     finished = sum(int((~turn.goes_on).sum()) for turn in turns)
-    return Experience(examples, len(afterstates), finished, torch.from_numpy(playing))
+    return Experience(examples, len(afterstates), finished, playing)
 
 
 def _random_stakes(rng: np.random.Generator) -> list[Stake]:
@@ -123,7 +119,8 @@ def _examples(lookahead: Lookahead, afterstates: Boards, rows: Ints, returns: Wo
     # A cube that has been turned has left the Jacoby rule behind.
     in_use = table.is_live[rows] & (~levels.jacoby[level, None] | (table.owner[rows] == Owner.CENTRE))
     needed = table.equity(values[board, cube], rows) - prospects.blended.T
-    targets = np.stack([needed * in_use, room_for_correction(prospects.split.win)[:, None] * in_use], axis=1)
+    room = room_for_correction(prospects.split.win)[:, None]
+    targets = {"needed": (needed * in_use).astype(np.float32), "room": (room * in_use).astype(np.float32)}
 
     appraisal = lookahead.evaluator.appraise(afterstates)
     of_pair = np.hstack([levels.inputs[level], prospect_inputs(prospects, levels, level)])
@@ -132,5 +129,5 @@ def _examples(lookahead: Lookahead, afterstates: Boards, rows: Ints, returns: Wo
     for role, for_races, size in (("cube", False, contact_size), ("race_cube", True, RACE_SUMMARY_SIZE)):
         if len(pairs := np.flatnonzero(appraisal.is_race[board] == for_races)):
             inputs = np.hstack([appraisal.summaries[board[pairs], :size], of_pair[pairs]])
-            examples[role] = Examples(torch.from_numpy(inputs), torch.from_numpy(targets[pairs]).float())
+            examples[role] = {"inputs": inputs} | {name: column[pairs] for name, column in targets.items()}
     return examples

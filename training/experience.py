@@ -1,11 +1,16 @@
 """What a worker's task brings back."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
-from .lessons import Lesson
-from .replay import Examples
+from barpoint.engine.rules.board import Boards
+
+# Named columns with a row for each example. Each loss in `losses.py` says which it reads.
+Examples = dict[str, NDArray[Any]]
 
 
 @dataclass
@@ -13,15 +18,14 @@ class Experience:
     examples: dict[str, Examples]  # by the role of the network that learns from them
     positions: int
     games_finished: int
-    unfinished: Tensor  # where the next task carries on
-    lessons: list[Lesson] = field(default_factory=list)
-    pruning_loss: float = 0.0  # mean equity lost to pruning on the full-width turns
+    unfinished: Boards  # where the next task carries on
+    pruning_loss: float = 0.0  # the mean equity that the policy's pruning cost a roll
     cpu_seconds: float = 0.0
 
-    def to(self, device: str) -> "Experience":
-        return replace(
-            self,
-            examples={role: examples.to(device) for role, examples in self.examples.items()},
-            unfinished=self.unfinished.to(device),
-            lessons=[lesson.to(device) for lesson in self.lessons],
-        )
+
+def count_of(examples: Examples) -> int:
+    return len(next(iter(examples.values())))
+
+
+def joined(parts: Sequence[Examples]) -> Examples:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -4,14 +4,16 @@ from itertools import zip_longest
 
 import numpy as np
 
+from barpoint.engine.arrays import Floats
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.network import Layer, Network
-from barpoint.engine.evaluation.weights import layer_shapes
+from barpoint.engine.evaluation.network import Network
+from barpoint.engine.evaluation.weights import tensor_shapes
 
 from .recipe import Recipe
 
-# Units added to a trained network start quieter than those of a new one.
-_NEW_SPREAD, _ADDED_SPREAD = 2**0.5, 0.6
+# Of a unit's weights, over the root of their number. Only a new plain network needs the larger, to make up for ReLU.
+_RELU_SPREAD, _SPREAD = 2**0.5, 0.6
+_FIRST_ERROR_ESTIMATE = 0.02
 
 
 def fit_to_recipe(stored: dict[str, Network], recipe: Recipe, rng: np.random.Generator) -> dict[str, Network]:
@@ -23,33 +25,65 @@ def fit_to_recipe(stored: dict[str, Network], recipe: Recipe, rng: np.random.Gen
         if role == "race_cube" and "race_value" not in stored:
             continue
         inputs = "race" if role.startswith("race") else stored["value"].inputs if role == "cube" else recipe.inputs
-        hidden = recipe.policy_hidden if role.endswith("policy") else recipe.hidden
+        hidden, blocks = recipe.layers_of(role)
+        estimates_error = role.endswith("value") and recipe.robust_error > 0
         if role not in stored:
-            networks[role] = _new(role, inputs, hidden, _NEW_SPREAD, rng)
+            shapes = tensor_shapes(role, inputs, hidden, blocks, estimates_error)
+            networks[role] = Network.from_tensors(
+                inputs, _new_tensors(shapes, _SPREAD if blocks else _RELU_SPREAD, rng)
+            )
         elif stored[role].inputs != inputs:
             raise InputError(f"the stored network has {stored[role].inputs} inputs, but the recipe has {inputs} ones")
         else:
-            networks[role] = _grown(role, stored[role], hidden, rng)
+            networks[role] = _grown(role, stored[role], hidden, blocks, estimates_error, rng)
     return networks
 
 
-def _new(role: str, inputs: str, hidden: tuple[int, ...], spread: float, rng: np.random.Generator) -> Network:
-    """Its outputs are all zero."""
-    layers = [
-        Layer(rng.normal(0, spread / before**0.5, (after, before)).astype(np.float32), np.zeros(after, np.float32))
-        for after, before in layer_shapes(role, inputs, hidden)
-    ]
-    layers[-1].weight[:] = 0
-    return Network(inputs, tuple(layers))
+def _new_tensors(shapes: dict[str, tuple[int, ...]], spread: float, rng: np.random.Generator) -> dict[str, Floats]:
+    """Of a network whose outputs are all zero."""
+    tensors: dict[str, Floats] = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    for name, tensor in tensors.items():
+        if name.startswith(("hidden", "blocks")) and name.endswith("weight"):
+            tensor[:] = rng.normal(0, spread / tensor.shape[1] ** 0.5, tensor.shape)
+    if "error.bias" in tensors:
+        tensors["error.bias"][:] = np.log(_FIRST_ERROR_ESTIMATE)
+    return tensors
 
 
-def _grown(role: str, old: Network, hidden: tuple[int, ...], rng: np.random.Generator) -> Network:
+def _grown(
+    role: str,
+    old: Network,
+    hidden: tuple[int, ...],
+    blocks: tuple[int, ...],
+    estimates_error: bool,
+    rng: np.random.Generator,
+) -> Network:
     """New units start with no say in the old ones, and new layers pass values through, so play is unchanged."""
-    width, added = old.hidden_sizes[-1], max(len(hidden) - len(old.hidden_sizes), 0)
-    sizes = tuple(map(max, zip_longest(hidden, old.hidden_sizes + (width,) * added, fillvalue=0)))
-    new = _new(role, old.inputs, sizes, _ADDED_SPREAD, rng)
-    passing = [Layer(np.eye(width), np.zeros(width))] * added
-    for grown, (weight, bias) in zip(new.layers, [*old.layers[:-1], *passing, old.layers[-1]], strict=True):
-        grown.weight[: len(bias)] = 0
-        grown.weight[: len(bias), : weight.shape[1]], grown.bias[: len(bias)] = weight, bias
-    return new
+    if blocks and not old.blocks:
+        raise InputError(
+            f"the stored {role} network is plain, and cannot grow into a gated one; "
+            "give it as --teacher instead, to a recipe with teacher_games"
+        )
+    if old.blocks and not blocks:
+        hidden = old.hidden_sizes
+    known, width = old.tensors(), old.hidden_sizes[-1]
+    added_layers = range(len(old.hidden), len(hidden))
+    known |= {f"hidden.{number}.weight": np.eye(width) for number in added_layers}
+    hidden = _larger(hidden, old.hidden_sizes + (width,) * len(added_layers))
+    blocks = _larger(blocks, old.block_sizes)
+
+    shapes = tensor_shapes(role, old.inputs, hidden, blocks, estimates_error or old.error is not None)
+    tensors = _new_tensors(shapes, _SPREAD, rng)
+    for number in range(len(old.blocks), len(blocks)):
+        tensors[f"blocks.{number}.down.weight"][:] = 0
+    for name, tensor in known.items():
+        # Each half of a block's first layer grows by itself.
+        halves = 2 if ".up." in name else 1
+        for grown, part in zip(np.split(tensors[name], halves), np.split(tensor, halves), strict=True):
+            grown[: len(part)] = 0
+            grown[tuple(map(slice, part.shape))] = part
+    return Network.from_tensors(old.inputs, tensors)
+
+
+def _larger(sizes: tuple[int, ...], others: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(max, zip_longest(sizes, others, fillvalue=0)))

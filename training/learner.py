@@ -1,139 +1,90 @@
-"""Gradient steps on the networks that a recipe trains."""
+"""Gradient steps on one network, from a replay buffer."""
 
-from collections import deque
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.evaluation.network import Network
 
-from .devices import encode, hidden_dtype
-from .experience import Experience
-from .lessons import Lesson
+from .devices import hidden_dtype
+from .experience import Examples, count_of
 from .losses import cube_loss, policy_loss, value_loss
+from .perceptron import Perceptron
 from .recipe import Recipe
-from .recorded_step import RecordedStep
-from .replay import Examples, ReplayBuffer
+from .replay import ReplayBuffer
 from .soap import Soap
-from .tensors.outcomes import without_impossible
-from .tensors.perceptron import Perceptron
 
-# A fresh optimiser's first steps are too bold for a trained network, and its buffer is still small.
+_LOSSES = {"value": value_loss, "policy": policy_loss, "cube": cube_loss}
+# A fresh optimiser's first steps are too bold for a trained network.
 _WARM_UP_STEPS = 150
-_LESSONS_KEPT = 200
-_POLICY_STEPS_PER_LESSON = 2
+# A policy learns at a higher rate than the recipe's, from fewer and larger examples.
+_POLICY_RATE, _POLICY_BUFFER = 2, 0.25
 
 
-class _Student:
-    """A network, its optimiser and the running mean of its weights."""
+class Learner:
+    """Keeps the weights that the optimiser moves, and their running mean, which plays and is saved."""
 
-    def __init__(self, network: Network, recipe: Recipe, device: str) -> None:
-        self.perceptron, self._mean = Perceptron(network).to(device), Perceptron(network).to(device)
-        self._averaging = recipe.averaging
-        self._steps = 0
-        self._rate, self._pull = torch.zeros((), device=device), torch.zeros((), device=device)
-        parameters = self.perceptron.parameters()
+    def __init__(self, role: str, network: Network, seen: int, recipe: Recipe, device: str) -> None:
+        """`seen` counts the positions that the network has learned from already."""
+        kind = role.removeprefix("race_")
         dtype = hidden_dtype(device) if recipe.learns == "contact" else torch.float32
+        self._recipe = recipe
+        self._loss = _LOSSES[kind]
+        self._rate_factor, buffer_share = (_POLICY_RATE, _POLICY_BUFFER) if kind == "policy" else (1, 1)
+        self._buffer = ReplayBuffer(max(int(recipe.buffer * buffer_share), 1), seen)
+        self._current, self._mean = Perceptron(network, dtype).to(device), Perceptron(network, dtype).to(device)
         self._optimiser = (
-            Soap(parameters, self._rate, recipe.weight_decay, dtype)
+            Soap(self._current.parameters(), 0, recipe.weight_decay, dtype)
             if recipe.optimiser == "soap"
-            else torch.optim.AdamW(
-                parameters, self._rate, weight_decay=recipe.weight_decay, capturable=self._rate.is_cuda
-            )
+            else torch.optim.AdamW(self._current.parameters(), 0, weight_decay=recipe.weight_decay)
         )
+        self._steps = 0
+        self._steps_owed = 0.0
 
-    def outputs(self, boards: Tensor) -> Tensor:
-        return self.perceptron.forward(encode(boards, self.perceptron.inputs))
+    def learn(self, examples: Examples, learning_rate: float, rng: np.random.Generator) -> list[float]:
+        """Takes the steps that are due. Returns their batches' mean squared equity errors; a policy has none."""
+        self._buffer.add(examples)
+        # At the full pace, the first examples of an empty buffer would be drawn until they were known by heart.
+        self._steps_owed += count_of(examples) * self._recipe.reuse * self._buffer.fullness / self._recipe.batch
+        steps, self._steps_owed = divmod(self._steps_owed, 1)
+        errors = [self.step(self._buffer.sample(self._recipe.batch, rng), learning_rate) for _ in range(int(steps))]
+        return [error for error in errors if error is not None]
 
-    def prepare_step(self, learning_rate: float) -> None:
-        """The part of a step that cannot be recorded."""
-        if isinstance(self._optimiser, Soap) and self._steps:
-            self._optimiser.turn_bases(self._steps)
+    def step(self, batch: Examples, learning_rate: float) -> float | None:
         self._steps += 1
-        self._rate.fill_(learning_rate * min(1, self._steps / _WARM_UP_STEPS))
-        self._pull.fill_(max(1 - self._averaging, min(1, 10 / self._steps)))
-
-    def descend(self, loss: Tensor) -> None:
-        self.perceptron.zero_grad()
-        loss.backward()
+        rate = learning_rate * self._rate_factor * min(1, self._steps / _WARM_UP_STEPS)
+        self._optimiser.param_groups[0].update(lr=rate, weight_decay=self._recipe.weight_decay)
+        loss = self._loss(self._current, batch, self._recipe)
+        self._optimiser.zero_grad()
+        loss.total.backward()
         self._optimiser.step()
-        for mean, current in zip(self._mean.parameters(), self.perceptron.parameters(), strict=True):
-            mean.detach().lerp_(current.detach(), self._pull)
+
+        pull = max(1 - self._recipe.averaging, min(1, 10 / self._steps))
+        for mean, current in zip(self._mean.parameters(), self._current.parameters(), strict=True):
+            mean.detach().lerp_(current.detach(), pull)
+        return None if loss.squared_error is None else loss.squared_error.item()
 
     def network(self) -> Network:
         if not all(mean.isfinite().all() for mean in self._mean.parameters()):
             raise BarpointError("the loss is no longer finite; resume with a lower learning_rate and --force")
         return self._mean.network()
 
+    def state(self) -> dict[str, Any]:
+        """All that `network` leaves out."""
+        return {
+            "current": self._current.state_dict(),
+            "optimiser": self._optimiser.state_dict(),
+            "buffer": {name: torch.from_numpy(column) for name, column in self._buffer.contents().items()},
+            "seen": self._buffer.seen,
+            "steps": self._steps,
+            "steps_owed": self._steps_owed,
+        }
 
-class _Course:
-    """A student that learns from a replay buffer."""
-
-    def __init__(self, student: _Student, buffer: ReplayBuffer, recipe: Recipe, device: str) -> None:
-        self._student = student
-        self._buffer = buffer
-        self._recipe = recipe
-        self._steps_owed = 0.0
-        self._summed_errors = torch.zeros((), device=device)
-        # A race's inputs are worked out on the CPU, which a recording would leave out.
-        self._step = self._plain_step if recipe.learns == "race" else RecordedStep(self._plain_step, device)
-
-    def learn(self, examples: Examples, learning_rate: float) -> list[float]:
-        """Returns the mean squared equity error of the batches, if any were due."""
-        self._buffer.add(examples)
-        self._steps_owed += len(examples.targets) * self._recipe.reuse / self._recipe.batch
-        steps, self._steps_owed = divmod(self._steps_owed, 1)
-        self._summed_errors.zero_()
-        for _ in range(int(steps)):
-            self._student.prepare_step(learning_rate)
-            self._step()
-        return [self._summed_errors.item() / steps] if steps else []
-
-    def _plain_step(self) -> None:
-        inputs, targets = self._buffer.sample(self._recipe.batch)
-        if self._recipe.learns == "cube":
-            loss, squared_error = cube_loss(self._student.perceptron(inputs), targets, self._recipe)
-        else:
-            boards = inputs.flatten(0, 1)
-            logits = without_impossible(self._student.outputs(boards), boards)
-            loss, squared_error = value_loss(logits.view_as(targets), targets, self._recipe)
-        self._summed_errors += squared_error
-        self._student.descend(loss)
-
-
-class Learner:
-    def __init__(
-        self, networks: dict[str, Network], seen: int, recipe: Recipe, rng: np.random.Generator, device: str
-    ) -> None:
-        """`seen` counts the positions that the networks have learned from already."""
-        self._students = {role: _Student(networks[role], recipe, device) for role in recipe.roles if role in networks}
-        self._seen = seen
-        self._recipe = recipe
-        self._rng = rng
-        self._device = device
-        self._courses: dict[str, _Course] = {}
-        self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
-
-    def networks(self) -> dict[str, Network]:
-        return {role: student.network() for role, student in self._students.items()}
-
-    def learn(self, experience: Experience, learning_rate: float) -> list[float]:
-        """Returns the mean squared equity error of each network that took steps."""
-        experience, errors = experience.to(self._device), []
-        for role, examples in experience.examples.items():
-            if role not in self._courses:
-                buffer = ReplayBuffer(self._recipe.buffer, examples, self._seen)
-                self._courses[role] = _Course(self._students[role], buffer, self._recipe, self._device)
-            errors += self._courses[role].learn(examples, learning_rate)
-        if experience.lessons:
-            self._teach_policy(self._students[self._recipe.roles[1]], experience.lessons, 2 * learning_rate)
-        return errors
-
-    def _teach_policy(self, policy: _Student, lessons: list[Lesson], learning_rate: float) -> None:
-        self._lessons += lessons
-        for index in self._rng.integers(len(self._lessons), size=_POLICY_STEPS_PER_LESSON * len(lessons)):
-            lesson = self._lessons[index]
-            policy.prepare_step(learning_rate)
-            policy.descend(policy_loss(policy.outputs(lesson.boards), lesson))
+    def restore(self, state: dict[str, Any]) -> None:
+        self._current.load_state_dict(state["current"])
+        self._optimiser.load_state_dict(state["optimiser"])
+        if state["buffer"]:
+            self._buffer.add({name: column.numpy() for name, column in state["buffer"].items()})
+        self._buffer.seen, self._steps, self._steps_owed = state["seen"], state["steps"], state["steps_owed"]

@@ -1,48 +1,97 @@
-"""What the value and policy networks are trained to make small."""
+"""What each kind of network is trained to make small."""
 
+from typing import NamedTuple
+
+import numpy as np
+import torch
 from torch import Tensor
 
-from barpoint.training.tensors.arrays import group_log_softmax
-from barpoint.training.tensors.evaluator import policy_scores
+from barpoint.engine.evaluation.features import encode
+from barpoint.engine.evaluation.outcomes import impossible_outcomes
+from barpoint.engine.evaluation.race_features import encode_race
+from barpoint.engine.rules.board import WIDTH, Boards
 
-from .lessons import Lesson
+from .experience import Examples
+from .perceptron import Outputs, Perceptron
 from .recipe import Recipe
-from .scores import blend_scores, equities_by_score
+from .scores import IMPORTANCE, PAYOFFS
 
+# A logit that rules something out. Not infinity, whose product with a target of 0 would spoil the loss.
+_NEVER = -1e4
 _RIVALRY_RANGE = 0.15
+# A board's large errors, as a multiple of its mean one.
+_LARGE_ERROR = 2.5
+# Small, so that estimating errors takes little of the network from avoiding them.
+_ESTIMATE_WEIGHT = 0.02
+_LEAST_ESTIMATE = 1e-4
 
 
-def value_loss(logits: Tensor, targets: Tensor, recipe: Recipe) -> tuple[Tensor, Tensor]:
-    """The loss and the mean squared equity error, for outcomes by turn and afterstate."""
-    log_chances = logits.log_softmax(dim=-1)
-    errors = equities_by_score(log_chances.exp() - targets)
-    by_turn = recipe.equity_weight * blend_scores(errors.square()).mean(dim=1)
+class Loss(NamedTuple):
+    total: Tensor
+    squared_error: Tensor | None = None  # of the equities, on average
+
+
+def value_loss(perceptron: Perceptron, batch: Examples, recipe: Recipe) -> Loss:
+    """For `afterstates` and their `outcomes`, by turn and by rival play."""
+    afterstates = batch["afterstates"].reshape(-1, WIDTH)
+    logits, log_error = _run_on_boards(perceptron, afterstates)
+    targets, impossible, payoffs, importance = _tensors(
+        perceptron, batch["outcomes"], impossible_outcomes(afterstates), PAYOFFS, IMPORTANCE
+    )
+    log_chances = logits.masked_fill(impossible, _NEVER).log_softmax(dim=1).view_as(targets)
+    errors = (log_chances.exp() - targets) @ payoffs
+    by_turn = (recipe.equity_weight * errors.square() @ importance - (targets * log_chances).sum(dim=2)).mean(dim=1)
     if targets.shape[1] > 1:
         # An error that all the plays of a turn share changes no choice, so the part that differs counts extra.
-        closeness = (equities_by_score(targets) / _RIVALRY_RANGE).softmax(dim=1)
-        shared_error = (closeness * errors).sum(dim=1, keepdim=True)
-        by_turn = by_turn + recipe.rivalry_weight * blend_scores(closeness * (errors - shared_error).square()).sum(
-            dim=1
-        )
-    share = _damping(by_turn, recipe.equity_weight * recipe.robust_error**2)
-    cross_entropy = -(targets * log_chances).sum(dim=-1).mean(dim=1)
-    return (share * (by_turn + cross_entropy)).mean(), errors[..., 0].detach().square().mean()
+        closeness = (log_chances.detach().exp() @ payoffs / _RIVALRY_RANGE).softmax(dim=1)
+        differences = errors - (closeness * errors).sum(dim=1, keepdim=True)
+        by_turn = by_turn + recipe.rivalry_weight * (closeness * differences.square()).sum(dim=1) @ importance
+
+    money_errors = errors[..., 0].detach()
+    if log_error is not None:
+        log_error = log_error.view_as(money_errors)
+        if recipe.robust_error:
+            # By the error to expect, not the one found: damping a target for being far off would undo the rare, large
+            # corrections that make up for pruning.
+            large_errors = _LARGE_ERROR * log_error.detach().exp().mean(dim=1)
+            by_turn = by_turn * _damping(large_errors, recipe.robust_error)
+        by_turn = by_turn + _ESTIMATE_WEIGHT * _estimate_loss(log_error, money_errors).mean(dim=1)
+    return Loss(by_turn.mean(), money_errors.square().mean())
 
 
-def cube_loss(corrections: Tensor, targets: Tensor, recipe: Recipe) -> tuple[Tensor, Tensor]:
-    """Likewise; `targets` holds, by owner, the correction needed and the room that there is for one."""
-    needed, room = targets.unbind(dim=1)
-    squared_errors = (room * corrections - needed).square()
-    return (_damping(squared_errors, recipe.robust_error**2) * squared_errors).mean(), squared_errors.detach().mean()
+def policy_loss(perceptron: Perceptron, batch: Examples, _: Recipe) -> Loss:
+    """Cross-entropy over the plays of `boards`, which are given by their `paths` and the `shares` that they deserve."""
+    paths = batch["paths"]
+    slots, is_padding, shares = _tensors(perceptron, paths.view(np.uint8), paths == 0, batch["shares"])
+    slot_worths = _run_on_boards(perceptron, batch["boards"]).main
+    left, filled = slot_worths.gather(1, slots.long()).view(*paths.shape, -1, 2).unbind(dim=3)
+    log_shares = (filled - left).sum(dim=2).masked_fill(is_padding, _NEVER).log_softmax(dim=1)
+    return Loss(-(shares * log_shares).sum(dim=1).mean())
 
 
-def _damping(squared_errors: Tensor, limit: float) -> Tensor | float:
+def cube_loss(perceptron: Perceptron, batch: Examples, recipe: Recipe) -> Loss:
+    """For `inputs`, and by owner the correction that is `needed` and the `room` that there is for one."""
+    inputs, needed, room = _tensors(perceptron, batch["inputs"], batch["needed"], batch["room"])
+    errors = room * perceptron(inputs).main - needed
+    weights = _damping(errors.detach(), recipe.robust_error) if recipe.robust_error else 1
+    return Loss((weights * errors.square()).mean(), errors.detach().square().mean())
+
+
+def _damping(errors: Tensor, limit: float) -> Tensor:
     """Keeps the few wild errors of strange positions from drowning out all the others."""
-    return (1 + squared_errors.detach() / limit).rsqrt() if limit else 1.0
+    return (1 + (errors / limit).square()).rsqrt()
 
 
-def policy_loss(slot_worths: Tensor, lesson: Lesson) -> Tensor:
-    """Cross-entropy over each board's plays."""
-    scores = policy_scores(slot_worths, lesson.board_of_play, lesson.paths)
-    log_shares = group_log_softmax(scores, lesson.board_of_play, len(lesson.boards))
-    return -(log_shares * lesson.shares).sum() / len(lesson.boards)
+def _estimate_loss(log_estimates: Tensor, errors: Tensor) -> Tensor:
+    """Least where an estimate is the mean size of the error. Its gradient is capped, as a ratio can be huge."""
+    ratios = (errors.abs() + _LEAST_ESTIMATE) / log_estimates.detach().exp()
+    return log_estimates * (1 - ratios.clamp(max=10))
+
+
+def _run_on_boards(perceptron: Perceptron, boards: Boards) -> Outputs:
+    encoded = encode_race(boards) if perceptron.inputs == "race" else encode(boards, perceptron.inputs)
+    return perceptron(*_tensors(perceptron, encoded))
+
+
+def _tensors(perceptron: Perceptron, *arrays: np.ndarray) -> list[Tensor]:
+    return [torch.from_numpy(array).to(perceptron.tensors[0].device) for array in arrays]

@@ -12,8 +12,8 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.features import SUMMARY_SIZES
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
-# Format 1 is the same, without `learns`, hunting and `robust_error`.
-FORMAT_VERSION = 2
+# Format 2 lacks blocks, `rival_turns` and `teacher_games`; format 1 also `learns`, hunting and `robust_error`.
+FORMAT_VERSION = 3
 
 # Each description ends the message for a wrong value.
 _Whole = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
@@ -21,6 +21,7 @@ _Count = Annotated[int, Meta(gt=0, description="a whole number above 0")]
 _Amount = Annotated[float, Meta(ge=0, le=sys.float_info.max, description="a number, 0 or more")]
 _Rate = Annotated[float, Meta(gt=0, le=sys.float_info.max, description="a number above 0")]
 _Fraction = Annotated[float, Meta(ge=0, le=1, description="between 0 and 1")]
+_Turns = Annotated[float, Meta(ge=1, le=sys.float_info.max, description="a number, 1 or more")]
 _Switch = Annotated[bool, Meta(description="true or false")]
 _LayerSize = Annotated[int, Meta(ge=1, le=8192)]
 _Layers = Annotated[tuple[_LayerSize, ...], Meta(description="a list of layer sizes from 1 to 8192")]
@@ -46,22 +47,26 @@ class Recipe:
     reuse: _Rate  # how often a position is trained on, on average
     learns: _Learns = "contact"  # which networks: those for "contact", for a "race", or for the "cube"
     inputs: _Inputs = "tactical"  # of the networks for contact
+    blocks: _Layers = ()  # gated residual blocks, which follow one `hidden` layer and keep its width between them
     policy_hidden: _Layers = ()  # the pruning network; none if empty
+    policy_blocks: _Layers = ()
+    teacher_games: _Whole = 0  # the --teacher plays this many games, and gives their targets, before self-play begins
     least_share: _Fraction = 0.0  # plays that the policy gives a smaller chance to be best are pruned
     full_width_share: _Fraction = 1.0  # of turns on which the roll played is not pruned, and teaches the policy
     rivals: _Switch = False  # with exact targets, also learn how each turn's play compares with another
-    epsilon: _Fraction = 0.0  # the chance of a random play on a full-width turn, or one with rivals
+    rival_turns: _Turns = 1.0  # for how long that other play is followed, on average, with the same dice
+    epsilon: _Fraction = 0.0  # the chance of a random play, among those that were evaluated
     temperature: _Amount = 0.0  # otherwise plays are drawn by softmax(equity / temperature)
     unusual_starts: _Fraction = 0.0  # the share of games that do not start from the opening position
-    hunting_share: _Fraction = 0.0  # of the tables, which look for the positions that are valued worst
-    hunting_lambda: _Fraction = 0.9  # td_lambda at those tables
+    hunting_share: _Fraction = 0.0  # of the parallel games, which look for the positions that are valued worst
+    hunting_lambda: _Fraction = 0.9  # td_lambda in those games
     bearoff_tables: _Switch = False  # end games where the tables know the answer
     equity_weight: _Amount = 1.0  # of the squared equity error in the loss, beside the cross-entropy
     rivalry_weight: _Amount = 100.0  # of the part of that error which differs between the plays of a turn
-    robust_error: _Amount = 0.0  # equity errors beyond this pull no harder; no limit if 0
+    robust_error: _Amount = 0.0  # positions that are apt to err by more than this pull no harder; no limit if 0
     weight_decay: _Amount = 0.0
     averaging: _Fraction = 0.0  # decay per step of the running mean of weights that plays and is saved
-    tables: _Count = 256  # games that a worker plays in lockstep
+    tables: _Count = 256  # parallel games: how many a worker plays in lockstep
     turns_per_task: _Count = 24
     snapshot_games: _Whole = 0  # keep a copy of the weights this often; never if 0
     format_version: _Whole = FORMAT_VERSION
@@ -81,6 +86,16 @@ class Recipe:
             raise InputError(f'learns = "{self.learns}" needs targets = "exact"')
         if not self.hidden:
             raise InputError("hidden must name at least one layer")
+        for prefix, (hidden, blocks) in (("", self.layers_of("value")), ("policy_", self.layers_of("policy"))):
+            if blocks and len(hidden) != 1:
+                raise InputError(f"with {prefix}blocks, {prefix}hidden must name exactly one layer")
+
+    def layers_of(self, role: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The sizes of that network's hidden layers, and of its blocks."""
+        return (self.policy_hidden, self.policy_blocks) if role.endswith("policy") else (self.hidden, self.blocks)
+
+    def needs_teacher(self, games_played: int) -> bool:
+        return self.targets == "teacher" or games_played < self.teacher_games
 
     @property
     def roles(self) -> tuple[str, ...]:

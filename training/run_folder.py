@@ -1,6 +1,8 @@
 """A run's folder, which has one writer and one recipe."""
 
 import json
+import os
+import pickle
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from dataclasses import MISSING, asdict, fields
 from pathlib import Path
 from typing import Any
 
+import torch
 from filelock import FileLock, Timeout
 
 from barpoint.engine.errors import InputError
@@ -17,6 +20,8 @@ from .recipe import Recipe
 
 CHECKPOINT = "weights.safetensors"
 METRICS = "metrics.jsonl"
+STATE_FORMAT_VERSION = 1
+_STATE_FILES = "state-*-*.pt"
 
 # A run may be made longer or shorter without becoming another.
 _FREE_SETTINGS = ("games", "format_version")
@@ -46,17 +51,47 @@ class RunFolder:
             number += 1
         return shutil.copyfile(self.path / CHECKPOINT, copy)
 
-    def save(self, weights: Weights, name: str = CHECKPOINT) -> None:
-        save_weights(weights, self.path / name)
+    def state(self, checkpoint: Weights) -> dict[str, Any] | None:
+        """What was saved with that checkpoint, if it is still there."""
+        path = self._state_path(checkpoint)
+        if not path.exists():
+            return None
+        advice = "remove it to resume from the weights alone"
+        try:
+            state = torch.load(path, map_location="cpu", weights_only=True)
+        except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
+            raise InputError(f"{path} is damaged; {advice}") from error
+        if state["format_version"] != STATE_FORMAT_VERSION:
+            raise InputError(f"{path} has format {state['format_version']}; upgrade barpoint, or {advice}")
+        return state
+
+    def save_checkpoint(self, weights: Weights, state: dict[str, Any]) -> None:
+        """The older state goes last, so the weights have their own state wherever a kill falls."""
+        path, unfinished = self._state_path(weights), self.path / "state.part"
+        with unfinished.open("wb") as file:
+            torch.save({"format_version": STATE_FORMAT_VERSION} | state, file)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+        save_weights(weights, self.path / CHECKPOINT)
+        for older in set(self.path.glob(_STATE_FILES)) - {path}:
+            older.unlink()
+
+    def save_snapshot(self, weights: Weights, games: int) -> None:
+        save_weights(weights, self.path / f"games-{games:09d}.safetensors")
+
+    def _state_path(self, checkpoint: Weights) -> Path:
+        positions = checkpoint.training.get("progress", {}).get("positions", 0)
+        return self.path / f"state-{positions}-{checkpoint.fingerprint}.pt"
 
     def log(self, metrics: dict[str, float]) -> None:
         with (self.path / METRICS).open("a") as log:
             print(json.dumps(metrics), file=log)
 
 
-def recipe_changes(stored: dict[str, Any], recipe: Recipe) -> list[str]:
-    """In words. A setting that the stored recipe is too old to have counts as its default."""
+def recipe_changes(stored: dict[str, Any], recipe: Recipe) -> dict[str, str]:
+    """In words, by setting. A setting that the stored recipe is too old to have counts as its default."""
     defaults = {field.name: field.default for field in fields(Recipe) if field.default is not MISSING}
     old, new = (json.loads(json.dumps(settings)) for settings in (defaults | stored, asdict(recipe)))
     changed = [name for name in new if old.get(name) != new[name] and name not in _FREE_SETTINGS]
-    return [f"{name} from {json.dumps(old.get(name))} to {json.dumps(new[name])}" for name in changed]
+    return {name: f"{name} from {json.dumps(old.get(name))} to {json.dumps(new[name])}" for name in changed}

@@ -54,7 +54,7 @@ def _prime_against_prime(rng: np.random.Generator) -> tuple[Side, Side]:
     return first, lay_out(Side(rng, first))
 
 
-def _late_containment(rng: np.random.Generator) -> tuple[Side, Side]:
+def late_containment(rng: np.random.Generator) -> tuple[Side, Side]:
     runner = Side(rng)
     runner.in_hand -= runner.between(0, 12)
     runner.scatter(runner.between(1, 2), 23, BAR)
@@ -77,18 +77,35 @@ def _scrambled_opening(rng: np.random.Generator) -> tuple[Side, Side]:
     return first, lay_out(Side(rng, first))
 
 
-_KINDS: list[Callable[[np.random.Generator], tuple[Side, Side]]] = [
-    _back_game,
-    _prime_against_prime,
-    _late_containment,
-    _scrambled_opening,
-]
+def snake(rng: np.random.Generator) -> tuple[Side, Side]:
+    """A prime anywhere on the board, which has to be rolled home ahead of a side whose other checkers are dead."""
+    trapped = Side(rng)
+    front = trapped.between(4, 18)
+    length = trapped.between(4, min(6, 22 - front))
+    if rng.random() < 0.3:
+        trapped.in_hand -= trapped.between(1, 10)
+    trapped.scatter(rng.choice([1, 1, 2, 2, 3]), BAR - front + 1, BAR)
+    trapped.scatter_rest(1, trapped.between(2, min(5, BAR - front - length)))
+    holder = Side(rng, trapped)
+    holder.make_prime(length, front)
+    holder.scatter_rest(max(front - 2, 1), min(front + holder.between(6, 14), 24))
+    return trapped, holder
+
+
+# With how often each is drawn. A snake's game is several times as long as the others.
+_KINDS: dict[Callable[[np.random.Generator], tuple[Side, Side]], float] = {
+    _back_game: 0.27,
+    _prime_against_prime: 0.18,
+    late_containment: 0.2,
+    _scrambled_opening: 0.25,
+    snake: 0.1,
+}
 
 
 def starting_boards(rng: np.random.Generator, count: int, unusual_share: float) -> Boards:
-    boards = np.tile(START, (count, 1))
+    boards, kinds = np.tile(START, (count, 1)), list(_KINDS)
     for row in np.flatnonzero(rng.random(count) < unusual_share):
-        boards[row] = board_of(*_KINDS[rng.integers(len(_KINDS))](rng))
+        boards[row] = board_of(*kinds[rng.choice(len(kinds), p=list(_KINDS.values()))](rng))
     return boards
 
 

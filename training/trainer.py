@@ -12,16 +12,25 @@ import numpy as np
 import torch
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.network import Network
 from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.workers.pool import INLINE, Pool
+from barpoint.engine.rules.board import Boards
+from barpoint.engine.workers.pool import Pool
 
 from .cube_play import cube_play
+from .distillation import teacher_play
 from .experience import Experience
 from .growth import fit_to_recipe
 from .learner import Learner
 from .recipe import Recipe
-from .run_folder import CHECKPOINT, RunFolder, recipe_changes
+from .run_folder import RunFolder, recipe_changes
 from .selfplay import self_play
+
+# Changing one of these leaves the optimiser's state, the buffer or the unfinished games in the wrong shape.
+_SHAPING_SETTINGS = {
+    *("learns", "inputs", "hidden", "blocks", "policy_hidden", "policy_blocks", "robust_error"),
+    *("optimiser", "targets", "rivals", "tables"),
+}
 
 
 @dataclass
@@ -47,32 +56,34 @@ class Trainer:
         device: str,
         force: bool = False,
     ) -> None:
-        if (recipe.targets == "teacher") != (teacher is not None):
-            raise InputError('--teacher FILE and a recipe with targets = "teacher", such as student, go together')
         self._recipe = recipe
         self._folder = folder
         self._teacher = teacher
-        self._device = device
-        self._origin = start_from.training.get("progress", {}) if start_from else None
-        checkpoint = folder.checkpoint()
-        stored = checkpoint or start_from or Weights({})
+        self._seed = seed
+        self._resumed = folder.checkpoint()
+        stored = self._resumed or start_from or Weights({})
         self.progress = Progress(**stored.training.get("progress", {}))
-        self._resumed = checkpoint is not None
-        self._changes: list[str] = []
-        if checkpoint:
-            self._check_resumption(checkpoint.training, force)
+        # What the run began from and who taught it, to hold a resumed run to the same.
+        self._sources = {"origin": start_from.training.get("progress", {}) if start_from else None}
+        if teacher:
+            self._sources["teacher"] = teacher.training
+        self._changes: dict[str, str] = {}
+        if self._resumed:
+            self._check_resumption(self._resumed.training, force)
         else:
             self.progress.run_games = 0
+        if recipe.needs_teacher(self.progress.run_games) if teacher is None else not recipe.needs_teacher(0):
+            raise InputError('--teacher FILE and a recipe with teacher_games or targets = "teacher" go together')
 
-        torch.manual_seed(seed)
         torch.set_num_threads(1)
-        # The position count keeps a resumed run from replaying the dice it has already seen.
-        self._rng = np.random.default_rng([seed, self.progress.positions])
-        self._networks = fit_to_recipe(stored.networks, recipe, self._rng)
-        if teacher:
-            self._borrow_from(teacher)
-        seen = self.progress.positions if recipe.roles[0] in stored.networks else 0
-        self._learner = Learner(self._networks, seen, recipe, self._rng, device)
+        self._networks = fit_to_recipe(stored.networks | self._borrowed(), recipe, self._rng(0))
+        self._learners = {
+            role: Learner(role, network, self.progress.positions if role in stored.networks else 0, recipe, device)
+            for role, network in self._networks.items()
+            if role in recipe.roles
+        }
+        # The games that each task carries on, in the order in which the tasks come back.
+        self._unfinished: deque[Boards | None] = deque()
         self._equity_errors: list[float] = []
         self._pruning_losses: list[float] = []
 
@@ -85,14 +96,14 @@ class Trainer:
         checkpoint_seconds: float,
     ) -> None:
         with self._folder.claimed():
-            self._begin(on_note)
-            tasks = deque(self._hand_out(pool, None) for _ in range(pool.size + (pool.size > 1)))
+            # One task waits, so that no worker stands idle while the learner is busy.
+            self._begin(pool.size + (pool.size > 1), on_note)
+            tasks: deque[Future[Experience]] = deque()
             saved_at = time.monotonic()
             try:
                 while self.progress.run_games < self._recipe.games:
-                    experience = tasks.popleft().result()
-                    tasks.append(self._hand_out(pool, experience.unfinished))
-                    self._learn(experience)
+                    tasks.extend(self._hand_out(pool, place) for place in range(len(tasks), len(self._unfinished)))
+                    self._learn(tasks.popleft().result())
                     on_progress(self.progress)
                     if time.monotonic() - saved_at >= checkpoint_seconds:
                         self._checkpoint(on_metrics)
@@ -100,41 +111,56 @@ class Trainer:
             finally:
                 self._checkpoint(on_metrics)
 
-    def _begin(self, on_note: Callable[[str], object]) -> None:
+    def _begin(self, task_count: int, on_note: Callable[[str], object]) -> None:
+        unfinished: list[Boards | None] = []
         if self._resumed:
             at = f"game {self.progress.run_games:,} of {self._recipe.games:,}"
             on_note(f"Resuming {self._folder.path} from its own checkpoint, at {at}")
-        if self._changes:
-            on_note(f"Changing {', '.join(self._changes)}. The checkpoint is kept as {self._folder.keep_checkpoint()}")
-        if (sizes := self._networks[self._recipe.roles[0]].hidden_sizes) != self._recipe.hidden:
-            on_note(f"The stored network is larger than the recipe's, so its layers are {list(sizes)}")
+            if self._changes:
+                listed = ", ".join(self._changes.values())
+                on_note(f"Changing {listed}. The checkpoint is kept as {self._folder.keep_checkpoint()}")
+            if state := None if self._changes.keys() & _SHAPING_SETTINGS else self._folder.state(self._resumed):
+                for role, learner in self._learners.items():
+                    learner.restore(state["learners"][role])
+                unfinished = [boards.numpy() for boards in state["unfinished"]]
+            else:
+                on_note("The optimiser and the replay buffer start afresh")
+        self._unfinished = deque((unfinished + [None] * task_count)[:task_count])
 
-    def _borrow_from(self, teacher: Weights) -> None:
-        """A student learns only the value of contact."""
-        others = {role: network for role, network in teacher.networks.items() if role != "value"}
-        if "cube" in others and others["cube"].inputs != self._recipe.inputs:
+        network = self._networks[self._recipe.roles[0]]
+        if (network.hidden_sizes, network.block_sizes) != (self._recipe.hidden, self._recipe.blocks):
+            blocks = f", and its blocks {list(network.block_sizes)}" if network.blocks else ""
+            layers = f"its layers are {list(network.hidden_sizes)}{blocks}"
+            on_note(f"The stored network is larger than the recipe's, so {layers}")
+
+    def _borrowed(self) -> dict[str, Network]:
+        """A student takes over those of its teacher's networks that it does not learn."""
+        networks = self._teacher.networks if self._teacher else {}
+        others = {role: network for role, network in networks.items() if role not in self._recipe.roles}
+        if "cube" in others and "value" not in others and others["cube"].inputs != self._recipe.inputs:
             del others["cube"]
-        self._networks |= others
+        return others
 
     def _check_resumption(self, training: dict[str, Any], force: bool) -> None:
-        path = self._folder.path
-        if self._origin is not None and training.get("origin", self._origin) != self._origin:
+        path, given = self._folder.path, self._sources
+        self._sources = given | {name: training[name] for name in ("origin", "teacher") if name in training}
+        if given["origin"] not in (None, self._sources["origin"]):
             raise InputError(f"{path} holds a run that began from other weights; drop --from, or choose another --out")
-        self._origin = training.get("origin", self._origin)
         self._changes = recipe_changes(training.get("recipe", {}), self._recipe)
-        if self._teacher and training.get("teacher", self._teacher.training) != self._teacher.training:
-            self._changes.append("the teacher")
+        if self._teacher and given["teacher"] != self._sources["teacher"]:
+            self._changes["teacher"], self._sources["teacher"] = "the teacher", given["teacher"]
         if self._changes and not force:
-            listed = ", ".join(self._changes)
+            listed = ", ".join(self._changes.values())
             raise InputError(f"this would change the run in {path}: {listed}; give --force, or another --out")
 
-    def _hand_out(self, pool: Pool, boards: torch.Tensor | None) -> Future[Experience]:
-        seed = self._rng.integers(2**63, size=2).tolist()
-        weights, device = self._teacher or Weights(self._networks), self._device
-        # Another process may have a device that the learner cannot reach.
-        return pool.executor.submit(
-            _play, weights, self._recipe, boards, seed, device, device if pool is INLINE else "cpu"
-        )
+    def _rng(self, stream: int) -> np.random.Generator:
+        """It depends on how far the run has come, so a resumed run draws what an unbroken one would."""
+        return np.random.default_rng([self._seed, self.progress.positions, stream])
+
+    def _hand_out(self, pool: Pool, place: int) -> Future[Experience]:
+        teacher = self._teacher if self._recipe.needs_teacher(self.progress.run_games) else None
+        player = teacher or Weights(self._networks)
+        return pool.executor.submit(_play, player, self._recipe, self._unfinished[place], self._rng(1 + place))
 
     def _learning_rate(self) -> float:
         recipe = self._recipe
@@ -142,9 +168,12 @@ class Trainer:
         return float(np.interp(self.progress.run_games, (0, recipe.games), rates))
 
     def _learn(self, experience: Experience) -> None:
-        started, progress = time.thread_time(), self.progress
-        self._equity_errors += self._learner.learn(experience, self._learning_rate())
-        self._networks = self._networks | self._learner.networks()
+        started, progress, rng = time.thread_time(), self.progress, self._rng(0)
+        for role, examples in experience.examples.items():
+            self._equity_errors += self._learners[role].learn(examples, self._learning_rate(), rng)
+        self._take_learned_networks()
+        self._unfinished.popleft()
+        self._unfinished.append(experience.unfinished)
         self._pruning_losses.append(experience.pruning_loss)
         progress.positions += experience.positions
         progress.cpu_seconds += experience.cpu_seconds + time.thread_time() - started
@@ -152,16 +181,23 @@ class Trainer:
         progress.run_games += experience.games_finished
         every = self._recipe.snapshot_games
         if every and progress.run_games % every < experience.games_finished:
-            self._save(f"games-{progress.run_games // every * every:09d}.safetensors")
+            self._folder.save_snapshot(self._weights(), progress.run_games // every * every)
 
-    def _save(self, name: str) -> None:
-        training = {"progress": asdict(self.progress), "recipe": asdict(self._recipe), "origin": self._origin}
-        if self._teacher:
-            training["teacher"] = self._teacher.training
-        self._folder.save(Weights(self._networks, training), name)
+    def _take_learned_networks(self) -> None:
+        self._networks = self._networks | {role: learner.network() for role, learner in self._learners.items()}
+
+    def _weights(self) -> Weights:
+        training = {"progress": asdict(self.progress), "recipe": asdict(self._recipe), **self._sources}
+        return Weights(self._networks, training)
 
     def _checkpoint(self, on_metrics: Callable[[dict[str, float]], object]) -> None:
-        self._save(CHECKPOINT)
+        # This refuses weights that are no longer finite, which leaves the last good checkpoint in place.
+        self._take_learned_networks()
+        state = {
+            "learners": {role: learner.state() for role, learner in self._learners.items()},
+            "unfinished": [torch.from_numpy(boards) for boards in self._unfinished if boards is not None],
+        }
+        self._folder.save_checkpoint(self._weights(), state)
         if not self._equity_errors:
             return
         metrics = asdict(self.progress) | {
@@ -174,11 +210,10 @@ class Trainer:
         self._equity_errors, self._pruning_losses = [], []
 
 
-def _play(
-    weights: Weights, recipe: Recipe, boards: torch.Tensor | None, seed: list[int], device: str, home: str
-) -> Experience:
+def _play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.random.Generator) -> Experience:
     torch.set_num_threads(1)
     started = time.thread_time()
-    experience = (cube_play if recipe.learns == "cube" else self_play)(weights, recipe, boards, seed, device)
+    play = cube_play if recipe.learns == "cube" else teacher_play if recipe.targets == "teacher" else self_play
+    experience = play(weights, recipe, boards, rng)
     experience.cpu_seconds = time.thread_time() - started
-    return experience.to(home)
+    return experience

@@ -22,12 +22,14 @@ _CHECKPOINT_LINE = "saved at game {run_games:,} of {goal:,}: equity error {equit
     "--out", type=click.Path(file_okay=False, path_type=Path), help="The run's folder.  [default: runs/RECIPE]"
 )
 @click.option("--from", "start_from", metavar="shipped|FILE", help="Start a new run from these weights.")
-@click.option("--teacher", metavar="shipped|FILE", help="The weights that a recipe such as student imitates.")
+@click.option(
+    "--teacher", metavar="shipped|FILE", help="The weights that a recipe such as gated or student learns from."
+)
 @click.option("--games", type=options.COUNT, help="End the run after this many games, not the recipe's number.")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a setting of the recipe.")
 @options.workers_option
 @options.cluster_option
-@click.option("--device", default="cpu", help="cpu; or, untested, cuda, cuda:N, mps, or auto for any CUDA GPU.")
+@click.option("--device", default="cpu", help="For the learner: cpu; or, untested, cuda, cuda:N, mps or auto.")
 @click.option("--seed", type=options.SEED, default=0)
 @click.option("--checkpoint-seconds", type=click.FloatRange(0), default=60.0, help="How often to save.")
 @click.option("--force", is_flag=True, help="Resume a run with another recipe, keeping a copy of its checkpoint.")
@@ -45,9 +47,10 @@ def train(
     checkpoint_seconds: float,
     force: bool,
 ) -> None:
-    """Train a network by self-play. RECIPE is strong, polish, race, cube, baseline, teacher, student or a TOML file.
+    """Train a network by self-play.
 
-    Run the same command again to resume.
+    RECIPE is gated, strong, polish, race, cube, baseline, teacher, student or a TOML file. Run the same command
+    again to resume.
     """
     from barpoint.engine.evaluation.weights import load_weights
     from barpoint.training.devices import choose_device
@@ -58,9 +61,6 @@ def train(
     chosen = load_recipe(recipe, settings + ((f"games={games}",) if games else ()))
     folder = out or Path("runs", Path(recipe).stem)
     device = choose_device(device)
-    if device != "cpu":
-        # One process keeps a GPU busy; more only take turns on it.
-        workers = workers or 1
     first, imitated = (load_weights(_weights_path(name)) if name else None for name in (start_from, teacher))
     trainer = Trainer(chosen, RunFolder(folder), first, imitated, seed, device, force)
     progress = trainer.progress

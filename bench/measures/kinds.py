@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from barpoint.engine.evaluation.evaluator import Evaluator
-from barpoint.engine.rules.board import BAR, CHECKERS, OFF, START, WIDTH, Boards, flip, pips
+from barpoint.engine.rules.board import CHECKERS, OFF, START, WIDTH, Boards, flip, pips
 from barpoint.training.layout import Side, board_of
 from barpoint.training.random_boards import is_playable, random_boards
-from barpoint.training.starts import played_boards, starting_boards
+from barpoint.training.starts import late_containment, played_boards, snake, starting_boards
 
 Draw = Callable[[Evaluator, np.random.Generator, int], Boards]
 
@@ -30,18 +30,6 @@ def _laid_out(sides: Callable[[np.random.Generator], tuple[Side, Side]]) -> Draw
         return boards[is_playable(boards, race=False)]
 
     return draw
-
-
-def _snake(rng: np.random.Generator) -> tuple[Side, Side]:
-    """A long prime outside the home board, one checker behind it, and the rest of that side crashed."""
-    holder = Side(rng)
-    front = holder.between(7, 14)
-    holder.make_prime(holder.between(5, 6), front)
-    holder.scatter_rest(front, min(front + 9, 21))
-    trapped = Side(rng, holder)
-    trapped.scatter(1, BAR - front + 1, BAR)
-    trapped.scatter_rest(1, trapped.between(2, 3))
-    return holder, trapped
 
 
 def _scattered(rng: np.random.Generator) -> tuple[Side, Side]:
@@ -67,7 +55,8 @@ KINDS: dict[str, Draw] = {
     "ordinary": _from_games(0, race=False),
     "races": _from_games(0, race=True),
     "unusual": _from_games(1, race=False),
-    "snakes": _laid_out(_snake),
+    "containment": _laid_out(late_containment),
+    "snakes": _laid_out(snake),
     "scattered": _laid_out(_scattered),
     "random": lambda _, rng, count: random_boards(rng, count, race=False),
     "random-races": lambda _, rng, count: random_boards(rng, count, race=True),

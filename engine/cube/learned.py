@@ -4,7 +4,7 @@ import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints
 from barpoint.engine.evaluation.arithmetic import Arithmetic
-from barpoint.engine.evaluation.network import Network, run_layers
+from barpoint.engine.evaluation.network import Network, run_later_layers
 from barpoint.engine.evaluation.weights import PROSPECT_INPUTS, STAKE_INPUTS
 
 from .janowski import Prospects
@@ -17,7 +17,8 @@ class CubeNetwork:
 
     def __init__(self, network: Network, arithmetic: Arithmetic) -> None:
         self._arithmetic = arithmetic
-        (weight, self._bias), *self._later = network.layers
+        self._network = network
+        weight, self._bias = network.hidden[0]
         parts = np.hsplit(weight, [-STAKE_INPUTS - PROSPECT_INPUTS, -PROSPECT_INPUTS])
         self._of_board, self._of_level, self._of_prospects = map(np.ascontiguousarray, parts)
 
@@ -26,7 +27,8 @@ class CubeNetwork:
         summaries = summaries[:, : self._of_board.shape[1]]
         shared = self._arithmetic.layer(summaries, self._of_board, self._bias, relu=False).take(board, axis=0)
         shared += np.einsum("li,hi->lh", levels.inputs, self._of_level).take(level, axis=0)
-        return run_layers(self._later, self._arithmetic.layer(prospects, self._of_prospects, shared), self._arithmetic)
+        first_layer = self._arithmetic.layer(prospects, self._of_prospects, shared, relu=not self._network.blocks)
+        return run_later_layers(self._network, first_layer, self._arithmetic)
 
 
 def prospect_inputs(prospects: Prospects, levels: Levels, level: Ints) -> Floats:

@@ -24,6 +24,12 @@ class Arithmetic(Protocol):
     def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
         """The same in float32 throughout."""
 
+    def rounded_gate(self, halves: Rounded) -> Rounded:
+        """`a * silu(b)` for the two halves of each row. The SiLU is rounded, and so is the product."""
+
+    def gate(self, halves: Floats) -> Floats:
+        """The same in float32 throughout."""
+
 
 class NumpyArithmetic:
     def rounded(self, values: Floats) -> Rounded:
@@ -36,6 +42,20 @@ class NumpyArithmetic:
         sums = inputs @ weight.T
         sums += addend
         return np.maximum(sums, 0, out=sums) if relu else sums
+
+    def rounded_gate(self, halves: Rounded) -> Rounded:
+        values, gates = np.hsplit(halves, 2)
+        return _round_in_place(values * _round_in_place(_silu(gates)))
+
+    def gate(self, halves: Floats) -> Floats:
+        values, gates = np.hsplit(halves, 2)
+        return values * _silu(gates)
+
+
+def _silu(values: Floats) -> Floats:
+    # Far below zero the divisor overflows, and the quotient is rightly zero.
+    with np.errstate(over="ignore"):
+        return values / (1 + np.exp(-values))
 
 
 def _round_in_place(values: Floats) -> Rounded:

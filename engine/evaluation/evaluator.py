@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.engine.arrays import Flags, Floats, Ints, group_max, merge_equal_rows
+from barpoint.engine.arrays import Flags, Floats, Ints, group_max
 from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip, is_race, points_won
 from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.plays import SLOTS, Paths, Plays, plays_for_all_rolls
@@ -13,7 +13,7 @@ from barpoint.engine.rules.plays import SLOTS, Paths, Plays, plays_for_all_rolls
 from . import bearoff
 from .arithmetic import Arithmetic, with_torch
 from .features import SUMMARY_SIZES, summarise
-from .network import ContactNetwork, run_layers
+from .network import ContactNetwork, run_network
 from .outcomes import OUTCOMES, certain_wins, impossible_outcomes, swap_sides
 from .race_features import RACE_SUMMARY_SIZE, encode_race, hopeless_outcomes
 from .weights import Weights
@@ -50,11 +50,6 @@ class Evaluator:
         """Outcome probabilities for the side that has just played, with its opponent on roll."""
         return self.appraise(boards).chances
 
-    def transposing_afterstates(self, boards: Boards) -> Floats:
-        """The same, for a batch in which different rolls and plays often lead to the same board."""
-        kept, copy_of = merge_equal_rows(boards.view(np.uint32))
-        return self.afterstates(boards.take(kept, axis=0)).take(copy_of, axis=0)
-
     def on_roll(self, boards: Boards) -> Floats:
         """Outcome probabilities for the side about to roll."""
         return swap_sides(self.afterstates(flip(boards)))
@@ -79,17 +74,17 @@ class Evaluator:
         return Appraisal(chances, race, summaries)
 
     def likely_plays(self, boards: Boards, least_share: float) -> Plays:
-        return self.pruned(boards, plays_for_all_rolls(boards), ROLL_COUNT, least_share)
+        """The plays of all 21 rolls, less those whose chance to be best, by the policy, is under `least_share`."""
+        plays = plays_for_all_rolls(boards)
+        return plays.where(self.policy_shares(boards, plays) >= least_share) if least_share else plays
 
-    def pruned(self, boards: Boards, plays: Plays, rolls_each: int, least_share: float) -> Plays:
-        """Drops the plays whose chance to be best, by the policy, is under `least_share`."""
-        if least_share == 0:
-            return plays
-        turns = len(boards) * rolls_each
-        scores = policy_scores(self.slot_worths(boards), plays.turn // rolls_each, plays.paths)
+    def policy_shares(self, boards: Boards, plays: Plays) -> Floats:
+        """For the plays of all 21 rolls. A roll's favourite gets 1, so that no threshold drops it."""
+        turns = len(boards) * ROLL_COUNT
+        scores = policy_scores(self.slot_worths(boards), plays.turn // ROLL_COUNT, plays.paths)
         odds = np.exp(scores - group_max(scores, plays.turn, turns).take(plays.turn))
-        needed = np.minimum(least_share * np.bincount(plays.turn, odds, turns), 1)
-        return plays.where(odds >= needed.take(plays.turn))
+        shares = odds / np.bincount(plays.turn, odds, turns).astype(np.float32).take(plays.turn)
+        return np.maximum(shares, odds == 1)
 
     def slot_worths(self, boards: Boards) -> Floats:
         """The policy's view of each board. It has none of a bear-off, and then all plays tie."""
@@ -113,7 +108,7 @@ class Evaluator:
         if race_network := self.networks.get(f"race_{role}"):
             for rows in _chunks(np.flatnonzero(race)):
                 inputs = encode_race(boards.take(rows, axis=0))
-                yield rows, run_layers(race_network.layers, inputs, self.arithmetic), inputs[:, -RACE_SUMMARY_SIZE:]
+                yield rows, run_network(race_network, inputs, self.arithmetic), inputs[:, -RACE_SUMMARY_SIZE:]
 
 
 def _chunks(rows: Ints) -> list[Ints]:

@@ -1,12 +1,14 @@
 """A network's layers in torch, which shares NumPy's memory."""
 
 import platform
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import silu
 
 from barpoint.engine.arrays import Floats
 
@@ -41,9 +43,22 @@ class TorchArithmetic:
             return NUMPY.layer(_tensor(inputs).float().numpy(), weight, addend, relu)
         return _layer(_tensor(inputs).float(), _tensor(weight), _tensor(addend), relu).numpy()
 
+    def rounded_gate(self, halves: Rounded) -> Rounded:
+        with _one_thread():
+            return self._as_rounded(gate(_tensor(halves).bfloat16()))
+
+    def gate(self, halves: Floats) -> Floats:
+        with _one_thread():
+            return gate(_tensor(halves)).numpy()
+
     def _as_rounded(self, values: Tensor) -> Rounded:
         values = values.bfloat16()
         return (values.view(torch.int16) if self._dtype == torch.bfloat16 else values.float()).numpy()
+
+
+def gate(halves: Tensor) -> Tensor:
+    values, gates = halves.chunk(2, dim=1)
+    return values * silu(gates)
 
 
 def _float32_is_exact() -> bool:
@@ -60,12 +75,21 @@ def _tensor(values: Floats | Rounded) -> Tensor:
 
 
 def _layer(inputs: Tensor, weight: Tensor, addend: Tensor, relu: bool) -> Tensor:
-    if torch.get_num_threads() == 1:
-        return _products(inputs, weight, addend, relu)
-    # Whole subtrees go to threads of our own, which scales better than splitting each small product. OpenMP's limit
-    # holds for this thread alone, whereas torch's own setter would reach the rest of the user's program.
-    with _openmp().limit(limits=1):
-        return _products(inputs, weight, addend, relu)
+    with _one_thread():
+        # With `out`, the user's autocast, default dtype and default device have no say.
+        sums = torch.addmm(addend, inputs, weight.T, out=inputs.new_empty(len(inputs), len(weight)))
+        if relu:
+            # A float has its sign where an integer does, and integer ReLU is several times faster on bfloat16.
+            sums.view(torch.int16 if sums.dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
+        return sums
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """Whole subtrees go to threads of our own, which scales better than splitting each small product.
+
+    OpenMP's limit holds for this thread alone, whereas torch's own setter would reach the rest of the user's program.
+    """
+    return nullcontext() if torch.get_num_threads() == 1 else _openmp().limit(limits=1)
 
 
 @cache
@@ -73,12 +97,3 @@ def _openmp() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="openmp")
-
-
-def _products(inputs: Tensor, weight: Tensor, addend: Tensor, relu: bool) -> Tensor:
-    # With `out`, the user's autocast, default dtype and default device have no say.
-    sums = torch.addmm(addend, inputs, weight.T, out=inputs.new_empty(len(inputs), len(weight)))
-    if relu:
-        # A float has its sign where an integer does, and integer ReLU is several times faster on bfloat16.
-        sums.view(torch.int16 if sums.dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
-    return sums

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -17,12 +18,12 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.plays import SLOTS
 
 from .features import POINT_INPUTS, SUMMARY_SIZES
-from .network import Layer, Network
+from .network import Network
 from .outcomes import OUTCOMES
 from .race_features import RACE_INPUTS, RACE_SUMMARY_SIZE
 
-# Format 1 is the same, with no networks but `value` and `policy`.
-FORMAT_VERSION = 2
+# Format 2 is the same without gated blocks and error estimates, and format 1 has only `value` and `policy`.
+FORMAT_VERSION = 3
 _HEADER_KEY = "barpoint"
 
 STAKE_INPUTS, PROSPECT_INPUTS = 20, 16  # a cube network's, after the board's summary
@@ -57,27 +58,33 @@ class Weights:
         """Tells which weights a stored result came from."""
         digest = hashlib.sha256()
         for _, network in sorted(self.networks.items()):
-            for layer in network.layers:
-                digest.update(layer.weight.tobytes() + layer.bias.tobytes())
+            for array in network.tensors().values():
+                digest.update(array.tobytes())
         return digest.hexdigest()[:12]
 
 
-def layer_shapes(role: str, inputs: str, hidden: tuple[int, ...]) -> list[tuple[int, int]]:
-    sizes = [ROLES[role].input_sizes[inputs], *hidden, ROLES[role].outputs]
-    return [(after, before) for before, after in pairwise(sizes)]
+def tensor_shapes(
+    role: str, inputs: str, hidden: Sequence[int], blocks: Sequence[int] = (), estimates_error: bool = False
+) -> dict[str, tuple[int, ...]]:
+    """By the names that `Network.tensors` gives."""
+    sizes, width = [ROLES[role].input_sizes[inputs], *hidden], hidden[-1]
+    layers = {f"hidden.{number}": (after, before) for number, (before, after) in enumerate(pairwise(sizes))}
+    layers |= {f"blocks.{number}.up": (2 * size, width) for number, size in enumerate(blocks)}
+    layers |= {"output": (ROLES[role].outputs, width)} | ({"error": (1, width)} if estimates_error else {})
+    return {
+        **{f"{name}.weight": shape for name, shape in layers.items()},
+        **{f"{name}.bias": shape[:1] for name, shape in layers.items()},
+        **{f"blocks.{number}.down.weight": (width, size) for number, size in enumerate(blocks)},
+    }
 
 
 def save_weights(weights: Weights, path: Path) -> None:
     """Replaces `path` atomically."""
-    tensors = {
-        f"{name}.{part}": array
-        for role, network in weights.networks.items()
-        for name, layer in zip(_layer_names(role, len(network.hidden_sizes)), network.layers, strict=True)
-        for part, array in layer._asdict().items()
-    }
+    networks = weights.networks.items()
+    tensors = {f"{role}.{name}": array for role, network in networks for name, array in network.tensors().items()}
     header = {
         "format_version": FORMAT_VERSION,
-        "networks": {role: {"inputs": n.inputs, "hidden": n.hidden_sizes} for role, n in weights.networks.items()},
+        "networks": {role: _description(network) for role, network in networks},
         "sha256": _checksum(tensors),
         "training": weights.training,
     }
@@ -113,24 +120,28 @@ def _assemble(header: dict[str, Any], tensors: dict[str, Floats], path: Path) ->
         )
     if header["sha256"] != _checksum(tensors):
         raise InputError(f"{path} is damaged: its checksum does not match")
-    networks = {role: _network(role, **described, tensors=tensors) for role, described in header["networks"].items()}
+    networks = {role: _network(role, described, tensors) for role, described in header["networks"].items()}
     if networks.get("cube", networks["value"]).inputs != networks["value"].inputs:
         raise ValueError("its cube and value networks have different inputs")
     return Weights(networks, dict(header["training"]))
 
 
-def _network(role: str, inputs: str, hidden: list[int], tensors: dict[str, Floats]) -> Network:
-    layers = []
-    for name, shape in zip(_layer_names(role, len(hidden)), layer_shapes(role, inputs, tuple(hidden)), strict=True):
-        weight, bias = tensors[f"{name}.weight"], tensors[f"{name}.bias"]
-        if not hidden or (weight.shape, bias.shape) != (shape, shape[:1]):
-            raise ValueError(f"{name} has not the shape that the header gives")
-        layers.append(Layer(weight.astype(np.float32), bias.astype(np.float32)))
-    return Network(inputs, tuple(layers))
+def _description(network: Network) -> dict[str, Any]:
+    return {
+        "inputs": network.inputs,
+        "hidden": network.hidden_sizes,
+        "blocks": network.block_sizes,
+        "estimates_error": network.error is not None,
+    }
 
 
-def _layer_names(role: str, hidden_layers: int) -> list[str]:
-    return [*(f"{role}.hidden.{number}" for number in range(hidden_layers)), f"{role}.output"]
+def _network(role: str, description: dict[str, Any], tensors: dict[str, Floats]) -> Network:
+    own: dict[str, Floats] = {}
+    for name, shape in tensor_shapes(role, **description).items():
+        own[name] = tensors[f"{role}.{name}"].astype(np.float32)
+        if own[name].shape != shape:
+            raise ValueError(f"{role}.{name} has not the shape that the header gives")
+    return Network.from_tensors(description["inputs"], own)
 
 
 def _checksum(tensors: dict[str, Floats]) -> str:

@@ -31,18 +31,25 @@ def test_a_format_1_file_still_means_what_it_did(tmp_path):
     assert Engine(FIXTURES / "format-1.safetensors").hint(read_position(START)).cube.take
 
 
-def test_a_format_2_file_still_means_what_it_did():
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_format_still_means_what_it_did(version):
     """Small random networks in every role, with their answers for races and matches."""
-    expected = json.loads((FIXTURES / "format-2-outputs.json").read_text())
-    hints = Engine(FIXTURES / "format-2.safetensors").hints([read_position(text) for text in expected], 0)
+    expected = json.loads((FIXTURES / f"format-{version}-outputs.json").read_text())
+    hints = Engine(FIXTURES / f"format-{version}.safetensors").hints([read_position(text) for text in expected], 0)
     outputs = [[hint.cube.no_double, hint.cube.double_take, *hint.probabilities] for hint in hints]
     np.testing.assert_allclose(outputs, list(expected.values()), atol=5e-4)
 
 
+def test_stored_results_still_know_their_weights():
+    assert load_weights(FIXTURES / "format-2.safetensors").fingerprint == "927b56f02756"
+
+
+@pytest.mark.parametrize("file", [WEIGHTS, FIXTURES / "format-3.safetensors"])
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
-def test_numpy_and_torch_give_the_same_answers_on_any_machine(engine, positions, dtype):
+def test_numpy_and_torch_give_the_same_answers_on_any_machine(positions, dtype, file):
+    weights = load_weights(file)
     boards = stack_boards(position.board for position in positions[:400])
-    plain, fast = (Evaluator(engine.weights, True, each).on_roll(boards) for each in (NUMPY, TorchArithmetic(dtype)))
+    plain, fast = (Evaluator(weights, True, each).on_roll(boards) for each in (NUMPY, TorchArithmetic(dtype)))
     differences = np.abs(plain - fast).max(axis=1)
     assert np.quantile(differences, 0.9) < 1e-5 and differences.max() < 0.002
 

@@ -15,6 +15,7 @@ from barpoint.training.hunt import hunt_on
 from barpoint.training.random_boards import mutated, random_boards
 from barpoint.training.recipe import load_recipe
 from barpoint.training.selfplay import self_play
+from barpoint.training.starts import starting_boards
 
 
 def without(engine, word):
@@ -26,7 +27,7 @@ def test_the_cube_recipe_learns_that_the_formula_undervalues_an_opening_lead(tmp
     small = ["--set", "tables=96", "--set", "batch=256", "--set", "hidden=[16]", "--set", "unusual_starts=0"]
     run("train", "cube", "--from", start, "--out", tmp_path, "--games", 250, "--workers", 1, *small)
     trained = load_weights(tmp_path / "weights.safetensors")
-    assert np.array_equal(trained.networks["value"].layers[0].weight, engine.weights.networks["value"].layers[0].weight)
+    assert np.array_equal(trained.networks["value"].output.weight, engine.weights.networks["value"].output.weight)
     leads = [Position(dice=dice) for dice in ((3, 1), (4, 2), (6, 1))]
     before, after = (sum(hint.equity for hint in Engine(weights).hints(leads, 0)) for weights in (start, trained))
     assert 1.03 * before < after < 1.5 * before
@@ -37,14 +38,14 @@ def test_cube_targets_are_the_one_ply_values(engine):
     recipe = replace(
         load_recipe("cube"), tables=40, turns_per_task=1, unusual_starts=0, hunting_share=0, least_share=0.2
     )
-    inputs, targets = cube_play(formula, recipe, None, [2], "cpu").examples["cube"]
-    is_money, jacoby, dead, *gains = inputs[:, [64, 65, 91, 93, 94, 95]].numpy().T
+    examples = cube_play(formula, recipe, None, np.random.default_rng(2)).examples["cube"]
+    is_money, jacoby, dead, *gains = examples["inputs"][:, [64, 65, 91, 93, 94, 95]].T
     row = np.flatnonzero(is_money * (1 - jacoby))[0]
 
     def unsquash(value):
         return value / (1 - abs(value) / 4)
 
-    found = unsquash(dead[row]) + unsquash(np.array(gains)[:, row]) / 5 + targets[row, 0].numpy()
+    found = unsquash(dead[row]) + unsquash(np.array(gains)[:, row]) / 5 + examples["needed"][row]
     asked = [Position(cube=2, cube_owner=owner, jacoby=False) for owner in (None, 1, 0)]
     expected = [hint.cube.no_double if hint.cube else hint.equity for hint in Engine(formula).hints(asked, 1)]
     assert found == pytest.approx(expected, abs=1e-4)
@@ -53,8 +54,14 @@ def test_cube_targets_are_the_one_ply_values(engine):
 def test_races_and_contact_each_teach_their_own_network(engine):
     for name, role, race in (("race", "race_value", True), ("polish", "value", False)):
         recipe = replace(load_recipe(name), tables=24, turns_per_task=12)
-        boards = self_play(engine.weights, recipe, None, [1], "cpu").examples[role].inputs.flatten(0, 1).numpy()
-        assert (is_race(boards) == race).all()
+        examples = self_play(engine.weights, recipe, None, np.random.default_rng(1)).examples[role]
+        assert (is_race(np.concatenate(examples["afterstates"])) == race).all()
+
+
+def test_unusual_starts_are_legal_and_varied():
+    boards = starting_boards(np.random.default_rng(2), 3000, 1)
+    assert (np.maximum(boards, 0).sum(axis=1) == 15).all() and (np.minimum(boards, 0).sum(axis=1) == -15).all()
+    assert len({Position(bytes(board)).check().board for board in boards}) > 2970
 
 
 @pytest.mark.parametrize("race", [False, True])

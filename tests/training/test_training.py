@@ -1,36 +1,28 @@
+"""Whole runs: learning, stopping, resuming, and what is refused."""
+
 import json
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
-from support import FIXTURES, Unrounded, run, started, wait_until
+from support import FIXTURES, run, started, wait_until
 
 from barpoint.bench.arena.results import summarise
 from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.players import EnginePlayer, RandomPlayer
-from barpoint.engine import engine as engine_module
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError
-from barpoint.engine.evaluation import evaluator
 from barpoint.engine.evaluation.evaluator import Evaluator
-from barpoint.engine.evaluation.outcomes import cubeless_equity
-from barpoint.engine.evaluation.weights import Weights, load_weights
-from barpoint.engine.rules.board import START, flip
-from barpoint.engine.rules.plays import plays_for_all_rolls
-from barpoint.engine.rules.position import Position, stack_boards
-from barpoint.training import selfplay
-from barpoint.training.growth import fit_to_recipe
-from barpoint.training.learner import Learner
+from barpoint.engine.evaluation.weights import load_weights
+from barpoint.engine.rules.position import stack_boards
+from barpoint.engine.workers.pool import INLINE
 from barpoint.training.recipe import load_recipe
-from barpoint.training.selfplay import self_play
-from barpoint.training.soap import Soap
-from barpoint.training.starts import starting_boards
-from barpoint.training.tensors.evaluator import TensorEvaluator
+from barpoint.training.run_folder import RunFolder
+from barpoint.training.trainer import Trainer
 
 SMALL = ["--set", "hidden=[48]", "--set", "tables=64"]
+SMALL_GATED = ("hidden=[16]", "blocks=[8]", "policy_hidden=[16]", "policy_blocks=[8]", "tables=4", "turns_per_task=6")
 
 
 def progress_in(folder):
@@ -62,9 +54,69 @@ def test_a_killed_run_resumes(tmp_path):
     assert before["games"] < progress_in(tmp_path)["games"] < before["games"] + 200
 
 
+def train_for(tasks, recipe, folder, teacher):
+    """Stops as Ctrl-C would. Returns what the trainer had to say."""
+    countdown, notes = iter(range(tasks - 1)), []
+
+    def on_progress(_):
+        if next(countdown, None) is None:
+            raise KeyboardInterrupt
+
+    trainer = Trainer(recipe, RunFolder(folder), None, teacher, seed=1, device="cpu")
+    with pytest.raises(KeyboardInterrupt):
+        trainer.run(INLINE, notes.append, on_progress, lambda _: None, checkpoint_seconds=1000)
+    return "\n".join(notes)
+
+
+@pytest.mark.parametrize("optimiser", ["soap", "adam"])
+def test_a_stopped_run_ends_with_the_very_weights_of_an_unbroken_one(tmp_path, engine, optimiser):
+    recipe = replace(load_recipe("gated", SMALL_GATED), optimiser=optimiser, batch=16, buffer=40)
+    unbroken, stopped, without_state = (tmp_path / name for name in ("unbroken", "stopped", "without-state"))
+    train_for(5, recipe, unbroken, engine.weights)
+    train_for(3, recipe, stopped, engine.weights)
+    shutil.copytree(stopped, without_state, ignore=shutil.ignore_patterns("state-*"))
+    assert "afresh" not in train_for(2, recipe, stopped, engine.weights)
+    assert "afresh" in train_for(2, recipe, without_state, engine.weights)
+
+    whole, resumed, restarted = (
+        RunFolder(each).checkpoint().fingerprint for each in (unbroken, stopped, without_state)
+    )
+    assert whole == resumed != restarted
+    assert len(list(stopped.glob("state*"))) == 1
+
+
+def test_a_damaged_state_is_refused_and_the_weights_are_kept(tmp_path):
+    arguments = ["train", "baseline", "--out", tmp_path, "--workers", 1, *SMALL, "--games"]
+    run(*arguments, 1)
+    [state], weights = tmp_path.glob("state-*"), (tmp_path / "weights.safetensors").read_bytes()
+    state.write_bytes(state.read_bytes()[:-1000])
+    assert "is damaged; remove it" in run(*arguments, 500).stderr
+    assert (tmp_path / "weights.safetensors").read_bytes() == weights
+
+
+def test_a_teacher_is_needed_only_until_its_games_are_over(tmp_path, engine):
+    settings = [word for setting in (*SMALL_GATED, "teacher_games=1") for word in ("--set", setting)]
+    arguments = ["train", "gated", "--out", tmp_path, "--workers", 1, *settings, "--games"]
+    run(*arguments, 1, "--teacher", "shipped")
+    assert run(*arguments, progress_in(tmp_path)["games"] + 1).exit_code == 0
+    student = load_weights(tmp_path / "weights.safetensors")
+    assert student.networks.keys() == engine.weights.networks.keys()
+    assert student.networks["value"].block_sizes == student.networks["policy"].block_sizes == (8,)
+    assert student.training["teacher"] == engine.weights.training
+
+
+def test_a_loss_that_is_not_finite_halts_the_run_and_spares_its_checkpoint(tmp_path):
+    arguments = ["train", "baseline", "--out", tmp_path, "--workers", 1, *SMALL, "--games"]
+    run(*arguments, 1)
+    before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    assert "no longer finite" in run(*arguments, 5000, "--set", "learning_rate=1e30", "--force").stderr
+    assert {name: (tmp_path / name).read_bytes() for name in before} == before
+
+
 @pytest.mark.parametrize("recipe", ["strong", "polish"])
 def test_training_goes_on_from_the_shipped_weights(tmp_path, engine, positions, recipe):
-    run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 20, "--workers", 1, "--set", "tables=32")
+    small = ["--set", "tables=32", "--set", "buffer=2000"]
+    run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 20, "--workers", 1, *small)
     assert progress_in(tmp_path)["games"] >= engine.weights.training["progress"]["games"] + 20
     boards = stack_boards(position.board for position in positions)
     old, new = (Evaluator(w).on_roll(boards) for w in (engine.weights, load_weights(tmp_path / "weights.safetensors")))
@@ -119,118 +171,10 @@ def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
     assert np.mean(lost) < np.mean(lost_at_random) / 3
 
 
-def test_a_teacher_shows_different_plays_with_their_own_outcomes(engine):
-    recipe = replace(load_recipe("student"), turns_per_task=1, tables=50)
-    experience = self_play(engine.weights, recipe, torch.tensor(START).repeat(50, 1), [1], "cpu")
-    assert all(len(rivals.unique(dim=0)) == 4 for rivals in experience.examples["value"].inputs)
-    outcomes = Evaluator(engine.weights).afterstates(experience.examples["value"].inputs.flatten(0, 1).numpy())
-    np.testing.assert_allclose(experience.examples["value"].targets.flatten(0, 1), outcomes, atol=1e-6)
-
-
-def test_soap_solves_a_problem_whose_inputs_are_too_alike_for_adam():
-    torch.manual_seed(1)
-    inputs = torch.randn(200, 12) @ torch.diag(torch.logspace(0, -2, 12)) @ torch.linalg.qr(torch.randn(12, 12)).Q
-    targets = inputs @ torch.randn(12, 12)
-    errors = []
-    for make in (lambda weight, rate: Soap([weight], rate, 0), lambda weight, rate: torch.optim.Adam([weight], rate)):
-        weight, rate = torch.zeros(12, 12, requires_grad=True), torch.tensor(0.05)
-        optimiser = make(weight, rate)
-        for step in range(1, 600):
-            weight.grad = None
-            batch = torch.randint(200, (8,))
-            (inputs @ weight - targets)[batch].square().mean().backward()
-            optimiser.step()
-            if isinstance(optimiser, Soap):
-                optimiser.turn_bases(step)
-            rate *= 0.997
-        errors.append((inputs @ weight - targets).square().mean().item())
-    assert errors[0] < errors[1] / 10
-
-
-@pytest.mark.parametrize("on_the_twin", [False, True])
-def test_exact_targets_are_the_one_ply_evaluation(engine, positions, monkeypatch, on_the_twin):
-    # The engine and the twin add up a layer in different orders, which shows in bfloat16.
-    for module in (evaluator, engine_module):
-        monkeypatch.setattr(module, "with_torch", Unrounded)
-    engine = Engine(engine.weights)
-    if on_the_twin:
-        twin = TensorEvaluator(engine.weights, "cpu", torch.float32, True)
-        monkeypatch.setattr(selfplay, "evaluator_on", lambda *_: twin)
-    asked = [Position(position.board, jacoby=False) for position in positions[:40]]
-    asked = [p for p in asked if not Evaluator(engine.weights).is_exact(flip(p.points[None]))[0]]
-    recipe = replace(load_recipe("strong"), td_lambda=0, turns_per_task=2, least_share=0, hunting_share=0)
-    experience = self_play(engine.weights, recipe, torch.tensor(stack_boards(p.board for p in asked)), [1], "cpu")
-    expected = [-hint.equity for hint in engine.hints(asked, cubeless=True, effort=at_plies(1).full_width())]
-    assert cubeless_equity(experience.examples["value"].targets[: len(asked), 0].numpy()) == pytest.approx(
-        expected, abs=0.0005
-    )
-
-
-def test_a_rival_is_another_play_and_its_target_differs_as_at_one_ply(engine):
-    tables, recipe = (
-        30,
-        replace(
-            load_recipe("polish"), td_lambda=1, turns_per_task=5, least_share=0, hunting_share=0, full_width_share=1
-        ),
-    )
-    experience = self_play(engine.weights, recipe, torch.tensor(START).repeat(tables, 1), [1], "cpu")
-    openings = experience.examples["value"].inputs[tables : 2 * tables].numpy()
-    assert (openings[:, 0] != openings[:, 1]).any(axis=1).all()
-    after_each_roll = plays_for_all_rolls(START[None])
-    for pair in openings:
-        made, rival = (set(after_each_roll.turn[(after_each_roll.boards == board).all(axis=1)]) for board in pair)
-        assert made & rival
-
-    asked = [Position(board.tobytes(), jacoby=False) for board in flip(openings.reshape(2 * tables, -1))]
-    hints = engine.hints(asked, cubeless=True, effort=at_plies(1).full_width())
-    one_ply = -np.array([hint.equity for hint in hints]).reshape(tables, 2)
-    surprises = cubeless_equity(experience.examples["value"].targets[tables : 2 * tables].numpy()) - one_ply
-    assert surprises[:, 0] == pytest.approx(surprises[:, 1], abs=0.0005) and surprises.std() > 0.002
-
-
-def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):
-    recipe = replace(load_recipe("baseline"), td_lambda=1, epsilon=0, turns_per_task=200)
-    # With a network for races, a game would end where its race begins.
-    experience = self_play(
-        Weights({"value": engine.weights.networks["value"]}), recipe, torch.tensor(START[None]), [1], "cpu"
-    )
-    first, second = cubeless_equity(experience.examples["value"].targets[:2, 0].numpy())
-    assert experience.examples["value"].targets[0].max() == pytest.approx(1, abs=1e-4) and first == pytest.approx(
-        -second, abs=1e-4
-    )
-
-
-def test_unusual_starts_are_legal_and_varied():
-    boards = starting_boards(np.random.default_rng(2), 1000, 1)
-    assert (np.maximum(boards, 0).sum(axis=1) == 15).all() and (np.minimum(boards, 0).sum(axis=1) == -15).all()
-    assert len({Position(bytes(board)).check().board for board in boards}) > 990
-
-
-def test_a_widened_and_deepened_network_plays_as_before(engine, positions):
-    wider = (*(size + 16 for size in engine.weights.networks["value"].hidden_sizes), 200)
-    recipe = replace(load_recipe("strong"), hidden=wider)
-    grown = Weights(fit_to_recipe(engine.weights.networks, recipe, np.random.default_rng(1)))
-    assert grown.networks["value"].hidden_sizes == wider
-    boards = stack_boards(position.board for position in positions)
-    np.testing.assert_allclose(Evaluator(grown).on_roll(boards), Evaluator(engine.weights).on_roll(boards), atol=0.005)
-
-
-def test_a_loss_that_is_not_finite_halts_the_run():
-    recipe, rng = replace(load_recipe("baseline"), hidden=(8,), batch=64, turns_per_task=2), np.random.default_rng(3)
-    weights = Weights(fit_to_recipe({}, recipe, rng))
-    experience = self_play(weights, recipe, torch.tensor(START).repeat(64, 1), [1], "cpu")
-    experience.examples["value"].targets[:] = np.nan
-    learner = Learner(weights.networks, 0, recipe, rng, "cpu")
-    learner.learn(experience, 0.001)
-    with pytest.raises(BarpointError, match="no longer finite"):
-        learner.networks()
-    assert all(np.isfinite(layer.weight).all() for layer in weights.networks["value"].layers)
-
-
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (["nonesuch"], "baseline, cube, polish, race, strong, student, teacher are built in"),
+        (["nonesuch"], "baseline, cube, gated, polish, race, strong, student, teacher are built in"),
         (["--set", "td_lambda=2"], "between 0 and 1"),
         (["--set", "lambda=0"], "no setting 'lambda'"),
         (["--set", "hidden=12"], "layer sizes"),
@@ -241,6 +185,12 @@ def test_a_loss_that_is_not_finite_halts_the_run():
         (["baseline", "--set", "rivals=true"], "needs targets"),
         (["student"], "go together"),
         (["--teacher", "shipped"], "go together"),
+        (["gated"], "go together"),
+        (["gated", "--set", "hidden=[8, 8]"], "exactly one layer"),
+        (
+            ["gated", "--set", "teacher_games=0", "--from", FIXTURES / "format-2.safetensors"],
+            "cannot grow into a gated",
+        ),
         (["--device", "abacus"], "cannot use the device"),
     ],
 )

@@ -33,6 +33,7 @@ from .console import Console
 @click.option("--opponent-skill", type=float, metavar="PR", help="Likewise.")
 @click.option("--cube", is_flag=True, help="Use the doubling cube, with no Jacoby rule and no beavers.")
 @click.option("--length", type=click.IntRange(1, FARTHEST_AWAY), help="Play matches of this length, with the cube.")
+@click.option("--start", metavar="ID|FILE", help="Play pairs of games from this position, or from each in a list.")
 @click.option("--sprt", is_flag=True, help="Stop once it is clear who is stronger, or that they are even.")
 @click.option(
     "--margin",
@@ -59,6 +60,7 @@ def match(
     opponent_plies: int | None,
     opponent_effort: str | None,
     opponent_skill: float | None,
+    start: str | None,
     save: Path | None,
     resume: Path | None,
     force: bool,
@@ -73,10 +75,12 @@ def match(
     from barpoint.bench.arena.automated_match import AutomatedMatch
 
     from .match_plan import plan_run
+    from .match_starts import read_starts
 
     with options.refusals_as_usage():
         opposing = effort_from(opponent_plies, opponent_effort, opponent_skill)
         given |= {"effort": effort and effort.name, "opponent_effort": opposing and opposing.name}
+        given["starts"] = None if start is None else read_starts(start)
         plan = plan_run(given, save, resume, force)
     settings, console = plan.settings, Console(has_files_to_write=bool(plan.saved))
     console.warn(*plan.notes)

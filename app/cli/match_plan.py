@@ -72,6 +72,7 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
     specs = settings.specs()
     _check_players(settings, specs)
     notes = [_SOCKET_NOTE] * (not settings.length and any(spec.kind == "external" for spec in specs))
+    notes += _check_starts(settings)
     saved = SavedContests(save, settings, force, resumed=bool(header)) if save else None
     if saved:
         if len(settings.opponents) > 1:
@@ -118,6 +119,7 @@ def _fresh(given: dict[str, Any]) -> MatchSettings:
     defaults: dict[str, Any] = {
         "seed": secrets.randbelow(10**9),
         "length": 0,
+        "starts": (),
         "games": _GAMES_IN_A_TEST if given["sprt"] else _GAMES,
     }
     return MatchSettings(**_plain(given) | {name: value for name, value in defaults.items() if given[name] is None})
@@ -125,6 +127,8 @@ def _fresh(given: dict[str, Any]) -> MatchSettings:
 
 def _resumed(header: Header, typed: dict[str, Any]) -> MatchSettings:
     stored = header.settings
+    if typed.get("starts", stored.starts) != stored.starts:
+        raise InputError("that run has other starting positions; leave --start out to go on with it")
     for name, value in typed.items():
         if name not in _FREE_TO_CHANGE and value != getattr(stored, name):
             raise InputError(f"that run has {name.replace('_', ' ')} {getattr(stored, name)!r}, not {value!r}")
@@ -154,6 +158,21 @@ def _check_players(settings: MatchSettings, specs: list[Spec]) -> None:
     inherited = not settings.opponent_effort and any(spec.kind == "weights" for spec in opponents)
     if settings.effort and not (_obeys(player, settings.effort) or inherited):
         raise InputError(f"neither side can be set to {settings.effort}; gnubg's depth comes from --level")
+
+
+def _check_starts(settings: MatchSettings) -> list[str]:
+    """Returns notes on what the run leaves out of its starting positions."""
+    starts, notes = settings.starting_positions(), []
+    lengths = {start.match_length for start in starts} - {0}
+    if settings.length and (others := lengths - {settings.length}):
+        raise InputError(f"a starting position is from a {others.pop()}-point match, but --length is {settings.length}")
+    if lengths and not settings.length:
+        notes.append("The starting score is left out, since the games are for money; --length plays a match from it.")
+    if not settings.cube and any(start.cube > 1 for start in starts):
+        notes.append("The starting cube is left out, since the games are cubeless; --cube keeps it.")
+    if settings.games < 2 * len(starts) and len(starts) > 1:
+        notes.append(f"It takes --games {2 * len(starts)} to play each of the starting positions from both sides.")
+    return notes
 
 
 def _obeys(spec: Spec, effort: str) -> bool:

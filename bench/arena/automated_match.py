@@ -32,7 +32,9 @@ class AutomatedMatch:
         self.sprt = Sprt(settings.margin, MATCH_SHOCK if settings.length else MONEY_SHOCK) if settings.sprt else None
         self._opponent, self._threads, self._progress, self._keep_actions = opponent, threads, progress, keep_actions
         self._specs = settings.specs()[0], settings.specs()[1 + opponent]
-        self._conditions = Conditions(settings.games, settings.seed, settings.cube, settings.length)
+        self._conditions = Conditions(
+            settings.games, settings.seed, settings.cube, settings.length, settings.starting_positions()
+        )
         self._seated: list[Seated] = []
         self._ended: dict[int, Contest] = {}
         for contest in progress.contests(opponent, self._conditions, keep_actions) if progress else ():
@@ -89,6 +91,8 @@ class AutomatedMatch:
         )
         kind = "cubeful money play" if settings.cube else "cubeless"
         kind = f"{settings.length}-point matches" if settings.length else kind
+        if starts := settings.starts:
+            kind += f", from {starts[0]}" if len(starts) == 1 else f", from {len(starts):,} positions"
         lines = [f"{first} against {second}, {kind}, seed {settings.seed}", self.results().to_text()]
         if not self.is_finished:
             lines.append("Stopped early. These are the games that had ended, so short ones are over-represented.")

@@ -18,7 +18,8 @@ from barpoint.protocol.saving import Output, begins_with
 from .runner import Conditions, Contest, Forfeit
 from .settings import MatchSettings
 
-FORMAT_VERSION = 1
+# Format 1 is the same, without starting positions.
+FORMAT_VERSION = 2
 
 is_progress_file = begins_with(rb'(?:\xef\xbb\xbf)?\{"format":"barpoint match",')
 
@@ -67,8 +68,8 @@ class Progress:
         with self.path.open("rb") as file:
             line = file.readline().removeprefix(b"\xef\xbb\xbf")
         try:
-            if msgspec.json.decode(line, type=_Version).format_version != FORMAT_VERSION:
-                raise InputError(f"{self.path} is from another release; this one reads format {FORMAT_VERSION}")
+            if msgspec.json.decode(line, type=_Version).format_version not in range(1, FORMAT_VERSION + 1):
+                raise InputError(f"{self.path} is from another release; this one reads formats 1 to {FORMAT_VERSION}")
             return msgspec.json.decode(line, type=Header)
         except (msgspec.DecodeError, UnicodeError) as error:
             raise InputError(f"{self.path} is damaged: {error}") from error
@@ -82,7 +83,7 @@ class Progress:
             try:
                 stored = msgspec.json.decode(line, type=_Contest)
                 if stored.opponent == opponent and stored.number < conditions.contests:
-                    found[stored.number] = _restored(stored, conditions.rules, with_actions)
+                    found[stored.number] = _restored(stored, conditions, with_actions)
             except (ValueError, IndexError, msgspec.DecodeError) as error:
                 raise InputError(f"line {number} of {self.path} is damaged ({error}); delete it to go on") from error
         return list(found.values())
@@ -124,8 +125,11 @@ def _stored_game(game: Game) -> _Game:
     return _Game(start.score, start.crawford, first, actions, game.winner or 0, game.points, game.margin)
 
 
-def _restored(stored: _Contest, rules: Position, with_actions: bool) -> Contest:
-    contest = Contest(stored.number, [_restored_game(game, rules, with_actions) for game in stored.games], stored.luck)
+def _restored(stored: _Contest, conditions: Conditions, with_actions: bool) -> Contest:
+    contest = Contest(stored.number, luck=stored.luck)
+    for game in stored.games:
+        start = conditions.rules if contest.games else conditions.start_of(contest.pair)
+        contest.games.append(_restored_game(game, start, with_actions))
     if stored.forfeit:
         side, fault, message, cube = stored.forfeit
         contest.forfeit = Forfeit(side, Failure(fault, message), cube)
@@ -134,8 +138,8 @@ def _restored(stored: _Contest, rules: Position, with_actions: bool) -> Contest:
     return contest
 
 
-def _restored_game(stored: _Game, rules: Position, with_actions: bool) -> Game:
-    game = Game(replace(rules, score=stored.score, crawford=stored.crawford, player=stored.first))
+def _restored_game(stored: _Game, start: Position, with_actions: bool) -> Game:
+    game = Game(replace(start, dice=None, score=stored.score, crawford=stored.crawford, player=stored.first))
     for action in stored.actions if with_actions else ():
         if isinstance(action, Act):
             game.act_on_cube(action)

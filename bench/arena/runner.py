@@ -1,7 +1,7 @@
 """Plays many games in lockstep. The runner owns the rules, dice and score, and checks every play."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from barpoint.bench.players.failures import HOPELESS, Failure, Fault
 from barpoint.bench.players.players import Player
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.board import START
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.game import Action, Game
 from barpoint.engine.rules.position import LARGEST_CUBE, Decision, Position
@@ -24,11 +25,24 @@ class Conditions:
     seed: int
     cubeful: bool = False
     length: int = 0
+    starts: Sequence[Position] = ()  # the pairs of contests take them in turn
 
     @property
     def rules(self) -> Position:
         limit = LARGEST_CUBE if self.cubeful else 1
         return Position(match_length=self.length, jacoby=False, beavers=False, cube_limit=limit)
+
+    def start_of(self, pair: int) -> Position:
+        """Under these rules. A start keeps its cube if there is one in play, and its score in a match."""
+        if not self.starts:
+            return self.rules
+        given = self.starts[pair % len(self.starts)]
+        start = replace(self.rules, board=given.board, player=given.player, dice=given.dice)
+        if self.cubeful:
+            start = replace(start, cube=given.cube, cube_owner=given.cube_owner)
+        if self.length and given.match_length:
+            start = replace(start, score=given.score, crawford=given.crawford)
+        return start
 
 
 class Forfeit(NamedTuple):
@@ -100,13 +114,14 @@ class Runner:
 
     def _start_contest(self, number: int) -> Contest:
         contest = Contest(number)
-        self._start_game(contest, Game(self._conditions.rules))
+        self._start_game(contest, Game(self._conditions.start_of(contest.pair)))
         return contest
 
     def _start_game(self, contest: Contest, game: Game) -> None:
         cup = self._cups[contest.number] = DiceCup(f"{self._conditions.seed} {contest.pair} {len(contest.games)}")
         contest.games.append(game)
-        game.open_with(*cup.opening())
+        if _has_opening_roll(game):
+            game.open_with(*cup.opening())
 
     def _settle_cubes(self, active: list[Contest]) -> None:
         if self._conditions.cubeful:
@@ -129,10 +144,12 @@ class Runner:
         self._ask([contest for contest in moving if len(legal[contest.number]) > 1], legal)
 
     def _count_luck(self, moving: list[Contest]) -> None:
-        if self._luck_judge is None:
+        # A roll that came with the starting position was not thrown.
+        moving = [contest for contest in moving if contest.game.actions or not contest.game.start.dice]
+        if self._luck_judge is None or not moving:
             return
         positions = [contest.game.position for contest in moving]
-        openings = [not contest.game.actions for contest in moving]
+        openings = [not contest.game.actions and _has_opening_roll(contest.game) for contest in moving]
         lucks = self._luck_judge.luck(positions, openings, cubeless=not self._conditions.cubeful)
         for contest, position, luck in zip(moving, positions, lucks.tolist(), strict=True):
             contest.luck += luck if position.player == contest.seat else -luck
@@ -150,6 +167,12 @@ class Runner:
                 if self._failures_in_a_row[side] >= HOPELESS:
                     self._last_straw = failure
                     return
+
+
+def _has_opening_roll(game: Game) -> bool:
+    """Whether a throw of one die each decides who begins. From any other start, the side on roll has a usual turn."""
+    start = game.start
+    return start.board == START.tobytes() and not start.dice and start.cube_owner is None
 
 
 def _apply(contest: Contest, side: int, choice: Action, legal: Mapping[int, Mapping[bytes, int]]) -> Failure | None:

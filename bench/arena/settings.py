@@ -11,6 +11,8 @@ from barpoint.data import WEIGHTS
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.effort import Effort, at_skill, effort_named
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.pasted import read_position
 
 
 class MatchSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -28,6 +30,10 @@ class MatchSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     sprt: bool
     margin: Annotated[float, msgspec.Meta(gt=0)]
     timeout: Annotated[float, msgspec.Meta(gt=0, le=10**6)]
+    starts: tuple[str, ...] = ()  # gnubg's full IDs
+
+    def starting_positions(self) -> list[Position]:
+        return [read_position(start) for start in self.starts]
 
     def specs(self) -> list[Spec]:
         """The player's, then the opponents'."""

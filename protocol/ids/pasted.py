@@ -64,7 +64,7 @@ class Pasted:
                 self._id_rows.append(row)
             elif is_lone_match_id(line):
                 self._match_id_rows.add(row)
-            elif not line.rstrip().endswith(":"):
+            elif not line.rstrip().removesuffix("[").rstrip().endswith(":"):
                 other_rows.append(row)
         first = self._id_rows[0] if self._id_rows else len(lines)
         # Diagrams give the Match ID a line of its own. The first one shows on which side they keep it.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import BARPOINT, FIXTURES, ROOT, START, run, run_json, wait_until
+from support import BARPOINT, FIXTURES, RACE, ROOT, START, run, run_json, wait_until
 
 from barpoint.bench.arena.runner import Runner
 from barpoint.protocol.external.replies import ExternalSettings
@@ -126,7 +126,7 @@ def test_a_test_stops_once_the_result_is_clear():
     assert not result["interrupted"]
 
 
-@pytest.mark.parametrize("rules", [("--cube",), ("--length", 2)])
+@pytest.mark.parametrize("rules", [("--cube",), ("--length", 2), ("--length", 3, "--start", f"{RACE} 21")])
 def test_a_resumed_run_is_the_run_that_was_not_interrupted(tmp_path, monkeypatch, rules):
     whole, parted = tmp_path / "whole", tmp_path / "parted"
     whole.mkdir(), parted.mkdir()

@@ -39,7 +39,7 @@ def values(
 @click.command()
 @click.option("--kind", "kinds", multiple=True, help="Only this kind of position, such as snakes.  [default: all]")
 @click.option("--positions", type=click.IntRange(2, 10**5), default=20, help="Of each kind.")
-@click.option("--trials", type=click.IntRange(2, 10**5), default=108, help="In each rollout.")
+@click.option("--trials", type=click.IntRange(2, 10**5), default=108, help="Games from each position.")
 @click.option("--seed", type=click.IntRange(0, 2**30), default=1)
 @options.effort_options()
 @options.workers_option
@@ -55,8 +55,8 @@ def consistency(
     weights: Path | None,
     as_json: bool,
 ) -> None:
-    """Say how far cubeless hints are from barpoint's own rollouts, by kind of position."""
-    from barpoint.bench.measures.consistency import WON_RACES, distance_from_rollouts, least_chance_in_won_races
+    """Say how far cubeless hints are from what barpoint's own games score, by kind of position."""
+    from barpoint.bench.measures.consistency import WON_RACES, distance_from_games, least_chance_in_won_races
     from barpoint.bench.measures.kinds import KINDS
     from barpoint.engine.workers.pool import open_pool
     from barpoint.protocol.ids.gnubg_ids import position_id
@@ -69,7 +69,7 @@ def consistency(
         options.progress_bar(len(chosen) * positions, "positions") as bar,
     ):
         found = {
-            kind: distance_from_rollouts(engine, kind, positions, effort, trials, seed, pool, bar.update)
+            kind: distance_from_games(engine, kind, positions, effort, trials, seed, pool, bar.update)
             for kind in chosen
         }
     least_chance, race = least_chance_in_won_races(engine, seed)
@@ -90,7 +90,7 @@ def consistency(
         click.echo(json.dumps({"kinds": by_kind, "won_races": won} | settings))
         return
     click.echo(
-        f"{effort.name} against rollouts of {trials:,} trials, on {positions:,} positions a kind (95% intervals)"
+        f"{effort.name} against {trials:,} unpruned games from each of {positions:,} positions a kind (95% intervals)"
     )
     click.echo(f"  {'':14}{'Mean distance':25}{'Noise':7}Largest")
     for kind, (mean, noise, largest, worst) in found.items():

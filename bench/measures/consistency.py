@@ -1,4 +1,4 @@
-"""How far hints are from barpoint's own rollouts. A blind spot shows here without any labels."""
+"""How far hints are from what barpoint's own games score. A blind spot shows here without any labels."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,31 +7,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.analysis.blocks import Start, play_trials
 from barpoint.analysis.rollout import standard_error
 from barpoint.bench.statistics import Estimate, mean_estimate
-from barpoint.engine.cube.stakes import Stake
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.rules.position import Position
-from barpoint.engine.search.trials import BLOCK, TrialSettings
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
+from .games import game_scores
 from .kinds import KINDS, Draw, boards_of_kind, won_races
 
 WON_RACES = 1000
+_GAMES_A_TASK = 256
 
 
 class Distance(NamedTuple):
     mean: Estimate
-    noise: float  # the rollouts' mean standard error, which even a perfect hint would be about as far from them
+    noise: float  # the games' mean standard error, which even a perfect hint would be about as far from them
     largest: float
     worst: Position
 
 
-def distance_from_rollouts(
+def distance_from_games(
     engine: Engine,
     kind: str,
     count: int,
@@ -43,15 +42,15 @@ def distance_from_rollouts(
 ) -> Distance:
     """In cubeless money equity."""
     positions = _positions(engine, KINDS[kind], seed, count)
-    firsts = range(0, trials, BLOCK)
+    firsts = range(0, trials, _GAMES_A_TASK)
     tasks = (
-        partial(play_trials, engine.weights, start, TrialSettings(seed + number), first, min(BLOCK, trials - first))
-        for number, start in enumerate(Start(position.board, Stake(), False) for position in positions)
+        partial(game_scores, engine.weights, position.board, min(_GAMES_A_TASK, trials - first), (seed, number, first))
+        for number, position in enumerate(positions)
         for first in firsts
     )
     blocks, distances, errors = results_in_order(pool, tasks), [], []
     for hint in engine.hints(positions, cubeless=True, effort=effort):
-        values = np.concatenate([next(blocks).values for _ in firsts])
+        values = np.concatenate([next(blocks) for _ in firsts])
         distances.append(abs(hint.equity - float(values.mean())))
         errors.append(standard_error(values))
         on_progress()

@@ -19,7 +19,8 @@ from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.evaluation.race_features import RACE_SUMMARY_SIZE
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import Boards, flip
-from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
+from barpoint.engine.rules.plays import legal_plays
 from barpoint.engine.search.lookahead import Lookahead, Worth, mean_over_rolls
 
 from .experience import Examples, Experience
@@ -56,11 +57,9 @@ def cube_play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.r
 
     turns = []
     for _ in range(recipe.turns_per_task):
-        plays = lookahead.best_plays(playing, rows, recipe.least_share)
-        thrown = np.arange(len(playing)) * ROLL_COUNT + rng.choice(ROLL_COUNT, len(playing), p=EXACT_ROLL_CHANCES)
-        played = plays.afterstates[plays.best[thrown, 0]]
+        rolls = rng.choice(ROLL_COUNT, len(playing), p=EXACT_ROLL_CHANCES)
+        expected, played = search_with_cubes(lookahead, playing, rows, rolls, recipe.least_share)
         over = _is_known(played)
-        expected = Worth(*map(mean_over_rolls, plays.by_roll()))
         turns.append(_Turn(playing, rows, lookahead.before_roll(flip(playing), rows, 0), expected, ~over))
         playing = np.where(over[:, None], rng.choice(starts, len(playing)), flip(played))
         rows = table.flipped[rows[:, _FLIPPED]]
@@ -70,6 +69,21 @@ def cube_play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.r
     examples = _examples(lookahead, afterstates, np.concatenate([turn.rows for turn in turns]), returns)
     finished = sum(int((~turn.goes_on).sum()) for turn in turns)
     return Experience(examples, len(afterstates), finished, playing)
+
+
+def search_with_cubes(
+    lookahead: Lookahead, boards: Boards, rows: Ints, rolls: Ints, least_share: float
+) -> tuple[Worth, Boards]:
+    """The worth one roll deep, and the best play of the thrown roll.
+
+    That roll is searched at full width too, and what this gains makes up for the pruning, as in `turn_search`.
+    """
+    pruned = lookahead.best_plays(boards, rows, least_share).by_roll()
+    unpruned = lookahead.best_of(legal_plays(boards, ROLLS[rolls]), rows, rolls_each=1)
+    thrown = np.arange(len(boards)) * ROLL_COUNT + rolls
+    columns = zip(pruned, unpruned.by_roll(), strict=True)
+    expected = Worth(*(mean_over_rolls(by_roll) + full - by_roll[thrown] for by_roll, full in columns))
+    return expected, unpruned.afterstates[unpruned.best[:, 0]]
 
 
 def _random_stakes(rng: np.random.Generator) -> list[Stake]:

@@ -17,6 +17,7 @@ from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
+from barpoint.engine.rules.plays import Plays
 
 # Boards expanded at once. This bounds memory at any depth and batch size.
 _CHUNK = 256
@@ -44,7 +45,7 @@ class BestPlays(NamedTuple):
 
     afterstates: Boards
     worth: Worth
-    best: Ints  # by board and each of its 21 rolls in turn, and by stake
+    best: Ints  # by board and each of its rolls in turn, and by stake
 
     def by_roll(self) -> Worth:
         return Worth(
@@ -124,8 +125,11 @@ class Lookahead:
         return BestPlays(afterstates, worth, np.argsort(order)[copy_of].reshape(plays.best.shape)).by_roll()
 
     def best_plays(self, boards: Boards, rows: Ints, least_share: float) -> BestPlays:
-        plays = self.evaluator.likely_plays(boards, least_share)
-        board = plays.turn // ROLL_COUNT
+        return self.best_of(self.evaluator.likely_plays(boards, least_share), rows, ROLL_COUNT)
+
+    def best_of(self, plays: Plays, rows: Ints, rolls_each: int) -> BestPlays:
+        """The plays are those of `rolls_each` rolls on each of the boards that `rows` is for."""
+        board = plays.turn // rolls_each
         # Different rolls and plays often lead to the same board, at the same stakes.
         stakes = merge_equal_rows(rows)[1].astype(np.uint32).take(board)
         kept, copy_of = merge_equal_rows(np.column_stack([plays.boards.view(np.uint32), stakes]))
@@ -134,7 +138,7 @@ class Lookahead:
 
         # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
         appeal = worth.values.T + 1e-6 * self.table.cubeless_value(worth.chances, kept_rows[:, 0])
-        best = [group_argmax(column.take(copy_of), plays.turn, len(boards) * ROLL_COUNT) for column in appeal]
+        best = [group_argmax(column.take(copy_of), plays.turn, len(rows) * rolls_each) for column in appeal]
         return BestPlays(afterstates, worth, copy_of.take(np.stack(best, axis=1)))
 
     def in_chunks(

@@ -6,11 +6,17 @@ import numpy as np
 import pytest
 from support import run
 
+from barpoint.engine.cube.stakes import stake_of
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights, load_weights, save_weights
 from barpoint.engine.rules.board import START, is_race
-from barpoint.engine.rules.position import Position
-from barpoint.training.cube_play import cube_play
+from barpoint.engine.rules.dice import ROLL_COUNT
+from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.search.lookahead import mean_over_rolls
+from barpoint.protocol.ids.pasted import read_position
+from barpoint.training.cube_play import cube_play, search_with_cubes
 from barpoint.training.hunt import hunt_on
 from barpoint.training.random_boards import mutated, random_boards
 from barpoint.training.recipe import load_recipe
@@ -35,9 +41,7 @@ def test_the_cube_recipe_learns_that_the_formula_undervalues_an_opening_lead(tmp
 
 def test_cube_targets_are_the_one_ply_values(engine):
     formula = without(engine, "cube")
-    recipe = replace(
-        load_recipe("cube"), tables=40, turns_per_task=1, unusual_starts=0, hunting_share=0, least_share=0.2
-    )
+    recipe = replace(load_recipe("cube"), tables=40, turns_per_task=1, unusual_starts=0, hunting_share=0, least_share=0)
     examples = cube_play(formula, recipe, None, np.random.default_rng(2)).examples["cube"]
     is_money, jacoby, dead, *gains = examples["inputs"][:, [64, 65, 91, 93, 94, 95]].T
     row = np.flatnonzero(is_money * (1 - jacoby))[0]
@@ -47,8 +51,19 @@ def test_cube_targets_are_the_one_ply_values(engine):
 
     found = unsquash(dead[row]) + unsquash(np.array(gains)[:, row]) / 5 + examples["needed"][row]
     asked = [Position(cube=2, cube_owner=owner, jacoby=False) for owner in (None, 1, 0)]
-    expected = [hint.cube.no_double if hint.cube else hint.equity for hint in Engine(formula).hints(asked, 1)]
-    assert found == pytest.approx(expected, abs=1e-4)
+    hints = Engine(formula).hints(asked, effort=at_plies(1).full_width())
+    assert found == pytest.approx([hint.cube.no_double if hint.cube else hint.equity for hint in hints], abs=1e-4)
+
+
+def test_pruned_cube_targets_average_to_the_unpruned_one(engine):
+    position = read_position("220jIAB/t4ABAA:UQmgAAAACAAE")
+    table = StakeTable([stake_of(position, False)] * ROLL_COUNT)
+    lookahead, rows = engine.lookahead(table, at_plies(1)), table.rows[:, None]
+    boards = stack_boards([position.board] * ROLL_COUNT)
+    expected, _ = search_with_cubes(lookahead, boards, rows, np.arange(ROLL_COUNT), least_share=1)
+    pruned, unpruned = (lookahead.best_plays(boards[:1], rows[:1], share).by_roll().values for share in (1, 0))
+    assert mean_over_rolls(expected.values) == pytest.approx(mean_over_rolls(unpruned), abs=1e-5)
+    assert mean_over_rolls(pruned) < mean_over_rolls(unpruned) - 1e-4
 
 
 def test_races_and_contact_each_teach_their_own_network(engine):

@@ -16,7 +16,7 @@ from .turn_search import search_thrown_roll
 _TEMPERATURES = (0.005, 0.02, 0.06, AT_RANDOM)
 
 
-def teacher_play(teacher: Weights, recipe: Recipe, boards: Boards | None, rng: np.random.Generator) -> Experience:
+def distillation_play(teacher: Weights, recipe: Recipe, boards: Boards | None, rng: np.random.Generator) -> Experience:
     """Carries on from `boards`, or starts new games."""
     games = ParallelGames(teacher, recipe, boards, rng)
     turns = []

@@ -1,5 +1,6 @@
 """Gradient steps on one network, from a replay buffer."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,13 @@ from .soap import Soap
 _LOSSES = {"value": value_loss, "policy": policy_loss, "cube": cube_loss}
 # A fresh optimiser's first steps are too bold for a trained network.
 _WARM_UP_STEPS = 150
-# A policy learns at a higher rate than the recipe's, from fewer and larger examples.
-_POLICY_RATE, _POLICY_BUFFER = 2, 0.25
+# A gradient's norm is clipped to this multiple of its running mean.
+_LARGEST_GRADIENT = 2.5
+_GRADIENTS_AVERAGED = 100
+# Steps in a row whose gradient is not finite. A lone one is the fault of its batch, not of the network.
+_MOST_SKIPPED = 3
+# A policy has fewer examples than a value network, and each is larger.
+_POLICY_BUFFER_SHARE = 0.25
 
 
 class Learner:
@@ -32,7 +38,7 @@ class Learner:
         dtype = hidden_dtype(device) if recipe.learns == "contact" else torch.float32
         self._recipe = recipe
         self._loss = _LOSSES[kind]
-        self._rate_factor, buffer_share = (_POLICY_RATE, _POLICY_BUFFER) if kind == "policy" else (1, 1)
+        buffer_share = _POLICY_BUFFER_SHARE if kind == "policy" else 1
         self._buffer = ReplayBuffer(max(int(recipe.buffer * buffer_share), 1), seen)
         self._current, self._mean = Perceptron(network, dtype).to(device), Perceptron(network, dtype).to(device)
         self._optimiser = (
@@ -42,6 +48,8 @@ class Learner:
         )
         self._steps = 0
         self._steps_owed = 0.0
+        self._usual_gradient = 0.0
+        self._skipped_in_a_row = 0
 
     def learn(self, examples: Examples, learning_rate: float, rng: np.random.Generator) -> list[float]:
         """Takes the steps that are due. Returns their batches' mean squared equity errors; a policy has none."""
@@ -53,12 +61,20 @@ class Learner:
         return [error for error in errors if error is not None]
 
     def step(self, batch: Examples, learning_rate: float) -> float | None:
-        self._steps += 1
-        rate = learning_rate * self._rate_factor * min(1, self._steps / _WARM_UP_STEPS)
-        self._optimiser.param_groups[0].update(lr=rate, weight_decay=self._recipe.weight_decay)
         loss = self._loss(self._current, batch, self._recipe)
         self._optimiser.zero_grad()
         loss.total.backward()
+        # A gated network can be wildly wrong on a rare board. A full step on that would make it so on others.
+        limit = _LARGEST_GRADIENT * self._usual_gradient or math.inf
+        gradient = torch.nn.utils.clip_grad_norm_(self._current.parameters(), limit).item()
+        if not math.isfinite(gradient):
+            self._skipped_in_a_row += 1
+            return None
+
+        self._steps, self._skipped_in_a_row = self._steps + 1, 0
+        self._usual_gradient += (min(gradient, limit) - self._usual_gradient) / min(self._steps, _GRADIENTS_AVERAGED)
+        rate = learning_rate * min(1, self._steps / _WARM_UP_STEPS)
+        self._optimiser.param_groups[0].update(lr=rate, weight_decay=self._recipe.weight_decay)
         self._optimiser.step()
 
         pull = max(1 - self._recipe.averaging, min(1, 10 / self._steps))
@@ -67,7 +83,7 @@ class Learner:
         return None if loss.squared_error is None else loss.squared_error.item()
 
     def network(self) -> Network:
-        if not all(mean.isfinite().all() for mean in self._mean.parameters()):
+        if self._skipped_in_a_row > _MOST_SKIPPED or not all(mean.isfinite().all() for mean in self._mean.parameters()):
             raise BarpointError("the loss is no longer finite; resume with a lower learning_rate and --force")
         return self._mean.network()
 
@@ -80,6 +96,7 @@ class Learner:
             "seen": self._buffer.seen,
             "steps": self._steps,
             "steps_owed": self._steps_owed,
+            "usual_gradient": self._usual_gradient,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -88,3 +105,4 @@ class Learner:
         if state["buffer"]:
             self._buffer.add({name: column.numpy() for name, column in state["buffer"].items()})
         self._buffer.seen, self._steps, self._steps_owed = state["seen"], state["steps"], state["steps_owed"]
+        self._usual_gradient = state["usual_gradient"]

@@ -18,8 +18,9 @@ from .scores import IMPORTANCE, PAYOFFS
 
 # A logit that rules something out. Not infinity, whose product with a target of 0 would spoil the loss.
 _NEVER = -1e4
+# Plays that are further apart than this, in equity, hardly count as rivals.
 _RIVALRY_RANGE = 0.15
-# A board's large errors, as a multiple of its mean one.
+# `robust_error` is about a board's larger errors, which are some such multiple of its mean one.
 _LARGE_ERROR = 2.5
 # Small, so that estimating errors takes little of the network from avoiding them.
 _ESTIMATE_WEIGHT = 0.02
@@ -73,6 +74,7 @@ def cube_loss(perceptron: Perceptron, batch: Examples, recipe: Recipe) -> Loss:
     """For `inputs`, and by owner the correction that is `needed` and the `room` that there is for one."""
     inputs, needed, room = _tensors(perceptron, batch["inputs"], batch["needed"], batch["room"])
     errors = room * perceptron(inputs).main - needed
+    # What makes up for pruning moves the inputs along with the target, so here the error found can set the weight.
     weights = _damping(errors.detach(), recipe.robust_error) if recipe.robust_error else 1
     return Loss((weights * errors.square()).mean(), errors.detach().square().mean())
 

@@ -22,9 +22,9 @@ def policy_examples(boards: Boards, searched: SearchedTurn, learns: str) -> Exam
     Of a long list it keeps the plays that deserve a share, and those that the policy gives one.
     """
     turn = searched.plays.turn
-    has_lesson = searched.full_width & (np.bincount(turn, minlength=len(boards)) > 1)
-    rows = np.flatnonzero(has_lesson[turn])
-    example, count = (np.cumsum(has_lesson) - 1)[turn[rows]], int(has_lesson.sum())
+    is_example = searched.full_width & (np.bincount(turn, minlength=len(boards)) > 1)
+    rows = np.flatnonzero(is_example[turn])
+    example, count = (np.cumsum(is_example) - 1)[turn[rows]], int(is_example.sum())
 
     logits = np.einsum("no,os->sn", searched.chances[rows], PAYOFFS) / _TEMPERATURES[learns]
     sharp = np.einsum("s,sn->n", IMPORTANCE, [_softmax(by_score, example, count) for by_score in logits])
@@ -35,7 +35,7 @@ def policy_examples(boards: Boards, searched: SearchedTurn, learns: str) -> Exam
     paths, shares = np.zeros((count, _MOST_PLAYS), np.int64), np.zeros((count, _MOST_PLAYS), np.float32)
     paths[example[kept], place[kept]] = searched.plays.paths[rows[kept]].view(np.int64)
     shares[example[kept], place[kept]] = deserved[kept]
-    return {"boards": boards[has_lesson], "paths": paths, "shares": shares}
+    return {"boards": boards[is_example], "paths": paths, "shares": shares}
 
 
 def _softmax(logits: Floats, group: Ints, groups: int) -> Floats:

@@ -63,7 +63,7 @@ class Recipe:
     bearoff_tables: _Switch = False  # end games where the tables know the answer
     equity_weight: _Amount = 1.0  # of the squared equity error in the loss, beside the cross-entropy
     rivalry_weight: _Amount = 100.0  # of the part of that error which differs between the plays of a turn
-    robust_error: _Amount = 0.0  # positions that are apt to err by more than this pull no harder; no limit if 0
+    robust_error: _Amount = 0.0  # positions with equity errors beyond this pull no harder; no limit if 0
     weight_decay: _Amount = 0.0
     averaging: _Fraction = 0.0  # decay per step of the running mean of weights that plays and is saved
     tables: _Count = 256  # parallel games: how many a worker plays in lockstep

@@ -18,7 +18,7 @@ from barpoint.engine.rules.board import Boards
 from barpoint.engine.workers.pool import Pool
 
 from .cube_play import cube_play
-from .distillation import teacher_play
+from .distillation import distillation_play
 from .experience import Experience
 from .growth import fit_to_recipe
 from .learner import Learner
@@ -26,11 +26,8 @@ from .recipe import Recipe
 from .run_folder import RunFolder, recipe_changes
 from .selfplay import self_play
 
-# Changing one of these leaves the optimiser's state, the buffer or the unfinished games in the wrong shape.
-_SHAPING_SETTINGS = {
-    *("learns", "inputs", "hidden", "blocks", "policy_hidden", "policy_blocks", "robust_error"),
-    *("optimiser", "targets", "rivals", "tables"),
-}
+# Changing one of these makes the optimiser's state or the stored examples useless.
+_STATE_SETTINGS = {"learns", "optimiser", "targets", "rivals"}
 
 
 @dataclass
@@ -72,11 +69,13 @@ class Trainer:
             self._check_resumption(self._resumed.training, force)
         else:
             self.progress.run_games = 0
-        if recipe.needs_teacher(self.progress.run_games) if teacher is None else not recipe.needs_teacher(0):
-            raise InputError('--teacher FILE and a recipe with teacher_games or targets = "teacher" go together')
+        self._check_teacher()
 
         torch.set_num_threads(1)
         self._networks = fit_to_recipe(stored.networks | self._borrowed(), recipe, self._rng(0))
+        self._keeps_state = _shapes(self._networks) == _shapes(stored.networks) and not _STATE_SETTINGS & {
+            *self._changes
+        }
         self._learners = {
             role: Learner(role, network, self.progress.positions if role in stored.networks else 0, recipe, device)
             for role, network in self._networks.items()
@@ -119,10 +118,10 @@ class Trainer:
             if self._changes:
                 listed = ", ".join(self._changes.values())
                 on_note(f"Changing {listed}. The checkpoint is kept as {self._folder.keep_checkpoint()}")
-            if state := None if self._changes.keys() & _SHAPING_SETTINGS else self._folder.state(self._resumed):
-                for role, learner in self._learners.items():
-                    learner.restore(state["learners"][role])
-                unfinished = [boards.numpy() for boards in state["unfinished"]]
+            if state := self._keeps_state and self._folder.state(self._resumed):
+                for role in self._learners.keys() & state["learners"].keys():
+                    self._learners[role].restore(state["learners"][role])
+                unfinished = [boards.numpy() for boards in state["unfinished"] if len(boards) == self._recipe.tables]
             else:
                 on_note("The optimiser and the replay buffer start afresh")
         self._unfinished = deque((unfinished + [None] * task_count)[:task_count])
@@ -132,6 +131,14 @@ class Trainer:
             blocks = f", and its blocks {list(network.block_sizes)}" if network.blocks else ""
             layers = f"its layers are {list(network.hidden_sizes)}{blocks}"
             on_note(f"The stored network is larger than the recipe's, so {layers}")
+
+    def _check_teacher(self) -> None:
+        recipe = self._recipe
+        if self._teacher and not recipe.needs_teacher(games_played=0):
+            raise InputError('--teacher is for a recipe with teacher_games or targets = "teacher"')
+        if not self._teacher and recipe.needs_teacher(self.progress.run_games):
+            instead = "" if recipe.targets == "teacher" else ", or --set teacher_games=0 for self-play from the start"
+            raise InputError(f"this recipe learns from other weights: give --teacher FILE{instead}")
 
     def _borrowed(self) -> dict[str, Network]:
         """A student takes over those of its teacher's networks that it does not learn."""
@@ -210,10 +217,14 @@ class Trainer:
         self._equity_errors, self._pruning_losses = [], []
 
 
+def _shapes(networks: dict[str, Network]) -> dict[str, list[tuple[int, ...]]]:
+    return {role: [tensor.shape for tensor in network.tensors().values()] for role, network in networks.items()}
+
+
 def _play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.random.Generator) -> Experience:
     torch.set_num_threads(1)
     started = time.thread_time()
-    play = cube_play if recipe.learns == "cube" else teacher_play if recipe.targets == "teacher" else self_play
+    play = cube_play if recipe.learns == "cube" else distillation_play if recipe.targets == "teacher" else self_play
     experience = play(weights, recipe, boards, rng)
     experience.cpu_seconds = time.thread_time() - started
     return experience

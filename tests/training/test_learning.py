@@ -75,6 +75,18 @@ def test_rare_large_corrections_count_in_full_and_the_network_learns_to_expect_t
     assert estimate.item() == pytest.approx(np.abs(equities - equities.mean()).mean(), rel=0.15)
 
 
+def test_one_spoiled_batch_does_no_lasting_harm(engine, boards):
+    outcomes = Evaluator(engine.weights).afterstates(boards)[:, None]
+    errors = []
+    for factor in (1, 1e6, np.nan):
+        learner = new_learner("value")
+        for step in range(150):
+            spoiled = outcomes * np.float32(factor if step == 20 else 1)
+            error = learner.step({"afterstates": boards[:, None], "outcomes": spoiled}, 0.005)
+        errors.append(error)
+    assert max(errors[1:]) < 1.5 * errors[0]
+
+
 def test_the_policy_learns_to_favour_the_best_plays(engine, boards):
     searched = search_thrown_roll(Evaluator(engine.weights), boards, np.arange(len(boards)) % ROLL_COUNT)
     learner, batch = new_learner("policy"), policy_examples(boards, searched, "contact")

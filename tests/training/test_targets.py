@@ -15,7 +15,7 @@ from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
 from barpoint.engine.rules.plays import legal_plays, plays_for_all_rolls
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.protocol.ids.pasted import read_position
-from barpoint.training.distillation import teacher_play
+from barpoint.training.distillation import distillation_play
 from barpoint.training.policy_targets import policy_examples
 from barpoint.training.recipe import load_recipe
 from barpoint.training.selfplay import self_play
@@ -105,7 +105,9 @@ def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):
 
 def test_a_teacher_shows_different_plays_with_their_own_outcomes(engine):
     recipe = replace(load_recipe("student"), turns_per_task=1)
-    shown = teacher_play(engine.weights, recipe, np.tile(START, (50, 1, 1)), np.random.default_rng(1)).examples["value"]
+    shown = distillation_play(engine.weights, recipe, np.tile(START, (50, 1, 1)), np.random.default_rng(1)).examples[
+        "value"
+    ]
     assert all(len(np.unique(rivals, axis=0)) == 4 for rivals in shown["afterstates"])
     outcomes = Evaluator(engine.weights).afterstates(np.concatenate(shown["afterstates"]))
     np.testing.assert_allclose(np.concatenate(shown["outcomes"]), outcomes, atol=1e-6)

@@ -149,9 +149,12 @@ def test_a_run_keeps_its_recipe_and_its_origin_unless_forced(tmp_path):
         result = run(*arguments, *change)
         assert result.exit_code == 1 and reason in result.stderr
         assert (tmp_path / "weights.safetensors").read_bytes() == before
-    assert "Changing hidden" in run(*arguments, "--set", "hidden=[64]", "--force").stderr
+    notes = run(*arguments, "--set", "hidden=[64]", "--force").stderr
+    assert "Changing hidden" in notes and "start afresh" in notes
     assert load_weights(tmp_path / "weights.safetensors").networks["value"].hidden_sizes == (64,)
     assert (tmp_path / "before-change-1.safetensors").read_bytes() == before
+    notes = run(*arguments, "--set", "hidden=[64]", "--set", "tables=32", "--set", "buffer=500", "--force").stderr
+    assert "Changing buffer" in notes and "start afresh" not in notes
 
 
 def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
@@ -183,9 +186,9 @@ def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
         (["cube"], "give --from"),
         (["baseline", "--set", "learns='race'"], "needs targets"),
         (["baseline", "--set", "rivals=true"], "needs targets"),
-        (["student"], "go together"),
-        (["--teacher", "shipped"], "go together"),
-        (["gated"], "go together"),
+        (["student"], "give --teacher FILE"),
+        (["--teacher", "shipped"], "--teacher is for a recipe with"),
+        (["gated"], "or --set teacher_games=0"),
         (["gated", "--set", "hidden=[8, 8]"], "exactly one layer"),
         (
             ["gated", "--set", "teacher_games=0", "--from", FIXTURES / "format-2.safetensors"],

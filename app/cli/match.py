@@ -80,7 +80,7 @@ def match(
     with options.refusals_as_usage():
         opposing = effort_from(opponent_plies, opponent_effort, opponent_skill)
         given |= {"effort": effort and effort.name, "opponent_effort": opposing and opposing.name}
-        given["starts"] = None if start is None else read_starts(start)
+        given["starts"] = None if start is None else read_starts(start, Console(has_files_to_write=False).warn)
         plan = plan_run(given, save, resume, force)
     settings, console = plan.settings, Console(has_files_to_write=bool(plan.saved))
     console.warn(*plan.notes)

@@ -20,6 +20,7 @@ from barpoint.engine.errors import InputError
 from barpoint.protocol.saving import Output
 
 from .console import Console
+from .match_starts import check_starts
 
 _GAMES, _GAMES_IN_A_TEST = 500, 20_000
 _BESIDE_SAVED = ".progress"
@@ -72,7 +73,7 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
     specs = settings.specs()
     _check_players(settings, specs)
     notes = [_SOCKET_NOTE] * (not settings.length and any(spec.kind == "external" for spec in specs))
-    notes += _check_starts(settings)
+    notes += check_starts(settings, saving=bool(save))
     saved = SavedContests(save, settings, force, resumed=bool(header)) if save else None
     if saved:
         if len(settings.opponents) > 1:
@@ -158,21 +159,6 @@ def _check_players(settings: MatchSettings, specs: list[Spec]) -> None:
     inherited = not settings.opponent_effort and any(spec.kind == "weights" for spec in opponents)
     if settings.effort and not (_obeys(player, settings.effort) or inherited):
         raise InputError(f"neither side can be set to {settings.effort}; gnubg's depth comes from --level")
-
-
-def _check_starts(settings: MatchSettings) -> list[str]:
-    """Returns notes on what the run leaves out of its starting positions."""
-    starts, notes = settings.starting_positions(), []
-    lengths = {start.match_length for start in starts} - {0}
-    if settings.length and (others := lengths - {settings.length}):
-        raise InputError(f"a starting position is from a {others.pop()}-point match, but --length is {settings.length}")
-    if lengths and not settings.length:
-        notes.append("The starting score is left out, since the games are for money; --length plays a match from it.")
-    if not settings.cube and any(start.cube > 1 for start in starts):
-        notes.append("The starting cube is left out, since the games are cubeless; --cube keeps it.")
-    if settings.games < 2 * len(starts) and len(starts) > 1:
-        notes.append(f"It takes --games {2 * len(starts)} to play each of the starting positions from both sides.")
-    return notes
 
 
 def _obeys(spec: Spec, effort: str) -> bool:

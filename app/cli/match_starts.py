@@ -1,9 +1,11 @@
 """`match --start`: a position, or a file with a list of them."""
 
 import os
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
+from barpoint.bench.arena.settings import MatchSettings
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -14,10 +16,10 @@ from barpoint.protocol.importing import import_file
 MOST_STARTS = 100_000
 
 
-def read_starts(given: str) -> tuple[str, ...]:
+def read_starts(given: str, warn: Callable[..., object]) -> tuple[str, ...]:
     """As gnubg's full IDs. A bad line refuses the list, since the run would measure something else without it."""
     if os.path.isfile(given):
-        positions = _listed(Path(given))
+        positions = _listed(Path(given), warn)
     else:
         try:
             positions = [read_position(given)]
@@ -29,14 +31,45 @@ def read_starts(given: str) -> tuple[str, ...]:
     return tuple(map(gnubg_id, positions))
 
 
-def _listed(path: Path) -> list[Position]:
+def check_starts(settings: MatchSettings, saving: bool) -> list[str]:
+    """Refuses starts that do not go with the other settings. Returns notes on what the run leaves out of them."""
+    starts, notes = settings.starting_positions(), []
+    if starts and settings.games % 2:
+        raise InputError("with --start, --games must be even, so that each player has each side equally often")
+    lengths = {start.match_length for start in starts} - {0}
+    if settings.length and (others := lengths - {settings.length}):
+        raise InputError(f"a starting position is from a {others.pop()}-point match, but --length is {settings.length}")
+    if saving and settings.cube:
+        for start in starts:
+            if (start.dice and start.may_double) or (start.cube > 1 and start.cube_owner is None):
+                raise InputError(
+                    f"--save cannot record the start {gnubg_id(start)}: a .mat file has no way to say that the cube "
+                    "is centred above 1, or that the dice were given with no chance to double"
+                )
+
+    if lengths and not settings.length:
+        notes.append("The starting score is left out, since the games are for money; --length plays a match from it.")
+    if not settings.cube and any(start.cube > 1 for start in starts):
+        notes.append("The starting cube is left out, since the games are cubeless; --cube keeps it.")
+    if settings.games < 2 * len(starts):
+        notes.append(f"It takes --games {2 * len(starts)} to play all the starting positions.")
+    return notes
+
+
+def _listed(path: Path, warn: Callable[..., object]) -> list[Position]:
+    try:
+        contents = import_file(path)
+    except InputError as error:
+        raise InputError(f"--start {path}: {error}") from error
     positions: list[Position] = []
-    for content in import_file(path):
+    for content in contents:
         if not isinstance(content, PositionList):
             raise InputError(f"{path} holds a match; --start takes a list of positions")
         positions += (position for _, position in islice(content.positions(), MOST_STARTS + 1))
+        problems = [f"{path}:{line}: {message}" for line, message in content.problems]
         if content.refused:
-            raise InputError("; ".join(f"{path}:{line}: {message}" for line, message in content.problems[:5]))
+            raise InputError("; ".join(problems[:5]))
+        warn(*problems, *(f"{path}: assumed {assumption}" for assumption in content.assumptions))
     if len(positions) > MOST_STARTS:
         raise InputError(f"{path} has more than the limit of {MOST_STARTS:,} starting positions")
     return positions

@@ -81,7 +81,8 @@ class AutomatedMatch:
                     return
 
     def results(self) -> Results:
-        return summarise(self.contests, self.settings.luck, self.names, self.settings.length > 0)
+        settings = self.settings
+        return summarise(self.contests, settings.luck, self.names, settings.length > 0, bool(settings.starts))
 
     def to_text(self) -> str:
         settings = self.settings

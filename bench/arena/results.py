@@ -88,9 +88,14 @@ def summarise(
     luck_counted: bool,
     names: tuple[str, str] = ("first", "second"),
     is_match: bool = False,
+    whole_pairs: bool = False,
 ) -> Results:
+    """`whole_pairs` is for lopsided starts, where a contest says nothing without the other of its pair."""
     forfeits = [contest.forfeit for contest in contests if contest.forfeit]
     played = completed(contests)
+    if whole_pairs:
+        completed_in = Counter(contest.pair for contest in played)
+        played = [contest for contest in played if completed_in[contest.pair] == 2]
     is_match = is_match or any(contest.game.start.match_length for contest in played[:1])
     estimates = _estimates(played, luck_counted, is_match) if played else {}
     if forfeits:

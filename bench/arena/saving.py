@@ -51,9 +51,11 @@ class SavedContests:
                     earlier.unlink()
 
     def _write(self, output: Output, group: list[Contest], names: tuple[str, str]) -> None:
-        record = Match(
-            names, self._length, [game for contest in group for game in contest.games], Details(event=self._event)
-        )
+        games = [game for contest in group for game in contest.games]
+        # A reader takes the first game at 1-away for the Crawford game, unless it is told that there is none.
+        start = games[0].start
+        starts_post_crawford = self._length and start.score.count(self._length - 1) == 1 and not start.crawford
+        record = Match(names, self._length, games, Details(event=self._event), crawford_rule=not starts_post_crawford)
         output.write(write_mat(record, [contest.seat for contest in group for _ in contest.games]))
 
     def _output(self, number: int) -> Output:

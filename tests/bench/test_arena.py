@@ -126,7 +126,7 @@ def test_a_test_stops_once_the_result_is_clear():
     assert not result["interrupted"]
 
 
-@pytest.mark.parametrize("rules", [("--cube",), ("--length", 2), ("--length", 3, "--start", f"{RACE} 21")])
+@pytest.mark.parametrize("rules", [("--cube",), ("--length", 2), ("--length", 3, "--start", RACE)])
 def test_a_resumed_run_is_the_run_that_was_not_interrupted(tmp_path, monkeypatch, rules):
     whole, parted = tmp_path / "whole", tmp_path / "parted"
     whole.mkdir(), parted.mkdir()

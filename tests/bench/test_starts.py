@@ -2,11 +2,15 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from support import FIXTURES, RACE, START, position_with, run, run_json
 
 from barpoint.api import read_matches, read_position
+from barpoint.bench.arena.results import advantage, summarise
+from barpoint.bench.arena.runner import Conditions, Runner
+from barpoint.bench.players.players import RandomPlayer
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 MATCH = "match", "--seed", 1, "--threads", 1, "--plies", 0, "--opponent", "random"
@@ -37,7 +41,7 @@ def test_each_listed_position_is_played_from_both_sides(tmp_path, layout):
 
 
 def test_a_start_keeps_its_dice_and_its_cube(tmp_path):
-    start = gnubg_id(position_with({1: 1}, {6: 15}, dice=(4, 4), cube=4, cube_owner=0))
+    start = gnubg_id(replace(LAST_ROLL, dice=(4, 4), cube=4, cube_owner=0))
     [games], _ = saved_games(tmp_path, "--start", start, "--games", 2, "--cube")
     assert [(game.actions[0].position.dice, game.points) for game in games] == [((4, 4), 8)] * 2
     [games], result = saved_games(tmp_path, "--start", start, "--games", 2, "--force")
@@ -53,14 +57,36 @@ def test_a_match_goes_on_from_the_score_and_then_from_the_opening(tmp_path):
     assert "is from a 5-point match, but --length is 7" in run(*MATCH, "--start", start, "--length", 7).stderr
 
 
-def test_luck_is_all_that_separates_the_sides_of_a_last_roll():
-    """A lone game, so that the seats do not cancel. 27 rolls of 36 win, and a first roll may be a double."""
-    start = gnubg_id(position_with({6: 1}, {1: 1}, player=0))
-    for seed in range(4):
-        [result] = run_json(*MATCH, "--start", start, "--games", 1, "--seed", seed)
-        assert result["luck_adjusted_points_per_game"] == pytest.approx(0.5, abs=1e-4)
-    [result] = run_json(*MATCH, "--start", f"{start} 21", "--games", 1)
-    assert result["luck_adjusted_points_per_game"] == pytest.approx(-1)
+def test_a_match_that_starts_after_the_crawford_game_is_saved_as_such(tmp_path):
+    start = gnubg_id(position_with({1: 1}, {6: 15}, match_length=5, score=(4, 1)))
+    matches, _ = saved_games(tmp_path, "--start", start, "--games", 2, "--length", 5)
+    assert not any(game.start.crawford for games in matches for game in games)
+
+
+@pytest.mark.parametrize(("dice", "skill"), [(None, 0.5), ((2, 1), -1)])
+def test_luck_is_counted_only_for_dice_that_were_thrown(engine, dice, skill):
+    """27 rolls of 36 win, and the first roll may be a double."""
+    conditions = Conditions(12, seed=1, starts=[position_with({6: 1}, {1: 1}, player=0, dice=dice)])
+    for contest in Runner((RandomPlayer(1), RandomPlayer(2)), conditions, engine).play():
+        assert advantage(contest, is_match=False) == pytest.approx(-skill if contest.seat else skill, abs=1e-4)
+
+
+def test_a_game_without_the_other_of_its_pair_does_not_count():
+    conditions = Conditions(3, seed=1, starts=[LAST_ROLL])
+    contests = list(Runner((RandomPlayer(1), RandomPlayer(2)), conditions, None).play())
+    results = summarise(contests, luck_counted=False, whole_pairs=True)
+    assert (results.games, results.estimates["points_per_game"].value) == (2, 0)
+    assert "must be even" in run(*MATCH, "--start", RACE, "--games", 3).stderr
+
+
+def test_a_column_that_is_left_out_is_named(tmp_path):
+    (listed := tmp_path / "starts.csv").write_text(f"position,score difference\n{RACE},2\n")
+    assert "'score difference' is not understood" in run(*MATCH, "--start", listed, "--games", 2).stderr
+
+
+@pytest.mark.parametrize("start", [f"{RACE} 21", gnubg_id(replace(LAST_ROLL, cube=2))])
+def test_a_start_that_would_be_saved_wrongly_is_not_saved(tmp_path, start):
+    assert "cannot record" in run(*MATCH, "--start", start, "--cube", "--save", tmp_path / "games.mat").stderr
 
 
 def test_gnubg_plays_from_a_start():

@@ -34,7 +34,6 @@ class Unrounded(NumpyArithmetic):
 
     rounded = staticmethod(np.asarray)
     rounded_layer = NumpyArithmetic.layer
-    rounded_gate = NumpyArithmetic.gate
 
 
 def run(*arguments, stdin=None):

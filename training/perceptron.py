@@ -37,7 +37,8 @@ class Perceptron(nn.Module):
             values = values if self._blocks else values.relu_()
         for number in range(self._blocks):
             down = tensors[f"blocks.{number}.down.weight"].to(self._dtype)
-            values = torch.addmm(values, gate(layer(f"blocks.{number}.up", values)), down.T)
+            gated = gate(layer(f"blocks.{number}.up", values)).to(self._dtype)
+            values = torch.addmm(values, gated, down.T)
         values = values.float()
         return Outputs(layer("output", values), layer("error", values)[:, 0] if "error.weight" in tensors else None)
 

@@ -54,7 +54,8 @@ def _random_side(side: Side, farthest: int) -> Side:
     style = side.rng.random()
     if style < 0.3:
         # Stacks anywhere.
-        tallest, reach = side.between(2, 6), side.between(0, 3 * farthest)
+        tallest = side.between(2, 6) if side.rng.random() < 0.85 else 2 * CHECKERS
+        reach = side.between(0, 3 * farthest)
         for _ in range(CHECKERS):
             side.put(side.between(1, min(max(reach, 6), farthest)), side.between(1, tallest))
     elif style < 0.6 and farthest > 6:

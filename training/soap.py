@@ -43,10 +43,13 @@ class Soap(torch.optim.Optimizer):
     def _direction(self, state: _State, gradient: Tensor) -> Tensor:
         bases = [basis.to(self._dtype) for basis in state["bases"]]
         gradient = _into(bases, gradient)
-        state["mean"].lerp_(gradient, 1 - _MOMENTUM)
         state["square"].lerp_(gradient.square(), 1 - _MEMORY)
-        unbiased = (1 - _MEMORY ** state["steps"]) ** 0.5 / (1 - _MOMENTUM ** state["steps"])
-        return _out_of(bases, state["mean"] / state["square"].sqrt().add_(_TINY)).mul_(unbiased)
+        usual = (state["square"] / (1 - _MEMORY ** state["steps"])).sqrt_().add_(_TINY)
+        # One strange board can give a gradient that is small in all, but huge in directions that are seldom used.
+        # Adam would follow it at full speed in every one of them, so such a batch counts for less.
+        surprise = (gradient / usual).square_().mean().clamp_(min=1)
+        state["mean"].lerp_(gradient / surprise, 1 - _MOMENTUM)
+        return _out_of(bases, state["mean"] / usual).div_(1 - _MOMENTUM ** state["steps"])
 
 
 def _new_state(parameter: Tensor) -> _State:

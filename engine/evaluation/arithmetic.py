@@ -12,6 +12,9 @@ from barpoint.engine.arrays import Floats
 # bfloat16 numbers, which NumPy lacks: as their 16 bits, or as the float32 of the same value.
 Rounded = NDArray[Any]
 
+# Without a limit each block can square its input, and on a rare board that overflows.
+GATE_LIMIT = 8
+
 _LOW_HALF = 0xFFFF
 
 
@@ -24,11 +27,8 @@ class Arithmetic(Protocol):
     def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
         """The same in float32 throughout."""
 
-    def rounded_gate(self, halves: Rounded) -> Rounded:
-        """`a * silu(b)` for the two halves of each row. The SiLU is rounded, and so is the product."""
-
-    def gate(self, halves: Floats) -> Floats:
-        """The same in float32 throughout."""
+    def gate(self, halves: Floats | Rounded) -> Floats:
+        """`a * hardswish(b)` for the two halves of each row, in float32 and no further from zero than the limit."""
 
 
 class NumpyArithmetic:
@@ -43,19 +43,10 @@ class NumpyArithmetic:
         sums += addend
         return np.maximum(sums, 0, out=sums) if relu else sums
 
-    def rounded_gate(self, halves: Rounded) -> Rounded:
+    def gate(self, halves: Floats | Rounded) -> Floats:
         values, gates = np.hsplit(halves, 2)
-        return _round_in_place(values * _round_in_place(_silu(gates)))
-
-    def gate(self, halves: Floats) -> Floats:
-        values, gates = np.hsplit(halves, 2)
-        return values * _silu(gates)
-
-
-def _silu(values: Floats) -> Floats:
-    # Far below zero the divisor overflows, and the quotient is rightly zero.
-    with np.errstate(over="ignore"):
-        return values / (1 + np.exp(-values))
+        hardswish = gates * np.clip(gates + 3, 0, 6) / 6
+        return np.clip(values * hardswish, -GATE_LIMIT, GATE_LIMIT)
 
 
 def _round_in_place(values: Floats) -> Rounded:

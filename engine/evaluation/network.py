@@ -27,7 +27,7 @@ class Layer(NamedTuple):
 
 
 class GatedBlock(NamedTuple):
-    """Turns `x` into `x + down(a * silu(b))`, where `a` and `b` are the two halves of `up(x)`."""
+    """Turns `x` into `x + down(a * hardswish(b))`, where `a` and `b` are the two halves of `up(x)`."""
 
     up: Layer
     down: Floats  # has no bias, since those of the later layers can stand in for it
@@ -116,8 +116,11 @@ class ContactNetwork:
     def __call__(self, boards: Boards, summaries: Floats) -> Floats:
         arithmetic = self._arithmetic
         values = self._first_layer(_in_whole_blocks(boards), _in_whole_blocks(arithmetic.rounded(summaries)))
-        values = _later_hidden_layers(self._rounded, values, arithmetic.rounded_layer, arithmetic.rounded_gate)
+        values = _later_hidden_layers(self._rounded, values, arithmetic.rounded_layer, self._rounded_gate)
         return arithmetic.layer(values, *self._output, relu=False)[: len(boards)]
+
+    def _rounded_gate(self, halves: Rounded) -> Rounded:
+        return self._arithmetic.rounded(self._arithmetic.gate(halves))
 
     def _first_layer(self, boards: Boards, summaries: Rounded) -> Rounded:
         """Only a hit moves the opponent's checkers, so rival plays share their part of the product."""

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import silu
+from torch.nn.functional import hardswish
 
 from barpoint.engine.arrays import Floats
 
-from .arithmetic import NUMPY, Rounded
+from .arithmetic import GATE_LIMIT, NUMPY, Rounded
 
 
 @cache
@@ -43,11 +43,7 @@ class TorchArithmetic:
             return NUMPY.layer(_tensor(inputs).float().numpy(), weight, addend, relu)
         return _layer(_tensor(inputs).float(), _tensor(weight), _tensor(addend), relu).numpy()
 
-    def rounded_gate(self, halves: Rounded) -> Rounded:
-        with _one_thread():
-            return self._as_rounded(gate(_tensor(halves).bfloat16()))
-
-    def gate(self, halves: Floats) -> Floats:
+    def gate(self, halves: Floats | Rounded) -> Floats:
         with _one_thread():
             return gate(_tensor(halves)).numpy()
 
@@ -57,8 +53,8 @@ class TorchArithmetic:
 
 
 def gate(halves: Tensor) -> Tensor:
-    values, gates = halves.chunk(2, dim=1)
-    return values * silu(gates)
+    values, gates = halves.float().chunk(2, dim=1)
+    return (values * hardswish(gates)).clamp_(-GATE_LIMIT, GATE_LIMIT)
 
 
 def _float32_is_exact() -> bool:

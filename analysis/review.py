@@ -4,28 +4,37 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from barpoint.engine.batches import position_batches, positions_in
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
-from barpoint.engine.effort import DEEP, Effort, Judge, at_plies
+from barpoint.engine.effort import Effort, Judge, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.game import Act, Action, Match
 from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.search.belief import Belief, Doubts
+from barpoint.engine.search.confidence import CubeRules
+from barpoint.engine.search.options import Options
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
 PLAYS_KEPT = 5
 _FIRST_LOOK = at_plies(2)
 # A mark turns on hundredths, so the judges are spared the plays that might gain a thousandth.
-_WORTH_ASKING = 2e-3
+_WORTH_ASKING = 1e-3
 _SECOND_LOOK = replace(
-    DEEP, thorough=True, judges=tuple(each._replace(worth_asking=_WORTH_ASKING) for each in DEEP.judges)
+    _FIRST_LOOK,
+    name="3-ply+rollout",
+    cost=0.2,
+    judges=(Judge(3, _WORTH_ASKING), Judge(0, _WORTH_ASKING, trials=72, truncate=7)),
+    thorough=True,
 )
-# A larger loss seldom vanishes, and a weak player has many, so one brief rollout checks it.
-_SECOND_LOOK_IF_BAD = replace(_SECOND_LOOK, judges=(Judge(0, 0.8, _WORTH_ASKING, trials=36, truncate=4),))
-# For reviews only: the first look at everything, and the second before any mistake is marked.
+# It is taken if the first is this likely to be wrong about whether there was a mistake, or is likely this far out.
+_CHANCE_OF_WRONG_MARK, _LARGE_REVISION = 0.08, 0.04
+# For reviews only: the first look at everything, and the second where a mark is in doubt.
 TWO_LOOKS = replace(_FIRST_LOOK, name="2-ply+deep", cost=2 * _FIRST_LOOK.cost)
 
 _TASK_SECONDS, _LARGEST_TASK = 1, 1024
@@ -35,6 +44,8 @@ _LUCK_MARKS = ((0.6, "very "), (0.3, ""))
 TRIVIAL = 0.001
 # Not doubling counts as a decision when doubling is within these of right, for XG and for gnubg.
 _CLOSE_FOR_XG, _CLOSE_FOR_GNUBG = 0.2, 0.16
+# For XG it does not in a game that is lost, where both equities are below this.
+_LOST_FOR_XG = -0.9
 
 
 @dataclass(frozen=True)
@@ -144,19 +155,34 @@ def judge(
     positions = [question.action.position for question in questions]
     cubeless = all(position.cube_limit == 1 and not position.jacoby for position in positions)
 
-    def look(effort: Effort, rows: Sequence[int]) -> dict[int, Verdict]:
+    def look(effort: Effort, rows: Sequence[int]) -> list[Hint]:
         actions = [questions[row].action for row in rows]
         made = [[action.board] if action.board else [] for action in actions]
-        hints = engine.hints(list(map(_asked, actions)), cubeless=cubeless, effort=effort, named=made)
-        return {row: _verdict(questions[row], hint, plays_kept) for row, hint in zip(rows, hints, strict=True)}
+        return engine.hints(list(map(_asked, actions)), cubeless=cubeless, effort=effort, named=made)
 
-    verdicts = look(_FIRST_LOOK if effort == TWO_LOOKS else effort, range(len(questions)))
+    hints = dict(enumerate(look(_FIRST_LOOK if effort == TWO_LOOKS else effort, range(len(questions)))))
     if effort == TWO_LOOKS:
-        marks = {row: verdict.mark for row, verdict in verdicts.items() if verdict.mark}
-        verdicts |= look(_SECOND_LOOK, [row for row in marks if marks[row] == "doubtful"])
-        verdicts |= look(_SECOND_LOOK_IF_BAD, [row for row in marks if marks[row] != "doubtful"])
+        doubts = zip(questions, engine.doubts(list(hints.values())), strict=True)
+        unsure = [row for row, (question, each) in enumerate(doubts) if _is_in_doubt(question.action, *each)]
+        hints |= zip(unsure, look(_SECOND_LOOK, unsure), strict=True)
     lucks = _lucks(engine, questions)
-    return [replace(verdict, luck=lucks.get(row)) for row, verdict in verdicts.items()]
+    return [replace(_verdict(questions[row], hint, plays_kept), luck=lucks.get(row)) for row, hint in hints.items()]
+
+
+def _is_in_doubt(action: Action, options: Options, doubts: Doubts) -> bool:
+    """Whether a second look might find a mistake where the first found none, or the reverse, or quite another loss."""
+    hint, searched, results = options.hint, options.searched, [play.board for play in options.plays]
+    if hint.resignation or len(searched.options) < 2 or not (hint.cube or action.board in results):
+        return False
+    equities = np.vstack([searched.figures[:, 0], Belief([searched], doubts).draws()])
+    if hint.cube:
+        rules = CubeRules.of(hint.position, stake_of(hint.position), searched.figures[0, 1:])
+        losses = rules._replace(may_beaver=rules.may_beaver or action.act == Act.BEAVER).losses(equities)[action.act]
+    else:
+        losses = equities.max(axis=1) - equities[:, results.index(action.board or b"")]
+    is_marked = losses > MARKS[-1][0]
+    chance_of_wrong_mark, revision = (is_marked[1:] != is_marked[0]).mean(), np.abs(losses[1:] - losses[0]).mean()
+    return bool(chance_of_wrong_mark > _CHANCE_OF_WRONG_MARK or revision > _LARGE_REVISION)
 
 
 def _asked(action: Action) -> Position:
@@ -215,7 +241,8 @@ def _judge_cube(question: Question, hint: Hint, cube: CubeAction) -> Verdict:
         hint = replace(hint, position=action.position, decision=Decision.DOUBLE, equity=cube.equity, confidence=None)
     elif action.act == Act.ROLL:
         lead = cube.no_double - cube.doubled
-        counts = lead < _CLOSE_FOR_XG, lead < _CLOSE_FOR_GNUBG
+        is_lost = max(cube.no_double, cube.double_take) < _LOST_FOR_XG
+        counts = lead < _CLOSE_FOR_XG and not is_lost, lead < _CLOSE_FOR_GNUBG
     return Verdict(question.game, question.move, action, hint, cube_loss(action.act, cube), *counts)
 
 

@@ -15,11 +15,11 @@ from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.hints import Probabilities, from_probabilities, to_probabilities
+from barpoint.engine.hints import Probabilities, cube_action, from_probabilities, to_probabilities
 from barpoint.engine.rules.position import Decision
 from barpoint.engine.rules.turn import legal_results
-from barpoint.engine.search.blend import opinion_from_trials
-from barpoint.engine.search.confidence import no_double_ceiling, odds_of, search_errors
+from barpoint.engine.search.belief import Belief, Opinion, opinion_from_trials
+from barpoint.engine.search.confidence import CubeRules, odds_of_cube, odds_of_play
 from barpoint.engine.search.trials import BLOCK, Trials, TrialSettings
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
@@ -31,8 +31,6 @@ from .subjects import Subject
 # Looking after every block gives chance many tries, so "clear" is stricter than the usual two errors.
 _CLEAR_ERRORS = 3
 _LEAST_TRIALS = 2 * BLOCK
-# The error that the network leaves in a rollout, as a share of 2-ply's.
-_TRUNCATED_ERROR, _FULL_ERROR = 0.6, 0.3
 
 
 class Span(NamedTuple):
@@ -106,8 +104,8 @@ class Rollout:
         self.subject = subject
         self.position = position = subject.position
         self.cubeless = cubeless and not position.doubled
-        stake = stake_of(position, self.cubeless)
-        self._table, self._beavers = StakeTable([stake]), stake.beavers
+        self._stake = stake = stake_of(position, self.cubeless)
+        self._table = StakeTable([stake])
         self.decision = Decision.ROLL if self.cubeless and not position.dice else position.decision
         if position.dice:
             legal = legal_results(position.board, position.dice)
@@ -129,11 +127,14 @@ class Rollout:
         if self.decision not in (Decision.DOUBLE, Decision.TAKE) or len(self.ranked) < 2:
             return None
         no_double, double_take = self.candidates
-        return CubeAction(no_double.equity, double_take.equity, beavers=self._beavers)
+        return cube_action(self._stake, no_double.equity, double_take.equity)
 
     @property
     def stopped_early(self) -> bool:
         return all(candidate.stopped for candidate in self.candidates)
+
+    def is_finished(self, trials: int) -> bool:
+        return all(candidate.stopped or candidate.trials >= trials for candidate in self.candidates)
 
     @property
     def loss(self) -> float | None:
@@ -145,24 +146,31 @@ class Rollout:
         return next((max(float(lead), 0.0) for lead in played), None)
 
     def confidence(self, settings: TrialSettings) -> float:
-        """That the first choice is the best of the candidates, counting the network's error as well as the dice."""
-        if len(self.ranked) < max(len(self.candidates), 2):
+        """That the first choice is the best of the candidates.
+
+        It counts the network's error as well as the dice, and what 2-ply said as well as the trials.
+        """
+        ranked, subject = self.ranked, self.subject
+        if len(ranked) < max(len(self.candidates), 2) or not subject.doubts:
             return 1 / len(self.candidates)
-        opinion = opinion_from_trials([candidate.equities[:, None] for candidate in self.candidates], 0)
-        equities, chances = opinion.figures[:, 0], np.array(from_probabilities(self.ranked[0].probabilities))
-        network = search_errors(self.position, not self.cubeless, chances, np.array(self.subject.drifts))
-        share = _TRUNCATED_ERROR if settings.truncate else _FULL_ERROR
-        ceiling = no_double_ceiling(self._table, self._table.rows[0], chances)
-        if self.cube:
-            equities[0] = min(equities[0], ceiling)
-        return odds_of(self.position, equities, opinion.dice_covariance + share**2 * network, ceiling).confidence
+        trials = [candidate.equities[:, None] for candidate in self.candidates]
+        opinions = [opinion_from_trials(trials, settings.truncate, settings.plies)]
+        if subject.searched:
+            opinions.append(Opinion(opinions[0].options, np.array(subject.searched)[:, None], rolls=2))
+        truths = Belief(opinions, subject.doubts).draws()
+        if cube := self.cube:
+            rules = CubeRules.of(self.position, self._stake, np.array(from_probabilities(ranked[0].probabilities)))
+            equities = np.array([cube.no_double, cube.double_take])
+            return odds_of_cube(self.position.doubled, rules, equities, truths).confidence
+        return odds_of_play([each is ranked[0] for each in self.candidates].index(True), truths).confidence
 
     def run(
-        self, weights: Weights, trials: int, settings: TrialSettings, pool: Pool, stop_early: bool = True
+        self, weights: Weights | None, trials: int, settings: TrialSettings, pool: Pool, stop_early: bool = True
     ) -> Iterator[int]:
         """Yields the number of trials in each block as it is counted.
 
         Blocks are counted whole and in order, so the result depends neither on the pool nor on which were known.
+        Without `weights` it plays nothing, and ends at the first block that is not known.
         """
         spans = [Span(first, min(BLOCK, trials - first)) for first in range(0, trials, BLOCK)]
         awaited: deque[tuple[Candidate, Span]] = deque()
@@ -174,10 +182,13 @@ class Rollout:
             for span in spans:
                 for candidate in lacking(span):
                     awaited.append((candidate, span))
+                    assert weights
                     yield partial(play_trials, weights, candidate.start, settings, *span)
 
         results = results_in_order(pool, tasks())
         for span in spans:
+            if not weights and lacking(span):
+                return
             while lacking(span):
                 block = self._summed(next(results))
                 candidate, finished = awaited.popleft()
@@ -202,7 +213,8 @@ class Rollout:
         if cube := self.cube:
             no_double, double_take = self.candidates
             gain = double_take.lead_over(no_double) if cube.take else cube.double_pass - no_double.equities
-            clear = _is_clear(double_take.equities - cube.double_pass) and _is_clear(gain)
+            is_settled = (self._stake.doubles_freely and cube.take) or _is_clear(gain)
+            clear = _is_clear(double_take.equities - cube.double_pass) and is_settled
             no_double.stopped = double_take.stopped = clear
             return
         best, *rivals = self.ranked

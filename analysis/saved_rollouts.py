@@ -1,5 +1,6 @@
 """The file that rollouts are saved in: their settings, their subjects, and every block of trials played."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +13,13 @@ from msgspec import Meta, Struct
 from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.effort import MAX_PLIES
 from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.error_model import USUAL_CONTACT_ERROR, USUAL_RACE_ERROR, ErrorModel
 from barpoint.engine.evaluation.outcomes import OUTCOMES
+from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.game import Act, Action
 from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.engine.rules.turn import legal_results
+from barpoint.engine.search.belief import Doubts
 from barpoint.engine.search.trials import BLOCK, TrialSettings
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id, read_match_id, read_position_id
 from barpoint.protocol.saving import begins_with
@@ -23,7 +27,8 @@ from barpoint.protocol.saving import begins_with
 from .rollout import Block, Rollout, Span
 from .subjects import Origin, Subject
 
-FORMAT, FORMAT_VERSION = "barpoint rollouts", 1
+# Format 1 has no checksum, and of the doubts only the drifts. Its trials were pruned, so none may be added to them.
+FORMAT, FORMAT_VERSION = "barpoint rollouts", 2
 MOST_TRIALS = 10**7
 LARGEST_FILE = 2 * 10**9
 
@@ -32,6 +37,7 @@ is_saved_rollout = begins_with(f'.{{0,20}}"format": ?"{FORMAT}"'.encode())
 _NUMBER = np.dtype("<f8")
 _Natural = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
+_Equities = tuple[Annotated[float, Meta(ge=-1e6, le=1e6)], ...]
 
 
 class Settings(Struct, frozen=True):
@@ -56,10 +62,13 @@ class SavedRollouts(Struct):
     weights: str  # their fingerprint
     settings: Settings
     rollouts: list[Rollout]
+    format_version: int = FORMAT_VERSION
 
     def encode(self) -> bytes:
         stored = list(map(_stored, self.rollouts))
-        return msgspec.json.encode(_File(FORMAT, FORMAT_VERSION, self.weights, self.settings, stored))
+        file = _File(FORMAT, FORMAT_VERSION, self.weights, self.settings, stored)
+        file.sha256 = file.checksum()
+        return msgspec.json.encode(file)
 
 
 class _Block(Struct, array_like=True):
@@ -76,8 +85,11 @@ class _Rollout(Struct):
     act_made: Act | None
     play_made: str | None  # a play is the Position ID of its result
     plays: list[str]
-    drifts: list[Annotated[float, Meta(ge=-100, le=100)]]
-    blocks: list[list[_Block]]  # by candidate
+    drifts: _Equities  # these four are by candidate
+    blocks: list[list[_Block]]
+    estimates: _Equities = ()
+    searched: _Equities = ()
+    error_model: ErrorModel = ErrorModel()
 
 
 class _Header(Struct):
@@ -89,6 +101,11 @@ class _File(_Header):
     weights: str
     settings: Settings
     rollouts: Annotated[list[_Rollout], Meta(min_length=1)]
+    sha256: str = ""
+
+    def checksum(self) -> str:
+        """Of the content, so that it holds however the JSON is laid out."""
+        return hashlib.sha256(msgspec.json.encode([self.weights, self.settings, self.rollouts])).hexdigest()
 
 
 def read_rollouts(path: Path) -> SavedRollouts:
@@ -97,15 +114,17 @@ def read_rollouts(path: Path) -> SavedRollouts:
     try:
         content = path.read_text("utf-8-sig")
         header = msgspec.json.decode(content, type=_Header)
-        if (header.format, header.format_version) == (FORMAT, FORMAT_VERSION):
+        if header.format == FORMAT and 1 <= header.format_version <= FORMAT_VERSION:
             stored = msgspec.json.decode(content, type=_File)
             rollouts = [_restored(each, stored.settings.cubeless) for each in stored.rollouts]
-            return SavedRollouts(stored.weights, stored.settings, rollouts)
+            if header.format_version > 1 and stored.sha256 != stored.checksum():
+                raise InputError("its checksum does not match")
+            return SavedRollouts(stored.weights, stored.settings, rollouts, header.format_version)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is not a saved rollout: {error}") from error
     raise InputError(
         f"{path} holds {header.format[:40]!r} of format {header.format_version}; "
-        f"this barpoint resumes {FORMAT!r} of format {FORMAT_VERSION}"
+        f"this barpoint reads {FORMAT!r} of formats 1 to {FORMAT_VERSION}"
     )
 
 
@@ -115,6 +134,7 @@ def _stored(rollout: Rollout) -> _Rollout:
         [_Block(*span, np.concatenate(block, axis=None, dtype=_NUMBER).tobytes()) for span, block in played.items()]
         for played in (candidate.played for candidate in rollout.candidates)
     ]
+    assert subject.doubts
     return _Rollout(
         gnubg_id(position),
         position.beavers,
@@ -123,8 +143,11 @@ def _stored(rollout: Rollout) -> _Rollout:
         made.act if made else None,
         position_id(made.board) if made and made.board else None,
         list(map(position_id, subject.results)),
-        list(subject.drifts),
+        subject.doubts.drifts,
         blocks,
+        subject.doubts.estimates,
+        subject.searched,
+        subject.doubts.model,
     )
 
 
@@ -142,8 +165,13 @@ def _restored(stored: _Rollout, cubeless: bool) -> Rollout:
         if (result := read_position_id(stored.play_made)) not in results:
             raise InputError(f"the play made in {stored.id} is not among its candidates")
         made = Action(position, Act.PLAY, result, legal[result])
-    rollout = Rollout(Subject(position, stored.origin, made, results, tuple(stored.drifts)), cubeless)
-    if not len(rollout.candidates) == len(stored.blocks) == len(stored.drifts):
+    usual_error = USUAL_RACE_ERROR if is_race(position.points[None])[0] else USUAL_CONTACT_ERROR
+    estimates = stored.estimates or (usual_error,) * len(stored.drifts)
+    doubts = Doubts(estimates, stored.drifts, bool(position.dice), stored.error_model)
+    rollout = Rollout(Subject(position, stored.origin, made, results, stored.searched, doubts), cubeless)
+    if {len(rollout.candidates)} != set(
+        map(len, (stored.blocks, stored.drifts, estimates, stored.searched or estimates))
+    ):
         raise InputError(f"the figures of {stored.id} do not fit its candidates")
     for candidate, blocks in zip(rollout.candidates, stored.blocks, strict=True):
         candidate.played.update(_restored_blocks(blocks))

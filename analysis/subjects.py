@@ -8,7 +8,7 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.game import Act, Action
 from barpoint.engine.rules.position import Decision, Position
-from barpoint.engine.rules.turn import turned
+from barpoint.engine.search.belief import Doubts
 
 from .ratings import worst_first
 from .review import task_slices
@@ -34,7 +34,8 @@ class Subject:
     origin: Origin | None = None
     made: Action | None = None  # the choice that was made in a match
     results: tuple[bytes, ...] = ()  # of the candidate plays
-    drifts: tuple[float, ...] = ()  # by candidate: how far 2-ply is from 0-ply, a sign of the network's error
+    searched: tuple[float, ...] = ()  # by candidate: its equity at 2-ply
+    doubts: Doubts | None = None  # about those
 
 
 def mistakes_of(report: MatchReport, cubeless: bool) -> list[Subject]:
@@ -55,11 +56,14 @@ def with_candidates(engine: Engine, subjects: Sequence[Subject], top: int, cubel
     named = [each.results or _play_made(each) for each in subjects]
     found: list[Subject] = []
     for part in task_slices(positions, _SEARCH):
-        asked = positions[part]
-        searched = engine.hints(asked, top=top, cubeless=cubeless, effort=_SEARCH.showing(top), named=named[part])
-        listed = [[play.board for play in hint.plays] for hint in searched]
-        bare = engine.hints(asked, 0, 1, cubeless, named=listed)
-        found += map(_prepared, subjects[part], searched, bare)
+        hints = engine.hints(
+            positions[part], top=top, cubeless=cubeless, effort=_SEARCH.showing(top), named=named[part]
+        )
+        hints = list(map(_with_only_candidates, subjects[part], hints))
+        for subject, (options, doubts) in zip(subjects[part], engine.doubts(hints), strict=True):
+            results = tuple(board.tobytes() for board in options.starts.boards) if subject.position.dice else ()
+            searched = tuple(options.searched.figures[:, 0].tolist())
+            found.append(replace(subject, results=results, searched=searched, doubts=doubts))
     return found
 
 
@@ -68,13 +72,6 @@ def _play_made(subject: Subject) -> tuple[bytes, ...]:
     return (made.board,) if made and made.act == Act.PLAY and made.board else ()
 
 
-def _prepared(subject: Subject, searched: Hint, bare: Hint) -> Subject:
-    if searched.plays:
-        deep, shallow = ({play.board: play.equity for play in hint.plays} for hint in (searched, bare))
-        results = subject.results or tuple(deep)
-        return replace(subject, results=results, drifts=tuple(deep[board] - shallow[board] for board in results))
-    if searched.cube and bare.cube:
-        drifts = searched.cube.no_double - bare.cube.no_double, searched.cube.double_take - bare.cube.double_take
-        return replace(subject, drifts=drifts)
-    blocked = (turned(subject.position.board),) if subject.position.dice else ()
-    return replace(subject, results=blocked, drifts=(searched.equity - bare.equity,))
+def _with_only_candidates(subject: Subject, hint: Hint) -> Hint:
+    plays = {play.board: play for play in hint.plays}
+    return replace(hint, plays=tuple(plays[board] for board in subject.results)) if plays and subject.results else hint

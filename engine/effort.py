@@ -11,43 +11,48 @@ BEST_SKILL, WORST_SKILL = 2, 30
 
 
 class Filter(NamedTuple):
-    """Picks the plays that are searched a ply deeper."""
+    """Picks the plays that are searched deeper."""
 
     most: int
     margin: float  # of equity, below the best play's
     least: int = 1  # kept however far behind
+    errors: float = 0.0  # the margin grows by so many of the errors that are to be expected in the two plays
 
 
 class Pruning(NamedTuple):
-    """How far the policy network is trusted."""
+    """How far the policy and the small network are trusted inside the tree."""
 
-    last_ply: float  # the least chance to be best that a play inside the tree needs
-    earlier: float
-    spare_plays: int = 5  # a 0-ply list of the best few evaluates only so many plays more than it shows
+    first_share: float  # that the policy must give a reply to the root's play, on an ordinary board
+    later_share: float
+    errors_allowed: float  # the large network settles replies that are within so many of the small one's errors
+    tolerance: float  # of a board's equity further down, where only a sample of its rolls gets a closer look
+    sure_error: float = 0  # a double counts half, so a reply with one is not searched on if its error is under this
+    replies: int = 21  # the most that are searched on
 
 
 class Judge(NamedTuple):
     """A further opinion on what is still in doubt: a search, or with `trials` a rollout that plays at `plies`."""
 
     plies: int
-    error: float  # that the network leaves in it, as a share of 2-ply's
     worth_asking: float  # about a choice that is expected to gain this much equity
     trials: int = 0  # at most
     truncate: int = 0
 
 
 KEEP_ALL = Filter(10_000, math.inf)
-NO_PRUNING = Pruning(0, 0, KEEP_ALL.most)
+NO_PRUNING = Pruning(0, 0, math.inf, 0)
+_USUAL_PRUNING = Pruning(0.012, 0.17, 1.5, 0.006, sure_error=0.022)
+_CAREFUL_PRUNING = Pruning(0.003, 0.08, 2, 0.004)
 
 
 @dataclass(frozen=True)
 class Effort:
     name: str
-    filters: tuple[Filter, ...]  # one for each ply
+    filters: tuple[Filter | None, ...]  # one for each ply; None for a ply that is passed over
     cost: float  # of a position, roughly, in CPU seconds; for the size of batches and tasks
-    pruning: Pruning = Pruning(0.2, 0.06)  # noqa: RUF009 (immutable)
+    pruning: Pruning = _USUAL_PRUNING
     settles_early: bool = False  # a play that has no rival left is searched no deeper
-    skims: bool = False  # the policy picks the plays to evaluate at all, and 0-ply settles a clear cube action
+    saves_time: bool = False  # the small network picks the plays to evaluate, and 0-ply settles a clear cube action
     judges: tuple[Judge, ...] = ()
     thorough: bool = False  # every judge is heard, even on a choice that looks clear
     skill: float | None = None  # the PR of the person whose errors it makes
@@ -64,7 +69,7 @@ class Effort:
 
     def showing(self, count: int) -> "Effort":
         """So that a list of `count` plays is comparable: they all reach the same depth."""
-        filters = tuple(each._replace(least=max(each.least, count)) for each in self.filters)
+        filters = tuple(each and each._replace(least=max(each.least, count)) for each in self.filters)
         return replace(self, filters=filters)
 
     def choosing(self) -> "Effort":
@@ -75,29 +80,37 @@ class Effort:
         return replace(self, pruning=NO_PRUNING)
 
     def full_width(self) -> "Effort":
-        return replace(self.unpruned(), filters=(KEEP_ALL,) * self.plies)
+        return replace(self.unpruned(), filters=(*[None] * (self.plies - 1), KEEP_ALL)[: self.plies])
 
 
-_EARLY, _LAST = Filter(7, 0.13), Filter(4, 0.04)
+_WIDE, _USUAL, _NARROW = Filter(12, 0.01, errors=2), Filter(10, 0.001, errors=1), Filter(6, 0.002, errors=0.8)
 _BY_PLIES = (
-    Effort("0-ply", (), 0.0001),
-    Effort("1-ply", (_EARLY,), 0.002),
-    Effort("2-ply", (_EARLY, _LAST), 0.01),
-    Effort("3-ply", (_EARLY, _EARLY, _LAST), 0.2),
+    Effort("0-ply", (), 0.0002),
+    Effort("1-ply", (_USUAL,), 0.002),
+    Effort("2-ply", (None, _USUAL), 0.01),
+    Effort("3-ply", (None, _WIDE, _NARROW), 0.1, _CAREFUL_PRUNING),
 )
-QUICK = Effort("quick", (Filter(4, 0.05), Filter(2, 0.02)), 0.003, Pruning(0.4, 0.15), settles_early=True, skims=True)
+QUICK = Effort(
+    "quick",
+    (None, Filter(3, 0.002, errors=0.7)),
+    0.002,
+    Pruning(0.1, 0.3, 0, math.inf, replies=9),
+    settles_early=True,
+    saves_time=True,
+)
 DEEP = Effort(
     "deep",
-    (Filter(8, 0.16), Filter(5, 0.06, least=2)),
+    (None, _WIDE._replace(least=2)),
     0.25,
-    judges=(Judge(3, 0.85, 1e-4), Judge(0, 0.6, 1e-4, trials=144, truncate=7)),
+    _CAREFUL_PRUNING,
+    judges=(Judge(3, 5e-5), Judge(0, 1e-4, trials=144, truncate=7)),
 )
 DEEPEST = Effort(
     "deepest",
-    (Filter(12, 0.2), Filter(8, 0.1, least=2)),
-    4,
-    Pruning(0.1, 0.03),
-    judges=(Judge(3, 0.85, 1e-5), Judge(0, 0.6, 2e-5, 144, 7), Judge(1, 0.4, 4e-5, trials=360, truncate=11)),
+    (None, Filter(20, 0.06, least=2, errors=5)),
+    3,
+    Pruning(0.001, 0.04, 2, 0.002),
+    judges=(Judge(3, 5e-6), Judge(0, 1e-5, trials=288, truncate=7), Judge(0, 4e-5, trials=720, truncate=15)),
 )
 EFFORTS = {effort.name: effort for effort in (*_BY_PLIES, QUICK, DEEP, DEEPEST)}
 

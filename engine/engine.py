@@ -14,15 +14,19 @@ from barpoint.engine.cube.stakes import Stake, stake_of
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.cube.values import CubeModel
 from barpoint.engine.evaluation.arithmetic import NUMPY, Arithmetic, with_torch
+from barpoint.engine.evaluation.error_model import ErrorModel
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
 from barpoint.engine.rules.game import Action
 from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.search.belief import Doubts
 from barpoint.engine.search.deep import look_again
 from barpoint.engine.search.first_hints import first_hints
+from barpoint.engine.search.leaves import Leaves
 from barpoint.engine.search.lookahead import Lookahead
+from barpoint.engine.search.options import Options, doubts_about
 from barpoint.engine.search.ranking import rank_plays
 from barpoint.engine.search.skill import CONSIDERED, with_human_errors
 
@@ -57,6 +61,7 @@ class Engine:
         """With `quick_start`, NumPy runs the networks until importing torch would have paid."""
         self.weights = weights if isinstance(weights, Weights) else load_weights(Path(weights or WEIGHTS))
         self.threads = threads
+        self._error_model = self.weights.error_model or ErrorModel()
         self._bearoff_tables = bearoff_tables
         self._numpy_seconds_left = _QUICK_START_SECONDS if quick_start else 0.0
         self._models: dict[Arithmetic, tuple[Evaluator, CubeModel]] = {}
@@ -72,7 +77,7 @@ class Engine:
             evaluator = Evaluator(self.weights, self._bearoff_tables, arithmetic)
             self._models[arithmetic] = evaluator, CubeModel(evaluator)
         pool = self._pool if self.threads > 1 else None
-        return Lookahead(*self._models[arithmetic], table, effort.pruning, pool, self.threads)
+        return Lookahead(Leaves(*self._models[arithmetic], table), effort.pruning, pool, self.threads)
 
     def hint(
         self,
@@ -133,6 +138,13 @@ class Engine:
         hints = self.hints(positions, top=1, cubeless=cubeless, effort=effort.choosing())
         return [hint.best_action(may_beaver=False) for hint in hints]
 
+    def doubts(self, hints: Sequence[Hint]) -> list[tuple[Options, Doubts]]:
+        """The options that each 2-ply hint chose between, and how unsure their equities are."""
+        table = StakeTable([stake_of(hint.position, not hint.cubeful) for hint in hints])
+        options = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
+        doubts = doubts_about(self.lookahead(table, at_plies(0)), options, self._error_model)
+        return list(zip(options, doubts, strict=True))
+
     def luck(self, positions: Sequence[Position], opening: Sequence[bool], cubeless: bool = False) -> Floats:
         """How much better than the mean roll each position's dice are, as a value (see `stakes`), at 0-ply."""
         table = StakeTable([stake_of(position, cubeless) for position in positions])
@@ -165,10 +177,10 @@ class Engine:
             yield first_hints(lookahead, positions, cubeful, effort, top, named), 1.0
         elif effort.skill is not None:
             hints = first_hints(lookahead, positions, cubeful, effort, top and max(top, CONSIDERED), named)
-            yield _shortened(with_human_errors(hints, lookahead.evaluator, effort.skill), top, named), 1.0
+            yield _shortened(with_human_errors(hints, lookahead.leaves.evaluator, effort.skill), top, named), 1.0
         else:
             hints = first_hints(lookahead, positions, cubeful, replace(effort, settles_early=False), 0, named)
-            for judged, share in look_again(lookahead, hints, effort, named):
+            for judged, share in look_again(lookahead, hints, effort, named, self._error_model):
                 yield _shortened(judged, top, named), share
 
 

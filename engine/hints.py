@@ -146,14 +146,19 @@ class Hint:
         return replace(self, plays=plays, plies=first.plies, equity=first.equity, probabilities=first.probabilities)
 
 
-def with_cube_equities(hint: Hint, stake: Stake, no_double: float, double_take: float) -> Hint:
-    """For a hint without dice."""
+def cube_action(stake: Stake, no_double: float, double_take: float) -> CubeAction:
+    """From estimates of the two equities, held to what the rules make certain."""
     if stake.doubles_freely:
-        # Waiting with a double that risks nothing cannot beat having it taken now, whatever the estimates say.
+        # Waiting with a double that risks nothing cannot beat having it taken now.
         no_double = min(no_double, double_take)
     if stake.jacoby:
         no_double = min(no_double, 1.0)
+    return CubeAction(no_double, double_take, beavers=stake.beavers)
+
+
+def with_cube_equities(hint: Hint, stake: Stake, no_double: float, double_take: float) -> Hint:
+    """For a hint without dice."""
+    cube = cube_action(stake, no_double, double_take)
     if hint.decision == Decision.ROLL:
-        return replace(hint, equity=no_double)
-    cube = CubeAction(no_double, double_take, beavers=stake.beavers)
+        return replace(hint, equity=cube.no_double)
     return replace(hint, cube=cube, equity=cube.doubled if hint.position.doubled else cube.equity)

@@ -29,7 +29,7 @@ def effort_from(plies: int | None = None, name: str | None = None, skill: float 
 
 def for_comparing(effort: Effort, top: int) -> Effort:
     """For a list that a person reads. `quick` and the skills would lose their point, and stay as they are."""
-    if effort.skims or effort.skill is not None:
+    if effort.saves_time or effort.skill is not None:
         return effort
     return effort.showing(min(top or _USUALLY_COMPARED, _MOST_COMPARED))
 

@@ -11,9 +11,9 @@ from barpoint.engine.cube.learned import prospect_inputs, room_for_correction
 from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.cube.stakes import Owner, Stake
 from barpoint.engine.cube.table import StakeTable
-from barpoint.engine.effort import at_plies
-from barpoint.engine.engine import Engine
+from barpoint.engine.cube.values import CubeModel
 from barpoint.engine.evaluation import bearoff
+from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.features import SUMMARY_SIZES
 from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.evaluation.race_features import RACE_SUMMARY_SIZE
@@ -21,12 +21,14 @@ from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import Boards, flip
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
 from barpoint.engine.rules.plays import legal_plays
-from barpoint.engine.search.lookahead import Lookahead, Worth, mean_over_rolls
+from barpoint.engine.search.best_plays import best_plays
+from barpoint.engine.search.leaves import Leaves, Worth
+from barpoint.engine.search.lookahead import mean_over_rolls
 
 from .experience import Examples, Experience
 from .random_boards import random_boards
 from .recipe import Recipe
-from .starts import starting_boards
+from .starts import bearoff_starts, race_starts, starting_boards
 
 _MONEY_SHARE = 0.3
 _OWNERS = (Owner.CENTRE, Owner.OWN, Owner.OPPONENT)
@@ -48,42 +50,55 @@ class _Turn(NamedTuple):
 
 def cube_play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.random.Generator) -> Experience:
     """Carries on from `boards` at new scores, or starts new games."""
-    starts = starting_boards(rng, recipe.tables, recipe.unusual_starts)
-    strange = int(recipe.tables * recipe.hunting_share)
-    starts[:strange] = random_boards(rng, strange, race=False)
-    playing = starts if boards is None else boards
+    starts = _starts(weights, recipe, rng)
+    playing = starts[: recipe.tables] if boards is None else boards
     table = StakeTable([stake for _ in playing for stake in _random_stakes(rng)])
-    lookahead, rows = Engine(weights).lookahead(table, at_plies(1)), table.rows.reshape(len(playing), -1)
+    evaluator = Evaluator(weights)
+    leaves, rows = Leaves(evaluator, CubeModel(evaluator), table), table.rows.reshape(len(playing), -1)
 
     turns = []
     for _ in range(recipe.turns_per_task):
         rolls = rng.choice(ROLL_COUNT, len(playing), p=EXACT_ROLL_CHANCES)
-        expected, played = search_with_cubes(lookahead, playing, rows, rolls, recipe.least_share)
+        expected, played = search_with_cubes(leaves, playing, rows, rolls, recipe.least_share)
         over = _is_known(played)
-        turns.append(_Turn(playing, rows, lookahead.before_roll(flip(playing), rows, 0), expected, ~over))
+        estimate = leaves.before_roll(flip(playing), evaluator.appraise(flip(playing), small=True), rows)
+        turns.append(_Turn(playing, rows, estimate, expected, ~over))
         playing = np.where(over[:, None], rng.choice(starts, len(playing)), flip(played))
         rows = table.flipped[rows[:, _FLIPPED]]
 
     afterstates = flip(np.concatenate([turn.boards for turn in turns]))
     returns = lambda_returns(turns, table, recipe.td_lambda)
-    examples = _examples(lookahead, afterstates, np.concatenate([turn.rows for turn in turns]), returns)
+    examples = _examples(leaves, afterstates, np.concatenate([turn.rows for turn in turns]), returns)
     finished = sum(int((~turn.goes_on).sum()) for turn in turns)
+    examples = {role: examples[role] for role in recipe.roles if role in examples}
     return Experience(examples, len(afterstates), finished, playing)
 
 
 def search_with_cubes(
-    lookahead: Lookahead, boards: Boards, rows: Ints, rolls: Ints, least_share: float
+    leaves: Leaves, boards: Boards, rows: Ints, rolls: Ints, least_share: float
 ) -> tuple[Worth, Boards]:
     """The worth one roll deep, and the best play of the thrown roll.
 
     That roll is searched at full width too, and what this gains makes up for the pruning, as in `turn_search`.
+    The small network will do, since the cube's networks do not learn the value network's errors.
     """
-    pruned = lookahead.best_plays(boards, rows, least_share).by_roll()
-    unpruned = lookahead.best_of(legal_plays(boards, ROLLS[rolls]), rows, rolls_each=1)
+    likely = leaves.evaluator.likely_plays(boards, least_share)
+    pruned = best_plays(leaves, likely, rows, ROLL_COUNT, small=True).by_roll()
+    unpruned = best_plays(leaves, legal_plays(boards, ROLLS[rolls]), rows, rolls_each=1, small=True)
     thrown = np.arange(len(boards)) * ROLL_COUNT + rolls
     columns = zip(pruned, unpruned.by_roll(), strict=True)
     expected = Worth(*(mean_over_rolls(by_roll) + full - by_roll[thrown] for by_roll, full in columns))
     return expected, unpruned.afterstates[unpruned.best[:, 0]]
+
+
+def _starts(weights: Weights, recipe: Recipe, rng: np.random.Generator) -> Boards:
+    strange = int(recipe.tables * recipe.hunting_share)
+    if recipe.learns == "cube":
+        usual = starting_boards(rng, recipe.tables - strange, recipe.unusual_starts)
+        return np.concatenate([random_boards(rng, strange, race=False), usual])
+    # A bear-off is over in a few turns, so it takes many to make up a fair share of the examples.
+    kinds = race_starts(weights, rng, recipe.tables), bearoff_starts(rng, 3 * recipe.tables)
+    return rng.permutation(np.concatenate([random_boards(rng, strange, race=True), *kinds]))
 
 
 def _random_stakes(rng: np.random.Generator) -> list[Stake]:
@@ -117,10 +132,10 @@ def lambda_returns(turns: list[_Turn], table: StakeTable, td_lambda: float) -> W
     return Worth(*(np.concatenate(column[::-1]) for column in zip(*returns, strict=True)))
 
 
-def _examples(lookahead: Lookahead, afterstates: Boards, rows: Ints, returns: Worth) -> dict[str, Examples]:
+def _examples(leaves: Leaves, afterstates: Boards, rows: Ints, returns: Worth) -> dict[str, Examples]:
     """One for each board and live level. Its inputs come from the returned chances, not the estimated ones, so
     that the value network's errors are not taken for the cube's."""
-    table, levels = lookahead.table, lookahead.table.levels
+    table, levels = leaves.table, leaves.table.levels
     by_cube = len(rows), len(_CUBES), len(_OWNERS)
     rows, values = rows[:, 1:].reshape(by_cube), returns.values[:, 1:].reshape(by_cube)
     level_by_cube = levels.of_stake[rows[..., Owner.CENTRE]]
@@ -136,9 +151,9 @@ def _examples(lookahead: Lookahead, afterstates: Boards, rows: Ints, returns: Wo
     room = room_for_correction(prospects.split.win)[:, None]
     targets = {"needed": (needed * in_use).astype(np.float32), "room": (room * in_use).astype(np.float32)}
 
-    appraisal = lookahead.evaluator.appraise(afterstates)
+    appraisal = leaves.evaluator.appraise(afterstates, small=True)
     of_pair = np.hstack([levels.inputs[level], prospect_inputs(prospects, levels, level)])
-    contact_size = SUMMARY_SIZES[lookahead.evaluator.networks["value"].inputs]
+    contact_size = SUMMARY_SIZES[leaves.evaluator.networks["value"].inputs]
     examples = {}
     for role, for_races, size in (("cube", False, contact_size), ("race_cube", True, RACE_SUMMARY_SIZE)):
         if len(pairs := np.flatnonzero(appraisal.is_race[board] == for_races)):

@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from barpoint.engine.arrays import group_argmax
+from barpoint.engine.arrays import Ints, group_argmax, group_ranks
+from barpoint.engine.evaluation.evaluator import Evaluator, policy_scores
 from barpoint.engine.evaluation.outcomes import cubeless_equity
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import Boards
+from barpoint.engine.rules.dice import ROLLS
+from barpoint.engine.rules.plays import Plays, legal_plays
 
 from .experience import Experience, joined
 from .parallel_games import AT_RANDOM, ParallelGames
 from .recipe import Recipe
-from .turn_search import search_thrown_roll
 
 # One play of each turn is shown for each of these, from nearly the best to any at all.
 _TEMPERATURES = (0.005, 0.02, 0.06, AT_RANDOM)
@@ -21,8 +23,9 @@ def distillation_play(teacher: Weights, recipe: Recipe, boards: Boards | None, r
     games = ParallelGames(teacher, recipe, boards, rng)
     turns = []
     for _ in range(recipe.turns_per_task):
-        searched = search_thrown_roll(games.evaluator, games.boards[:, 0], games.roll())
-        plays, equities = searched.plays, cubeless_equity(searched.chances)
+        plays = _likely_and_random_plays(games.evaluator, games.boards[:, 0], games.roll(), rng)
+        chances = games.evaluator.afterstates(plays.boards)
+        equities = cubeless_equity(chances)
         games.advance(plays.boards[games.draw_plays(equities, plays.turn, recipe.temperature), None])
 
         shown = np.empty((games.count, len(_TEMPERATURES)), np.intp)
@@ -31,5 +34,15 @@ def distillation_play(teacher: Weights, recipe: Recipe, boards: Boards | None, r
             shown[:, column] = group_argmax(appeal, plays.turn, games.count)
             # A play is shown again only if the turn has too few.
             equities[shown[:, column]] -= 100 * AT_RANDOM
-        turns.append({"afterstates": plays.boards[shown], "outcomes": searched.chances[shown]})
-    return Experience({"value": joined(turns)}, len(turns) * games.count, games.finished, games.boards)
+        turns.append({"afterstates": plays.boards[shown], "outcomes": chances[shown]})
+    return Experience({recipe.roles[0]: joined(turns)}, len(turns) * games.count, games.finished, games.boards)
+
+
+def _likely_and_random_plays(evaluator: Evaluator, boards: Boards, rolls: Ints, rng: np.random.Generator) -> Plays:
+    """The teacher's time goes to plays that will be shown, as far as it has a policy to tell which those are."""
+    plays = legal_plays(boards, ROLLS[rolls])
+    if "policy" not in evaluator.networks:
+        return plays
+    scores = policy_scores(evaluator.slot_worths(boards), plays.turn, plays.paths)
+    is_likely = group_ranks(scores, plays.turn) < len(_TEMPERATURES)
+    return plays.where(is_likely | (group_ranks(rng.random(len(plays)), plays.turn) == 0))

@@ -19,12 +19,18 @@ _FIRST_ERROR_ESTIMATE = 0.02
 def fit_to_recipe(stored: dict[str, Network], recipe: Recipe, rng: np.random.Generator) -> dict[str, Network]:
     """By role. Networks that the recipe does not train are kept as they are."""
     if recipe.learns != "contact" and "value" not in stored:
-        raise InputError(f"a recipe that learns the {recipe.learns} builds on other weights: give --from")
+        raise InputError(f'a recipe with learns = "{recipe.learns}" builds on other weights: give --from')
+    if recipe.learns == "race_cube" and "race_value" not in stored:
+        raise InputError("these weights have no networks for races; train the recipe race first")
     networks = dict(stored)
+    if "value" in recipe.roles:
+        # It imitates the value network as that was.
+        networks.pop("small_value", None)
     for role in recipe.roles:
         if role == "race_cube" and "race_value" not in stored:
             continue
-        inputs = "race" if role.startswith("race") else stored["value"].inputs if role == "cube" else recipe.inputs
+        inputs = recipe.inputs if recipe.learns == "contact" else stored["value"].inputs
+        inputs = "race" if role.startswith("race") else inputs
         hidden, blocks = recipe.layers_of(role)
         estimates_error = role.endswith("value") and recipe.robust_error > 0
         if role not in stored:

@@ -34,8 +34,8 @@ class Learner:
 
     def __init__(self, role: str, network: Network, seen: int, recipe: Recipe, device: str) -> None:
         """`seen` counts the positions that the network has learned from already."""
-        kind = role.removeprefix("race_")
-        dtype = hidden_dtype(device) if recipe.learns == "contact" else torch.float32
+        kind = role.removeprefix("race_").removeprefix("small_")
+        dtype = hidden_dtype(device) if recipe.learns in ("contact", "small") else torch.float32
         self._recipe = recipe
         self._loss = _LOSSES[kind]
         buffer_share = _POLICY_BUFFER_SHARE if kind == "policy" else 1

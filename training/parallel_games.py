@@ -31,7 +31,7 @@ class ParallelGames:
         self.finished = 0
         self._recipe = recipe
         self._rng = rng
-        self._ends_in_race = recipe.learns == "contact" and "race_value" in weights.networks
+        self._ends_in_race = recipe.learns != "race" and "race_value" in weights.networks
 
         starts, race = min(self.count, _MOST_STARTS), recipe.learns == "race"
         self._starts = (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from barpoint.engine.arrays import Floats, Ints, group_max, group_ranks
+from barpoint.engine.arrays import Floats, Ints, group_argmax, group_max, group_ranks
 from barpoint.engine.rules.board import Boards
 
 from .experience import Examples
@@ -14,6 +14,8 @@ _TEMPERATURES = {"contact": 0.012, "race": 0.003}
 # A little of a much warmer ranking puts the bad plays in order too, for a hint's list.
 _WARM_SHARE, _WARMTH = 0.05, 6
 _MOST_PLAYS = 32
+# In temperatures: a play that beats the policy's favourite by so much counts double, up to a limit.
+_COSTLY_MISS, _MOST_WEIGHT = 2.5, 12
 
 
 def policy_examples(boards: Boards, searched: SearchedTurn, learns: str) -> Examples:
@@ -29,6 +31,10 @@ def policy_examples(boards: Boards, searched: SearchedTurn, learns: str) -> Exam
     logits = np.einsum("no,os->sn", searched.chances[rows], PAYOFFS) / _TEMPERATURES[learns]
     sharp = np.einsum("s,sn->n", IMPORTANCE, [_softmax(by_score, example, count) for by_score in logits])
     deserved = (1 - _WARM_SHARE) * sharp + _WARM_SHARE * _softmax(logits[0] / _WARMTH, example, count)
+    # A search prunes by share, so the share should tell what dropping a play would cost, not only how often.
+    favourite = group_argmax(searched.policy_shares[rows], example, count)
+    lead = (logits[0] - logits[0, favourite[example]]).clip(min=0)
+    deserved *= np.minimum(1 + lead / _COSTLY_MISS, _MOST_WEIGHT)
 
     place = group_ranks(deserved + searched.policy_shares[rows], example)
     kept = place < _MOST_PLAYS

@@ -27,7 +27,10 @@ _LayerSize = Annotated[int, Meta(ge=1, le=8192)]
 _Layers = Annotated[tuple[_LayerSize, ...], Meta(description="a list of layer sizes from 1 to 8192")]
 _Targets = Annotated[Literal["sampled", "exact", "teacher"], Meta(description="'sampled', 'exact' or 'teacher'")]
 _Optimiser = Annotated[Literal["adam", "soap"], Meta(description="'adam' or 'soap'")]
-_Learns = Annotated[Literal["contact", "race", "cube"], Meta(description="'contact', 'race' or 'cube'")]
+_Learns = Annotated[
+    Literal["contact", "race", "cube", "race_cube", "small"],
+    Meta(description="'contact', 'race', 'cube', 'race_cube' or 'small'"),
+]
 _Inputs = Annotated[
     str, Meta(pattern=rf"^({'|'.join(SUMMARY_SIZES)})\Z", description=" or ".join(map(repr, SUMMARY_SIZES)))
 ]
@@ -45,7 +48,7 @@ class Recipe:
     batch: _Count
     buffer: _Count  # how many recent positions batches are drawn from
     reuse: _Rate  # how often a position is trained on, on average
-    learns: _Learns = "contact"  # which networks: those for "contact", for a "race", or for the "cube"
+    learns: _Learns = "contact"  # which networks; see `roles`
     inputs: _Inputs = "tactical"  # of the networks for contact
     blocks: _Layers = ()  # gated residual blocks, which follow one `hidden` layer and keep its width between them
     policy_hidden: _Layers = ()  # the pruning network; none if empty
@@ -82,8 +85,9 @@ class Recipe:
             raise InputError(f"this barpoint reads recipe formats 1 to {FORMAT_VERSION}, not {self.format_version}")
         if self.rivals and self.targets != "exact":
             raise InputError('rivals = true needs targets = "exact"')
-        if self.learns != "contact" and self.targets != "exact":
-            raise InputError(f'learns = "{self.learns}" needs targets = "exact"')
+        needed_targets = "teacher" if self.learns == "small" else "exact"
+        if self.learns != "contact" and self.targets != needed_targets:
+            raise InputError(f'learns = "{self.learns}" needs targets = "{needed_targets}"')
         if not self.hidden:
             raise InputError("hidden must name at least one layer")
         for prefix, (hidden, blocks) in (("", self.layers_of("value")), ("policy_", self.layers_of("policy"))):
@@ -95,13 +99,18 @@ class Recipe:
         return (self.policy_hidden, self.policy_blocks) if role.endswith("policy") else (self.hidden, self.blocks)
 
     def needs_teacher(self, games_played: int) -> bool:
-        return self.targets == "teacher" or games_played < self.teacher_games
+        """The small network has its teacher beside it, in the same weights."""
+        return (self.targets == "teacher" and self.learns != "small") or games_played < self.teacher_games
 
     @property
     def roles(self) -> tuple[str, ...]:
         """Of the networks that it trains; a value network comes first."""
         if self.learns == "cube":
             return "cube", "race_cube"
+        if self.learns == "race_cube":
+            return ("race_cube",)
+        if self.learns == "small":
+            return ("small_value",)
         prefix = "race_" if self.learns == "race" else ""
         return (f"{prefix}value", f"{prefix}policy") if self.policy_hidden else (f"{prefix}value",)
 

@@ -10,6 +10,7 @@ from barpoint.engine.evaluation.outcomes import cubeless_equity
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import (
     BAR,
+    CHECKERS,
     OPENING_POINTS,
     START,
     Boards,
@@ -107,6 +108,16 @@ def starting_boards(rng: np.random.Generator, count: int, unusual_share: float) 
     for row in np.flatnonzero(rng.random(count) < unusual_share):
         boards[row] = board_of(*kinds[rng.choice(len(kinds), p=list(_KINDS.values()))](rng))
     return boards
+
+
+def bearoff_starts(rng: np.random.Generator, count: int) -> Boards:
+    """Fairly close bear-offs. Many are crowded on the lowest points, where only doubles matter and games seldom go."""
+    highest = rng.integers(1, 7, (count, 1, 1))
+    checkers = (rng.integers(7, CHECKERS + 1, (count, 1)) - rng.integers(0, 4, (count, 2))).clip(min=1)
+    odds = rng.random((count, 2, 6)) * (np.arange(6) < highest)
+    sides = rng.multinomial(checkers, odds / odds.sum(axis=-1, keepdims=True))
+    own, opposing = np.pad(sides, ((0, 0), (0, 0), (0, BAR - 6))).swapaxes(0, 1)
+    return boards_from_sides(own, opposing)
 
 
 def played_boards(evaluator: Evaluator, boards: Boards, rng: np.random.Generator) -> Iterator[Boards]:

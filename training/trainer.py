@@ -224,7 +224,7 @@ def _shapes(networks: dict[str, Network]) -> dict[str, list[tuple[int, ...]]]:
 def _play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.random.Generator) -> Experience:
     torch.set_num_threads(1)
     started = time.thread_time()
-    play = cube_play if recipe.learns == "cube" else distillation_play if recipe.targets == "teacher" else self_play
+    play = distillation_play if recipe.targets == "teacher" else cube_play if "cube" in recipe.learns else self_play
     experience = play(weights, recipe, boards, rng)
     experience.cpu_seconds = time.thread_time() - started
     return experience

@@ -51,7 +51,7 @@ def reading_options(command: options.Command) -> options.Command:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
-@options.effort_options(default=TWO_LOOKS, default_help="2, and deep for mistakes")
+@options.effort_options(default=TWO_LOOKS, default_help="2, and more where a mark is in doubt")
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
 @click.option(
     "--csv", "csv_file", type=options.ANY_PATH, metavar="FILE", help="Write a row for each decision to this file."

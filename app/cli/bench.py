@@ -18,9 +18,10 @@ from .bench_decisions import decisions
 from .bench_efforts import efforts, skills
 from .bench_http import http
 from .bench_library import library_queries
+from .bench_shortcuts import shortcuts
 
 
-@click.group(commands=[consistency, decisions, efforts, http, library_queries, skills, values])
+@click.group(commands=[consistency, decisions, efforts, http, library_queries, shortcuts, skills, values])
 def bench() -> None:
     """Measure strength and speed."""
 

@@ -20,7 +20,7 @@ from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.notation import results_of
 from barpoint.protocol.output.hint_json import error_line, hint_object
 from barpoint.protocol.output.hint_text import hint_table
-from barpoint.protocol.output.score_table import at_every_score, score_table
+from barpoint.protocol.output.score_table import at_every_score, has_crawford_plays, score_table
 
 from . import options
 
@@ -82,8 +82,9 @@ def hint(
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout, _with_requests) else 0)
     try:
-        position = options.position_from(words, overrides)
-        positions = list(at_every_score(position, scores)) if scores else [position]
+        position = options.position_from(words, overrides.for_every_score() if scores else overrides)
+        with_crawford = bool(overrides.crawford) or (not as_json and has_crawford_plays(position))
+        positions = list(at_every_score(position, scores, with_crawford)) if scores else [position]
         if named := results_of(position, plays):
             effort = for_rating(effort)
         # A table of scores shows only the best play.

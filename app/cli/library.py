@@ -38,7 +38,7 @@ _ids_argument = click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_I
 
 
 def _judging_options(command: options.Command) -> options.Command:
-    with_effort = options.effort_options(default=TWO_LOOKS, default_help="2, and deep for mistakes")
+    with_effort = options.effort_options(default=TWO_LOOKS, default_help="2, and more where a mark is in doubt")
     return with_effort(options.workers_option(options.weights_option(library_option(command))))
 
 

@@ -23,6 +23,7 @@ _MODULES = {
     "analyse": "analyse",
     "bench": "bench",
     "build-tables": "train",
+    "calibrate": "calibrate",
     "external": "dialects",
     "hint": "hint",
     "library": "library",

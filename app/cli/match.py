@@ -92,7 +92,7 @@ def match(
             try:
                 unit = "matches" if settings.length else "games"
                 with options.progress_bar(settings.games, unit, len(run.contests)) as bar:
-                    run.play(bar.update)
+                    run.play(bar.update, may_go_on=not plan.weights_changed)
             except (KeyboardInterrupt, BarpointError) as reason:
                 if not run.has_results:
                     raise

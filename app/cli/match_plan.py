@@ -37,10 +37,11 @@ class Plan:
     progress: Progress | None
     resumed: bool
     notes: list[str]
+    weights_changed: bool = False  # since the run began, so that it can only show its results
 
     @contextmanager
     def keeping_progress(self, console: Console) -> Iterator[None]:
-        if not self.progress:
+        if not self.progress or self.weights_changed:
             yield
             return
         self.progress.begin(self.settings, keep_contests=self.resumed)
@@ -86,6 +87,8 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
         if not force and path.is_file() and is_progress_file(path):
             raise InputError(f"{path} holds an unfinished run; add --resume {path} to go on, or --force to start again")
         Output(path, is_progress_file).check(settings.weights_files())
+    if header and header.weights_digest != settings.weights_digest():
+        return Plan(settings, saved, progress, True, [f"Showing the results in {resume}"], weights_changed=True)
     if resume:
         notes.append(f"Going on from {resume}" if header else f"Starting a new run in {resume}")
     return Plan(settings, saved, progress, bool(header), notes)
@@ -141,8 +144,6 @@ def _resumed(header: Header, typed: dict[str, Any]) -> MatchSettings:
                 f"a command or an address is never taken from a file: give --{name.rstrip('s')} again, "
                 f"which was {getattr(stored, name)!r}"
             )
-    if stored.weights_digest() != header.weights_digest:
-        raise InputError("the weights have changed since that run began")
     return msgspec.structs.replace(stored, **typed)
 
 

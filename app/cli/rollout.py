@@ -9,11 +9,11 @@ from click.core import ParameterSource
 from msgspec.structs import replace
 
 from barpoint.analysis.rollout import Rollout
-from barpoint.analysis.saved_rollouts import MOST_TRIALS, SavedRollouts, Settings, read_rollouts
+from barpoint.analysis.saved_rollouts import FORMAT_VERSION, MOST_TRIALS, SavedRollouts, Settings, read_rollouts
 from barpoint.analysis.subjects import Subject, with_candidates
 from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
-from barpoint.engine.workers.pool import open_pool
+from barpoint.engine.workers.pool import INLINE, open_pool
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides
 
@@ -70,11 +70,19 @@ def rollout(
         raise click.UsageError("a saved rollout keeps its positions and plays")
     if effort and not effort.is_plain:
         raise click.UsageError(f"trials cannot be played at {effort.name}, which has rollouts of its own; give --plies")
-    # Trials always have narrow filters, so `quick` comes to the same as its depth.
+    # Trials are played at a depth, so `quick` comes to the same as 2-ply.
     chosen["plies"] = effort.plies if effort else 0
     given = None if resume and not words else RolloutInput(words, overrides, plays, console)
     engine = options.load_engine(weights)
-    saved = _resumed(resume, engine.weights.fingerprint, chosen) if resume else None
+    saved = _resumed(resume, chosen) if resume else None
+    if saved and (reason := _why_it_cannot_go_on(saved, engine.weights.fingerprint)):
+        if weights or given or save:
+            raise InputError(f"{resume} {reason}, so it cannot go on; --resume alone shows its results")
+        RolloutRun(saved, None, console, as_json).run(None, INLINE)
+        console.raise_any_failure()
+        if not all(each.is_finished(saved.settings.trials) for each in saved.rollouts):
+            raise InputError(f"{resume} {reason}, so it cannot go on")
+        return
     settings = saved.settings if saved else Settings(**chosen)
     with options.refusals_as_usage():
         output = checked_output(save, resume, force, list(filter(None, [given.file if given else None, weights])))
@@ -95,10 +103,14 @@ def rollout(
     sys.exit(1 if given and given.any_refused else 0)
 
 
-def _resumed(path: Path, weights: str, chosen: dict[str, Any]) -> SavedRollouts:
+def _why_it_cannot_go_on(saved: SavedRollouts, weights: str) -> str | None:
+    if saved.format_version < FORMAT_VERSION:
+        return "was rolled out by an earlier barpoint, whose trials were played differently"
+    return "was rolled out with other weights" if saved.weights != weights else None
+
+
+def _resumed(path: Path, chosen: dict[str, Any]) -> SavedRollouts:
     saved, context = read_rollouts(path), click.get_current_context()
-    if saved.weights != weights:
-        raise InputError(f"{path} was rolled out with other weights; give those with --weights, or start afresh")
     on_command_line = {
         "plies" if name == "effort" else name
         for name in context.params

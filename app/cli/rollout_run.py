@@ -37,8 +37,8 @@ class RolloutRun:
         self._saved, self._output, self._console, self._as_json = saved, output, console, as_json
         self._next_save = 0.0
 
-    def run(self, weights: Weights, pool: Pool) -> None:
-        """Whatever stops it, the trials that have been played are saved."""
+    def run(self, weights: Weights | None, pool: Pool) -> None:
+        """Whatever stops it, the trials that have been played are saved. Without `weights` it only prints them."""
         settings, rollouts = self._saved.settings, self._saved.rollouts
         self._save()
         try:

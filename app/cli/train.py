@@ -49,8 +49,8 @@ def train(
 ) -> None:
     """Train a network by self-play.
 
-    RECIPE is gated, strong, polish, race, cube, baseline, teacher, student or a TOML file. Run the same command
-    again to resume.
+    RECIPE is gated, small, strong, polish, race, cube, race-cube, baseline, teacher, student or a TOML file. Run
+    the same command again to resume.
     """
     from barpoint.engine.evaluation.weights import load_weights
     from barpoint.training.devices import choose_device

@@ -17,7 +17,7 @@ from .library_options import library_option
 @click.option("--port", type=PORT, default=8642, help="0 picks a free one.")
 @click.option("--open/--no-open", "open_browser", default=False, help="Open the page in a browser.")
 @library_option
-@options.effort_options(default=TWO_LOOKS, default_help="2, and deep for mistakes")
+@options.effort_options(default=TWO_LOOKS, default_help="2, and more where a mark is in doubt")
 @options.threads_option
 @options.weights_option
 def web(

@@ -74,12 +74,13 @@ def rollout_table(rollout: Rollout, settings: TrialSettings) -> str:
         labels = ["No double", "Double, take"] if cube else ["Roll"]
     width = max(map(len, labels))
     lines.append(f"  {'':{width}}  Trials   Equity{'':11}{'Behind' * bool(position.dice):17}{CHANCES_HEADING}")
-    for label, candidate in zip(labels, ranked, strict=True):
+    equities = [cube.no_double, cube.double_take] if cube else [candidate.equity for candidate in ranked]
+    for label, candidate, equity in zip(labels, ranked, equities, strict=True):
         behind = ""
         if position.dice and candidate is not ranked[0]:
             behind = f"{ranked[0].lead_over(candidate).mean():.4f} ± {_lead_error(rollout, candidate):.4f}"
         lines.append(
-            f"  {label:{width}}  {candidate.trials:6}  {candidate.equity:+.4f} ± {candidate.error:.4f}  {behind:17}"
+            f"  {label:{width}}  {candidate.trials:6}  {equity:+.4f} ± {candidate.error:.4f}  {behind:17}"
             f"{percentages(candidate.probabilities)}"
         )
     if cube:

@@ -1,6 +1,5 @@
 """The study screen's two coloured tables: the position at every score, and after every roll."""
 
-from itertools import groupby
 from typing import Any
 
 from barpoint.analysis.study import after_each_roll
@@ -11,7 +10,15 @@ from barpoint.engine.hints import Hint
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_INDEX
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.score_table import CUBE_LEGEND, at_every_score, cube_cell, letter
+from barpoint.protocol.output.score_table import (
+    CUBE_LEGEND,
+    at_every_score,
+    by_score,
+    cube_cell,
+    has_crawford_plays,
+    letter,
+    plays_legend,
+)
 
 _FARTHEST = 7
 _FACES = range(1, 7)
@@ -24,7 +31,7 @@ _LEAST_SPREAD = 0.2
 
 
 def scores_figure(engine: Engine, position: Position, effort: Effort) -> dict[str, Any]:
-    hints = engine.hints(list(at_every_score(position, _FARTHEST)), top=1, effort=effort)
+    hints = engine.hints(list(at_every_score(position, _FARTHEST, has_crawford_plays(position))), top=1, effort=effort)
     plays = list(dict.fromkeys(map(advice, hints))) if position.dice else []
 
     def cell(hint: Hint) -> dict[str, Any]:
@@ -34,12 +41,12 @@ def scores_figure(engine: Engine, position: Position, effort: Effort) -> dict[st
         text = cube_cell(hint)
         return _cell(hint, text, _CUBE_HUES.get(text, 0), _STRONGEST / 2 * (text in _CUBE_HUES))
 
-    rows = groupby(hints, lambda hint: hint.position.away(position.player))
-    key = "".join(f"{letter(number)}: {play}. " for number, play in enumerate(plays)) + "1-away is post-Crawford."
+    rows = by_score(hints, list(map(cell, hints)))
+    key = "".join(f"{letter(number)}: {play}. " for number, play in enumerate(plays)) + plays_legend(hints)
     return {
         "title": f"At every score, at {effort.name}",
-        "columns": list(range(1, _FARTHEST + 1)),
-        "rows": [{"label": away, "cells": list(map(cell, row))} for away, row in rows],
+        "columns": list(rows),
+        "rows": [{"label": label, "cells": cells} for label, cells in rows.items()],
         "note": f"Points needed: the side on roll down, the opponent across. {key if plays else CUBE_LEGEND}",
     }
 

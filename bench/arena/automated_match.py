@@ -12,6 +12,7 @@ from barpoint.bench.players.players import EnginePlayer
 from barpoint.bench.players.seats import Seated, Table
 from barpoint.bench.versions import versions
 from barpoint.engine.engine import Engine
+from barpoint.engine.errors import InputError
 
 from .progress import Progress
 from .results import Results, advantage, summarise
@@ -61,8 +62,8 @@ class AutomatedMatch:
     def is_finished(self) -> bool:
         return self._is_decided or len(self._ended) >= self.settings.games
 
-    def play(self, on_contest: Callable[[], object]) -> None:
-        """Whatever stops it, `contests` keeps those that ended."""
+    def play(self, on_contest: Callable[[], object], may_go_on: bool = True) -> None:
+        """Whatever stops it, `contests` keeps those that ended. Unless it `may_go_on`, it only seats the players."""
         settings = self.settings
         with ExitStack() as stack:
             table = Table(stack, settings.cube, self._threads, settings.timeout, settings.games)
@@ -70,6 +71,8 @@ class AutomatedMatch:
             first, second = self._seated = list(map(table.seat, self._specs, efforts, seeds))
             if self.is_finished:
                 return
+            if not may_go_on:
+                raise InputError("the weights have changed since that run began, so it cannot go on")
             runner = Runner((first.player, second.player), self._conditions, self._luck_judge(), set(self._ended))
             at_once = ceil(_TURN_SECONDS / max(first.cost, second.cost))
             for contest in runner.play(min(at_once, _MOST_IN_A_TEST if self.sprt else _MOST_AT_ONCE)):

@@ -63,7 +63,7 @@ def stake_of(position: Position, cubeless: bool = False) -> Stake:
         owner = Owner.OWN if position.cube_owner == position.player else Owner.OPPONENT
     if not position.match_length:
         jacoby = position.jacoby and position.cube_owner is None and not cubeless
-        return Stake(position.cube, owner, jacoby=jacoby, beavers=position.beavers and not cubeless)
+        return Stake(position.cube, owner, jacoby=jacoby, beavers=position.may_beaver and not cubeless)
     check_score_is_in_table(position)
     return Stake(position.cube, owner, position.away(position.player), position.away(1 - position.player))
 

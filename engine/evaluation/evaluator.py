@@ -12,20 +12,25 @@ from barpoint.engine.rules.plays import SLOTS, Paths, Plays, plays_for_all_rolls
 
 from . import bearoff
 from .arithmetic import Arithmetic, with_torch
+from .error_model import USUAL_CONTACT_ERROR, USUAL_RACE_ERROR
 from .features import SUMMARY_SIZES, summarise
 from .network import ContactNetwork, run_network
 from .outcomes import OUTCOMES, certain_wins, impossible_outcomes, swap_sides
-from .race_features import RACE_SUMMARY_SIZE, encode_race, hopeless_outcomes
+from .race_features import RACE_SUMMARY_SIZE, encode_race, hopeless_outcomes, race_summaries
 from .weights import Weights
 
 # Large enough to hide the cost of each call, which is that of some 400 boards.
 _LARGEST_CHUNK = 12_000
+# The small network's estimate on an ordinary board.
+_ORDINARY_ERROR = 0.008
+_LARGEST_ERROR = 0.3
 
 
 class Appraisal(NamedTuple):
     """What is known of afterstates before the cube comes into it."""
 
     chances: Floats  # for the side that has just played
+    errors: Floats  # to expect in its cubeless equity; the small network's are its distance from the large one
     is_race: Flags  # where the race networks are in charge
     summaries: Floats  # the inputs that the cube's networks read; a race's fill only the first columns
 
@@ -37,8 +42,9 @@ class Evaluator:
         self._contact = {
             role: ContactNetwork(network, self.arithmetic)
             for role, network in self.networks.items()
-            if role in ("value", "policy")
+            if role in ("value", "small_value", "policy")
         }
+        self.has_small_network = "small_value" in self.networks
         self._bearoff_tables = bearoff_tables
 
     def is_exact(self, afterstates: Boards) -> Flags:
@@ -54,29 +60,47 @@ class Evaluator:
         """Outcome probabilities for the side about to roll."""
         return swap_sides(self.afterstates(flip(boards)))
 
-    def appraise(self, afterstates: Boards) -> Appraisal:
-        race = self._for_race_networks(afterstates)
-        logits = np.empty((len(afterstates), OUTCOMES), np.float32)
+    def appraise(self, afterstates: Boards, small: bool = False) -> Appraisal:
+        """With `small`, boards with contact get the small network, if the weights have one."""
+        race, is_exact = self._for_race_networks(afterstates), self.is_exact(afterstates)
+        logits = np.zeros((len(afterstates), OUTCOMES), np.float32)
         summaries = np.empty((len(afterstates), max(RACE_SUMMARY_SIZE, *SUMMARY_SIZES.values())), np.float32)
-        for rows, outputs, summary in self._run("value", afterstates, race):
-            logits[rows], summaries[rows, : summary.shape[1]] = outputs, summary
+        errors = np.where(race, np.float32(USUAL_RACE_ERROR), np.float32(USUAL_CONTACT_ERROR))
+        role = "small_value" if small and self.has_small_network else "value"
+        for rows, outputs, summary in self._run(role, afterstates, ~race, race & ~is_exact):
+            logits[rows], summaries[rows, : summary.shape[1]] = outputs[:, :OUTCOMES], summary
+            if outputs.shape[1] > OUTCOMES:
+                errors[rows] = np.exp(np.minimum(outputs[:, OUTCOMES], np.log(np.float32(_LARGEST_ERROR))))
+        if len(for_the_cube := np.flatnonzero(race & is_exact)):
+            summaries[for_the_cube, :RACE_SUMMARY_SIZE] = race_summaries(afterstates.take(for_the_cube, axis=0))
         impossible = impossible_outcomes(afterstates)
         impossible[race] |= hopeless_outcomes(summaries[race])
         logits[impossible] = -np.inf
         chances = _softmax(logits)
 
-        exact = np.flatnonzero(self.is_exact(afterstates))
+        exact = np.flatnonzero(is_exact)
         if len(exact):
             points = points_won(afterstates[exact])
             chances[exact[points > 0]] = certain_wins(points[points > 0])
+            errors[exact[(points > 0) | bearoff.in_two_sided_table(afterstates[exact])]] = 0
             if len(in_tables := exact[points == 0]):
                 chances[in_tables] = bearoff.afterstate_chances(afterstates[in_tables])
-        return Appraisal(chances, race, summaries)
+        return Appraisal(chances, errors, race, summaries)
 
-    def likely_plays(self, boards: Boards, least_share: float) -> Plays:
-        """The plays of all 21 rolls, less those whose chance to be best, by the policy, is under `least_share`."""
+    def plays_worth_evaluating(self, boards: Boards, least_share: float) -> Plays:
+        """`least_share` holds on an ordinary board. On a harder one a missed play costs more, so less is needed."""
+        if not least_share or not self.has_small_network:
+            return self.likely_plays(boards, least_share / 2)
+        errors = self.appraise(flip(boards), small=True).errors
+        return self.likely_plays(boards, least_share * _ORDINARY_ERROR / errors.clip(min=_ORDINARY_ERROR / 2))
+
+    def likely_plays(self, boards: Boards, least_share: Floats | float) -> Plays:
+        """The plays of all 21 rolls, less those to which the policy gives under `least_share`, perhaps by board."""
         plays = plays_for_all_rolls(boards)
-        return plays.where(self.policy_shares(boards, plays) >= least_share) if least_share else plays
+        if not np.any(least_share):
+            return plays
+        by_turn = np.broadcast_to(least_share, len(boards)).repeat(ROLL_COUNT)
+        return plays.where(self.policy_shares(boards, plays) >= by_turn.take(plays.turn))
 
     def policy_shares(self, boards: Boards, plays: Plays) -> Floats:
         """For the plays of all 21 rolls. A roll's favourite gets 1, so that no threshold drops it."""
@@ -89,23 +113,22 @@ class Evaluator:
     def slot_worths(self, boards: Boards) -> Floats:
         """The policy's view of each board. It has none of a bear-off, and then all plays tie."""
         worths = np.zeros((len(boards), SLOTS), np.float32)
-        for rows, outputs, _ in self._run("policy", boards, self._for_race_networks(boards)):
+        race, has_view = self._for_race_networks(boards), ~(bearoff.in_bearoff(boards) & self._bearoff_tables)
+        for rows, outputs, _ in self._run("policy", boards, has_view & ~race, has_view & race):
             worths[rows] = outputs
-        if self._bearoff_tables:
-            worths[bearoff.in_bearoff(boards)] = 0
         return worths
 
     def _for_race_networks(self, boards: Boards) -> Flags:
         return is_race(boards) if "race_value" in self.networks else np.zeros(len(boards), bool)
 
-    def _run(self, role: str, boards: Boards, race: Flags) -> Iterator[tuple[Ints, Floats, Floats]]:
+    def _run(self, role: str, boards: Boards, contact: Flags, race: Flags) -> Iterator[tuple[Ints, Floats, Floats]]:
         """Rows, their outputs and their summaries, a chunk at a time, as far as there are networks for them."""
         if network := self._contact.get(role):
-            for rows in _chunks(np.flatnonzero(~race)):
+            for rows in _chunks(np.flatnonzero(contact)):
                 chunk = boards.take(rows, axis=0)
                 summaries = summarise(chunk, self.networks[role].inputs)
                 yield rows, network(chunk, summaries), summaries
-        if race_network := self.networks.get(f"race_{role}"):
+        if race_network := self.networks.get(f"race_{role.removeprefix('small_')}"):
             for rows in _chunks(np.flatnonzero(race)):
                 inputs = encode_race(boards.take(rows, axis=0))
                 yield rows, run_network(race_network, inputs, self.arithmetic), inputs[:, -RACE_SUMMARY_SIZE:]

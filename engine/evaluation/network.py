@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, takewhile
 from typing import NamedTuple, Self
 
@@ -51,6 +52,11 @@ class Network:
     def block_sizes(self) -> tuple[int, ...]:
         return tuple(block.down.shape[1] for block in self.blocks)
 
+    @cached_property
+    def last_layer(self) -> Layer:
+        """The outputs, and then any estimate of their error."""
+        return Layer(*map(np.concatenate, zip(self.output, self.error, strict=True))) if self.error else self.output
+
     def tensors(self) -> dict[str, Floats]:
         """By their names in a weights file, less the role."""
         layers = {f"hidden.{number}": layer for number, layer in enumerate(self.hidden)}
@@ -85,7 +91,7 @@ def run_network(network: Network, inputs: Floats, arithmetic: Arithmetic) -> Flo
 def run_later_layers(network: Network, first_layer: Floats, arithmetic: Arithmetic) -> Floats:
     """The same, for a caller that has a quicker way to the first layer's values."""
     values = _later_hidden_layers(network, first_layer, arithmetic.layer, arithmetic.gate)
-    return arithmetic.layer(values, *network.output, relu=False)
+    return arithmetic.layer(values, *network.last_layer, relu=False)
 
 
 def _later_hidden_layers(
@@ -104,7 +110,7 @@ class ContactNetwork:
     def __init__(self, network: Network, arithmetic: Arithmetic) -> None:
         self._arithmetic = arithmetic
         self._point_table = arithmetic.rounded(POINT_TABLE)
-        self._output = network.output
+        self._last_layer = network.last_layer
         rounded = {name: arithmetic.rounded(array) for name, array in network.tensors().items()}
         self._rounded = Network.from_tensors(network.inputs, rounded)
         weight, bias = self._rounded.hidden[0]
@@ -117,7 +123,7 @@ class ContactNetwork:
         arithmetic = self._arithmetic
         values = self._first_layer(_in_whole_blocks(boards), _in_whole_blocks(arithmetic.rounded(summaries)))
         values = _later_hidden_layers(self._rounded, values, arithmetic.rounded_layer, self._rounded_gate)
-        return arithmetic.layer(values, *self._output, relu=False)[: len(boards)]
+        return arithmetic.layer(values, *self._last_layer, relu=False)[: len(boards)]
 
     def _rounded_gate(self, halves: Rounded) -> Rounded:
         return self._arithmetic.rounded(self._arithmetic.gate(halves))

@@ -35,6 +35,13 @@ def encode_race(boards: Boards) -> Floats:
     return by_side.reshape(RACE_INPUTS, count).T
 
 
+def race_summaries(boards: Boards) -> Floats:
+    """The end of those rows."""
+    both = np.concatenate([boards, flip(boards)])
+    by_side = _summary(np.ascontiguousarray(np.maximum(both[:, 1:BAR], 0).T), both[:, OFF])
+    return np.array(by_side, np.float32).reshape(RACE_SUMMARY_SIZE, len(boards)).T
+
+
 def hopeless_outcomes(summaries: Floats) -> Flags:
     """The wins of a side that is so far behind that any chance a network gave it would be noise."""
     leads = _LEAD_SCALE * summaries[:, _WINNING_LEADS]

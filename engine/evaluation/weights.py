@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,12 +17,13 @@ from barpoint.engine.arrays import Floats
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.plays import SLOTS
 
+from .error_model import ErrorModel
 from .features import POINT_INPUTS, SUMMARY_SIZES
 from .network import Network
 from .outcomes import OUTCOMES
 from .race_features import RACE_INPUTS, RACE_SUMMARY_SIZE
 
-# Format 2 is the same without gated blocks and error estimates, and format 1 has only `value` and `policy`.
+# Format 2 lacks gated blocks, `small_value` and all that is about errors. Format 1 has only `value` and `policy`.
 FORMAT_VERSION = 3
 _HEADER_KEY = "barpoint"
 
@@ -38,6 +39,7 @@ class Role(NamedTuple):
 _CONTACT_SETS = {name: 2 * POINT_INPUTS + size for name, size in SUMMARY_SIZES.items()}
 ROLES = {
     "value": Role(_CONTACT_SETS, OUTCOMES),
+    "small_value": Role(_CONTACT_SETS, OUTCOMES),
     "policy": Role(_CONTACT_SETS, SLOTS),
     "cube": Role({name: size + STAKE_INPUTS + PROSPECT_INPUTS for name, size in SUMMARY_SIZES.items()}, LIVE_OWNERS),
     "race_value": Role({"race": RACE_INPUTS}, OUTCOMES),
@@ -52,6 +54,7 @@ class Weights:
 
     networks: dict[str, Network]  # by role
     training: dict[str, Any] = field(default_factory=dict)  # how these weights came about
+    error_model: ErrorModel | None = None  # fitted to just these networks
 
     @property
     def fingerprint(self) -> str:
@@ -78,19 +81,24 @@ def tensor_shapes(
     }
 
 
-def save_weights(weights: Weights, path: Path) -> None:
-    """Replaces `path` atomically."""
+def encode_weights(weights: Weights) -> bytes:
     networks = weights.networks.items()
     tensors = {f"{role}.{name}": array for role, network in networks for name, array in network.tensors().items()}
     header = {
         "format_version": FORMAT_VERSION,
         "networks": {role: _description(network) for role, network in networks},
+        "error_model": weights.error_model and asdict(weights.error_model),
         "sha256": _checksum(tensors),
         "training": weights.training,
     }
+    return save(tensors, {_HEADER_KEY: json.dumps(header)})
+
+
+def save_weights(weights: Weights, path: Path) -> None:
+    """Replaces `path` atomically."""
     unfinished = path.with_name(path.name + ".part")
     with unfinished.open("wb") as file:
-        file.write(save(tensors, {_HEADER_KEY: json.dumps(header)}))
+        file.write(encode_weights(weights))
         file.flush()
         os.fsync(file.fileno())
     unfinished.replace(path)
@@ -121,9 +129,11 @@ def _assemble(header: dict[str, Any], tensors: dict[str, Floats], path: Path) ->
     if header["sha256"] != _checksum(tensors):
         raise InputError(f"{path} is damaged: its checksum does not match")
     networks = {role: _network(role, described, tensors) for role, described in header["networks"].items()}
-    if networks.get("cube", networks["value"]).inputs != networks["value"].inputs:
-        raise ValueError("its cube and value networks have different inputs")
-    return Weights(networks, dict(header["training"]))
+    for role in ("cube", "small_value"):
+        if networks.get(role, networks["value"]).inputs != networks["value"].inputs:
+            raise ValueError(f"its {role} and value networks have different inputs")
+    fitted = header.get("error_model")
+    return Weights(networks, dict(header["training"]), fitted and ErrorModel(**fitted))
 
 
 def _description(network: Network) -> dict[str, Any]:

@@ -139,8 +139,7 @@ class Game:
             return
         cube = before.cube * (4 if act == Act.BEAVER else 2)
         if act == Act.BEAVER:
-            allowed = before.beavers and not before.match_length and cube <= before.cube_limit
-            self._require(allowed, "beavers are not allowed here")
+            self._require(before.may_beaver, "beavers are not allowed here")
         self.position = replace(before, doubled=False, cube=cube, cube_owner=before.decider)
 
     def _require(self, allowed: bool, reason: str) -> None:

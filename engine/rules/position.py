@@ -67,6 +67,11 @@ class Position:
         return self.cube_owner != 1 - self.player and not self.crawford and self.cube < self.cube_limit
 
     @property
+    def may_beaver(self) -> bool:
+        """Whether the rules allow that answer to a double of the cube as it stands."""
+        return self.beavers and not self.match_length and 4 * self.cube <= self.cube_limit
+
+    @property
     def decision(self) -> Decision:
         """What is to be decided in the game itself, once any resignation has been turned down."""
         if self.dice:

@@ -10,7 +10,7 @@ from barpoint.engine.rules.board import Boards, flip
 
 from .lookahead import Lookahead
 
-# In equity. An effort that skims searches no action that is clearer than this.
+# In equity. An effort that saves time searches no action that is clearer than this.
 _CLEAR = 0.12
 
 
@@ -24,7 +24,7 @@ def cube_equities(lookahead: Lookahead, boards: Boards, rows: Ints, effort: Effo
     """For the side on roll."""
     table, afterstates = lookahead.table, flip(boards)
     stakes = np.stack([rows, table.taken[rows]], axis=1)
-    plies = np.full(len(rows), 0 if effort.skims else effort.plies)
+    plies = np.full(len(rows), 0 if effort.saves_time else effort.plies)
     chances, values = lookahead.before_roll(afterstates, stakes, plies[0])
     if plies[0] < effort.plies and (close := is_close(table.equity(values, rows[:, None]))).any():
         chances[close], values[close] = lookahead.before_roll(afterstates[close], stakes[close], effort.plies)

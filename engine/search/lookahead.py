@@ -3,25 +3,28 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.engine.arrays import Flags, Floats, Ints, group_argmax, merge_equal_rows
-from barpoint.engine.cube.action import best_values
+from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.cube.table import StakeTable
-from barpoint.engine.cube.values import CubeModel
-from barpoint.engine.effort import Pruning
+from barpoint.engine.effort import NO_PRUNING, Pruning
 from barpoint.engine.evaluation import bearoff
-from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
-from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip
-from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT
-from barpoint.engine.rules.plays import Plays
+from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip, is_race
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, MIXED_ROLLS, ROLL_COUNT
+
+from .best_plays import BestPlays, best_plays, contenders
+from .leaves import Leaves, Worth, after_cube_action
+from .roll_samples import corrected, first_rolls, varied_rolls
 
 # Boards expanded at once. This bounds memory at any depth and batch size.
-_CHUNK = 256
+_CHUNK = 512
 _LEAST_EACH = 48
+# So many replies tell half of what the others would do if they were searched too.
+_REPLIES_FOR_HALF_TRUST = 3
 
 
 class Starts(NamedTuple):
@@ -35,34 +38,23 @@ class Starts(NamedTuple):
         return Starts(self.boards[indices], self.rows[indices], self.may_double[indices])
 
 
-class Worth(NamedTuple):
-    chances: Floats  # cubeless outcomes, by board
-    values: Floats  # cubeful, by board and stake
-
-
-class BestPlays(NamedTuple):
-    """Candidate plays with their 0-ply worth, and the best of them for each roll and stake."""
-
-    afterstates: Boards
-    worth: Worth
-    best: Ints  # by board and each of its rolls in turn, and by stake
-
-    def by_roll(self) -> Worth:
-        return Worth(
-            self.worth.chances.take(self.best[:, 0], axis=0), np.take_along_axis(self.worth.values, self.best, 0)
-        )
-
-
 @dataclass(frozen=True)
 class Lookahead:
     """In `rows`, each board has one or more stakes of one game. Each gets its own plays; chances follow the first's."""
 
-    evaluator: Evaluator
-    cube: CubeModel
-    table: StakeTable
+    leaves: Leaves
     pruning: Pruning
     pool: ThreadPoolExecutor | None = None
     threads: int = 1
+    plies_above: int = 0  # between the root's plays and the boards that this is asked about
+
+    @property
+    def table(self) -> StakeTable:
+        return self.leaves.table
+
+    @property
+    def uses_small_network(self) -> bool:
+        return self.leaves.evaluator.has_small_network and self.pruning != NO_PRUNING
 
     def on_roll(self, starts: Starts, plies: int) -> Worth:
         boards, rows, may_double = starts
@@ -77,23 +69,12 @@ class Lookahead:
 
     def after_play(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
         """For the side that played. The opponent may double before rolling."""
-        table = self.table
-        theirs = table.flipped.take(rows)
-        may_double = table.can_double.take(theirs)
-        doubling = np.flatnonzero(may_double.any(axis=0))
-        taken = np.where(may_double, table.taken.take(theirs), theirs)[:, doubling]
-        chances, values = self.before_roll(afterstates, np.hstack([theirs, taken]), plies)
-        best, double_take = values[:, : rows.shape[1]], values[:, rows.shape[1] :]
-        going_on = afterstates[:, OFF] < CHECKERS
-        best[:, doubling] = best_values(best[:, doubling], double_take, table, theirs[:, doubling], going_on)
-        return Worth(swap_sides(chances), -best)
+        return after_cube_action(self.table, afterstates, rows, partial(self.before_roll, afterstates, plies=plies))
 
     def before_roll(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
         """For the side about to roll, and not doubling, after each afterstate."""
         if not plies:
-            appraisal = self.evaluator.appraise(afterstates)
-            values = self.cube.no_double_values(afterstates, appraisal, self.table, rows)
-            return Worth(swap_sides(appraisal.chances), values)
+            return self.leaves.before_roll(afterstates, self.leaves.evaluator.appraise(afterstates), rows)
 
         worth = Worth(np.empty((len(rows), OUTCOMES), np.float32), np.empty(rows.shape))
         known = bearoff.in_two_sided_table(afterstates) & self.table.is_money[rows].all(axis=1)
@@ -113,33 +94,56 @@ class Lookahead:
 
     def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
         """The worth of each roll's best play, with 21 rows for each board. Memory grows with the batch."""
-        if plies == 1:
-            return self.best_plays(boards, rows, self.pruning.last_ply).by_roll()
-        plays = self.best_plays(boards, rows, self.pruning.earlier)
+        pruning, small = self.pruning, self.uses_small_network
+        # 1. The policy drops the plays that could cost little, and the small network chooses among the rest.
+        least_share = pruning.later_share if self.plies_above else pruning.first_share
+        plays = self.leaves.evaluator.plays_worth_evaluating(boards, least_share)
+        found = best_plays(self.leaves, plays, rows, ROLL_COUNT, small)
+
+        # 2. A reply counts for too much to be left to the small network. The large one settles what is close.
+        if small and not self.plies_above and pruning.errors_allowed:
+            plays, small = plays.where(contenders(self.leaves, plays, found, pruning.errors_allowed)), False
+            found = best_plays(self.leaves, plays, rows, ROLL_COUNT)
+        if plies == 1 and not small:
+            return found.by_roll()
+
+        # 3. The chosen plays are searched on, or at the last ply valued by the large network: all, or a sample.
+        sample, trust = self._rolls_to_look_closer_at(boards, found, plies)
+        if not sample.any():
+            return found.by_roll()
+        chances, values = corrected(found.by_roll(), self._searched_on(found, sample, plies - 1), sample, trust)
+        # Without a cube the value follows from the outcomes, which the correction held within bounds of their own.
+        first_rows = rows[:, 0].repeat(ROLL_COUNT)
+        cubeless = np.flatnonzero(~self.table.is_live.take(first_rows))
+        values[cubeless, 0] = self.table.cubeless_value(chances[cubeless], first_rows[cubeless])
+        return Worth(chances, values)
+
+    def _rolls_to_look_closer_at(self, boards: Boards, found: BestPlays, plies: int) -> tuple[Flags, float]:
+        """By board and roll; and how far what they show is taken to hold for the other rolls."""
+        pruning, errors = self.pruning, found.errors.take(found.best[:, 0]).reshape(-1, ROLL_COUNT)
+        if not self.plies_above:
+            sample = first_rolls(np.full(len(boards), pruning.replies))
+            sample[:, MIXED_ROLLS:] &= (errors[:, MIXED_ROLLS:] >= pruning.sure_error) | is_race(boards)[:, None]
+            return sample, pruning.replies / (pruning.replies + _REPLIES_FOR_HALF_TRUST)
+        # A sample's error falls with the root of its size. Each further ply has several times the samples to average.
+        counts = np.ceil(np.square(errors.mean(axis=1) / (pruning.tolerance * 2 ** (self.plies_above - 1) + 1e-9)))
+        if plies > 1:
+            # The errors of a race are the cube's, which no network estimates.
+            counts[is_race(boards) | (not pruning.tolerance)] = ROLL_COUNT
+        else:
+            counts[is_race(boards)] = 0
+        return varied_rolls(boards, counts.clip(max=ROLL_COUNT).astype(np.intp)), 1
+
+    def _searched_on(self, found: BestPlays, sample: Flags, plies: int) -> Worth:
+        """The worth of the best plays of the sampled rolls."""
+        best = found.best[sample.ravel()]
         # In order of their boards, which keeps relatives in one chunk, to merge below.
-        chosen, first_use, copy_of = np.unique(plays.best, return_index=True, return_inverse=True)
+        chosen, first_use, copy_of = np.unique(best, return_index=True, return_inverse=True)
         order = np.argsort(first_use)
-        board = first_use[order] // (ROLL_COUNT * rows.shape[1])
-        afterstates = plays.afterstates[chosen[order]]
-        worth = self.after_play(afterstates, rows[board], plies - 1)
-        return BestPlays(afterstates, worth, np.argsort(order)[copy_of].reshape(plays.best.shape)).by_roll()
-
-    def best_plays(self, boards: Boards, rows: Ints, least_share: float) -> BestPlays:
-        return self.best_of(self.evaluator.likely_plays(boards, least_share), rows, ROLL_COUNT)
-
-    def best_of(self, plays: Plays, rows: Ints, rolls_each: int) -> BestPlays:
-        """The plays are those of `rolls_each` rolls on each of the boards that `rows` is for."""
-        board = plays.turn // rolls_each
-        # Different rolls and plays often lead to the same board, at the same stakes.
-        stakes = merge_equal_rows(rows)[1].astype(np.uint32).take(board)
-        kept, copy_of = merge_equal_rows(np.column_stack([plays.boards.view(np.uint32), stakes]))
-        afterstates, kept_rows = plays.boards.take(kept, axis=0), rows.take(board.take(kept), axis=0)
-        worth = self.after_play(afterstates, kept_rows, 0)
-
-        # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
-        appeal = worth.values.T + 1e-6 * self.table.cubeless_value(worth.chances, kept_rows[:, 0])
-        best = [group_argmax(column.take(copy_of), plays.turn, len(rows) * rolls_each) for column in appeal]
-        return BestPlays(afterstates, worth, copy_of.take(np.stack(best, axis=1)))
+        below = replace(self, plies_above=self.plies_above + 1)
+        chances, values = below.after_play(found.afterstates[chosen[order]], found.rows[chosen[order]], plies)
+        row = np.argsort(order)[copy_of].reshape(best.shape)
+        return Worth(chances.take(row[:, 0], axis=0), np.take_along_axis(values, row, 0))
 
     def in_chunks(
         self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int = _CHUNK, least_each: int = _LEAST_EACH

@@ -1,13 +1,13 @@
 """Ranks the plays of a batch of rolls, looking deeper only at those that might be best."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints, group_max, group_ranks
-from barpoint.engine.effort import Effort
+from barpoint.engine.effort import Effort, Filter
 from barpoint.engine.evaluation import bearoff
-from barpoint.engine.evaluation.evaluator import Evaluator, policy_scores
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.hints import PlayLists, cumulative
 from barpoint.engine.rules.board import (
@@ -26,11 +26,11 @@ from barpoint.engine.rules.plays import Plays, distinct_plays
 
 from .lookahead import Lookahead
 
-# Shorter lists are the start of this one.
-_USUAL_TOP = 5
-_LEAST_ODDS = 0.001
-# Odd and even plies err in opposite ways, so a blend picks the plays for the next ply better than the latest alone.
-_LATEST_SHARE = 0.65
+# In the small network's errors: how far it may be out about the best play, and about the last place in a list.
+_ERRORS_FOR_THE_BEST, _ERRORS_FOR_A_LIST = 3, 0.5
+# A search leaves about this share of the error that the bare network has.
+_ERROR_LEFT = 0.6
+_PLAYS_A_CHUNK, _LEAST_PLAYS_A_THREAD = 1 << 14, 1000
 
 # A checker outside the home board costs a unit for each quadrant to cross, and a little for each pip.
 _DISTANCE_HOME = np.array([(point - 1) // 6 + (point - 6) / 10 if 6 < point <= BAR else 0 for point in range(32)])
@@ -46,64 +46,103 @@ def rank_plays(
     named: Sequence[Collection[bytes]] = (),
 ) -> PlayLists:
     """Each roll's `top` plays, or all for 0, best first. The `named` plays always reach full depth."""
-    table, turns = lookahead.table, len(boards)
-    # 1. Every legal play gets the bare network, unless only the best few are wanted and little time is to be spent.
+    # 1. Every legal play gets the large network, unless only the best few are wanted and little time is to be spent.
     plays = distinct_plays(boards, dice)
     required = _is_named(plays, named)
-    if top and (not effort.plies or effort.skims):
-        most = max(top, _USUAL_TOP) + effort.pruning.spare_plays
-        likely = required | _is_likely(lookahead.evaluator, boards, plays, most)
-        plays, required = plays.where(likely), required[likely]
-    rows = stakes[plays.turn]
-    chances, equities = np.empty((len(plays), OUTCOMES), np.float32), np.empty(len(plays))
+    if top and (not effort.plies or effort.saves_time) and lookahead.uses_small_network:
+        wanted = required | _is_shortlisted(lookahead, boards, plays, stakes, top)
+        plays, required = plays.where(wanted), required[wanted]
+    ranking = _Ranking(lookahead, plays, stakes[plays.turn], len(boards), with_errors=effort.plies > 0)
 
-    def evaluate(searcher: Lookahead, part: Ints, depth: int = 0) -> None:
-        afterstates, own_rows = plays.boards.take(part, axis=0), rows.take(part)
-        chances[part], values = searcher.after_play(afterstates, own_rows[:, None], depth)
-        equities[part] = table.equity(values[:, 0], own_rows)
-
-    def best_first(part: Ints, by: Floats) -> Ints:
-        """By turn. Deeper plays come first, since values from different depths do not compare well.
-
-        In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast.
-        """
-        cubeless = table.equity(table.cubeless_value(chances[part], rows[part]), rows[part])
-        ties = work_left[part], -cubeless.round(4), -by[part].round(4)
-        return part[np.lexsort((*ties, -depths[part], plays.turn[part]))]
-
-    def places(ordered: Ints) -> Ints:
-        return np.arange(len(ordered)) - np.searchsorted(plays.turn[ordered], plays.turn[ordered])
-
-    contenders: Ints = np.arange(len(plays))
-    work_left = _work_left(plays.boards)
-    lookahead.in_chunks(evaluate, contenders, chunk=1 << 14, least_each=1000)
-
-    # 2. Each further ply looks at the survivors of the one before.
-    depths, promise = np.zeros(len(plays), np.int8), equities.copy()
-    for depth, (most, margin, least) in enumerate(effort.filters, 1):
-        contenders = best_first(contenders, promise)
-        turn, place = plays.turn[contenders], places(contenders)
-        behind = promise[contenders[np.arange(len(place)) - place]] - promise[contenders]
-        keep: Flags = ((behind <= margin) & (place < most)) | (place < least) | required[contenders]
-        if effort.settles_early:
-            keep &= np.bincount(turn[keep], minlength=turns)[turn] > 1
-        contenders = contenders[keep]
-        if len(contenders):
-            evaluate(lookahead, contenders, depth)
-            depths[contenders] = depth
-            promise[contenders] += _LATEST_SHARE * (equities[contenders] - promise[contenders])
+    # 2. Each further search looks at the survivors of the one before.
+    survivors: Ints = np.arange(len(plays))
+    for depth, chosen_filter in enumerate(effort.filters, 1):
+        if chosen_filter:
+            survivors = ranking.deepen(survivors, depth, chosen_filter, required, effort.settles_early)
 
     # 3. The named plays are listed, however far down they come.
-    order = best_first(np.arange(len(plays)), equities)
-    best = order[(places(order) < (top or len(plays))) | required[order]]
+    order = ranking.best_first()
+    place = np.arange(len(order)) - np.searchsorted(plays.turn[order], plays.turn[order])
+    best = order[(place < (top or len(plays))) | required[order]]
     return PlayLists(
         plays.paths[best],
         flip(plays.boards.take(best, axis=0)),
-        equities[best],
-        depths[best],
-        cumulative(chances.take(best, axis=0)),
-        np.searchsorted(plays.turn[best], np.arange(turns + 1)).tolist(),
+        ranking.equities[best],
+        ranking.depths[best],
+        cumulative(ranking.chances.take(best, axis=0)),
+        np.searchsorted(plays.turn[best], np.arange(len(boards) + 1)).tolist(),
     )
+
+
+class _Ranking:
+    """What is known of each play so far, beginning at 0-ply."""
+
+    def __init__(self, lookahead: Lookahead, plays: Plays, rows: Ints, turns: int, with_errors: bool) -> None:
+        self._lookahead, self._plays, self._rows, self._turns = lookahead, plays, rows, turns
+        self.chances = np.empty((len(plays), OUTCOMES), np.float32)
+        self.equities, self._errors = np.zeros((2, len(plays)))
+        self.depths = np.zeros(len(plays), np.int8)
+
+        def evaluate(searcher: Lookahead, part: Ints) -> None:
+            leaves, afterstates = searcher.leaves, plays.boards.take(part, axis=0)
+            appraisal = leaves.evaluator.appraise(afterstates)
+            worth_of = partial(leaves.after_play, afterstates, rows=rows[part, None])
+            self._record(part, *worth_of(appraisal))
+            if with_errors:
+                self._errors[part] = leaves.equity_errors(appraisal, rows[part], worth_of)
+
+        lookahead.in_chunks(evaluate, np.arange(len(plays)), _PLAYS_A_CHUNK, _LEAST_PLAYS_A_THREAD)
+
+    def deepen(self, among: Ints, depth: int, chosen_filter: Filter, required: Flags, needs_a_rival: bool) -> Ints:
+        """Searches those that pass the filter, and returns them.
+
+        If the leaders turn out worse than they seemed, more plays pass, and so the filter is applied until none does.
+        """
+        turn = self._plays.turn[among]
+        while True:
+            wanted = self._passes(among, chosen_filter, depth) | required[among] | (self.depths[among] == depth)
+            if needs_a_rival:
+                wanted &= np.bincount(turn[wanted], minlength=self._turns)[turn] > 1
+            if not len(fresh := among[wanted & (self.depths[among] < depth)]):
+                return among[self.depths[among] == depth]
+            afterstates, rows = self._plays.boards.take(fresh, axis=0), self._rows[fresh, None]
+            self._record(fresh, *self._lookahead.after_play(afterstates, rows, depth))
+            self.depths[fresh] = depth
+            self._errors[fresh] *= _ERROR_LEFT
+
+    def best_first(self) -> Ints:
+        """By turn. Deeper plays come first, since values from different depths do not compare well."""
+        return np.lexsort((*self._merits(np.arange(len(self._plays))), -self.depths, self._plays.turn))
+
+    def _passes(self, among: Ints, chosen_filter: Filter, depth: int) -> Flags:
+        turn, equities = self._plays.turn[among], self.equities[among]
+        reach = chosen_filter.errors * self._errors[among]
+        # Once some of a turn's plays have been searched, they alone set the standard.
+        is_searched = self.depths[among] == depth
+        counts = is_searched | (np.bincount(turn, is_searched, self._turns) == 0)[turn]
+        surely_reached = group_max(np.where(counts, equities - reach, -np.inf), turn, self._turns)[turn]
+        order = np.lexsort((*self._merits(among), turn))
+        place = np.empty(len(among), np.intp)
+        place[order] = np.arange(len(among)) - np.searchsorted(turn[order], turn[order])
+        is_close = equities + reach + chosen_filter.margin >= surely_reached
+        return (is_close & (place < chosen_filter.most)) | (place < chosen_filter.least)
+
+    def _merits(self, part: Ints) -> tuple[Floats, ...]:
+        """Keys to sort by, the most telling last.
+
+        In a decided game equities tie, so fall back on the cubeless equity and then on getting off fast.
+        """
+        table, rows = self._lookahead.table, self._rows[part]
+        cubeless = table.equity(table.cubeless_value(self.chances[part], rows), rows)
+        return self._work_left[part], -cubeless.round(4), -self.equities[part].round(4)
+
+    @cached_property
+    def _work_left(self) -> Floats:
+        return _work_left(self._plays.boards)
+
+    def _record(self, part: Ints, chances: Floats, values: Floats) -> None:
+        self.chances[part] = chances
+        self.equities[part] = self._lookahead.table.equity(values[:, 0], self._rows[part])
 
 
 def _is_named(plays: Plays, named: Sequence[Collection[bytes]]) -> Flags:
@@ -113,18 +152,27 @@ def _is_named(plays: Plays, named: Sequence[Collection[bytes]]) -> Flags:
     return np.array([result in named[turn] for result, turn in zip(results, plays.turn.tolist(), strict=True)])
 
 
-def _is_likely(evaluator: Evaluator, boards: Boards, plays: Plays, most: int) -> Flags:
-    """The policy's `most` favourites for each roll, and any others that it gives even a slight chance."""
-    # The plays of a race are cheap to evaluate, and may all tie.
-    crowded = (np.bincount(plays.turn, minlength=len(boards)) > most) & ~is_race(boards)
-    likely = ~crowded.take(plays.turn)
-    if crowded.any():
-        rows = np.flatnonzero(~likely)
-        turn = (np.cumsum(crowded) - 1).take(plays.turn.take(rows))
-        scores = policy_scores(evaluator.slot_worths(boards[crowded]), turn, plays.paths.take(rows))
-        close = scores >= group_max(scores, turn, len(boards)).take(turn) + np.log(_LEAST_ODDS)
-        likely[rows] = close | (group_ranks(scores, turn) < most)
-    return likely
+def _is_shortlisted(lookahead: Lookahead, boards: Boards, plays: Plays, stakes: Ints, top: int) -> Flags:
+    """The plays that could be best or in the `top`, by the small network. It has no opinion of a race."""
+    is_crowded = (np.bincount(plays.turn, minlength=len(boards)) > top + 1) & ~is_race(boards)
+    shortlisted = ~is_crowded.take(plays.turn)
+
+    def judge(searcher: Lookahead, crowded: Ints) -> None:
+        part = np.flatnonzero(np.isin(plays.turn, crowded))
+        turn, afterstates = plays.turn[part], plays.boards.take(part, axis=0)
+        appraisal, rows = searcher.leaves.evaluator.appraise(afterstates, small=True), stakes[turn]
+        chances, values = searcher.leaves.after_play(afterstates, appraisal, rows[:, None])
+        table, errors = searcher.table, appraisal.errors
+        # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
+        equities = table.equity(values[:, 0], rows) + 0.01 * table.equity(table.cubeless_value(chances, rows), rows)
+        surely_reached = group_max(equities - _ERRORS_FOR_THE_BEST * errors, turn, len(boards))
+        last_listed = group_max(np.where(group_ranks(equities, turn) >= top - 1, equities, -np.inf), turn, len(boards))
+        shortlisted[part] = (equities + _ERRORS_FOR_THE_BEST * errors >= surely_reached[turn]) | (
+            equities + _ERRORS_FOR_A_LIST * errors >= last_listed[turn]
+        )
+
+    lookahead.in_chunks(judge, np.flatnonzero(is_crowded), chunk=1024)
+    return shortlisted
 
 
 def _work_left(afterstates: Boards) -> Floats:

@@ -7,12 +7,13 @@ import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints, merge_equal_rows
 from barpoint.engine.cube.action import doubles_and_passes
-from barpoint.engine.effort import QUICK, Effort, at_plies
+from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, Boards, flip
 from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, ROLLS
 
+from .best_plays import best_plays
 from .cube_actions import is_close
 from .lookahead import Lookahead, Starts, mean_over_rolls
 from .ranking import rank_plays
@@ -20,6 +21,8 @@ from .ranking import rank_plays
 # A multiple of 36, so that every block has each first roll equally often.
 BLOCK = 108
 _ROLLS_OF_36 = ROLL_INDEX[1:, 1:].ravel()
+# Luck averages zero however the rolls are valued, so pruning them hard adds a little noise but no bias.
+_LEAST_SHARE_FOR_LUCK = 0.2
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,7 @@ class TrialSettings:
 
     @property
     def effort(self) -> Effort:
-        """With narrow filters, since a trial has many plays and their small errors cancel."""
-        filters = (QUICK.filters[0],) * (self.plies - 1) + QUICK.filters[1:] if self.plies else ()
-        return replace(at_plies(self.plies), filters=filters, settles_early=True)
+        return at_plies(self.plies).choosing()
 
 
 class Trials(NamedTuple):
@@ -63,7 +64,7 @@ def play_block(lookahead: Lookahead, starts: Starts, settings: TrialSettings, fi
 
 class _Games:
     def __init__(self, lookahead: Lookahead, starts: Starts, settings: TrialSettings) -> None:
-        self._lookahead = lookahead
+        self._lookahead = replace(lookahead, pruning=settings.effort.pruning)
         self._table = lookahead.table
         self._settings = settings
         self._trials: Ints = np.arange(len(starts.rows))
@@ -91,7 +92,8 @@ class _Games:
         stakes = np.stack([rows, np.where(may_double, table.taken[rows], rows)], axis=1)[:, : 1 + may_double.any()]
         # In the first turns, many trials are at the same position.
         kept, copy_of = merge_equal_rows(np.column_stack([boards.view(np.uint32), stakes]))
-        plays = lookahead.best_plays(boards[kept], stakes[kept], lookahead.pruning.last_ply)
+        likely = lookahead.leaves.evaluator.plays_worth_evaluating(boards[kept], _LEAST_SHARE_FOR_LUCK)
+        plays = best_plays(lookahead.leaves, likely, stakes[kept], ROLL_COUNT, small=True)
         mean_chances, mean_values = (mean_over_rolls(column)[copy_of] for column in plays.by_roll())
 
         doubles, passed = self._cube_actions(stakes, mean_values, may_double)
@@ -106,21 +108,22 @@ class _Games:
             luck = plays.worth.values[best, column] - mean_values[on, column]
             expected = mean_over_rolls(plays.worth.chances[best_by_roll.ravel()])
             self._credit(self._trials, expected - plays.worth.chances[best], -luck)
-        played = self._searched(boards[on], thrown, rows) if self._settings.plies else flip(plays.afterstates[best])
+        played = self._played(boards[on], thrown, rows)
         self._now = Starts(played, table.flipped[rows], np.ones(len(on), bool))
         self._starter_on_roll = not self._starter_on_roll
 
     def _cube_actions(self, stakes: Ints, one_ply: Floats, may_double: Flags) -> tuple[Flags, Flags]:
         """Who doubles, and where that is passed. Nobody beavers."""
         table, rows, values = self._table, stakes[:, 0], one_ply.copy()
-        if self._settings.plies > 1:
+        if self._settings.plies:
             close = may_double & is_close(table.equity(values, rows[:, None]))
             afterstates = flip(self._now.boards[close])
             values[close] = self._lookahead.before_roll(afterstates, stakes[close], self._settings.plies).values
         doubles, passed = doubles_and_passes(values[:, 0], values[:, -1], table, rows)
         return doubles & may_double, passed & may_double
 
-    def _searched(self, boards: Boards, rolls: Ints, rows: Ints) -> Boards:
+    def _played(self, boards: Boards, rolls: Ints, rows: Ints) -> Boards:
+        """Just as in a game at that depth."""
         if not len(boards):
             return boards
         return rank_plays(self._lookahead, boards, ROLLS[rolls], rows, self._settings.effort, top=1).boards

@@ -30,6 +30,10 @@ class Overrides:
     def _changes_nothing(self) -> bool:
         return self == Overrides()
 
+    def for_every_score(self) -> "Overrides":
+        """A table of scores replaces the position's own, so whether that is a Crawford score does not matter."""
+        return replace(self, crawford=False)
+
     def apply(self, position: Position) -> Position:
         if self._changes_nothing:
             return position

@@ -1,7 +1,8 @@
 """The best play or the cube action for one board at every match score."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.position import Position
@@ -9,13 +10,48 @@ from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.notation import write_play
 
 CUBE_LEGEND = "D double, N no double, G too good; /T take, /P pass; - dead cube. 1-away is post-Crawford."
+CRAWFORD = "Cr"
+
+_Cell = TypeVar("_Cell")
 
 
-def at_every_score(position: Position, farthest: int) -> Iterator[Position]:
+def at_every_score(position: Position, farthest: int, with_crawford: bool) -> Iterator[Position]:
+    """Row by row, where 1-away is post-Crawford; and then the Crawford games."""
     in_match = replace(position, doubled=False, resignation=None, match_length=farthest, crawford=False, jacoby=False)
-    for own in reversed(range(farthest)):
-        for opposing in reversed(range(farthest)):
-            yield replace(in_match, score=(opposing, own) if position.player else (own, opposing))
+
+    def at(own_away: int, opposing_away: int, crawford: bool) -> Position:
+        own, opposing = farthest - own_away, farthest - opposing_away
+        return replace(in_match, score=(opposing, own) if position.player else (own, opposing), crawford=crawford)
+
+    aways = range(1, farthest + 1)
+    yield from (at(own, opposing, False) for own in aways for opposing in aways)
+    if with_crawford:
+        yield from (at(*pair, True).check() for away in aways[1:] for pair in ((1, away), (away, 1)))
+
+
+def has_crawford_plays(position: Position) -> bool:
+    """Whether a table should show the Crawford game, in which there is no cube action and the cube stays at 1."""
+    return position.dice is not None and position.cube == 1
+
+
+def by_score(hints: Sequence[Hint], cells: Sequence[_Cell]) -> dict[str, list[_Cell | None]]:
+    """Rows by their headings, which head the columns too. A score that cannot occur has None."""
+
+    def heading(position: Position, seat: int) -> str:
+        return CRAWFORD if position.crawford and position.away(seat) == 1 else str(position.away(seat))
+
+    positions = [hint.position for hint in hints]
+    found = {
+        (heading(position, position.player), heading(position, 1 - position.player)): cell
+        for position, cell in zip(positions, cells, strict=True)
+    }
+    headings = sorted({row for row, _ in found}, key=lambda text: 1.5 if text == CRAWFORD else int(text))
+    return {row: [found.get((row, column)) for column in headings] for row in headings}
+
+
+def plays_legend(hints: Sequence[Hint]) -> str:
+    has_crawford = any(hint.position.crawford for hint in hints)
+    return f"1-away is post-Crawford{f', and {CRAWFORD} is 1-away in the Crawford game' if has_crawford else ''}."
 
 
 def score_table(hints: list[Hint], named: Collection[bytes] = ()) -> str:
@@ -23,7 +59,7 @@ def score_table(hints: list[Hint], named: Collection[bytes] = ()) -> str:
     plays = list(dict.fromkeys(_best_play(hint) for hint in hints if hint.position.dice))
     cells = [letter(plays.index(_best_play(hint))) if plays else cube_cell(hint) for hint in hints]
     unsure = [hint.confidence is not None and hint.confidence < TOO_CLOSE for hint in hints]
-    key = [*(f"{letter(number)}: {play}" for number, play in enumerate(plays)), "1-away is post-Crawford."]
+    key = [*(f"{letter(number)}: {play}" for number, play in enumerate(plays)), plays_legend(hints)]
     lines = [
         "Rows: the side on roll. Columns: the points that the opponent needs.",
         *_grid(hints, [cell + "?" * doubt for cell, doubt in zip(cells, unsure, strict=True)], 5),
@@ -37,10 +73,12 @@ def score_table(hints: list[Hint], named: Collection[bytes] = ()) -> str:
 
 
 def _grid(hints: list[Hint], cells: list[str], width: int) -> list[str]:
-    aways = range(1, hints[0].position.match_length + 1)
-    rows = [cells[first : first + len(aways)] for first in range(0, len(cells), len(aways))]
-    body = [f"{away:2}-away" + "".join(cell.rjust(width) for cell in row) for away, row in enumerate(rows, 1)]
-    return [" " * 7 + "".join(f"{away:{width}}" for away in aways), *body]
+    rows = by_score(hints, cells)
+    lines = [" " * 7 + "".join(heading.rjust(width) for heading in rows)]
+    for heading, row in rows.items():
+        label = heading if heading == CRAWFORD else f"{heading}-away"
+        lines.append(label.rjust(7) + "".join((cell or "").rjust(width) for cell in row))
+    return lines
 
 
 def letter(number: int) -> str:

@@ -142,7 +142,8 @@ def _is_echoable(echo: dict[str, Any]) -> bool:
 
 
 def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
-    position = _overrides(request, defaults.overrides).apply(read_position(request.position))
+    overrides = _overrides(request, defaults.overrides)
+    position = (overrides.for_every_score() if request.scores else overrides).apply(read_position(request.position))
     cubeless = defaults.cubeless if request.cubeless is None else request.cubeless
     own_effort = effort_from(request.plies, request.effort, request.skill)
     effort, top = own_effort or defaults.effort, defaults.top if request.top is None else request.top
@@ -152,7 +153,8 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
         if cubeless or request.rollout:
             raise InputError("`scores` needs the cube, and cannot be rolled out")
         farthest = _USUAL_FARTHEST if request.scores is True else request.scores
-        return Asked(echo, list(at_every_score(position, farthest)), effort, top, cubeless, named, None)
+        positions = list(at_every_score(position, farthest, with_crawford=bool(overrides.crawford)))
+        return Asked(echo, positions, effort, top, cubeless, named, None)
     check_score_is_in_table(position)
     if not request.rollout:
         return Asked(echo, [position], effort, top, cubeless, named, None)

@@ -7,11 +7,14 @@ import pytest
 from match_files import mat
 from support import RACE, START, position_with, run, run_json, shell_script
 
-from barpoint.analysis.rollout import Rollout
+from barpoint.analysis.rollout import Rollout, standard_error
 from barpoint.analysis.subjects import Subject
 from barpoint.app.reports.rollout import rollout_table
+from barpoint.bench.measures.games import game_scores
+from barpoint.engine.evaluation.error_model import ErrorModel
 from barpoint.engine.rules.dice import ROLL_CHANCES
 from barpoint.engine.search import trials
+from barpoint.engine.search.belief import Doubts
 from barpoint.engine.search.trials import TrialSettings, stratified_rolls
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.xgid import xgid
@@ -56,6 +59,26 @@ def test_cubeless_rollouts_agree_with_gnubgs(gnubg, board):
     # Besides chance, each engine plays its trials with mistakes of its own.
     assert ours["equity"] == pytest.approx(equity, abs=0.006 + 3 * np.hypot(error, ours["standard_error"]))
     assert ours["standard_error"] < 0.02
+
+
+@pytest.mark.parametrize(
+    "board", ["220jIAB/t4ABAA", "XGID=a---------------BBBCCC-gg-:1:1:1:00:0:0:0:0:10"], ids=["bear-in", "snake"]
+)
+def test_a_rollout_scores_what_unpruned_games_score(engine, board):
+    """Here a policy is apt to miss the only good play. Trials that it chose the plays for scored 0.17 and 0.35 less."""
+    games = game_scores(engine.weights, read_position(board).board, 72, (1,))
+    ours = rolled_out(board, "--cubeless", "--trials", 72)
+    error = np.hypot(standard_error(games), ours["standard_error"])
+    assert error < 0.04 and ours["equity"] == pytest.approx(games.mean(), abs=3 * error)
+
+
+def test_a_double_that_risks_nothing_is_made_and_is_not_in_doubt(engine):
+    post_crawford = "XGID=-b----E-C---eE---b-db---B-:0:0:1:00:4:6:0:7:10"
+    for seed in (1, 2, 3):
+        result = rolled_out(post_crawford, "--trials", 12, "--truncate", 3, "--seed", seed)
+        assert result["cube"]["double"] and result["confidence"] > 0.95
+    hint = engine.hint(read_position(post_crawford), effort="deep")
+    assert hint.cube.double and hint.confidence > 0.95
 
 
 def test_a_seed_gives_one_result_for_any_number_of_workers():
@@ -106,7 +129,9 @@ def test_confidence_counts_the_dice_and_the_network():
     results = tuple(results_of(position, ["13/11 24/23", "13/11 6/5"]))
 
     def judged(noise, truncate):
-        rollout = Rollout(Subject(position, results=results, drifts=(0.01, -0.01)))
+        rollout = Rollout(
+            Subject(position, results=results, doubts=Doubts((0.015, 0.015), (0.005, -0.005), True, ErrorModel()))
+        )
         for candidate, equities in zip(rollout.candidates, ([noise, -noise] * 50, [-0.004] * 100), strict=True):
             candidate.equities, candidate.chance_totals = np.array(equities, float), np.array([40, 10, 0] * 2)
         settings = TrialSettings(truncate=truncate)

@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import pytest
 from support import FIXTURES, RACE, START, run, run_json
 
@@ -94,15 +97,38 @@ def test_what_does_not_fit_is_refused_and_nothing_is_lost(tmp_path, arguments, r
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_it_still_shows_its_results_once_the_weights_have_changed(tmp_path):
+    results = rolled_out(*OPENING, "--trials", 6, "--save", "saved", "--weights", FIXTURES / "format-3.safetensors")
+    before = (tmp_path / "saved").read_bytes()
+    assert rolled_out("--resume", "saved") == results
+    longer = run("rollout", "--resume", "saved", "--trials", 500)
+    assert longer.exit_code == 1 and "other weights, so it cannot go on" in longer.stderr
+    assert (tmp_path / "saved").read_bytes() == before
+
+
+def test_a_format_1_file_shows_its_results_but_gets_no_more_trials():
+    shutil.copy(FIXTURES / "format-1-rollout.json", "saved")
+    [result] = rolled_out("--resume", "saved")
+    assert (result["trials"], result["equity"]) == (8, pytest.approx(0.009173, abs=1e-6))
+    assert "an earlier barpoint" in run("rollout", "--resume", "saved", "--trials", 500).stderr
+
+
+def test_the_file_may_be_laid_out_anew(tmp_path):
+    results = rolled_out(*OPENING, "--trials", 2, "--save", saved := tmp_path / "saved")
+    saved.write_text(json.dumps(json.loads(saved.read_text()), indent=2))
+    assert rolled_out("--resume", saved) == results
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ('"format_version":1', '"format_version":2', "of format 2"),
+        ('"format_version":2', '"format_version":3', "of format 3"),
+        ('"seed":3', '"seed":4', "checksum"),
         ('"plies":0', '"plies":9', "damaged"),
         ("[0,2,", "[0,3,", "wrong numbers"),
         ('"plays":["', f'"plays":["{START}","', "not its legal ones"),
         ('"drifts":[', '"drifts":[0,', "do not fit"),
-        ("]]]}]}", "", "damaged"),
+        ("]]],", "", "damaged"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(tmp_path, old, new, reason):

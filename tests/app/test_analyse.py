@@ -38,15 +38,17 @@ def test_a_wrong_double_is_scored_against_no_double(report):
     assert double["loss"] == pytest.approx(cube["no_double"] - cube["double_take"], abs=1e-4)
 
 
-def test_only_mistakes_get_a_second_look_and_only_by_default(report):
+def test_only_a_mark_that_is_in_doubt_gets_a_second_look_and_only_by_default(report):
     [plain] = run_json("analyse", SHORT, "--plies", 2)
     assert (report["effort"], plain["effort"]) == ("2-ply+deep", "2-ply")
     twice, once = ([each for game in found["games"] for each in game["decisions"]] for found in (report, plain))
-    assert {each["hint"]["effort"] for each in once} == {"2-ply"} and any(each["mark"] for each in once)
+    assert {each["hint"]["effort"] for each in once} == {"2-ply"}
+    assert {each["hint"]["effort"] for each in twice} == {"2-ply", "3-ply+rollout"}
     for second, first in zip(twice, once, strict=True):
-        assert second["hint"]["effort"] == ("deep" if first["mark"] else "2-ply")
+        looked_again = second["hint"]["effort"] != "2-ply"
+        assert ("confidence" in second["hint"]) == looked_again == (second["hint"]["plies"] == 3)
+        assert looked_again or second["loss"] == pytest.approx(first["loss"], abs=1e-3)
         assert (second["luck"], second["played"]) == (pytest.approx(first["luck"], abs=1e-3), first["played"])
-        assert ("confidence" in second["hint"]) == (bool(first["mark"]) and "resignation" not in first["hint"])
 
 
 def test_errors_and_luck_agree_with_gnubg(report):

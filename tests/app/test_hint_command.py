@@ -11,6 +11,7 @@ import pytest
 from support import BARPOINT, FIXTURES, RACE, START, position_with, run, run_json, started
 
 import barpoint.api
+from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.output.hint_text import cube_verdict
 
 
@@ -128,13 +129,20 @@ def test_the_cube_action_across_scores():
 
 
 def test_the_best_play_across_scores():
-    *_, heading, first, second, key, _ = run("hint", START, "31", "--scores", 2, "--plies", 0).stdout.splitlines()
-    assert (heading.split(), first.split(), second.split()[1:], key) == (
-        ["1", "2"],
-        ["1-away", "A", "A"],
-        ["A", "A"],
-        "A: 8/5 6/5",
-    )
+    _, *rows, key, _ = run("hint", START, "31", "--scores", 2, "--plies", 0).stdout.splitlines()
+    assert [row.split() for row in rows] == [["1", "Cr", "2"], ["1-away", "A", "A"], ["Cr", "A"], ["2-away", *"AAA"]]
+    assert key == "A: 8/5 6/5"
+
+
+def test_crawford_scores_follow_the_others_in_json_when_asked_for():
+    plain, both = (run_json("hint", START, 43, "--scores", 4, *asked) for asked in ([], ["--crawford"]))
+    assert len(plain) == 16 and [each["id"] for each in both[:16]] == [each["id"] for each in plain]
+    positions = [read_position(each["id"]) for each in both[16:]]
+    found = {(p.away(p.player), p.away(1 - p.player)): each for p, each in zip(positions, both[16:], strict=True)}
+    assert all(position.crawford for position in positions) and len(found) == 6
+    # Gammon-go.
+    assert found[2, 1]["plays"][0]["move"] == "13/10 13/9"
+    assert "cannot have been turned" in run("hint", START, 43, "--scores", "--crawford", "--owner", "me").stderr
 
 
 @pytest.mark.parametrize("position", [RACE, "-b----E-C---eE---c-e----B-:0:0:1:00:0:0:3:0:10"])

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -191,3 +192,17 @@ def test_bench_decisions_scores_choices_against_the_labels(tmp_path):
 def test_bench_speed_times_both_programs():
     [result] = run_json("bench", "speed", "--positions", 20)
     assert sum(timing["ratio"] is not None for timing in result["timings"]) == 6
+
+
+def test_a_run_still_shows_its_results_once_the_weights_have_changed(tmp_path):
+    shutil.copy(FIXTURES / "format-2.safetensors", weights := tmp_path / "weights")
+    arguments = ["match", "--resume", progress := tmp_path / "run"]
+    results = run_json(
+        *arguments, "--plies", 0, "--weights", weights, "--opponent", "random", "--games", 4, "--no-luck"
+    )
+    before = progress.read_bytes()
+    shutil.copy(FIXTURES / "format-3.safetensors", weights)
+    assert run_json(*arguments) == results
+    longer = run(*arguments, "--games", 8, "--json")
+    assert longer.exit_code == 1 and "cannot go on" in longer.stderr and json.loads(longer.stdout)["games"] == 4
+    assert progress.read_bytes() == before

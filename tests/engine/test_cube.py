@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -136,6 +137,29 @@ def test_beavers_follow_the_rules(engine):
     assert not engine.hint(behind).cube.beaver
     assert engine.hint(replace(behind, beavers=True)).cube.beaver
     assert not engine.hint(replace(behind, beavers=True, match_length=7)).cube.beaver
+
+
+def test_there_is_no_beaver_past_the_cubes_limit(engine):
+    limited, unlimited = (
+        engine.hint(read_position(f"XGID=-b----E-C---eE---b-db---B-:0:0:1:D:0:0:3:0:{limit}")) for limit in (1, 2)
+    )
+    assert (limited.best_action().act, unlimited.best_action().act) == ("take", "beaver")
+
+
+@pytest.mark.parametrize(("own", "opposing"), [(14, 14), (13, 14), (9, 10), (11, 9), (12, 13)])
+def test_a_bear_off_in_which_only_doubles_matter(engine, own, opposing):
+    def no_double(rolls, their_rolls, may_double, they_may_double):
+        later = partial(with_double, their_rolls, may_double=they_may_double, they_may_double=may_double)
+        return sum(chance * (-later(rolls - made) if rolls > made else 1) for chance, made in ((5 / 6, 1), (1 / 6, 2)))
+
+    def with_double(rolls, their_rolls, may_double, they_may_double):
+        waiting = no_double(rolls, their_rolls, may_double, they_may_double)
+        return max(waiting, min(1, 2 * no_double(rolls, their_rolls, False, True))) if may_double else waiting
+
+    rolls = (own + 1) // 2, (opposing + 1) // 2
+    cube = engine.hint(position_with({1: own}, {1: opposing}, jacoby=False, beavers=False)).cube
+    exact = no_double(*rolls, True, True), 2 * no_double(*rolls, False, True)
+    assert (cube.no_double, cube.double_take) == pytest.approx(exact, abs=0.01)
 
 
 def test_crawford_and_post_crawford(engine):

@@ -6,38 +6,10 @@ from support import START, position_with
 
 from barpoint.engine.effort import DEEP, QUICK, Judge, at_plies, at_skill
 from barpoint.engine.engine import Engine
-from barpoint.engine.rules.position import Position
-from barpoint.engine.search.blend import Opinion, blend, opinion_from_trials
-from barpoint.engine.search.confidence import odds_of
 from barpoint.protocol.ids.pasted import read_position
 
 CLOSE, CLEAR = read_position(f"{START} 43"), read_position(f"{START} 31")
-BRIEF = replace(DEEP, judges=(Judge(0, 0.6, 1e-4, trials=72, truncate=3),))
-
-
-def test_confidence_is_the_chance_that_the_leader_is_best():
-    rolled, errors = Position(dice=(2, 1)), np.eye(2) * 0.1**2 / 2
-    assert odds_of(rolled, np.array([0.3, 0.2]), errors).confidence == pytest.approx(0.841, abs=0.02)
-    # An error that both plays share changes nothing.
-    assert odds_of(rolled, np.array([0.3, 0.2]), errors + 5).confidence == pytest.approx(0.841, abs=0.02)
-    take = odds_of(Position(doubled=True), np.array([0.1, 0.9]), np.eye(2) * 0.1**2)
-    assert take.confidence == pytest.approx(0.841, abs=0.02)
-
-
-def test_opinions_are_weighted_by_their_variance_and_unseen_options_move_with_the_rest():
-    errors = np.eye(3) * 0.005**2 + 1.0
-    first = Opinion(np.arange(3), np.array([[0.10], [0.09], [0.0]]), 1)
-    figures, covariance = blend([first, Opinion(np.arange(2), np.array([[0.30], [0.31]]), 0.5)], errors)
-    assert figures[0, 0] - figures[1, 0] == pytest.approx((0.01 - 4 * 0.01) / 5, abs=1e-5)
-    assert figures[:2, 0].mean() - figures[2, 0] == pytest.approx(0.095, abs=1e-4)
-    assert covariance[0, 0] < errors[0, 0]
-
-
-def test_an_option_that_was_dropped_is_compared_on_the_dice_that_it_had():
-    luck = np.random.default_rng(1).normal(size=(72, 1))
-    opinion = opinion_from_trials([luck, luck - 0.1, luck[:36] - 0.2, luck[:0]], 0.5)
-    assert opinion.options.tolist() == [0, 1, 2]
-    assert opinion.figures[:, 0] == pytest.approx(luck.mean() - np.array([0, 0.1, 0.2]))
+BRIEF = replace(DEEP, judges=(Judge(0, 1e-4, trials=72, truncate=3),))
 
 
 def test_deep_spends_its_time_only_where_there_is_doubt(engine):

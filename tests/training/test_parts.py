@@ -14,6 +14,7 @@ from barpoint.engine.evaluation.weights import Weights, load_weights, save_weigh
 from barpoint.engine.rules.board import START, is_race
 from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.search.best_plays import best_plays
 from barpoint.engine.search.lookahead import mean_over_rolls
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.training.cube_play import cube_play, search_with_cubes
@@ -58,10 +59,11 @@ def test_cube_targets_are_the_one_ply_values(engine):
 def test_pruned_cube_targets_average_to_the_unpruned_one(engine):
     position = read_position("220jIAB/t4ABAA:UQmgAAAACAAE")
     table = StakeTable([stake_of(position, False)] * ROLL_COUNT)
-    lookahead, rows = engine.lookahead(table, at_plies(1)), table.rows[:, None]
+    leaves, rows = engine.lookahead(table, at_plies(1)).leaves, table.rows[:, None]
     boards = stack_boards([position.board] * ROLL_COUNT)
-    expected, _ = search_with_cubes(lookahead, boards, rows, np.arange(ROLL_COUNT), least_share=1)
-    pruned, unpruned = (lookahead.best_plays(boards[:1], rows[:1], share).by_roll().values for share in (1, 0))
+    expected, _ = search_with_cubes(leaves, boards, rows, np.arange(ROLL_COUNT), least_share=1)
+    plays = (leaves.evaluator.likely_plays(boards[:1], share) for share in (1, 0))
+    pruned, unpruned = (best_plays(leaves, each, rows[:1], ROLL_COUNT, small=True).by_roll().values for each in plays)
     assert mean_over_rolls(expected.values) == pytest.approx(mean_over_rolls(unpruned), abs=1e-5)
     assert mean_over_rolls(pruned) < mean_over_rolls(unpruned) - 1e-4
 

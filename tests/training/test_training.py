@@ -14,9 +14,12 @@ from barpoint.bench.players.players import EnginePlayer, RandomPlayer
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
-from barpoint.engine.evaluation.weights import load_weights
+from barpoint.engine.evaluation.network import Network
+from barpoint.engine.evaluation.weights import Weights, load_weights, tensor_shapes
+from barpoint.engine.rules.board import make_board
 from barpoint.engine.rules.position import stack_boards
 from barpoint.engine.workers.pool import INLINE
+from barpoint.training.growth import fit_to_recipe
 from barpoint.training.recipe import load_recipe
 from barpoint.training.run_folder import RunFolder
 from barpoint.training.trainer import Trainer
@@ -200,3 +203,27 @@ def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
 def test_bad_settings_are_refused(tmp_path, arguments, reason):
     result = run("train", *arguments, "--out", tmp_path)
     assert result.exit_code == 1 and reason in result.stderr and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("recipe", "role"), [("small", "small_value"), ("race-cube", "race_cube")])
+def test_a_recipe_for_one_network_leaves_the_others_alone(tmp_path, engine, recipe, role):
+    settings = [f"--set={each}" for each in ("tables=32", "turns_per_task=6", "batch=16", "buffer=64", "reuse=1")]
+    result = run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 1, "--workers", 1, *settings)
+    trained = load_weights(tmp_path / "weights.safetensors")
+    changed = {
+        name
+        for name, network in engine.weights.networks.items()
+        if not np.array_equal(network.output.weight, trained.networks[name].output.weight)
+    }
+    assert (result.exit_code, changed, trained.error_model) == (0, {role}, None)
+
+
+def test_training_the_value_network_drops_the_small_one_that_imitated_it(engine):
+    networks = fit_to_recipe(engine.weights.networks, load_recipe("gated"), np.random.default_rng(1))
+    assert engine.weights.networks.keys() - networks.keys() == {"small_value"}
+
+
+def test_a_tower_of_checkers_cannot_overflow_a_gated_network():
+    shapes = tensor_shapes("value", "tactical", [16], [16] * 12)
+    huge = Network.from_tensors("tactical", {name: np.ones(shape, np.float32) for name, shape in shapes.items()})
+    assert np.isfinite(Evaluator(Weights({"value": huge})).on_roll(make_board({24: 15}, {24: 15})[None])).all()

@@ -12,6 +12,6 @@ export function showFigure(card, figure, effort) {
   card.querySelector("p").textContent = figure.note;
   card.querySelector("table").replaceChildren(
     element("tr", {}, ...["", ...figure.columns].map(heading)),
-    ...figure.rows.map(({ label, cells }) => element("tr", {}, heading(label), ...cells.map(linked))),
+    ...figure.rows.map(({ label, cells }) => element("tr", {}, heading(label), ...cells.map((each) => (each ? linked(each) : cell(""))))),
   );
 }

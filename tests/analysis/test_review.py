@@ -1,0 +1,47 @@
+from dataclasses import replace
+
+import pytest
+from support import START, position_with
+
+from barpoint.analysis import review
+from barpoint.analysis.review import TWO_LOOKS, judge_action
+from barpoint.engine.effort import at_plies
+from barpoint.engine.rules.game import Act, Action
+from barpoint.protocol.ids.pasted import read_position
+from barpoint.protocol.notation import results_of
+
+
+def played(text, move):
+    position = read_position(text)
+    return Action(position, Act.PLAY, *results_of(position, [move]))
+
+
+def test_a_plain_blunder_needs_no_second_look_and_says_so(engine):
+    verdict = judge_action(engine, played(f"{START} 31", "6/2"), TWO_LOOKS)
+    assert (verdict.mark, verdict.hint.effort) == ("very bad", "2-ply")
+
+
+@pytest.mark.parametrize("convicts", [True, False])
+def test_the_second_look_can_convict_and_acquit(engine, monkeypatch, convicts):
+    """The least loss for a mark is put between what the two looks find."""
+    actions = [
+        played(f"{START} {dice}", move) for dice, move in (("43", "24/20 24/21"), ("54", "24/15"), ("32", "13/8"))
+    ]
+    actions += [played(f"{START} {dice}", move) for dice, move in (("62", "13/5"), ("51", "24/18"), ("21", "13/10"))]
+    looks = [
+        [judge_action(engine, each, effort).loss for effort in (at_plies(2), review._SECOND_LOOK)] for each in actions
+    ]
+    action, (first, second) = next(
+        (action, losses) for action, losses in zip(actions, looks, strict=True) if (losses[1] > losses[0]) == convicts
+    )
+    monkeypatch.setattr(review, "MARKS", (((first + second) / 2, "doubtful"),))
+    verdict = judge_action(engine, action, TWO_LOOKS)
+    assert (bool(verdict.mark), verdict.hint.effort) == (convicts, "3-ply+rollout")
+
+
+def test_not_doubling_in_a_lost_game_is_no_decision_for_the_pr(engine):
+    # At 2-away with the opponent 1-away, a loss is the same whatever the cube says.
+    lost = position_with({6: 15}, {1: 2, 2: 3}, match_length=5, score=(4, 3), jacoby=False)
+    close = replace(lost, board=read_position(START).board)
+    verdicts = [judge_action(engine, Action(position, Act.ROLL), at_plies(1)) for position in (lost, close)]
+    assert [verdict.counts_for_pr for verdict in verdicts] == [False, True]

@@ -4,38 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from barpoint.engine.batches import position_batches, positions_in
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
-from barpoint.engine.effort import Effort, Judge, at_plies
+from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.game import Act, Action, Match
 from barpoint.engine.rules.position import Decision, Position
-from barpoint.engine.search.belief import Belief, Doubts
-from barpoint.engine.search.confidence import CubeRules
-from barpoint.engine.search.options import Options
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 
+from .second_look import FIRST_LOOK, second_look_at
+
 PLAYS_KEPT = 5
-_FIRST_LOOK = at_plies(2)
-# A mark turns on hundredths, so the judges are spared the plays that might gain a thousandth.
-_WORTH_ASKING = 1e-3
-_SECOND_LOOK = replace(
-    _FIRST_LOOK,
-    name="3-ply+rollout",
-    cost=0.2,
-    judges=(Judge(3, _WORTH_ASKING), Judge(0, _WORTH_ASKING, trials=72, truncate=7)),
-    thorough=True,
-)
-# It is taken if the first is this likely to be wrong about whether there was a mistake, or is likely this far out.
-_CHANCE_OF_WRONG_MARK, _LARGE_REVISION = 0.08, 0.04
 # For reviews only: the first look at everything, and the second where a mark is in doubt.
-TWO_LOOKS = replace(_FIRST_LOOK, name="2-ply+deep", cost=2 * _FIRST_LOOK.cost)
+TWO_LOOKS = replace(FIRST_LOOK, name="2-ply+deep", cost=2 * FIRST_LOOK.cost)
 
 _TASK_SECONDS, _LARGEST_TASK = 1, 1024
 MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
@@ -160,29 +145,15 @@ def judge(
         made = [[action.board] if action.board else [] for action in actions]
         return engine.hints(list(map(_asked, actions)), cubeless=cubeless, effort=effort, named=made)
 
-    hints = dict(enumerate(look(_FIRST_LOOK if effort == TWO_LOOKS else effort, range(len(questions)))))
+    hints = dict(enumerate(look(FIRST_LOOK if effort == TWO_LOOKS else effort, range(len(questions)))))
     if effort == TWO_LOOKS:
         doubts = zip(questions, engine.doubts(list(hints.values())), strict=True)
-        unsure = [row for row, (question, each) in enumerate(doubts) if _is_in_doubt(question.action, *each)]
-        hints |= zip(unsure, look(_SECOND_LOOK, unsure), strict=True)
+        wanted = [second_look_at(question.action, *each, least_loss=MARKS[-1][0]) for question, each in doubts]
+        for deeper in dict.fromkeys(filter(None, wanted)):
+            rows = [row for row, each in enumerate(wanted) if each == deeper]
+            hints |= zip(rows, look(deeper, rows), strict=True)
     lucks = _lucks(engine, questions)
     return [replace(_verdict(questions[row], hint, plays_kept), luck=lucks.get(row)) for row, hint in hints.items()]
-
-
-def _is_in_doubt(action: Action, options: Options, doubts: Doubts) -> bool:
-    """Whether a second look might find a mistake where the first found none, or the reverse, or quite another loss."""
-    hint, searched, results = options.hint, options.searched, [play.board for play in options.plays]
-    if hint.resignation or len(searched.options) < 2 or not (hint.cube or action.board in results):
-        return False
-    equities = np.vstack([searched.figures[:, 0], Belief([searched], doubts).draws()])
-    if hint.cube:
-        rules = CubeRules.of(hint.position, stake_of(hint.position), searched.figures[0, 1:])
-        losses = rules._replace(may_beaver=rules.may_beaver or action.act == Act.BEAVER).losses(equities)[action.act]
-    else:
-        losses = equities.max(axis=1) - equities[:, results.index(action.board or b"")]
-    is_marked = losses > MARKS[-1][0]
-    chance_of_wrong_mark, revision = (is_marked[1:] != is_marked[0]).mean(), np.abs(losses[1:] - losses[0]).mean()
-    return bool(chance_of_wrong_mark > _CHANCE_OF_WRONG_MARK or revision > _LARGE_REVISION)
 
 
 def _asked(action: Action) -> Position:

@@ -92,9 +92,9 @@ _BY_PLIES = (
 )
 QUICK = Effort(
     "quick",
-    (None, Filter(3, 0.002, errors=0.7)),
+    (None, Filter(3, 0, errors=0.65)),
     0.002,
-    Pruning(0.1, 0.3, 0, math.inf, replies=9),
+    Pruning(0.1, 0.3, 0, math.inf, replies=7),
     settles_early=True,
     saves_time=True,
 )

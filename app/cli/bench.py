@@ -87,7 +87,8 @@ def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
     quick_sample = timers.sample_positions(engine, positions * timers.QUICK_SAMPLE_FACTOR)
     sample = quick_sample[:positions]
     timings = [*timers.time_kernels(engine, quick_sample), timers.time_round_trip(sample)]
-    timings += [timers.time_hints(quick_sample, 0), timers.time_hints(sample, 2), *timers.time_start(sample)]
+    timings += [*timers.time_hints(quick_sample, 0, ["0-ply"]), *timers.time_hints(sample, 2, ["2-ply", "quick"])]
+    timings += timers.time_start(sample)
     timings += [timers.time_analysis(match_file)] if match_file else []
     if as_json:
         rows = [asdict(timing) | {"ratio": timing.ratio} for timing in timings]

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ from .timed_run import TimedRun, run_gnubg, run_timed
 
 _BARPOINT = [sys.executable, "-m", "barpoint.app.cli.main"]
 _WITH_TORCH = "from barpoint.app.cli.main import main; import torch; main()"
-_HINT = ["hint", "--json", "--threads", "1", "--plies"]
+_HINT = ["hint", "--json", "--threads", "1", "--effort"]
 _PLAYS_SHOWN = 5
 _BATCH = 2048
 # Hints at 0-ply need a larger sample to stand out from the jitter in start-up time.
@@ -80,15 +81,21 @@ def time_kernels(engine: Engine, positions: Sequence[Position]) -> list[Timing]:
     ]
 
 
-def time_hints(positions: Sequence[Position], plies: int) -> Timing:
-    """CPU time, less that of starting up. Both programs get the same lines, each of them once."""
+def time_hints(positions: Sequence[Position], plies: int, efforts: Sequence[str]) -> list[Timing]:
+    """CPU time, less that of starting up. Each of our efforts gets the same lines as gnubg at so many plies."""
     ids = [gnubg_id(position) for position in positions]
-    # Loading torch is part of starting up, though a short job would go without it.
-    command = [sys.executable, "-c", _WITH_TORCH, *_HINT, str(plies)]
-    ours = _marginal_seconds(lambda asked: run_timed(command, asked), ids)
+
+    def rate(run: Callable[[list[str]], TimedRun]) -> float:
+        return (len(ids) - 1) / max(run(ids).cpu_seconds - run(ids[:1]).cpu_seconds, 1e-3)
+
     setup = [*Level(plies).commands(cubeful=True), "set display off"]
-    theirs = _marginal_seconds(lambda asked: run_gnubg(setup + [_gnubg_hint(text) for text in asked]), ids)
-    return Timing(f"piped {plies}-ply hints per CPU second", (len(ids) - 1) / ours, (len(ids) - 1) / theirs)
+    theirs = rate(lambda asked: run_gnubg(setup + [_gnubg_hint(text) for text in asked]))
+    # Loading torch is part of starting up, though a short job would go without it.
+    command = [sys.executable, "-c", _WITH_TORCH, *_HINT]
+    return [
+        Timing(f"piped {name} hints per CPU second", rate(partial(run_timed, [*command, name])), theirs)
+        for name in efforts
+    ]
 
 
 def time_start(positions: Sequence[Position]) -> list[Timing]:
@@ -112,7 +119,7 @@ def time_start(positions: Sequence[Position]) -> list[Timing]:
 def time_round_trip(positions: Sequence[Position]) -> Timing:
     ids = [gnubg_id(position) for position in positions[:200]]
     with subprocess.Popen(
-        [*_BARPOINT, *_HINT, "0"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+        [*_BARPOINT, *_HINT, "0-ply"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
     ) as child:
 
         def ask(text: str) -> str:
@@ -139,11 +146,6 @@ def time_analysis(match_file: Path) -> Timing:
 
 def _gnubg_hint(gnubg_id: str) -> str:
     return f"set gnubgid {gnubg_id}\nhint {_PLAYS_SHOWN}"
-
-
-def _marginal_seconds(run: Callable[[list[str]], TimedRun], lines: list[str]) -> float:
-    """The CPU time of all lines but the first."""
-    return max(run(lines).cpu_seconds - run(lines[:1]).cpu_seconds, 1e-3)
 
 
 def _cpu_time(work: Callable[[], object]) -> float:

@@ -12,7 +12,7 @@ USUAL_CONTACT_ERROR, USUAL_RACE_ERROR = 0.02, 0.0015
 
 # What even an endless rollout gets wrong, since its trials are played imperfectly; and what each ply in them leaves
 # of that. Rollouts cannot measure their own error, so these two are not fitted.
-_LASTING, _LASTING_BY_PLY = 0.4, 0.8
+_LASTING, _LASTING_BY_PLY = 0.5, 0.8
 # A position is of one of three kinds: as hard as it seems, `surprise` times harder, or that much harder again.
 SURPRISE_CHANCES = (0.85, 0.14, 0.01)
 

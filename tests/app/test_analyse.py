@@ -43,10 +43,11 @@ def test_only_a_mark_that_is_in_doubt_gets_a_second_look_and_only_by_default(rep
     assert (report["effort"], plain["effort"]) == ("2-ply+deep", "2-ply")
     twice, once = ([each for game in found["games"] for each in game["decisions"]] for found in (report, plain))
     assert {each["hint"]["effort"] for each in once} == {"2-ply"}
-    assert {each["hint"]["effort"] for each in twice} == {"2-ply", "3-ply+rollout"}
+    assert {each["hint"]["effort"] for each in twice} > {"2-ply"}
     for second, first in zip(twice, once, strict=True):
         looked_again = second["hint"]["effort"] != "2-ply"
-        assert ("confidence" in second["hint"]) == looked_again == (second["hint"]["plies"] == 3)
+        assert looked_again == (second["hint"]["plies"] == 3)
+        assert ("confidence" in second["hint"]) == (second["hint"]["effort"] == "3-ply+rollout")
         assert looked_again or second["loss"] == pytest.approx(first["loss"], abs=1e-3)
         assert (second["luck"], second["played"]) == (pytest.approx(first["luck"], abs=1e-3), first["played"])
 

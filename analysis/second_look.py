@@ -1,0 +1,52 @@
+"""Which of a match's decisions deserve more than a 2-ply search, and how much more."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.stakes import stake_of
+from barpoint.engine.effort import Effort, Judge, at_plies
+from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.search.belief import Belief, Doubts
+from barpoint.engine.search.confidence import CubeRules
+from barpoint.engine.search.options import Options
+
+FIRST_LOOK = at_plies(2)
+# A mark turns on hundredths, so the judges are spared the plays that might gain a thousandth.
+_WORTH_ASKING = 2e-3
+WITH_ROLLOUT = replace(
+    FIRST_LOOK,
+    name="3-ply+rollout",
+    cost=0.2,
+    judges=(Judge(3, _WORTH_ASKING), Judge(0, _WORTH_ASKING, trials=36, truncate=7)),
+    thorough=True,
+)
+# 3-ply is asked if the first look is this likely to be wrong about whether there was a mistake at all.
+_CHANCE_OF_WRONG_MARK = 0.08
+# A rollout joins in where the loss is to be expected this far out. A plain blunder needs neither.
+_LARGE_REVISION, _PLAIN_BLUNDER = 0.025, 0.3
+
+
+def second_look_at(action: Action, options: Options, doubts: Doubts, least_loss: float) -> Effort | None:
+    """It may find a mistake where the first found none, as well as the reverse. A mistake loses `least_loss`."""
+    hint, results = options.hint, [play.board for play in options.plays]
+    if hint.resignation or len(options.searched.options) < 2 or not (hint.cube or action.board in results):
+        return None
+    loss = _losses(action, options, options.searched.figures[:, :1].T)[0]
+    likely_losses = _losses(action, options, Belief([options.searched], doubts).draws())
+    is_mark_in_doubt = np.mean((likely_losses > least_loss) != (loss > least_loss)) > _CHANCE_OF_WRONG_MARK
+    if np.abs(likely_losses - loss).mean() > _LARGE_REVISION and (is_mark_in_doubt or loss < _PLAIN_BLUNDER):
+        return WITH_ROLLOUT
+    return at_plies(3) if is_mark_in_doubt else None
+
+
+def _losses(action: Action, options: Options, equities: Floats) -> Floats:
+    """Of the action, for each row of its options' equities."""
+    position = options.hint.position
+    if options.plays:
+        made = [play.board == action.board for play in options.plays].index(True)
+        return equities.max(axis=1) - equities[:, made]
+    rules = CubeRules.of(position, stake_of(position), options.searched.figures[0, 1:])
+    # A file may hold a beaver that its rules do not allow.
+    return rules._replace(may_beaver=rules.may_beaver or action.act == Act.BEAVER).losses(equities)[action.act]

@@ -15,15 +15,15 @@ from barpoint.engine.search.options import Options
 FIRST_LOOK = at_plies(2)
 # A mark turns on hundredths, so the judges are spared the plays that might gain a thousandth.
 _WORTH_ASKING = 2e-3
-WITH_ROLLOUT = replace(
-    FIRST_LOOK,
-    name="3-ply+rollout",
-    cost=0.2,
-    judges=(Judge(3, _WORTH_ASKING), Judge(0, _WORTH_ASKING, trials=36, truncate=7)),
-    thorough=True,
+_WITH_3_PLY = replace(FIRST_LOOK, name="2-ply+3-ply", cost=0.1, judges=(Judge(3, _WORTH_ASKING),), thorough=True)
+_WITH_ROLLOUT = replace(
+    _WITH_3_PLY,
+    name="2-ply+3-ply+rollout",
+    cost=0.4,
+    judges=(*_WITH_3_PLY.judges, Judge(0, _WORTH_ASKING, trials=36, truncate=7)),
 )
 # 3-ply is asked if the first look is this likely to be wrong about whether there was a mistake at all.
-_CHANCE_OF_WRONG_MARK = 0.08
+_CHANCE_OF_WRONG_MARK = 0.1
 # A rollout joins in where the loss is to be expected this far out. A plain blunder needs neither.
 _LARGE_REVISION, _PLAIN_BLUNDER = 0.025, 0.3
 
@@ -37,8 +37,8 @@ def second_look_at(action: Action, options: Options, doubts: Doubts, least_loss:
     likely_losses = _losses(action, options, Belief([options.searched], doubts).draws())
     is_mark_in_doubt = np.mean((likely_losses > least_loss) != (loss > least_loss)) > _CHANCE_OF_WRONG_MARK
     if np.abs(likely_losses - loss).mean() > _LARGE_REVISION and (is_mark_in_doubt or loss < _PLAIN_BLUNDER):
-        return WITH_ROLLOUT
-    return at_plies(3) if is_mark_in_doubt else None
+        return _WITH_ROLLOUT
+    return _WITH_3_PLY if is_mark_in_doubt else None
 
 
 def _losses(action: Action, options: Options, equities: Floats) -> Floats:

@@ -13,7 +13,7 @@ BEST_SKILL, WORST_SKILL = 2, 30
 class Filter(NamedTuple):
     """Picks the plays that are searched deeper."""
 
-    most: int
+    most: int  # at a time
     margin: float  # of equity, below the best play's
     least: int = 1  # kept however far behind
     errors: float = 0.0  # the margin grows by so many of the errors that are to be expected in the two plays
@@ -26,8 +26,8 @@ class Pruning(NamedTuple):
     later_share: float
     errors_allowed: float  # the large network settles replies that are within so many of the small one's errors
     tolerance: float  # of a board's equity further down, where only a sample of its rolls gets a closer look
-    sure_error: float = 0  # a double counts half, so a reply with one is not searched on if its error is under this
-    replies: int = 21  # the most that are searched on
+    sure_error: float = 0  # doubles are rolled seldom, so their reply is searched on only from this error up
+    rolls: int = 21  # the most whose reply is searched on
 
 
 class Judge(NamedTuple):
@@ -94,7 +94,7 @@ QUICK = Effort(
     "quick",
     (None, Filter(3, 0, errors=0.65)),
     0.002,
-    Pruning(0.1, 0.3, 0, math.inf, replies=7),
+    Pruning(0.1, 0.3, 0, math.inf, rolls=7),
     settles_early=True,
     saves_time=True,
 )

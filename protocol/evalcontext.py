@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from barpoint.engine.cube.stakes import equity_of, payoffs, stake_of
-from barpoint.engine.effort import BEST_SKILL, KEEP_ALL, WORST_SKILL, Effort, Filter, at_skill
+from barpoint.engine.effort import BEST_SKILL, KEEP_ALL, WORST_SKILL, Effort, Filter, at_plies, at_skill
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, Probabilities
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
@@ -57,7 +57,8 @@ class EvalContext:
         if first := self.filters.get((self.plies, 0)):
             filters = [*[first.for_engine()] * (self.plies - 1), KEEP_ALL]
         if last := self.filters.get((self.plies, self.plies - 1)):
-            filters[-1] = last.for_engine()
+            # It judges the values of the ply before, so no ply can be passed over.
+            filters = [*(each or at_plies(1).filters[0] for each in filters[:-1]), last.for_engine()]
         return replace(effort if self.prune else effort.unpruned(), filters=tuple(filters))
 
     def hint(self, engine: Engine, position: Position, top: int = 0, choice_only: bool = False) -> Hint:

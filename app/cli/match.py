@@ -84,7 +84,7 @@ def match(
         plan = plan_run(given, save, resume, force)
     settings, console = plan.settings, Console(has_files_to_write=bool(plan.saved))
     console.warn(*plan.notes)
-    any_abandoned = False
+    any_abandoned = any_unfinished = False
     with plan.keeping_progress(console):
         for opponent in range(len(settings.opponents)):
             run = AutomatedMatch(settings, opponent, threads or available_cores(), plan.progress, bool(plan.saved))
@@ -97,6 +97,9 @@ def match(
                 if not run.has_results:
                     raise
                 stopped = reason
+            any_unfinished |= not run.is_finished
+            if plan.weights_changed and not run.has_results:
+                continue
             console.print((json.dumps(run.to_json()) if as_json else "\n" * bool(opponent) + run.to_text()) + "\n")
             if plan.saved:
                 plan.saved.save(run.contests, run.names)
@@ -104,4 +107,6 @@ def match(
                 raise stopped
             any_abandoned |= any(contest.forfeit for contest in run.contests)
     console.raise_any_failure()
+    if plan.weights_changed and any_unfinished:
+        raise BarpointError("the weights have changed since that run began, so it cannot go on")
     sys.exit(1 if any_abandoned else 0)

@@ -74,15 +74,17 @@ def rollout(
     chosen["plies"] = effort.plies if effort else 0
     given = None if resume and not words else RolloutInput(words, overrides, plays, console)
     engine = options.load_engine(weights)
-    saved = _resumed(resume, chosen) if resume else None
+    saved = read_rollouts(resume) if resume else None
     if saved and (reason := _why_it_cannot_go_on(saved, engine.weights.fingerprint)):
-        if weights or given or save:
-            raise InputError(f"{resume} {reason}, so it cannot go on; --resume alone shows its results")
+        refusal = f"{resume} {reason}, so it cannot go on"
+        if weights or given or save or _resumed(saved, resume, chosen).settings != saved.settings:
+            raise InputError(f"{refusal}; --resume alone shows its results")
         RolloutRun(saved, None, console, as_json).run(None, INLINE)
         console.raise_any_failure()
         if not all(each.is_finished(saved.settings.trials) for each in saved.rollouts):
-            raise InputError(f"{resume} {reason}, so it cannot go on")
+            raise InputError(refusal)
         return
+    saved = saved and _resumed(saved, resume, chosen)
     settings = saved.settings if saved else Settings(**chosen)
     with options.refusals_as_usage():
         output = checked_output(save, resume, force, list(filter(None, [given.file if given else None, weights])))
@@ -109,8 +111,8 @@ def _why_it_cannot_go_on(saved: SavedRollouts, weights: str) -> str | None:
     return "was rolled out with other weights" if saved.weights != weights else None
 
 
-def _resumed(path: Path, chosen: dict[str, Any]) -> SavedRollouts:
-    saved, context = read_rollouts(path), click.get_current_context()
+def _resumed(saved: SavedRollouts, path: Path | None, chosen: dict[str, Any]) -> SavedRollouts:
+    context = click.get_current_context()
     on_command_line = {
         "plies" if name == "effort" else name
         for name in context.params
@@ -121,8 +123,7 @@ def _resumed(path: Path, chosen: dict[str, Any]) -> SavedRollouts:
         if name not in _MAY_CHANGE and value != (before := getattr(saved.settings, name)):
             old, new = _as_typed(name, before), _as_typed(name, value)
             raise InputError(f"{path} was rolled out with {old}, so it cannot go on with {new}")
-    saved.settings = replace(saved.settings, **typed)
-    return saved
+    return replace(saved, settings=replace(saved.settings, **typed))
 
 
 def _as_typed(name: str, value: object) -> str:

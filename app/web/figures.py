@@ -17,7 +17,7 @@ from barpoint.protocol.output.score_table import (
     cube_cell,
     has_crawford_plays,
     letter,
-    plays_legend,
+    one_away_legend,
 )
 
 _FARTHEST = 7
@@ -42,12 +42,13 @@ def scores_figure(engine: Engine, position: Position, effort: Effort) -> dict[st
         return _cell(hint, text, _CUBE_HUES.get(text, 0), _STRONGEST / 2 * (text in _CUBE_HUES))
 
     rows = by_score(hints, list(map(cell, hints)))
-    key = "".join(f"{letter(number)}: {play}. " for number, play in enumerate(plays)) + plays_legend(hints)
+    key = "".join(f"{letter(number)}: {play}. " for number, play in enumerate(plays))
+    legend = f"{key or CUBE_LEGEND + ' '}{one_away_legend(hints)}"
     return {
         "title": f"At every score, at {effort.name}",
         "columns": list(rows),
         "rows": [{"label": label, "cells": cells} for label, cells in rows.items()],
-        "note": f"Points needed: the side on roll down, the opponent across. {key if plays else CUBE_LEGEND}",
+        "note": f"Points needed: the side on roll down, the opponent across. {legend}",
     }
 
 

@@ -12,7 +12,6 @@ from barpoint.bench.players.players import EnginePlayer
 from barpoint.bench.players.seats import Seated, Table
 from barpoint.bench.versions import versions
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import InputError
 
 from .progress import Progress
 from .results import Results, advantage, summarise
@@ -69,10 +68,8 @@ class AutomatedMatch:
             table = Table(stack, settings.cube, self._threads, settings.timeout, settings.games)
             efforts, seeds = settings.efforts(self._specs[1]), (settings.seed + 1, settings.seed)
             first, second = self._seated = list(map(table.seat, self._specs, efforts, seeds))
-            if self.is_finished:
+            if self.is_finished or not may_go_on:
                 return
-            if not may_go_on:
-                raise InputError("the weights have changed since that run began, so it cannot go on")
             runner = Runner((first.player, second.player), self._conditions, self._luck_judge(), set(self._ended))
             at_once = ceil(_TURN_SECONDS / max(first.cost, second.cost))
             for contest in runner.play(min(at_once, _MOST_IN_A_TEST if self.sprt else _MOST_AT_ONCE)):

@@ -107,7 +107,7 @@ def _equity_of_choice(hint: Hint, reference: Hint) -> float:
 def _one_ply(engine: Engine, positions: Sequence[Position], pruning: Pruning, plies_above: int) -> Floats:
     """The mean over the rolls of what the plays that are chosen at that ply are worth, by the large network."""
     table = StakeTable([stake_of(position) for position in positions])
-    every_roll = pruning._replace(tolerance=0, sure_error=0, replies=ROLL_COUNT)
+    every_roll = pruning._replace(tolerance=0, sure_error=0, rolls=ROLL_COUNT)
     lookahead = replace(engine.lookahead(table, at_plies(1)), pruning=every_roll, plies_above=plies_above)
     afterstates = flip(stack_boards(position.board for position in positions))
     return table.equity(lookahead.before_roll(afterstates, table.rows[:, None], 1).values[:, 0], table.rows)

@@ -8,7 +8,9 @@ import numpy as np
 from barpoint.engine.arrays import Floats
 
 # The error to expect of a cubeless equity, from a network that does not estimate its own.
-USUAL_CONTACT_ERROR, USUAL_RACE_ERROR = 0.02, 0.0015
+USUAL_CONTACT_ERROR, USUAL_RACE_ERROR = 0.025, 0.0015
+# The two-sided bear-off table is exact for money, but a match borrows its cube efficiency from there.
+MATCH_BEAROFF_ERROR = 0.04
 
 # What even an endless rollout gets wrong, since its trials are played imperfectly; and what each ply in them leaves
 # of that. Rollouts cannot measure their own error, so these two are not fitted.

@@ -11,6 +11,8 @@ from barpoint.engine.arrays import Floats, Ints
 from barpoint.engine.cube.action import best_values
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.cube.values import CubeModel
+from barpoint.engine.evaluation import bearoff
+from barpoint.engine.evaluation.error_model import MATCH_BEAROFF_ERROR
 from barpoint.engine.evaluation.evaluator import Appraisal, Evaluator
 from barpoint.engine.evaluation.outcomes import cubeless_equity, swap_sides
 from barpoint.engine.rules.board import CHECKERS, OFF, Boards
@@ -41,7 +43,9 @@ class Leaves:
         """For the side that played."""
         return after_cube_action(self.table, afterstates, rows, partial(self.before_roll, afterstates, appraisal))
 
-    def equity_errors(self, appraisal: Appraisal, rows: Ints, worth_of: Callable[[Appraisal], Worth]) -> Floats:
+    def equity_errors(
+        self, afterstates: Boards, appraisal: Appraisal, rows: Ints, worth_of: Callable[[Appraisal], Worth]
+    ) -> Floats:
         """The error to expect in the equities of `worth_of`, on the scale of `rows`.
 
         The network estimates that of a cubeless money equity. The cube and the score can multiply it, or cancel it.
@@ -54,7 +58,8 @@ class Leaves:
             cubeless.append(cubeless_equity(chances))
         # Where the winner is known, only gammons are in doubt, and they count about as they do without a cube.
         leverage = (np.abs(equities[0] - equities[1]) + 1e-5) / (np.abs(cubeless[0] - cubeless[1]) + 1e-5)
-        return appraisal.errors * leverage
+        is_borrowed = bearoff.in_two_sided_table(afterstates) & (self.table.is_live & ~self.table.is_money)[rows]
+        return np.where(is_borrowed, MATCH_BEAROFF_ERROR, appraisal.errors) * leverage
 
 
 def after_cube_action(

@@ -23,8 +23,8 @@ from .roll_samples import corrected, first_rolls, varied_rolls
 # Boards expanded at once. This bounds memory at any depth and batch size.
 _CHUNK = 512
 _LEAST_EACH = 48
-# So many replies tell half of what the others would do if they were searched too.
-_REPLIES_FOR_HALF_TRUST = 3
+# The replies to so many rolls tell half of how the others would change if they were searched on too.
+_ROLLS_FOR_HALF_TRUST = 3
 
 
 class Starts(NamedTuple):
@@ -122,9 +122,9 @@ class Lookahead:
         """By board and roll; and how far what they show is taken to hold for the other rolls."""
         pruning, errors = self.pruning, found.errors.take(found.best[:, 0]).reshape(-1, ROLL_COUNT)
         if not self.plies_above:
-            sample = first_rolls(np.full(len(boards), pruning.replies))
+            sample = first_rolls(np.full(len(boards), pruning.rolls))
             sample[:, MIXED_ROLLS:] &= (errors[:, MIXED_ROLLS:] >= pruning.sure_error) | is_race(boards)[:, None]
-            return sample, pruning.replies / (pruning.replies + _REPLIES_FOR_HALF_TRUST)
+            return sample, pruning.rolls / (pruning.rolls + _ROLLS_FOR_HALF_TRUST)
         # A sample's error falls with the root of its size. Each further ply has several times the samples to average.
         counts = np.ceil(np.square(errors.mean(axis=1) / (pruning.tolerance * 2 ** (self.plies_above - 1) + 1e-9)))
         if plies > 1:

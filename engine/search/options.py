@@ -75,7 +75,7 @@ def doubts_about(lookahead: Lookahead, choices: Sequence[Options], model: ErrorM
             appraisal = leaves.evaluator.appraise(afterstates)
             worth_of = partial(leaves.after_play if are_plays else leaves.before_roll, afterstates, rows=rows)
             bare[part] = leaves.table.equity(worth_of(appraisal).values[:, 0], scales[part])
-            estimates[part] = leaves.equity_errors(appraisal, scales[part], worth_of)
+            estimates[part] = leaves.equity_errors(afterstates, appraisal, scales[part], worth_of)
 
     drifts = np.concatenate([choice.searched.figures[:, 0] for choice in choices]) - bare
     ends = np.cumsum([len(choice.starts.rows) for choice in choices])[:-1]

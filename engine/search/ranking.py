@@ -89,26 +89,28 @@ class _Ranking:
             worth_of = partial(leaves.after_play, afterstates, rows=rows[part, None])
             self._record(part, *worth_of(appraisal))
             if with_errors:
-                self._errors[part] = leaves.equity_errors(appraisal, rows[part], worth_of)
+                self._errors[part] = leaves.equity_errors(afterstates, appraisal, rows[part], worth_of)
 
         lookahead.in_chunks(evaluate, np.arange(len(plays)), _PLAYS_A_CHUNK, _LEAST_PLAYS_A_THREAD)
 
     def deepen(self, among: Ints, depth: int, chosen_filter: Filter, required: Flags, needs_a_rival: bool) -> Ints:
         """Searches those that pass the filter, and returns them.
 
-        If the leaders turn out worse than they seemed, more plays pass, and so the filter is applied until none does.
+        If the leaders turn out worse than they seemed, more plays pass. So a filter that allows for errors is applied
+        until none does. One of gnubg's is applied once.
         """
         turn = self._plays.turn[among]
         while True:
             wanted = self._passes(among, chosen_filter, depth) | required[among] | (self.depths[among] == depth)
             if needs_a_rival:
                 wanted &= np.bincount(turn[wanted], minlength=self._turns)[turn] > 1
-            if not len(fresh := among[wanted & (self.depths[among] < depth)]):
+            if len(fresh := among[wanted & (self.depths[among] < depth)]):
+                afterstates, rows = self._plays.boards.take(fresh, axis=0), self._rows[fresh, None]
+                self._record(fresh, *self._lookahead.after_play(afterstates, rows, depth))
+                self.depths[fresh] = depth
+                self._errors[fresh] *= _ERROR_LEFT
+            if not (len(fresh) and chosen_filter.errors):
                 return among[self.depths[among] == depth]
-            afterstates, rows = self._plays.boards.take(fresh, axis=0), self._rows[fresh, None]
-            self._record(fresh, *self._lookahead.after_play(afterstates, rows, depth))
-            self.depths[fresh] = depth
-            self._errors[fresh] *= _ERROR_LEFT
 
     def best_first(self) -> Ints:
         """By turn. Deeper plays come first, since values from different depths do not compare well."""

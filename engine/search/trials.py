@@ -94,10 +94,10 @@ class _Games:
         kept, copy_of = merge_equal_rows(np.column_stack([boards.view(np.uint32), stakes]))
         likely = lookahead.leaves.evaluator.plays_worth_evaluating(boards[kept], _LEAST_SHARE_FOR_LUCK)
         plays = best_plays(lookahead.leaves, likely, stakes[kept], ROLL_COUNT, small=True)
-        mean_chances, mean_values = (mean_over_rolls(column)[copy_of] for column in plays.by_roll())
+        mean_values = mean_over_rolls(plays.by_roll().values)[copy_of]
 
-        doubles, passed = self._cube_actions(stakes, mean_values, may_double)
-        self._credit(self._trials[passed], mean_chances[passed], table.cash[rows[passed]])
+        doubles, passed, chances = self._cube_actions(stakes, mean_values, may_double)
+        self._credit(self._trials[passed], chances[passed], table.cash[rows[passed]])
 
         on = np.flatnonzero(~passed)
         self._trials, column = self._trials[on], doubles[on].astype(np.intp)
@@ -112,15 +112,29 @@ class _Games:
         self._now = Starts(played, table.flipped[rows], np.ones(len(on), bool))
         self._starter_on_roll = not self._starter_on_roll
 
-    def _cube_actions(self, stakes: Ints, one_ply: Floats, may_double: Flags) -> tuple[Flags, Flags]:
-        """Who doubles, and where that is passed. Nobody beavers."""
-        table, rows, values = self._table, stakes[:, 0], one_ply.copy()
-        if self._settings.plies:
-            close = may_double & is_close(table.equity(values, rows[:, None]))
-            afterstates = flip(self._now.boards[close])
-            values[close] = self._lookahead.before_roll(afterstates, stakes[close], self._settings.plies).values
-        doubles, passed = doubles_and_passes(values[:, 0], values[:, -1], table, rows)
-        return doubles & may_double, passed & may_double
+    def _cube_actions(self, stakes: Ints, pruned: Floats, may_double: Flags) -> tuple[Flags, Flags, Floats]:
+        """Who doubles, where that is passed, and the outcomes there. Nobody beavers.
+
+        The `pruned` 1-ply values come free with the luck, but can miss a play. They stand only where the large
+        network agrees with them, and in trials that play at a depth, only where both find the action clear.
+        """
+        table, rows, plies = self._table, stakes[:, 0], self._settings.plies
+        afterstates, chances, values = flip(self._now.boards), np.zeros((len(rows), OUTCOMES)), pruned.copy()
+
+        def look(among: Flags, depth: int) -> None:
+            if among.any():
+                chances[among], values[among] = self._lookahead.before_roll(afterstates[among], stakes[among], depth)
+
+        def actions(by: Floats) -> Flags:
+            return np.array(doubles_and_passes(by[:, 0], by[:, -1], table, rows)) & may_double
+
+        look(may_double, 0)
+        in_doubt = (actions(values) != actions(pruned)).any(axis=0)
+        if plies:
+            in_doubt |= may_double & np.any([is_close(table.equity(by, rows[:, None])) for by in (values, pruned)], 0)
+        look(in_doubt, max(plies, 1))
+        doubles, passed = actions(values)
+        return doubles, passed, chances
 
     def _played(self, boards: Boards, rolls: Ints, rows: Ints) -> Boards:
         """Just as in a game at that depth."""

@@ -9,7 +9,7 @@ from barpoint.engine.rules.position import Position
 from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.notation import write_play
 
-CUBE_LEGEND = "D double, N no double, G too good; /T take, /P pass; - dead cube. 1-away is post-Crawford."
+CUBE_LEGEND = "D double, N no double, G too good; /T take, /P pass; - dead cube."
 CRAWFORD = "Cr"
 
 _Cell = TypeVar("_Cell")
@@ -49,7 +49,7 @@ def by_score(hints: Sequence[Hint], cells: Sequence[_Cell]) -> dict[str, list[_C
     return {row: [found.get((row, column)) for column in headings] for row in headings}
 
 
-def plays_legend(hints: Sequence[Hint]) -> str:
+def one_away_legend(hints: Sequence[Hint]) -> str:
     has_crawford = any(hint.position.crawford for hint in hints)
     return f"1-away is post-Crawford{f', and {CRAWFORD} is 1-away in the Crawford game' if has_crawford else ''}."
 
@@ -59,11 +59,11 @@ def score_table(hints: list[Hint], named: Collection[bytes] = ()) -> str:
     plays = list(dict.fromkeys(_best_play(hint) for hint in hints if hint.position.dice))
     cells = [letter(plays.index(_best_play(hint))) if plays else cube_cell(hint) for hint in hints]
     unsure = [hint.confidence is not None and hint.confidence < TOO_CLOSE for hint in hints]
-    key = [*(f"{letter(number)}: {play}" for number, play in enumerate(plays)), plays_legend(hints)]
+    key = [*(f"{letter(number)}: {play}" for number, play in enumerate(plays)), one_away_legend(hints)]
     lines = [
         "Rows: the side on roll. Columns: the points that the opponent needs.",
         *_grid(hints, [cell + "?" * doubt for cell, doubt in zip(cells, unsure, strict=True)], 5),
-        *(key if plays else [CUBE_LEGEND]),
+        *(key if plays else [f"{CUBE_LEGEND} {one_away_legend(hints)}"]),
         *["? too close to call."] * any(unsure),
     ]
     for board, path in ((play.board, play.path) for play in hints[0].plays if play.board in named):

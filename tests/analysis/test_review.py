@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from support import START, position_with
 
-from barpoint.analysis import review
+from barpoint.analysis import review, second_look
 from barpoint.analysis.review import TWO_LOOKS, judge_action
 from barpoint.engine.effort import at_plies
 from barpoint.engine.rules.game import Act, Action
@@ -28,18 +28,21 @@ def test_the_second_look_can_convict_and_acquit(engine, monkeypatch, convicts):
         played(f"{START} {dice}", move) for dice, move in (("43", "24/20 24/21"), ("54", "24/15"), ("32", "13/8"))
     ]
     actions += [played(f"{START} {dice}", move) for dice, move in (("62", "13/5"), ("51", "24/18"), ("21", "13/10"))]
-    looks = [[judge_action(engine, each, effort).loss for effort in (at_plies(2), at_plies(3))] for each in actions]
+    looks = [
+        [judge_action(engine, each, effort).loss for effort in (at_plies(2), second_look._WITH_3_PLY)]
+        for each in actions
+    ]
     action, (first, second) = next(
         (action, losses) for action, losses in zip(actions, looks, strict=True) if (losses[1] > losses[0]) == convicts
     )
     monkeypatch.setattr(review, "MARKS", (((first + second) / 2, "doubtful"),))
     verdict = judge_action(engine, action, TWO_LOOKS)
-    assert (bool(verdict.mark), verdict.hint.effort) == (convicts, "3-ply")
+    assert (bool(verdict.mark), verdict.hint.effort) == (convicts, "2-ply+3-ply")
 
 
 def test_a_rollout_joins_in_where_the_network_is_unsure(engine):
     verdict = judge_action(engine, played("XGID=-ABBBBA-A------A----c-cAB-:1:1:1:61:0:0:3:0:10", "15/8"), TWO_LOOKS)
-    assert verdict.mark and verdict.hint.effort == "3-ply+rollout" and verdict.hint.confidence
+    assert verdict.mark and verdict.hint.effort == "2-ply+3-ply+rollout" and verdict.hint.confidence
 
 
 def test_not_doubling_in_a_lost_game_is_no_decision_for_the_pr(engine):

@@ -7,10 +7,12 @@ import pytest
 from match_files import mat
 from support import RACE, START, position_with, run, run_json, shell_script
 
+from barpoint.analysis.blocks import Start, play_trials
 from barpoint.analysis.rollout import Rollout, standard_error
 from barpoint.analysis.subjects import Subject
 from barpoint.app.reports.rollout import rollout_table
 from barpoint.bench.measures.games import game_scores
+from barpoint.engine.cube.stakes import payoffs, stake_of
 from barpoint.engine.evaluation.error_model import ErrorModel
 from barpoint.engine.rules.dice import ROLL_CHANCES
 from barpoint.engine.search import trials
@@ -70,6 +72,14 @@ def test_a_rollout_scores_what_unpruned_games_score(engine, board):
     ours = rolled_out(board, "--cubeless", "--trials", 72)
     error = np.hypot(standard_error(games), ours["standard_error"])
     assert error < 0.04 and ours["equity"] == pytest.approx(games.mean(), abs=3 * error)
+
+
+def test_a_cube_action_in_a_trial_does_not_rest_on_pruned_rolls(engine):
+    """With only the policy's favourites, this pass looks like a take."""
+    position = read_position("220jIAB/t4ABAA:UQmgAAAACAAE")
+    start = Start(position.board, stake_of(position), may_double_first=True)
+    played = play_trials(engine.weights, start, TrialSettings(truncate=2), 0, 6)
+    assert played.values == pytest.approx(payoffs(start.stake)[0])
 
 
 def test_a_double_that_risks_nothing_is_made_and_is_not_in_doubt(engine):

@@ -102,7 +102,7 @@ def test_it_still_shows_its_results_once_the_weights_have_changed(tmp_path):
     before = (tmp_path / "saved").read_bytes()
     assert rolled_out("--resume", "saved") == results
     longer = run("rollout", "--resume", "saved", "--trials", 500)
-    assert longer.exit_code == 1 and "other weights, so it cannot go on" in longer.stderr
+    assert longer.exit_code == 1 and "other weights, so it cannot go on; --resume alone shows" in longer.stderr
     assert (tmp_path / "saved").read_bytes() == before
 
 

@@ -46,8 +46,7 @@ def test_only_a_mark_that_is_in_doubt_gets_a_second_look_and_only_by_default(rep
     assert {each["hint"]["effort"] for each in twice} > {"2-ply"}
     for second, first in zip(twice, once, strict=True):
         looked_again = second["hint"]["effort"] != "2-ply"
-        assert looked_again == (second["hint"]["plies"] == 3)
-        assert ("confidence" in second["hint"]) == (second["hint"]["effort"] == "3-ply+rollout")
+        assert looked_again == (second["hint"]["plies"] == 3) == ("confidence" in second["hint"])
         assert looked_again or second["loss"] == pytest.approx(first["loss"], abs=1e-3)
         assert (second["luck"], second["played"]) == (pytest.approx(first["luck"], abs=1e-3), first["played"])
 

@@ -11,8 +11,9 @@ from support import RACE, START, position_with, run, run_json, shell_script
 from barpoint.bench.players.levels import LEVELS
 from barpoint.engine.effort import DEEP, DEEPEST, QUICK, at_plies
 from barpoint.engine.engine import Engine
-from barpoint.protocol.evalcontext import EvalContext
+from barpoint.protocol.evalcontext import EvalContext, MoveFilter
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
+from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.output.hint_text import hint_table
 from barpoint.protocol.ubgi import UbgiSession
 
@@ -119,3 +120,10 @@ def test_gnubgs_lower_levels_are_skills():
     assert 30 >= skills["beginner"] > skills["casual-play"] > skills["intermediate"] > skills["advanced"] > 2
     assert skills["expert"] is None is EvalContext(2, noise=0.01).effort.skill
     assert EvalContext(0, noise=5).effort.skill == 30
+
+
+def test_one_of_gnubgs_move_filters_keeps_no_more_plays_than_it_says(engine):
+    position = read_position("XGID=--AaCCBBBB--------bcbabbb-:0:0:1:52:0:0:3:0:10")
+    for stage in (0, 1):
+        hint = EvalContext(filters={(2, stage): MoveFilter(2)}).hint(engine, position)
+        assert [play.plies for play in hint.plays].count(2) == 2

@@ -38,6 +38,12 @@ def test_judges_leave_known_values_as_they_are(engine):
     assert cash.cube.double and cash.confidence > 0.99
 
 
+def test_a_small_bear_off_is_not_taken_for_exact_in_a_match(engine):
+    # 2-ply passes. Full-width searches of 6 and 8 plies both find 0.9625.
+    hint = engine.hint(read_position("XGID=---BAA--------------aab---:0:0:1:00:4:1:0:7:10"), effort=DEEP)
+    assert hint.cube.double_take == pytest.approx(0.9625, abs=0.025)
+
+
 def test_a_named_play_gets_the_full_effort_and_is_listed(engine):
     worst = engine.hint(CLEAR, 0).plays[-1].board
     for effort, plies in ((at_plies(0), 0), (QUICK, 2), (at_plies(2), 2), (DEEP, 3)):

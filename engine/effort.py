@@ -101,14 +101,14 @@ QUICK = Effort(
 DEEP = Effort(
     "deep",
     (None, _WIDE._replace(least=2)),
-    0.25,
+    0.5,
     _CAREFUL_PRUNING,
     judges=(Judge(3, 5e-5), Judge(0, 1e-4, trials=144, truncate=7)),
 )
 DEEPEST = Effort(
     "deepest",
     (None, Filter(20, 0.06, least=2, errors=5)),
-    3,
+    5,
     Pruning(0.001, 0.04, 2, 0.002),
     judges=(Judge(3, 5e-6), Judge(0, 1e-5, trials=288, truncate=7), Judge(0, 4e-5, trials=720, truncate=15)),
 )

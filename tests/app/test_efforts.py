@@ -48,7 +48,8 @@ def test_plies_and_the_effort_of_that_name_are_one():
 @pytest.mark.parametrize(("top", "compared"), [(5, 5), (7, 7), (0, 5)])
 def test_the_plays_shown_reach_one_depth(top, compared):
     [reply] = run_json("hint", START, 31, "--top", top)
-    assert [play["plies"] for play in reply["plays"][: compared + 1]].count(2) == compared
+    depths = [play["plies"] for play in reply["plays"]]
+    assert depths[:compared] == [2] * compared and (top or depths[-1] == 0)
 
 
 @pytest.mark.parametrize(("effort", "plies"), [("0-ply", 0), ("2-ply", 2), ("quick", 2)])
@@ -61,10 +62,11 @@ def test_named_plays_are_rated_at_full_depth(effort, plies):
 
 
 def test_a_named_play_is_rated_at_every_score():
-    arguments = ["hint", START, 31, "--plies", 0, "--scores", 2, "--play", "6/2"]
+    arguments = ["hint", START, 31, "--plies", 0, "--scores", 2, "--crawford", "--play", "6/2"]
     losses = [play["loss"] for reply in run_json(*arguments) for play in reply["plays"] if "loss" in play]
     table = run(*arguments).stdout.partition("What 6/2 loses:")[2]
-    assert len(losses) == 4 and list(map(float, re.findall(r"\d\.\d+", table))) == pytest.approx(losses, abs=6e-4)
+    shown = sorted(map(float, re.findall(r"\d\.\d+", table)))
+    assert len(losses) == 6 and shown == pytest.approx(sorted(losses), abs=6e-4)
 
 
 @pytest.mark.parametrize(("options", "name"), [(["--effort", "deep"], "deep"), (["--skill", 30], "skill 30")])

@@ -41,7 +41,7 @@ def test_the_cube_recipe_learns_that_the_formula_undervalues_an_opening_lead(tmp
 
 
 def test_cube_targets_are_the_one_ply_values(engine):
-    formula = without(engine, "cube")
+    formula = Weights({role: each for role, each in without(engine, "cube").networks.items() if role != "small_value"})
     recipe = replace(load_recipe("cube"), tables=40, turns_per_task=1, unusual_starts=0, hunting_share=0, least_share=0)
     examples = cube_play(formula, recipe, None, np.random.default_rng(2)).examples["cube"]
     is_money, jacoby, dead, *gains = examples["inputs"][:, [64, 65, 91, 93, 94, 95]].T

@@ -117,7 +117,8 @@ def test_the_policy_is_shown_the_best_play_even_of_a_long_list(engine):
     boards, rolls = np.tile(START, (ROLL_COUNT, 1)), np.arange(ROLL_COUNT)
     examples = policy_examples(boards, search_thrown_roll(Evaluator(engine.weights), boards, rolls), "contact")
     assert np.bincount(legal_plays(boards, ROLLS).turn).max() > examples["paths"].shape[1]
-    assert examples["shares"].sum(axis=1) == pytest.approx(1, abs=0.01)
+    # These turns have no policy, so their favourite is any play, and a costly miss of the best counts extra.
+    assert examples["shares"].sum(axis=1).min() == pytest.approx(1, abs=0.01) and examples["shares"].max() > 3
     hints = engine.hints([Position(dice=tuple(dice)) for dice in ROLLS.tolist()], 0, cubeless=True)
     for hint, paths, shares in zip(hints, examples["paths"].view(np.uint64), examples["shares"], strict=True):
         equities = {play.path: play.equity for play in hint.plays}

@@ -103,7 +103,7 @@ def test_a_teacher_is_needed_only_until_its_games_are_over(tmp_path, engine):
     run(*arguments, 1, "--teacher", "shipped")
     assert run(*arguments, progress_in(tmp_path)["games"] + 1).exit_code == 0
     student = load_weights(tmp_path / "weights.safetensors")
-    assert student.networks.keys() == engine.weights.networks.keys()
+    assert student.networks.keys() == engine.weights.networks.keys() - {"small_value"}
     assert student.networks["value"].block_sizes == student.networks["policy"].block_sizes == (8,)
     assert student.training["teacher"] == engine.weights.training
 
@@ -133,6 +133,7 @@ def test_a_format_1_recipe_carries_on_from_larger_weights_and_keeps_their_other_
     sizes = [
         {role: each.hidden_sizes for role, each in networks.items()} for networks in (trained, engine.weights.networks)
     ]
+    del sizes[1]["small_value"]
     assert sizes[0] == sizes[1]
 
 
@@ -166,7 +167,7 @@ def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
     assert run(*arguments, "--set", "reuse=2", "--games", 600).exit_code == 0
     student = Engine(tmp_path / "weights.safetensors")
     assert student.weights.training["teacher"] == engine.weights.training
-    assert student.weights.networks.keys() == engine.weights.networks.keys()
+    assert student.weights.networks.keys() == engine.weights.networks.keys() - {"small_value"}
 
     rolled = [position for position in positions if position.dice]
     lost, lost_at_random = [], []
@@ -180,7 +181,7 @@ def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (["nonesuch"], "baseline, cube, gated, polish, race, strong, student, teacher are built in"),
+        (["nonesuch"], "baseline, cube, gated, polish, race, race-cube, small, strong, student, teacher are built in"),
         (["--set", "td_lambda=2"], "between 0 and 1"),
         (["--set", "lambda=0"], "no setting 'lambda'"),
         (["--set", "hidden=12"], "layer sizes"),

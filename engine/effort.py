@@ -40,9 +40,9 @@ class Judge(NamedTuple):
 
 
 KEEP_ALL = Filter(10_000, math.inf)
-NO_PRUNING = Pruning(0, 0, math.inf, 0)
-_USUAL_PRUNING = Pruning(0.012, 0.17, 1.5, 0.006, sure_error=0.022)
-_CAREFUL_PRUNING = Pruning(0.003, 0.08, 2, 0.004)
+NO_PRUNING = Pruning(first_share=0, later_share=0, errors_allowed=math.inf, tolerance=0)
+_USUAL_PRUNING = Pruning(first_share=0.012, later_share=0.17, errors_allowed=1.5, tolerance=0.006, sure_error=0.022)
+_CAREFUL_PRUNING = Pruning(first_share=0.003, later_share=0.08, errors_allowed=2, tolerance=0.004)
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ QUICK = Effort(
     "quick",
     (None, Filter(3, 0, errors=0.65)),
     0.002,
-    Pruning(0.1, 0.3, 0, math.inf, rolls=7),
+    Pruning(first_share=0.1, later_share=0.3, errors_allowed=0, tolerance=math.inf, rolls=7),
     settles_early=True,
     saves_time=True,
 )
@@ -109,7 +109,7 @@ DEEPEST = Effort(
     "deepest",
     (None, Filter(20, 0.06, least=2, errors=5)),
     5,
-    Pruning(0.001, 0.04, 2, 0.002),
+    Pruning(first_share=0.001, later_share=0.04, errors_allowed=2, tolerance=0.002),
     judges=(Judge(3, 5e-6), Judge(0, 1e-5, trials=288, truncate=7), Judge(0, 4e-5, trials=720, truncate=15)),
 )
 EFFORTS = {effort.name: effort for effort in (*_BY_PLIES, QUICK, DEEP, DEEPEST)}

@@ -103,3 +103,10 @@ def test_a_cancelled_rollout_keeps_what_it_found(page, monkeypatch):
     page.click("#cancel")
     idle(page)
     assert "\u00b1" in page.inner_text("#study-answer table") and "100000" not in page.inner_text("#study-answer")
+
+
+def test_the_plays_at_every_score_include_the_crawford_game(page):
+    study(page, OPENING.format(43))
+    page.click("text=At every score")
+    expect(page.locator("#figure a")).to_have_count(49 + 12)
+    expect(page.locator("#figure th", has_text="Cr")).to_have_count(2)

@@ -1,15 +1,17 @@
 """A reviewed match as SGF, with the analysis in the properties where gnubg keeps its own."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from barpoint.engine.cube.stakes import equity_of, match_winning_chance, payoffs, stake_of
+from barpoint.engine.equities import cubeless_equity, match_chance
 from barpoint.engine.hints import Hint
-from barpoint.engine.rules.game import Act, Game, Match
-from barpoint.engine.rules.position import Position
-from barpoint.protocol.matchfiles.sgf_writer import Annotations, play_letters, text_property, write_sgf
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
+from barpoint.protocol.matchfiles.sgf_writer import REMARK, Annotations, play_letters, text_property, write_sgf
 
-from .review import Verdict
+from .statistics import Statistics, Total, lost
 from .wording import choice_made
 
 # The marks of a play or a cube action, and of not doubling before a play.
@@ -18,7 +20,6 @@ _NO_DOUBLE_MARKS = {"doubtful": "DC[]", "bad": "BC[1]", "very bad": "BC[2]"}
 # In the order of gnubg's statistics.
 _MARK_ORDER = ("very bad", "bad", "doubtful", None)
 _LUCK_ORDER = ("very unlucky", "unlucky", None, "lucky", "very lucky")
-CUBE_ERRORS = ("missed take", "missed pass", "early double", "too good", Act.TAKE, Act.PASS)
 
 
 def analysed_sgf(match: Match, verdicts: Sequence[Verdict], source: str = "") -> str:
@@ -26,32 +27,28 @@ def analysed_sgf(match: Match, verdicts: Sequence[Verdict], source: str = "") ->
     by_game: list[list[Verdict]] = [[] for _ in match.games]
     for verdict in verdicts:
         by_game[verdict.game - 1].append(verdict)
-    annotations = [_annotations(game, judged) for game, judged in zip(match.games, by_game, strict=True)]
+    annotations = []
+    for game, judged in zip(match.games, by_game, strict=True):
+        analysed = replace(game, events=game.events.copy())
+        analysed.store_analysis(judged)
+        annotations.append(_annotations(analysed))
     annotations[0].root = text_property("SO", source) + annotations[0].root
     return write_sgf(match, annotations)
 
 
-def _annotations(game: Game, verdicts: list[Verdict]) -> Annotations:
-    """The verdicts follow the game's actions, with those on not doubling in between."""
-    properties: list[str] = []
-    before_roll = ""
-    for verdict in verdicts:
-        if verdict.action.act == Act.ROLL:
-            before_roll = _cube_analysis(verdict.hint) + _NO_DOUBLE_MARKS.get(verdict.mark or "", "")
-        elif not verdict.is_resignation:
-            analysis = _play_analysis(verdict) if verdict.action.act == Act.PLAY else _cube_analysis(verdict.hint)
-            properties.append(before_roll + analysis + _MARKS.get(verdict.mark or "", ""))
-            before_roll = ""
+def _annotations(game: GameRecord) -> Annotations:
+    properties = ["".join(map(_properties, event.analysis)) for event in game.events if event.action]
     # The format has no node for a resignation.
     remarks = [
-        f"To {choice_made(verdict)} here loses {verdict.loss:.3f}."
-        for verdict in verdicts
-        if verdict.is_resignation and verdict.mark
+        REMARK.format(choice_made(each), each.loss) for each in game.verdicts if each.is_resignation and each.mark
     ]
-    if properties:
-        properties[-1] += text_property("C", " ".join(remarks))
-    played = [verdict for verdict in verdicts if not verdict.is_resignation]
-    return Annotations(_statistics(played) if game.actions else "", dict(enumerate(properties)))
+    return Annotations(_statistics(game) if properties else "", dict(enumerate(properties)), " ".join(remarks))
+
+
+def _properties(verdict: Verdict) -> str:
+    analysis = _play_analysis(verdict) if verdict.action.act == Act.PLAY else _cube_analysis(verdict.hint)
+    marks = _NO_DOUBLE_MARKS if verdict.action.act == Act.ROLL else _MARKS
+    return analysis + marks.get(verdict.mark or "", "")
 
 
 def _numbers(*numbers: float) -> str:
@@ -68,7 +65,7 @@ def _play_analysis(verdict: Verdict) -> str:
     plays = list(dict.fromkeys([*hint.plays, played]))
     listed = "".join(
         f"[{play_letters(play.path, seat)} E ver 3 {_numbers(*play.probabilities, play.equity)} "
-        f"{play.plies}{'C' * hint.cubeful} 0 1 0.000000 1]"
+        f"{play.plies}{'C' if hint.cubeful else ''} 0 1 0.000000 1]"
         for play in plays
     )
     return f"A[{plays.index(played)}]{listed}{luck}"
@@ -77,62 +74,28 @@ def _play_analysis(verdict: Verdict) -> str:
 def _cube_analysis(hint: Hint) -> str:
     """No double and double/take. Each has the chances, the cubeless equity, and the equity or match winning chance."""
     assert hint.cube
-    stake, chances = stake_of(hint.position), hint.probabilities
+    position, chances = hint.position, hint.probabilities
+    cubeless = cubeless_equity(position, chances, with_jacoby_rule=True)
     outputs = [
-        _numbers(*chances, _cubeless_equity(hint), match_winning_chance(stake, equity) if stake.away else equity)
+        _numbers(*chances, cubeless, match_chance(position, equity) if position.match_length else equity)
         for equity in (hint.cube.no_double, hint.cube.double_take)
     ]
     return f"DA[E ver 3 {hint.plies}C 1 0.000000 1 {' '.join(outputs)}]"
 
 
-def _cubeless_equity(hint: Hint) -> float:
-    win, gammon, backgammon, lose_gammon, lose_backgammon = hint.probabilities
-    chances = [win - gammon, gammon - backgammon, backgammon]
-    chances += [1 - win - lose_gammon, lose_gammon - lose_backgammon, lose_backgammon]
-    stake = stake_of(hint.position)
-    return equity_of(stake, sum(chance * payoff for chance, payoff in zip(chances, payoffs(stake), strict=True)))
-
-
-def _statistics(verdicts: list[Verdict]) -> str:
+def _statistics(game: GameRecord) -> str:
     """Counts come in pairs, one for each seat, and are followed by each seat's totals."""
-    plays = [verdict for verdict in verdicts if verdict.action.act == Act.PLAY]
-    cubes = [verdict for verdict in verdicts if verdict.hint.cube]
-    cube_errors = [[each for each in cubes if cube_error(each) == kind] for kind in CUBE_ERRORS]
+    seats = Statistics([game], 0), Statistics([game], 1)
 
-    def counts(*groups: list[Verdict]) -> str:
-        return " ".join(str(Counter(each.seat for each in group)[seat]) for group in groups for seat in (0, 1))
+    def section(counts: Callable[[Statistics], list[int]], totals: Callable[[Statistics], list[Total]]) -> str:
+        pairs = zip(*map(counts, seats), strict=True)
+        sums = (_numbers(*total) for seat in seats for total in totals(seat))
+        return " ".join([*(f"{first} {second}" for first, second in pairs), *sums])
 
-    def totals(figure: str, *groups: list[Verdict]) -> str:
-        own = [[each for each in group if each.seat == seat] for seat in (0, 1) for group in groups]
-        return " ".join(_total([(getattr(v, figure) or 0, v.action.position) for v in group]) for group in own)
-
-    unforced = [verdict for verdict in plays if verdict.counts_for_error_rate]
-    by_mark = [[verdict for verdict in plays if verdict.mark == mark] for mark in _MARK_ORDER]
-    by_luck = [[verdict for verdict in plays if verdict.luck_mark == mark] for mark in _LUCK_ORDER]
-    by_act = [[verdict for verdict in cubes if verdict.action.act == act] for act in (Act.DOUBLE, Act.TAKE, Act.PASS)]
-    return (
-        f"GS[M:{counts(unforced, plays, *by_mark)} {totals('loss', plays)}]"
-        f"[C:{counts(cubes, *by_act, *cube_errors)} {totals('loss', *cube_errors)}]"
-        f"[D:{counts(*by_luck)} {totals('luck', plays)}]"
+    plays = section(lambda s: [s.unforced, len(s.plays), *map(s.marked, _MARK_ORDER)], lambda s: [lost(s.plays)])
+    cubes = section(
+        lambda s: [len(s.cubes), *map(s.cube_acts, (Act.DOUBLE, Act.TAKE, Act.PASS)), *map(len, s.cube_errors)],
+        lambda s: list(map(lost, s.cube_errors)),
     )
-
-
-def _total(equities: list[tuple[float, Position]]) -> str:
-    return _numbers(sum(equity for equity, _ in equities), sum(cost_of(*each) for each in equities))
-
-
-def cost_of(equity: float, position: Position) -> float:
-    """What an error or a stroke of luck is worth: points for money, or match winning chances."""
-    stake = stake_of(position)
-    return match_winning_chance(stake, equity) - match_winning_chance(stake, 0) if stake.away else equity * stake.cube
-
-
-def cube_error(verdict: Verdict) -> str | None:
-    cube = verdict.hint.cube
-    if not cube or not verdict.loss:
-        return None
-    if verdict.action.act == Act.ROLL:
-        return "missed take" if cube.take else "missed pass"
-    if verdict.action.act == Act.DOUBLE:
-        return "too good" if cube.too_good else "early double"
-    return Act.PASS if verdict.action.act == Act.PASS else Act.TAKE
+    dice = section(lambda s: list(map(s.rolls, _LUCK_ORDER)), lambda s: [s.luck])
+    return f"GS[M:{plays}][C:{cubes}][D:{dice}]"

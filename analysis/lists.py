@@ -7,14 +7,14 @@ from itertools import islice
 
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
-from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint
+from barpoint.engine.queries import Listing, Query
 from barpoint.engine.rules.position import Position
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 from barpoint.protocol.ids.position_list import PositionList
 
-from .review import PLAYS_KEPT, task_slices
+from .review import task_slices
 
 Answers = list[tuple[int, Hint]]  # each with its line
 
@@ -28,18 +28,16 @@ class ListReport:
     listed: PositionList
 
 
-def answer_list(report: ListReport, weights: Weights, cubeless: bool, pool: Pool) -> Iterator[Answers]:
+def answer_list(report: ListReport, engine: Engine, cubeless: bool, pool: Pool) -> Iterator[Answers]:
     def tasks() -> Iterator[Callable[[], Answers]]:
         unread = report.listed.positions()
         while rows := list(islice(unread, _READ_AT_ONCE)):
-            for part in task_slices([position for _, position in rows], report.effort):
-                yield partial(_answer, weights, report.effort, cubeless, rows[part])
+            for part in task_slices([position for _, position in rows], report.effort.cost):
+                yield partial(_answer, engine, report.effort, cubeless, rows[part])
 
     return results_in_order(pool, tasks())
 
 
-def _answer(weights: Weights, effort: Effort, cubeless: bool, rows: Sequence[tuple[int, Position]]) -> Answers:
+def _answer(engine: Engine, effort: Effort, cubeless: bool, rows: Sequence[tuple[int, Position]]) -> Answers:
     lines, positions = zip(*rows, strict=True)
-    return list(
-        zip(lines, Engine(weights).hints(positions, top=PLAYS_KEPT, cubeless=cubeless, effort=effort), strict=True)
-    )
+    return list(zip(lines, Query(positions, Listing.of(effort, None, cubeless)).answer(engine), strict=True))

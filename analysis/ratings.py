@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .review import Verdict
+from barpoint.engine.verdict import Verdict
 
 # gnubg's words for error rates below these.
 _GRADES = (

@@ -1,82 +1,35 @@
 """Reviews a played match: what each decision cost, and how lucky each roll was."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from barpoint.engine.batches import position_batches, positions_in
+from barpoint.engine.batches import position_batches
 from barpoint.engine.cube.action import CubeAction
-from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
+from barpoint.engine.cube.stakes import equity_of, stake_of
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
-from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.hints import Hint, RankedPlay, ResignationAnswer
-from barpoint.engine.rules.game import Act, Action, Match
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.hints import Hint, ResignationAnswer
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import Act, Decision, Position
+from barpoint.engine.verdict import MARKS, Verdict
 from barpoint.engine.workers.ordered import results_in_order
-from barpoint.engine.workers.pool import Pool
+from barpoint.engine.workers.pool import INLINE, Pool
 
-from .second_look import FIRST_LOOK, second_look_at
+from .review_plan import ReviewPlan
+from .second_look import second_look_at
 
 PLAYS_KEPT = 5
-# For reviews only: the first look at everything, and the second where a mark is in doubt.
-TWO_LOOKS = replace(FIRST_LOOK, name="2-ply+deep", cost=2 * FIRST_LOOK.cost)
 
 _TASK_SECONDS, _LARGEST_TASK = 1, 1024
-MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
-_LUCK_MARKS = ((0.6, "very "), (0.3, ""))
 # A play is trivial, for XG, if even the worst choice loses less than this.
 TRIVIAL = 0.001
 # Not doubling counts as a decision when doubling is within these of right, for XG and for gnubg.
 _CLOSE_FOR_XG, _CLOSE_FOR_GNUBG = 0.2, 0.16
 # For XG it does not in a game that is lost, where both equities are below this.
 _LOST_FOR_XG = -0.9
-
-
-@dataclass(frozen=True)
-class Verdict:
-    game: int  # from 1
-    move: int  # the number of the roll within its game, from 1
-    action: Action
-    hint: Hint
-    loss: float | None  # None for a play that is not rated
-    counts_for_pr: bool = False
-    counts_for_error_rate: bool = False
-    played: RankedPlay | None = None
-    luck: float | None = None
-
-    @property
-    def seat(self) -> int:
-        return self.action.position.decider ^ (self.action.act == Act.RESIGN)
-
-    @property
-    def is_resignation(self) -> bool:
-        """Or the acceptance of one. As in XG, these count for neither the PR nor the error rate."""
-        return self.hint.resignation is not None
-
-    @property
-    def mark(self) -> str | None:
-        return next((mark for least, mark in MARKS if (self.loss or 0) > least), None)
-
-    @property
-    def luck_mark(self) -> str | None:
-        luck = self.luck or 0
-        return next((f"{very}{'un' * (luck < 0)}lucky" for least, very in _LUCK_MARKS if abs(luck) > least), None)
-
-    @property
-    def winning_chance(self) -> float:
-        """Seat 0's, of the match, or of the game for money."""
-        position, judged = self.action.position, self.played or self.hint
-        if answer := self.hint.resignation:
-            as_winner = replace(position, player=position.decider)
-            chance = match_winning_chance(stake_of(as_winner), answer.accepted) if position.match_length else 1
-            return 1 - chance if position.decider else chance
-        chance = (
-            match_winning_chance(stake_of(position), judged.equity)
-            if position.match_length
-            else judged.probabilities.win
-        )
-        return 1 - chance if position.player else chance
 
 
 @dataclass(frozen=True)
@@ -90,70 +43,81 @@ def count_decisions(match: Match) -> int:
     return sum(1 for _ in questions_of(match))
 
 
+def review_steps(
+    engine: Engine, match: Match, plan: ReviewPlan, pool: Pool = INLINE, plays_kept: int | None = PLAYS_KEPT
+) -> Iterator[list[Verdict]]:
+    """Yields the match's verdicts in order, about a second's work at a time."""
+    questions = list(questions_of(match))
+    parts = task_slices([question.action.position for question in questions], plan.cost)
+    for verdicts in results_in_order(pool, (partial(judge, engine, plan, questions[p], plays_kept) for p in parts)):
+        # Taking what is offered is worth a mention only if it was too little.
+        yield [verdict for verdict in verdicts if verdict.action.act != Act.ACCEPT or verdict.loss]
+
+
 def review_match(
-    match: Match, weights: Weights, effort: Effort, pool: Pool, on_progress: Callable[[int], object]
+    engine: Engine,
+    match: Match,
+    plan: ReviewPlan,
+    pool: Pool = INLINE,
+    on_progress: Callable[[int], object] = lambda decisions: None,
+    plays_kept: int | None = PLAYS_KEPT,
 ) -> list[Verdict]:
-    questions, verdicts = list(questions_of(match)), []
-    parts = task_slices([question.action.position for question in questions], effort)
-    for judged in results_in_order(pool, (partial(_judge_with, weights, effort, questions[part]) for part in parts)):
+    verdicts = []
+    for judged in review_steps(engine, match, plan, pool, plays_kept):
         verdicts += judged
         on_progress(len(judged))
-    return worth_listing(verdicts)
+    return verdicts
 
 
-def worth_listing(verdicts: list[Verdict]) -> list[Verdict]:
-    """Taking what is offered is worth a mention only if it was too little."""
-    return [verdict for verdict in verdicts if verdict.action.act != Act.ACCEPT or verdict.loss]
-
-
-def task_slices(positions: Sequence[Position], effort: Effort) -> Iterator[slice]:
-    return position_batches(positions, positions_in(_TASK_SECONDS, effort, _LARGEST_TASK))
+def task_slices(positions: Sequence[Position], seconds_each: float) -> Iterator[slice]:
+    return position_batches(positions, min(math.ceil(_TASK_SECONDS / seconds_each), _LARGEST_TASK))
 
 
 def questions_of(match: Match) -> Iterator[Question]:
     """Every action, every chance to double that was let go, and both sides of a resignation."""
     for number, game in enumerate(match.games, 1):
         move = 1
-        for before, action in zip([None, *game.actions], game.actions, strict=False):
+        actions = game.actions
+        for before, action in zip([None, *actions], actions, strict=False):
             unrolled = replace(action.position, dice=None)
             begins_turn = before.act == Act.PLAY if before else unrolled.board != Position().board
             if action.act == Act.PLAY and begins_turn and not action.set_up and unrolled.decision == Decision.DOUBLE:
                 yield Question(number, move, Action(unrolled, Act.ROLL))
             yield Question(number, move, action)
             move += action.act == Act.PLAY
-        if offered := game.resigned_at:
+        if (offered := game.resigned_at) and not offered.beavers_made:
             move -= offered.dice is not None
             yield from (Question(number, move, Action(offered, act)) for act in (Act.RESIGN, Act.ACCEPT))
 
 
-def judge_action(engine: Engine, action: Action, effort: Effort) -> Verdict:
-    return judge(engine, effort, [Question(1, 1, action)])[0]
-
-
-def _judge_with(weights: Weights, effort: Effort, questions: Sequence[Question]) -> list[Verdict]:
-    return judge(Engine(weights), effort, questions)
+def judge_action(engine: Engine, action: Action, plan: ReviewPlan) -> Verdict:
+    return judge(engine, plan, [Question(1, 1, action)])[0]
 
 
 def judge(
-    engine: Engine, effort: Effort, questions: Sequence[Question], plays_kept: int | None = PLAYS_KEPT
+    engine: Engine, plan: ReviewPlan, questions: Sequence[Question], plays_kept: int | None = PLAYS_KEPT
 ) -> list[Verdict]:
-    positions = [question.action.position for question in questions]
-    cubeless = all(position.cube_limit == 1 and not position.jacoby for position in positions)
-
-    def look(effort: Effort, rows: Sequence[int]) -> list[Hint]:
-        actions = [questions[row].action for row in rows]
-        made = [[action.board] if action.board else [] for action in actions]
-        return engine.hints(list(map(_asked, actions)), cubeless=cubeless, effort=effort, named=made)
-
-    hints = dict(enumerate(look(FIRST_LOOK if effort == TWO_LOOKS else effort, range(len(questions)))))
-    if effort == TWO_LOOKS:
-        doubts = zip(questions, engine.doubts(list(hints.values())), strict=True)
-        wanted = [second_look_at(question.action, *each, least_loss=MARKS[-1][0]) for question, each in doubts]
-        for deeper in dict.fromkeys(filter(None, wanted)):
-            rows = [row for row, each in enumerate(wanted) if each == deeper]
-            hints |= zip(rows, look(deeper, rows), strict=True)
+    actions = [question.action for question in questions]
+    efforts = [plan.first if action.position.dice else plan.cube or plan.first for action in actions]
+    hints = _search(engine, actions, efforts)
+    if plan.recheck:
+        doubts = zip(actions, engine.doubts([hints[row] for row in range(len(actions))]), strict=True)
+        deeper = [second_look_at(action, *each, least_loss=MARKS[-1][0]) for action, each in doubts]
+        hints |= _search(engine, actions, deeper)
     lucks = _lucks(engine, questions)
-    return [replace(_verdict(questions[row], hint, plays_kept), luck=lucks.get(row)) for row, hint in hints.items()]
+    return [replace(_verdict(each, hints[row], plays_kept), luck=lucks.get(row)) for row, each in enumerate(questions)]
+
+
+def _search(engine: Engine, actions: Sequence[Action], efforts: Sequence[Effort | None]) -> dict[int, Hint]:
+    """By the number of each action that has an effort. The play that was made always reaches the full depth."""
+    cubeless = all(action.position.cube_limit == 1 and not action.position.jacoby for action in actions)
+    hints: dict[int, Hint] = {}
+    for effort in dict.fromkeys(filter(None, efforts)):
+        chosen = {row: action for row, action in enumerate(actions) if efforts[row] == effort}
+        made = [[action.board] if action.board else [] for action in chosen.values()]
+        found = engine.hints(list(map(_asked, chosen.values())), cubeless=cubeless, effort=effort, named=made)
+        hints |= zip(chosen, found, strict=True)
+    return hints
 
 
 def _asked(action: Action) -> Position:

@@ -1,28 +1,29 @@
 """An imported match together with the engine's view of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from barpoint.engine.effort import Effort
-from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.rules.game import Match
+from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Position
-from barpoint.engine.workers.pool import Pool
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.replay import Replayed
 
 from .ratings import Rating
-from .review import Verdict, review_match
+from .review_plan import ReviewPlan
 
 
 @dataclass(frozen=True)
 class MatchReport:
     file: str
-    effort: Effort
+    plan: ReviewPlan
     problems: list[Problem]
     match: Match
     verdicts: list[Verdict]
     assumptions: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, file: str, plan: ReviewPlan, replayed: Replayed, verdicts: list[Verdict]) -> "MatchReport":
+        return cls(file, plan, replayed.problems, replayed.match, verdicts, replayed.assumptions)
 
     @property
     def title(self) -> str:
@@ -37,11 +38,11 @@ class MatchReport:
         """When and where it was played, and by what rules."""
         details, rules = self.match.details, self.rules
         if self.match.length:
-            named = [f"{'no ' * (not self.match.crawford_rule)}Crawford rule"]
+            named = [_rule("Crawford rule", self.match.crawford_rule)]
         else:
-            named = [f"{'no ' * (not rules.jacoby)}Jacoby rule", f"{'no ' * (not rules.beavers)}beavers"]
+            named = [_rule("Jacoby rule", rules.jacoby), _rule("beavers", rules.beavers)]
         if rules.cube_limit == 1:
-            named = ["no cube", *["Jacoby rule"] * rules.jacoby]
+            named = ["no cube", "Jacoby rule"] if rules.jacoby else ["no cube"]
         elif rules.cube_limit < (self.match.length or LARGEST_CUBE):
             named.append(f"cube up to {rules.cube_limit}")
         return ", ".join(filter(None, [details.date, details.event, details.round, details.site, *named]))
@@ -63,11 +64,8 @@ class MatchReport:
         return [Rating(name).add(self.of_seat(seat)) for seat, name in enumerate(self.match.names)]
 
 
-def review(
-    file: str, replayed: Replayed, weights: Weights, effort: Effort, pool: Pool, on_progress: Callable[[int], object]
-) -> MatchReport:
-    verdicts = review_match(replayed.match, weights, effort, pool, on_progress)
-    return MatchReport(file, effort, replayed.problems, replayed.match, verdicts, replayed.assumptions)
+def _rule(name: str, holds: bool) -> str:
+    return name if holds else f"no {name}"
 
 
 class Totals:

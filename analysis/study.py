@@ -1,20 +1,16 @@
 """The figures that a student wants beside a position. Pairs have the side on roll first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.cube.janowski import prospects
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.cube.stakes import Owner, Stake, payoffs, stake_of
 from barpoint.engine.cube.table import StakeTable
-from barpoint.engine.effort import Effort
-from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.outcomes import certain_wins, swap_sides
-from barpoint.engine.hints import Hint
 from barpoint.engine.rules.board import flip, is_race, pips
-from barpoint.engine.rules.dice import ROLLS
 from barpoint.engine.rules.position import Position
 
 from .race_counts import IsightCount, KeithCount, effective_pips, isight_count, keith_count
@@ -64,14 +60,6 @@ def study(position: Position) -> Study:
     counts = int(pips(board)), int(pips(flip(board)))
     race = bool(is_race(board[None])[0])
     return Study(race, counts, effective_pips(board), keith_count(board), isight_count(board), at_score)
-
-
-def after_each_roll(engine: Engine, position: Position, effort: Effort, cubeless: bool = False) -> list[Hint]:
-    """The best play of each of the 21 rolls, in the order of `ROLLS`. A pending double counts as taken."""
-    if position.doubled:
-        position = replace(position, doubled=False, cube=2 * position.cube, cube_owner=1 - position.player)
-    rolled = [replace(position, dice=(high, low), resignation=None) for high, low in ROLLS.tolist()]
-    return engine.hints(rolled, top=1, cubeless=cubeless, effort=effort)
 
 
 def _score_figures(stake: Stake) -> ScoreFigures:

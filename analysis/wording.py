@@ -1,11 +1,14 @@
 """The words that every report uses for a decision."""
 
 from barpoint.engine.hints import Hint
-from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.hint_text import GAME_SIZES, cube_answer, cube_verdict, resignation_answer
+from barpoint.protocol.output.hint_text import cube_answer, cube_verdict, resignation_answer
+from barpoint.protocol.output.words import GAME_SIZES
 
-from .review import Verdict
+from .rollouts.report import RolloutReport
 
 SIGNS = {"doubtful": "?!", "bad": "?", "very bad": "??"}
 
@@ -54,3 +57,9 @@ def advice(hint: Hint) -> str:
 
 def dice_text(hint: Hint) -> str:
     return "".join(map(str, hint.position.dice or ()))
+
+
+def candidate_names(report: RolloutReport) -> list[str]:
+    if report.hint.position.dice:
+        return [write_play(each.play.path) or "No legal play" for each in report.results if each.play]
+    return ["No double", "Double, take"] if report.hint.cube else ["Roll"]

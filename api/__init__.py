@@ -7,16 +7,17 @@
 """
 
 from barpoint.analysis.ratings import Rating
-from barpoint.analysis.review import Verdict
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.study import Study
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.effort import EFFORTS, Effort
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
-from barpoint.engine.rules.game import Act, Action, Match
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.plays import Hop
-from barpoint.engine.rules.position import Decision, Position, Resignation
+from barpoint.engine.rules.position import Act, Decision, Position, Resignation
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.matchfiles.replay import Replayed
 
 from .arrays import BestPlays, Evaluations, board_array, position_from_array

@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.effort import MAX_PLIES, Effort
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import CHECKERS, OFF, OPPONENT_OFF, WIDTH
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.position import Position, Resignation
+from barpoint.engine.rules.position import Position, Resignation, check_score_is_in_table
 from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from
 from barpoint.protocol.ids.pasted import read_dice, read_position
 
@@ -71,7 +70,8 @@ def checked_position(position: object, may_be_over: bool = False) -> Position:
         board = np.frombuffer(given.board, np.int8).copy()
         board[[0, OPPONENT_OFF]] += np.array([-1, 1], np.int8)
         return replace(checked_position(replace(given, board=board.tobytes())), board=given.board)
-    given.check()
+    if given.check().beavers_made:
+        raise InputError("a position with a beaver pending is not supported; give the cube after it")
     dice, owner, offer = given.dice, given.cube_owner, given.resignation
     return Position(
         given.board,
@@ -103,7 +103,7 @@ def is_over(board: object) -> bool:
     return cells[OPPONENT_OFF] == -CHECKERS and cells[OFF] != CHECKERS
 
 
-def checked_effort(plies: object, effort: object, skill: object = None, default: Effort = DEFAULT_EFFORT) -> Effort:
+def checked_effort(plies: object, effort: object, skill: object = None) -> Effort:
     depth = None if plies is None else whole_number(plies, "plies", 0, MAX_PLIES)
     if not isinstance(skill, Real | None):
         raise InputError(f"a skill is a PR, not {skill!r:.60}")
@@ -112,4 +112,4 @@ def checked_effort(plies: object, effort: object, skill: object = None, default:
             raise InputError("give only one of plies, an effort and a skill")
         return effort
     name = None if effort is None else of_kind(effort, str, "an effort that is not an Effort")
-    return effort_from(depth, name, None if skill is None else float(skill)) or default
+    return effort_from(depth, name, None if skill is None else float(skill)) or DEFAULT_EFFORT

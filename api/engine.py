@@ -1,26 +1,36 @@
 """The engine, behind checks."""
 
 import os
+from collections import deque
 from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
 
 from barpoint.analysis import study as studies
-from barpoint.analysis.review import TWO_LOOKS, judge, questions_of, task_slices, worth_listing
+from barpoint.analysis.review import review_match
+from barpoint.analysis.review_plan import USUAL_PLAN, ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.analysis.rollout import Rollout
-from barpoint.analysis.subjects import Subject, with_candidates
+from barpoint.analysis.rollouts.rollout import roll_out
+from barpoint.analysis.rollouts.subjects import Subject
 from barpoint.engine import engine
 from barpoint.engine.effort import MAX_PLIES, Effort, at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay
-from barpoint.engine.rules.game import Action
+from barpoint.engine.queries import Listing, Query
+from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Position
-from barpoint.engine.search.trials import TrialSettings
-from barpoint.engine.workers.pool import INLINE
-from barpoint.protocol.efforts import for_rating
+from barpoint.engine.tables import RollTable
 from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.rollout_settings import (
+    LARGEST_SEED,
+    LONGEST_TRUNCATION,
+    MOST_CANDIDATES,
+    MOST_TRIALS,
+    USUAL_CANDIDATES,
+    USUAL_TRIALS,
+    RolloutSettings,
+)
 
 from . import arrays
 from .checks import answerable, checked_effort, checked_position, file_path, flag, of_kind, several, whole_number
@@ -56,25 +66,22 @@ class Engine:
         self,
         position: Position | str,
         plies: int | None = None,
-        top: int = 0,
+        top: int | None = None,
         cubeless: bool = False,
         *,
         effort: Effort | str | None = None,
         skill: float | None = None,
         plays: _Plays = (),
     ) -> Hint:
-        """With its `top` plays, or all for 0. The named `plays` are listed too, and reach the full depth."""
-        position, chosen = answerable(position), checked_effort(plies, effort, skill)
-        if named := _results(position, plays):
-            chosen = for_rating(chosen)
-        top, cubeless = whole_number(top, "top", 0), flag(cubeless, "cubeless")
-        return self._engine.hint(position, top=top, cubeless=cubeless, effort=chosen, named=named)
+        """The `top` plays and the named `plays` all reach the full depth. Without a `top`, all plays are listed."""
+        position, listing = answerable(position), _listing(checked_effort(plies, effort, skill), top, cubeless)
+        return Query([position], listing, _results(position, plays)).answer(self._engine)[0]
 
     def hints(
         self,
         positions: Iterable[Position | str],
         plies: int | None = None,
-        top: int = 0,
+        top: int | None = None,
         cubeless: bool = False,
         *,
         effort: Effort | str | None = None,
@@ -87,8 +94,7 @@ class Engine:
                 checked.append(answerable(position))
             except InputError as error:
                 raise InputError(f"position {row}: {error}") from None
-        top, cubeless = whole_number(top, "top", 0), flag(cubeless, "cubeless")
-        return self._engine.hints(checked, top=top, cubeless=cubeless, effort=checked_effort(plies, effort, skill))
+        return Query(checked, _listing(checked_effort(plies, effort, skill), top, cubeless)).answer(self._engine)
 
     def choose(
         self,
@@ -113,7 +119,7 @@ class Engine:
     ) -> list[Hint]:
         """The best play of each of the 21 rolls."""
         chosen = checked_effort(plies, effort)
-        return studies.after_each_roll(self._engine, answerable(position), chosen, flag(cubeless, "cubeless"))
+        return list(RollTable.search(self._engine, answerable(position), chosen, flag(cubeless, "cubeless")).hints)
 
     def evaluate(
         self, boards: ArrayLike, plies: int = 0, *, like: Position | str = _MONEY, cubeless: bool = False
@@ -136,11 +142,11 @@ class Engine:
     def rollout(
         self,
         position: Position | str,
-        trials: int = 1296,
+        trials: int = USUAL_TRIALS,
         *,
         plies: int = 0,
         truncate: int = 0,
-        top: int = 3,
+        top: int = USUAL_CANDIDATES,
         plays: _Plays = (),
         seed: int = 0,
         cubeless: bool = False,
@@ -149,36 +155,29 @@ class Engine:
     ) -> RolloutResult:
         """Of the named `plays`, or else the `top` ones, or without dice the cube action."""
         position = answerable(position)
-        if position.resignation:
-            raise InputError("a resignation on offer cannot be rolled out")
-        settings = TrialSettings(
-            whole_number(seed, "a seed", 0, 2**63 - 1),
-            whole_number(truncate, "truncate", 0, 1000),
-            flag(variance_reduction, "variance_reduction"),
-            _depth(plies).plies,
+        settings = RolloutSettings(
+            trials=whole_number(trials, "trials", 2, MOST_TRIALS),
+            truncate=whole_number(truncate, "truncate", 0, LONGEST_TRUNCATION),
+            plies=_depth(plies).plies,
+            seed=whole_number(seed, "a seed", 0, LARGEST_SEED),
+            stop=flag(stop, "stop"),
+            variance_reduction=flag(variance_reduction, "variance_reduction"),
         )
-        trials, top, stop = (
-            whole_number(trials, "trials", 2, 10**7),
-            whole_number(top, "top", 1, 100),
-            flag(stop, "stop"),
-        )
-        named, cubeless = Subject(position, results=tuple(_results(position, plays))), flag(cubeless, "cubeless")
-        [subject] = with_candidates(self._engine, [named], top, cubeless)
-        rollout = Rollout(subject, cubeless)
-        for _ in rollout.run(self.weights, trials, settings, INLINE, stop):
-            pass
-        return result_of(rollout, settings)
+        subject = Subject(position, results=tuple(_results(position, plays)))
+        top, cubeless = whole_number(top, "top", 1, MOST_CANDIDATES), flag(cubeless, "cubeless")
+        [report] = deque(roll_out(self._engine, subject, settings, top, cubeless), maxlen=1)
+        return result_of(report)
 
     def analyse(self, match: Replayed, plies: int | None = None, *, effort: Effort | str | None = None) -> MatchReport:
-        """`match` is one from `read_matches`. By default, mistakes at 2 plies get a second look at `deep`."""
+        """`match` is one from `read_matches`. By default, a mark that 2 plies leave in doubt gets a second look."""
         match = of_kind(match, Replayed, "a match from read_matches")
-        chosen = checked_effort(plies, effort, default=TWO_LOOKS)
-        if chosen.skill is not None:
-            raise InputError("a match is judged against the best plays, which a skill does not look for")
-        questions = list(questions_of(match.match))
-        parts = task_slices([question.action.position for question in questions], chosen)
-        verdicts = [verdict for part in parts for verdict in judge(self._engine, chosen, questions[part])]
-        return MatchReport("", chosen, match.problems, match.match, worth_listing(verdicts), match.assumptions)
+        plan = USUAL_PLAN if plies is None and effort is None else ReviewPlan(checked_effort(plies, effort))
+        return MatchReport.of("", plan, match, review_match(self._engine, match.match, plan))
+
+
+def _listing(effort: Effort, top: int | None, cubeless: bool) -> Listing:
+    count = None if top is None else whole_number(top, "top", 0)
+    return Listing.of(effort, count, flag(cubeless, "cubeless"), usual_top=0)
 
 
 def _results(position: Position, plays: _Plays) -> list[bytes]:

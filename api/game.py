@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import RankedPlay
-from barpoint.engine.rules import game
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import Act, Position
 
 from .checks import checked_dice, checked_position, whole_number
 from .plays import Play, read_play
@@ -23,7 +23,7 @@ class Game:
     def __init__(self, position: Position | str = Position(), seed: int | None = None) -> None:  # noqa: B008 (immutable)
         """At the starting position, with no dice and a cube of 1, it throws the opening roll to see who begins."""
         self._cup = DiceCup(None if seed is None else whole_number(seed, "a seed", 0, 2**64))
-        self._begin(game.Game(replace(checked_position(position), resignation=None)))
+        self._begin(GameRecord(replace(checked_position(position), resignation=None)))
 
     @property
     def position(self) -> Position:
@@ -55,7 +55,10 @@ class Game:
         return self.position.dice
 
     def apply(self, action: Action | Play | RankedPlay | str) -> Position:
-        """A play, or one of `roll`, `double`, `take`, `pass` and `beaver`. Returns the position that follows."""
+        """A play, or one of `roll`, `double`, `take`, `pass` and `beaver`. Returns the position that follows.
+
+        A beaver is taken at once.
+        """
         if self.over:
             raise InputError("the game is over")
         if not isinstance(action, Action):
@@ -66,6 +69,8 @@ class Game:
             self.roll()
         else:
             self._game.apply(action)
+            if action.act == Act.BEAVER:
+                self._game.act_on_cube(Act.TAKE)
         return self.position
 
     def resign(self, seat: int, size: int = 1) -> None:
@@ -83,7 +88,7 @@ class Game:
         successor._begin(following)
         return successor
 
-    def _begin(self, record: game.Game) -> None:
+    def _begin(self, record: GameRecord) -> None:
         self._game, start = record, record.position
         if start.board == Position().board and start.cube == 1 and not start.dice and not start.doubled:
             record.open_with(*self._cup.opening())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import RankedPlay
-from barpoint.engine.rules import game
+from barpoint.engine.rules import events
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.plays import Hop, hops_of
 from barpoint.engine.rules.position import Position
@@ -64,6 +64,5 @@ def _rolled(given: Position | str) -> tuple[Position, Dice]:
 
 
 def play_to(position: Position, board: bytes, path: int) -> Play:
-    played = game.Game(position)
-    played.play(board, path)
-    return Play(played.position, path, played.points)
+    played = events.play(position, board, path)
+    return Play(played.after, path, played.result.points if played.result else 0)

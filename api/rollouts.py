@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from barpoint.analysis.rollout import Rollout
+from barpoint.analysis.rollouts.report import RolloutReport
+from barpoint.analysis.wording import candidate_names
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.hints import Probabilities
 from barpoint.engine.rules.position import Position
-from barpoint.engine.search.trials import TrialSettings
 
 from .plays import Play, play_to
 
@@ -30,12 +30,10 @@ class RolloutResult:
     stopped_early: bool
 
 
-def result_of(rollout: Rollout, settings: TrialSettings) -> RolloutResult:
-    position, ranked = rollout.position, rollout.ranked
-    plays = [None if each.path is None else play_to(position, each.start.board, each.path) for each in ranked]
-    names = [play.move for play in plays if play] or (["no double", "double, take"] if rollout.cube else ["roll"])
-    choices = tuple(
-        RolledOut(name, play, each.trials, each.equity, each.error, each.probabilities)
-        for name, play, each in zip(names, plays, ranked, strict=True)
-    )
-    return RolloutResult(position, choices, rollout.cube, rollout.confidence(settings), rollout.stopped_early)
+def result_of(report: RolloutReport) -> RolloutResult:
+    position, choices = report.hint.position, []
+    for name, each in zip(candidate_names(report), report.results, strict=True):
+        play = play_to(position, each.play.board, each.play.path) if each.play else None
+        name = play.move if play else name.lower()
+        choices.append(RolledOut(name, play, each.trials, each.equity, each.standard_error, each.probabilities))
+    return RolloutResult(position, tuple(choices), report.hint.cube, report.hint.confidence or 0, report.stopped_early)

@@ -40,4 +40,4 @@ def write_play(path: int) -> str:
 
 
 def hint_object(hint: Hint) -> dict[str, Any]:
-    return hint_json.hint_object(of_kind(hint, Hint, "a hint"))
+    return dict(hint_json.hint_object(of_kind(hint, Hint, "a hint")))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
-from barpoint.engine.rules.game import Action
+from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.engine.search.belief import Doubts
 from barpoint.engine.search.deep import look_again
@@ -37,12 +38,12 @@ from .hints import Hint, PlayLists
 from .resignation import with_resignation
 
 # Positions searched together. This bounds memory, and the time between reports of progress.
-_BATCH, _BATCH_SECONDS = 4096, 20
+_BATCH, STEP_SECONDS = 4096, 20.0
 # Until so much work is done, NumPy costs less than importing torch would.
 _QUICK_START_SECONDS = 0.4
 
 
-class Progress(NamedTuple):
+class SearchProgress(NamedTuple):
     hints: list[Hint]  # the best so far, for the positions that have been reached
     done: float  # from 0 to 1
 
@@ -66,6 +67,10 @@ class Engine:
         self._numpy_seconds_left = _QUICK_START_SECONDS if quick_start else 0.0
         self._models: dict[Arithmetic, tuple[Evaluator, CubeModel]] = {}
         self._pool = ThreadPoolExecutor(threads)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker gets an engine of its own, with one thread."""
+        return partial(Engine, bearoff_tables=self._bearoff_tables), (self.weights,)
 
     def lookahead(self, table: StakeTable, effort: Effort) -> Lookahead:
         """For a search of each of the table's rows."""
@@ -118,14 +123,15 @@ class Engine:
         top: int = 0,
         cubeless: bool = False,
         named: Sequence[Collection[bytes]] = (),
-    ) -> Iterator[Progress]:
+        seconds_a_step: float = STEP_SECONDS,
+    ) -> Iterator[SearchProgress]:
         """What `hints` does, a step at a time. A caller that stops early keeps what is known so far."""
         named = named or [()] * len(positions)
         finished: list[Hint] = []
-        for batch in position_batches(positions, positions_in(_BATCH_SECONDS, effort, _BATCH)):
+        for batch in position_batches(positions, positions_in(seconds_a_step, effort, _BATCH)):
             for hints, share in self._steps(positions[batch], effort, top, cubeless, named[batch]):
                 current = list(map(with_resignation, hints))
-                yield Progress(finished + current, (len(finished) + share * len(current)) / len(positions))
+                yield SearchProgress(finished + current, (len(finished) + share * len(current)) / len(positions))
             finished += current
 
     def play_lists(self, boards: Boards, dice: Ints, stakes: Sequence[Stake], effort: Effort, top: int) -> PlayLists:

@@ -7,17 +7,21 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from barpoint.engine.cube.action import SAME, CubeAction
+from barpoint.engine.cube.action import SAME
+from barpoint.engine.cube.action import CubeAction as CubeAction
 from barpoint.engine.cube.stakes import Stake
 from barpoint.engine.rules.board import WIDTH, Boards
-from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.plays import Hop, Paths, hops_of
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.rules.turn import turned
 
 from .arrays import Floats, Ints
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
+
+# Below this confidence, text says that a choice is too close to call.
+TOO_CLOSE = 0.8
 
 
 class Probabilities(NamedTuple):

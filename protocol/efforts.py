@@ -1,16 +1,11 @@
 """The ways in which users and other programs ask for an effort."""
 
-from dataclasses import replace
-
 from barpoint.engine.effort import DEEP, DEEPEST, MAX_PLIES, Effort, at_plies, at_skill, effort_named
 from barpoint.engine.errors import InputError
 
 DEFAULT_EFFORT = at_plies(2)
 # As far as gnubg's setting goes.
 DIALECT_PLIES = range(8)
-
-# Of a list of all plays, and of a long one, only so many are made comparable.
-_USUALLY_COMPARED, _MOST_COMPARED = 5, 20
 
 
 def effort_from(plies: int | None = None, name: str | None = None, skill: float | None = None) -> Effort | None:
@@ -25,20 +20,6 @@ def effort_from(plies: int | None = None, name: str | None = None, skill: float 
     if len(set(asked.values())) > 1:
         raise InputError(f"{' and '.join(asked)} contradict each other; give only one")
     return next(iter(asked.values()), None)
-
-
-def for_comparing(effort: Effort, top: int) -> Effort:
-    """For a list that a person reads. `quick` and the skills would lose their point, and stay as they are."""
-    if effort.saves_time or effort.skill is not None:
-        return effort
-    return effort.showing(min(top or _USUALLY_COMPARED, _MOST_COMPARED))
-
-
-def for_rating(effort: Effort) -> Effort:
-    """For a search with named plays, which reach the full depth even if they have no rival."""
-    if effort.skill is not None:
-        raise InputError("a play is rated against the best one, which a skill does not look for; give only one")
-    return replace(effort, settles_early=False)
 
 
 def effort_at_depth(plies: int) -> Effort:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from barpoint.engine.cube.stakes import equity_of, payoffs, stake_of
 from barpoint.engine.effort import BEST_SKILL, KEEP_ALL, WORST_SKILL, Effort, Filter, at_plies, at_skill
 from barpoint.engine.engine import Engine
-from barpoint.engine.hints import Hint, Probabilities
+from barpoint.engine.hints import Hint
+from barpoint.engine.queries import Listing, Query
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
-from barpoint.engine.rules.game import Action
+from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.efforts import depth_of, effort_at_depth
 
@@ -61,10 +61,12 @@ class EvalContext:
             filters = [*(each or at_plies(1).filters[0] for each in filters[:-1]), last.for_engine()]
         return replace(effort if self.prune else effort.unpruned(), filters=tuple(filters))
 
-    def hint(self, engine: Engine, position: Position, top: int = 0, choice_only: bool = False) -> Hint:
+    def hint(self, engine: Engine, position: Position, top: int | None = None, choice_only: bool = False) -> Hint:
+        """Without a `top` it lists all the plays. Filters that have been set decide which reach the full depth."""
         effort = self.effort.choosing() if choice_only else self.effort
-        hint = engine.hint(position, top=top, cubeless=not self.cubeful, effort=effort)
-        return _labelled(hint, effort, self.plies)
+        has_filters = any(depth == self.plies for depth, _ in self.filters)
+        listing = Listing.of(effort, None if has_filters else top, not self.cubeful, usual_top=top or 0)
+        return _labelled(Query([position], listing).answer(engine)[0], effort, self.plies)
 
     def action(self, engine: Engine, position: Position) -> Action:
         return self.hint(engine, position, 1, choice_only=True).best_action()
@@ -76,10 +78,3 @@ def _labelled(hint: Hint, effort: Effort, plies: int) -> Hint:
         return hint
     plays = tuple(play._replace(plies=plies) if play.plies >= effort.plies else play for play in hint.plays)
     return replace(hint, plies=plies, plays=plays)
-
-
-def cubeless_equity(position: Position, chances: Probabilities) -> float:
-    stake = stake_of(position, cubeless=True)
-    pay = payoffs(stake)
-    steps = (pay[0] - pay[3], pay[1] - pay[0], pay[2] - pay[1], pay[4] - pay[3], pay[5] - pay[4])
-    return equity_of(stake, pay[3] + sum(chance * step for chance, step in zip(chances, steps, strict=True)))

@@ -41,7 +41,7 @@ def write_play(path: int) -> str:
         chains.append(chain)
     words = []
     for points, count in Counter(map(tuple, chains)).items():
-        landings = [_NAMES[point] + "*" * (point in blots) for point in points[1:]]
+        landings = [f"{_NAMES[point]}*" if point in blots else _NAMES[point] for point in points[1:]]
         blots -= set(points[1:])
         words.append("/".join([_NAMES[points[0]], *landings]) + (f"({count})" if count > 1 else ""))
     return " ".join(words)
@@ -55,7 +55,8 @@ def write_plays(paths: Paths) -> list[str]:
 def write_hops(path: int, named_ends: bool = False, mark_hits: bool = True) -> str:
     """One step per die, in a playable order, with 25 and 0 unless the ends are to be named."""
     name = _NAMES.__getitem__ if named_ends else str
-    return " ".join(f"{name(hop.source)}/{name(hop.target)}{'*' * (hop.hits and mark_hits)}" for hop in hops_of(path))
+    hit = "*" if mark_hits else ""
+    return " ".join(f"{name(hop.source)}/{name(hop.target)}{hit if hop.hits else ''}" for hop in hops_of(path))
 
 
 def read_steps(text: str) -> list[Step]:

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,8 +11,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-
-import safer
 
 from barpoint.engine.errors import BarpointError, InputError
 
@@ -58,12 +57,7 @@ class Output:
                 with self.path.open("ab") as stream:
                     stream.writelines(chunks)
                 return
-            # A temporary file that is given a name gets the usual permissions.
-            unfinished = self.path.resolve().with_name(f".barpoint-{secrets.token_hex(4)}.part")
-            with safer.open(self.path, "wb", temp_file=unfinished) as file:
-                file.writelines(chunks)
-                file.flush()
-                os.fsync(file.fileno())  # type: ignore[attr-defined]
+            _replace_whole(self.path.resolve(), chunks)
 
     @property
     def _is_stream(self) -> bool:
@@ -93,6 +87,20 @@ class Draft:
             self._pieces.seek(0)
             body = iter(partial(self._pieces.read, _CHUNK_BYTES), b"")
             self.output.write(chain([head.encode(errors="replace")], body, [tail.encode(errors="replace")]))
+
+
+def _replace_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    unfinished = path.with_name(f".barpoint-{secrets.token_hex(4)}.part")
+    try:
+        with unfinished.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, unfinished)
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -5,12 +5,10 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, BinaryIO, TextIO
 
-from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position, check_score_is_in_table
 from barpoint.protocol.efforts import DIALECT_PLIES, depth_of, effort_at_depth
 from barpoint.protocol.ids.pasted import read_dice, read_position
 from barpoint.protocol.pipe.lines import TOO_LONG, each_line
@@ -32,7 +30,7 @@ _CUBE = re.compile(rf"(?:value )?([0-9]{{1,5}}) (?:owner )?({'|'.join(_OWNERS)})
 _GO = re.compile(r"(?:role )?(chequer|cube|turn)? ?(?:depth (\S+))?")
 
 
-class _Refusal(Exception):
+class _UbgiError(Exception):
     """Its arguments are the error code and the detail."""
 
 
@@ -63,9 +61,9 @@ class UbgiSession:
     def replies(self, line: str | None) -> list[str]:
         try:
             if line is None:
-                raise _Refusal("bad_command", TOO_LONG)
+                raise _UbgiError("bad_command", TOO_LONG)
             return self._run(line.split())
-        except _Refusal as refusal:
+        except _UbgiError as refusal:
             return [" ".join(["error", *refusal.args])]
         except InputError as error:
             return [f"error bad_value {error}"]
@@ -90,7 +88,7 @@ class UbgiSession:
             case ["setturn", seat] if seat in _SEATS:
                 self._declare(player=_SEATS[seat])
             case ["setturn", *_]:
-                raise _Refusal("bad_value", "expected p0 or p1")
+                raise _UbgiError("bad_value", "expected p0 or p1")
             case ["setscore", *arguments]:
                 first, second = _parse(_SCORE, arguments, "two scores").groups()
                 self._set_score((int(first), int(second)))
@@ -110,7 +108,7 @@ class UbgiSession:
             case ["go", *arguments] if request := _GO.fullmatch(" ".join(arguments)):
                 return [self._go(*request.groups())]
             case _:
-                raise _Refusal("bad_command", ascii(" ".join(words)[:40]))
+                raise _UbgiError("bad_command", ascii(" ".join(words)[:40]))
         return []
 
     def _keys(self) -> list[str]:
@@ -124,13 +122,13 @@ class UbgiSession:
 
     def _known(self, key: str) -> str:
         if key not in self._values:
-            raise _Refusal("unsupported", f"key {key[:40]!a}")
+            raise _UbgiError("unsupported", f"key {key[:40]!a}")
         return key
 
     def _set(self, key: str, value: str) -> None:
         if key == "game.variant":
             if value != "backgammon":
-                raise _Refusal("unsupported", f"variant {value[:40]!a}")
+                raise _UbgiError("unsupported", f"variant {value[:40]!a}")
         else:
             _number(key, value)
         if key == "engine.ply":
@@ -141,7 +139,7 @@ class UbgiSession:
 
     def _current(self) -> Position:
         if self._position is None:
-            raise _Refusal("bad_state", "no position has been set")
+            raise _UbgiError("bad_state", "no position has been set")
         return self._position
 
     def _load(self, text: str) -> None:
@@ -178,7 +176,7 @@ class UbgiSession:
     def _best_move(self, effort: Effort) -> str:
         position = self._current()
         if not position.dice:
-            raise _Refusal("bad_state", "no dice have been set")
+            raise _UbgiError("bad_state", "no dice have been set")
         [choice] = self._engine.choose([position], effort, self._cubeless)
         return write_hops(choice.path, named_ends=True, mark_hits=False) or "pass"
 
@@ -190,13 +188,13 @@ class UbgiSession:
 
 def _parse(pattern: re.Pattern[str], arguments: list[str], expected: str) -> re.Match[str]:
     if not (found := pattern.fullmatch(" ".join(arguments))):
-        raise _Refusal("bad_value", f"expected {expected}")
+        raise _UbgiError("bad_value", f"expected {expected}")
     return found
 
 
 def _number(key: str, value: str) -> int:
     if not (value.isdecimal() and len(value) <= 20 and int(value) in _RANGES[key]):
-        raise _Refusal("bad_value", f"{key} is from {_RANGES[key][0]} to {_RANGES[key][-1]}")
+        raise _UbgiError("bad_value", f"{key} is from {_RANGES[key][0]} to {_RANGES[key][-1]}")
     return int(value)
 
 

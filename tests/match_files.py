@@ -7,9 +7,10 @@ import zlib
 
 from support import FIXTURES
 
-from barpoint.engine.rules.game import Act, Game, Match
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.plays import hops_of
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.rules.turn import legal_results, turned
 from barpoint.protocol.importing import import_text
 
@@ -49,7 +50,7 @@ def story(match):
 def random_match(seed, length=0, **rules):
     """Random plays, doubles and resignations. A money session has three games."""
     rng, games = random.Random(seed), []
-    game = Game(Position(match_length=length, **{"jacoby": False, "beavers": False} | rules))
+    game = GameRecord(Position(match_length=length, **{"jacoby": False, "beavers": False} | rules))
     while game and (length or len(games) < 3):
         games.append(game)
         game.open_with(rng.randrange(2), tuple(rng.sample(range(1, 7), 2)))
@@ -64,7 +65,7 @@ def _act_at_random(game, rng):
     if position.dice:
         game.play(*rng.choice(list(legal_results(position.board, position.dice).items())))
     elif position.doubled:
-        game.act_on_cube(rng.choice([Act.TAKE, Act.PASS, Act.BEAVER][: 2 + position.beavers]))
+        game.act_on_cube(Act.TAKE if position.beavers_made else rng.choice(position.legal_acts))
     elif position.decision == Decision.DOUBLE and position.cube < 4 and rng.random() < 0.04:
         game.act_on_cube(Act.DOUBLE)
     elif rng.random() < 0.01:

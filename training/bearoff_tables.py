@@ -17,7 +17,7 @@ _ROLLS_TO_FINISH = 24
 _ROLLS_TO_FIRST_OFF = 4
 
 
-class _Level(NamedTuple):
+class _HomesOfEqualPips(NamedTuple):
     """All homes with one pip count, and where each roll can take them."""
 
     homes: Ints
@@ -73,7 +73,7 @@ def _homes(checkers: int) -> Ints:
     return homes[np.argsort(home_index(homes))]
 
 
-def _levels(homes: Ints) -> list[_Level]:
+def _levels(homes: Ints) -> list[_HomesOfEqualPips]:
     pips = homes @ np.arange(1, 7)
     levels = []
     for count in range(1, pips.max() + 1):
@@ -82,11 +82,11 @@ def _levels(homes: Ints) -> list[_Level]:
         boards[:, 1:7] = homes[members]
         plays = plays_for_all_rolls(boards)
         order = np.argsort(plays.turn, kind="stable")
-        levels.append(_Level(members, plays.turn[order], home_index(plays.boards[:, 1:7])[order]))
+        levels.append(_HomesOfEqualPips(members, plays.turn[order], home_index(plays.boards[:, 1:7])[order]))
     return levels
 
 
-def _one_roll_earlier(done_within: Floats, level: _Level) -> Floats:
+def _one_roll_earlier(done_within: Floats, level: _HomesOfEqualPips) -> Floats:
     """Plays each roll for the fewest rolls on average."""
     speed = done_within.sum(axis=1)[level.successors]
     best = level.successors[group_argmax(speed, level.turn, len(level.homes) * ROLL_COUNT)]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.arrays import Flags, Ints
 from barpoint.engine.cube import janowski
 from barpoint.engine.cube.action import doubles_and_passes
 from barpoint.engine.cube.learned import prospect_inputs, room_for_correction
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
 from barpoint.engine.cube.stakes import Owner, Stake
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.cube.values import CubeModel
@@ -40,7 +40,7 @@ _TAKEN = [_COLUMNS.index((min(2 * cube, _CUBES[-1]), Owner.OPPONENT)) for cube, 
 _BELOW_THE_TOP = np.array([cube < _CUBES[-1] for cube, _ in _COLUMNS])
 
 
-class _Turn(NamedTuple):
+class _CubeTurn(NamedTuple):
     boards: Boards
     rows: Ints
     estimate: Worth  # before the roll, without doubling, at 0-ply
@@ -62,7 +62,7 @@ def cube_play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.r
         expected, played = search_with_cubes(leaves, playing, rows, rolls, recipe.least_share)
         over = _is_known(played)
         estimate = leaves.before_roll(flip(playing), evaluator.appraise(flip(playing), small=True), rows)
-        turns.append(_Turn(playing, rows, estimate, expected, ~over))
+        turns.append(_CubeTurn(playing, rows, estimate, expected, ~over))
         playing = np.where(over[:, None], rng.choice(starts, len(playing)), flip(played))
         rows = table.flipped[rows[:, _FLIPPED]]
 
@@ -116,7 +116,7 @@ def _is_known(afterstates: Boards) -> Flags:
     return bearoff.off_next_roll(afterstates) | bearoff.in_two_sided_table(afterstates)
 
 
-def lambda_returns(turns: list[_Turn], table: StakeTable, td_lambda: float) -> Worth:
+def lambda_returns(turns: list[_CubeTurn], table: StakeTable, td_lambda: float) -> Worth:
     """The 21-roll return of each stake. Its trace follows the cube action that the estimates choose."""
     returns = [turns[-1].expected]
     for turn, after in zip(turns[-2::-1], turns[:0:-1], strict=True):

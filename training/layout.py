@@ -7,10 +7,10 @@ import numpy as np
 from barpoint.engine.rules.board import BAR, CHECKERS, Boards, flip, make_board
 
 
-class Side:
+class SideLayout:
     """One side's checkers as they are laid out, by its own point numbers."""
 
-    def __init__(self, rng: np.random.Generator, opponent: "Side | None" = None) -> None:
+    def __init__(self, rng: np.random.Generator, opponent: "SideLayout | None" = None) -> None:
         self.rng = rng
         self.points: Counter[int] = Counter()
         self.in_hand = CHECKERS
@@ -42,7 +42,7 @@ class Side:
         self.scatter(self.in_hand, low, high)
 
 
-def board_of(first: Side, second: Side) -> Boards:
+def board_of(first: SideLayout, second: SideLayout) -> Boards:
     """With either side on roll."""
     board = make_board(first.points, second.points)
     return flip(board) if first.rng.random() < 0.5 else board

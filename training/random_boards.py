@@ -3,11 +3,20 @@
 import numpy as np
 
 from barpoint.engine.arrays import Flags
-from barpoint.engine.evaluation.bearoff import in_bearoff
-from barpoint.engine.rules.board import BAR, CHECKERS, WIDTH, Boards, boards_from_sides, flip, is_race, own_checkers
+from barpoint.engine.rules.board import (
+    BAR,
+    CHECKERS,
+    WIDTH,
+    Boards,
+    boards_from_sides,
+    flip,
+    in_bearoff,
+    is_race,
+    own_checkers,
+)
 from barpoint.engine.rules.position import surely_possible
 
-from .layout import Side, board_of
+from .layout import SideLayout, board_of
 
 _MOST_CHANGES = 4
 
@@ -44,11 +53,11 @@ def mutated(boards: Boards, rng: np.random.Generator, race: bool) -> Boards:
 
 def _random_board(rng: np.random.Generator, race: bool) -> Boards:
     border = int(rng.integers(2, BAR - 2))
-    first = _random_side(Side(rng), border if race else BAR)
-    return board_of(first, _random_side(Side(rng, first), BAR - 1 - border if race else BAR))
+    first = _random_side(SideLayout(rng), border if race else BAR)
+    return board_of(first, _random_side(SideLayout(rng, first), BAR - 1 - border if race else BAR))
 
 
-def _random_side(side: Side, farthest: int) -> Side:
+def _random_side(side: SideLayout, farthest: int) -> SideLayout:
     if side.rng.random() < 0.25:
         side.in_hand -= side.between(1, CHECKERS - 1)
     style = side.rng.random()

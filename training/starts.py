@@ -23,20 +23,20 @@ from barpoint.engine.rules.board import (
 from barpoint.engine.rules.plays import legal_plays
 from barpoint.engine.rules.position import surely_possible
 
-from .layout import Side, board_of
+from .layout import SideLayout, board_of
 from .random_boards import is_playable, random_boards
 
 _GAMES_FOR_RACES = 24
 _CLOSE_PIPS = 80
 
 
-def _back_game(rng: np.random.Generator) -> tuple[Side, Side]:
-    defender = Side(rng)
+def _back_game(rng: np.random.Generator) -> tuple[SideLayout, SideLayout]:
+    defender = SideLayout(rng)
     defender.make_points(defender.between(1, 3), 20, 24)
     defender.scatter(defender.between(0, 2), 20, BAR)
     defender.make_points(defender.between(1, 3), 4, 8)
     defender.scatter_rest(4, defender.between(9, 16))
-    attacker = Side(rng, defender)
+    attacker = SideLayout(rng, defender)
     attacker.put(6, 2)
     attacker.make_points(attacker.between(2, 4), 4, 9)
     attacker.scatter(attacker.between(0, 1), 17, 24)
@@ -44,57 +44,57 @@ def _back_game(rng: np.random.Generator) -> tuple[Side, Side]:
     return defender, attacker
 
 
-def _prime_against_prime(rng: np.random.Generator) -> tuple[Side, Side]:
-    def lay_out(side: Side) -> Side:
+def _prime_against_prime(rng: np.random.Generator) -> tuple[SideLayout, SideLayout]:
+    def lay_out(side: SideLayout) -> SideLayout:
         side.make_prime(side.between(3, 5), side.between(3, 5))
         side.scatter(side.between(1, 3), 22, BAR)
         side.scatter_rest(4, 13)
         return side
 
-    first = lay_out(Side(rng))
-    return first, lay_out(Side(rng, first))
+    first = lay_out(SideLayout(rng))
+    return first, lay_out(SideLayout(rng, first))
 
 
-def late_containment(rng: np.random.Generator) -> tuple[Side, Side]:
-    runner = Side(rng)
+def late_containment(rng: np.random.Generator) -> tuple[SideLayout, SideLayout]:
+    runner = SideLayout(rng)
     runner.in_hand -= runner.between(0, 12)
     runner.scatter(runner.between(1, 2), 23, BAR)
     runner.scatter_rest(1, runner.between(2, 5))
-    container = Side(rng, runner)
+    container = SideLayout(rng, runner)
     container.make_prime(container.between(2, 5), container.between(2, 8))
     container.scatter_rest(3, container.between(12, 24))
     return runner, container
 
 
-def _scrambled_opening(rng: np.random.Generator) -> tuple[Side, Side]:
-    def lay_out(side: Side) -> Side:
+def _scrambled_opening(rng: np.random.Generator) -> tuple[SideLayout, SideLayout]:
+    def lay_out(side: SideLayout) -> SideLayout:
         for point, count in OPENING_POINTS.items():
             side.put(point, max(count - side.between(0, 2), 0))
         side.make_points(side.between(0, 2), 2, 23)
         side.scatter_rest(2, BAR)
         return side
 
-    first = lay_out(Side(rng))
-    return first, lay_out(Side(rng, first))
+    first = lay_out(SideLayout(rng))
+    return first, lay_out(SideLayout(rng, first))
 
 
-def snake(rng: np.random.Generator) -> tuple[Side, Side]:
+def snake(rng: np.random.Generator) -> tuple[SideLayout, SideLayout]:
     """A prime anywhere on the board, which has to be rolled home ahead of a side whose other checkers are dead."""
-    trapped = Side(rng)
+    trapped = SideLayout(rng)
     front = trapped.between(4, 18)
     length = trapped.between(4, min(6, 22 - front))
     if rng.random() < 0.3:
         trapped.in_hand -= trapped.between(1, 10)
     trapped.scatter(rng.choice([1, 1, 2, 2, 3]), BAR - front + 1, BAR)
     trapped.scatter_rest(1, trapped.between(2, min(5, BAR - front - length)))
-    holder = Side(rng, trapped)
+    holder = SideLayout(rng, trapped)
     holder.make_prime(length, front)
     holder.scatter_rest(max(front - 2, 1), min(front + holder.between(6, 14), 24))
     return trapped, holder
 
 
 # With how often each is drawn. A snake's game is several times as long as the others.
-_KINDS: dict[Callable[[np.random.Generator], tuple[Side, Side]], float] = {
+_KINDS: dict[Callable[[np.random.Generator], tuple[SideLayout, SideLayout]], float] = {
     _back_game: 0.27,
     _prime_against_prime: 0.18,
     late_containment: 0.2,

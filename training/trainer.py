@@ -31,7 +31,7 @@ _STATE_SETTINGS = {"learns", "optimiser", "targets", "rivals"}
 
 
 @dataclass
-class Progress:
+class TrainingProgress:
     """Kept in the checkpoint. Only `run_games` starts again when a new run begins from older weights."""
 
     run_games: int = 0
@@ -59,7 +59,7 @@ class Trainer:
         self._seed = seed
         self._resumed = folder.checkpoint()
         stored = self._resumed or start_from or Weights({})
-        self.progress = Progress(**stored.training.get("progress", {}))
+        self.progress = TrainingProgress(**stored.training.get("progress", {}))
         # What the run began from and who taught it, to hold a resumed run to the same.
         self._sources = {"origin": start_from.training.get("progress", {}) if start_from else None}
         if teacher:
@@ -90,7 +90,7 @@ class Trainer:
         self,
         pool: Pool,
         on_note: Callable[[str], object],
-        on_progress: Callable[[Progress], object],
+        on_progress: Callable[[TrainingProgress], object],
         on_metrics: Callable[[dict[str, float]], object],
         checkpoint_seconds: float,
     ) -> None:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from fsrs import Card, Rating, Scheduler
 
-from barpoint.analysis.review import Verdict, judge_action
-from barpoint.engine.effort import Effort
+from barpoint.analysis.review import cube_loss, judge_action
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.engine import Engine
-from barpoint.engine.rules.game import Action
+from barpoint.engine.rules.events import Action
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 
 from .database import Library
@@ -46,14 +47,17 @@ def drill_queue(library: Library, filters: Filters, now: datetime) -> Queue:
     return Queue(first, len(due), len(new), len(later), next_due)
 
 
-def judge_answer(engine: Engine, effort: Effort, mistake: Verdict, answer: Action) -> Verdict:
-    """The stored analysis holds where it covers the answer, so that a drill agrees with the review."""
+def judge_answer(engine: Engine, plan: ReviewPlan, mistake: Verdict, answer: Action) -> Verdict:
+    """The stored analysis holds wherever it covers the answer, so that a drill agrees with the review."""
+    hint = mistake.hint
     if (answer.act, answer.board) == (mistake.action.act, mistake.action.board):
         return mistake
-    best = mistake.hint.best_action()
-    if (answer.act, answer.board) == (best.act, best.board):
-        return replace(mistake, action=answer, played=next(iter(mistake.hint.plays), None), loss=0.0)
-    return judge_action(engine, answer, effort)
+    if hint.cube:
+        return replace(mistake, action=answer, loss=cube_loss(answer.act, hint.cube))
+    played = next((play for play in hint.plays if play.board == answer.board), None)
+    if played and played.plies >= min(hint.plies, plan.first.plies):
+        return replace(mistake, action=answer, played=played, loss=hint.loss_of(played))
+    return judge_action(engine, answer, plan)
 
 
 def record_answer(library: Library, answer: Verdict, now: datetime) -> datetime:

@@ -13,7 +13,7 @@ from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 from barpoint.protocol.saving import Output
 
 from .database import SCHEMA_VERSION, Library
-from .matches import Entry, match_ids, read_entry
+from .matches import LibraryMatch, match_ids, read_match
 
 
 def export(library: Library, folder: Path, force: bool, on_progress: Callable[[int], object]) -> int:
@@ -26,18 +26,18 @@ def export(library: Library, folder: Path, force: bool, on_progress: Callable[[i
     ids = match_ids(library)
     Output(folder / "library.jsonl", force=force).check([library.path]).write(_lines(library, ids))
     for match_id in ids:
-        entry = read_entry(library, match_id)
+        entry = read_match(library, match_id)
         Output(folder / file_name(entry), force=force).check([library.path]).write(sgf_of(entry))
         on_progress(1)
     return len(ids)
 
 
-def file_name(entry: Entry) -> str:
+def file_name(entry: LibraryMatch) -> str:
     names = (re.sub(r"\W+", "_", name)[:20] for name in entry.match.names)
     return f"{entry.id}-{'-'.join(names)}.sgf"
 
 
-def sgf_of(entry: Entry) -> str:
+def sgf_of(entry: LibraryMatch) -> str:
     is_judged = entry.games_judged == len(entry.match.games)
     return analysed_sgf(entry.match, entry.verdicts) if is_judged else write_sgf(entry.match)
 

@@ -2,21 +2,22 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.ratings import Rating
-from barpoint.analysis.review import Verdict, count_decisions, review_match
+from barpoint.analysis.review import count_decisions, review_steps
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.wording import best_choice, choice_made, dice_text, type_of
-from barpoint.engine.effort import Effort
-from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.workers.pool import Pool
+from barpoint.engine.engine import Engine
+from barpoint.engine.verdict import Verdict
+from barpoint.engine.workers.pool import INLINE, Pool
 from barpoint.protocol.ids.xgid import xgid
 
 from .database import Library
-from .matches import NoSuchMatch, forget_analysis, read_entry
+from .matches import NoSuchMatch, forget_analysis, read_match
 from .records import pack_verdicts
 
 
@@ -28,39 +29,41 @@ class Digest(NamedTuple):
     mistakes: list[tuple[Any, ...]]
 
 
-class Judge:
-    def __init__(self, library: Library, weights: Weights, effort: Effort) -> None:
-        self._library, self.weights, self.effort = library, weights, effort
-        self.weights_name = weights.fingerprint
+class LibraryAnalyser:
+    def __init__(self, library: Library, engine: Engine, plan: ReviewPlan) -> None:
+        self._library, self.engine, self.plan = library, engine, plan
+        self.weights_name = engine.weights.fingerprint
+        self._method = self.weights_name, plan.name
 
     def waiting(self) -> list[int]:
         """The matches that have games still to be judged."""
         return self._ids("games_judged < games")
 
-    def judged_otherwise(self) -> list[int]:
-        """Those, and the ones that other weights or another effort judged."""
-        return self._ids("games_judged < games OR weights != ? OR effort != ?", self.weights_name, self.effort.name)
+    def out_of_date(self) -> list[int]:
+        """The matches that are waiting, or that were judged with other weights or at another effort."""
+        return self._ids("games_judged < games OR weights != ? OR effort != ?", *self._method)
 
-    def judge(self, match_id: int, pool: Pool, on_progress: Callable[[float], object]) -> None:
-        """Progress comes in shares of the match. An earlier analysis stays until the new one is whole."""
+    def analyse(self, match_id: int, pool: Pool = INLINE) -> Iterator[float]:
+        """Yields the share of the match that is done. An earlier analysis stays until the new one is whole."""
         try:
-            entry = read_entry(self._library, match_id)
+            entry = read_match(self._library, match_id)
         except NoSuchMatch:
             return
-        is_comparable = (entry.weights, entry.effort) == (self.weights_name, self.effort.name)
-        done = entry.games_judged if is_comparable else 0
+        done = entry.games_judged if (entry.weights, entry.effort) == self._method else 0
         if done == len(entry.match.games):
             return
         rest = replace(entry.match, games=entry.match.games[done:])
-        decisions = count_decisions(rest)
-        later = review_match(rest, self.weights, self.effort, pool, lambda count: on_progress(count / decisions))
+        decisions, later = count_decisions(rest), []
+        for judged in review_steps(self.engine, rest, self.plan, pool):
+            later += judged
+            yield len(later) / decisions
         verdicts = [verdict for verdict in entry.verdicts if verdict.game <= done]
         digest = digest_of(verdicts + [replace(verdict, game=verdict.game + done) for verdict in later])
         with self._library.writing() as database:
             # Meanwhile another writer may have deleted the match, or added to it.
             row = database.execute("SELECT signature FROM records WHERE match = ?", (match_id,)).fetchone()
             if row and row["signature"] == entry.signature:
-                store(database, match_id, digest, self.weights_name, self.effort.name)
+                store(database, match_id, digest, *self._method)
 
     def _ids(self, condition: str, *values: str) -> list[int]:
         with self._library.reading() as database:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from barpoint.analysis.review import Verdict
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Match
+from barpoint.engine.rules.match import Match
+from barpoint.engine.verdict import Verdict
 
 from .database import Library
 from .records import pack_match, unpack_match, unpack_verdicts
@@ -35,7 +35,7 @@ class NoSuchMatch(InputError):
         super().__init__(f"the library has no match {match_id}")
 
 
-class Entry(NamedTuple):
+class LibraryMatch(NamedTuple):
     """A match, with as much analysis as it has."""
 
     id: int
@@ -85,12 +85,14 @@ def add_match(library: Library, match: Match, source: str) -> Added:
         return Added(row["id"], Outcome.EXTENDED)
 
 
-def read_entry(library: Library, match_id: int) -> Entry:
+def read_match(library: Library, match_id: int) -> LibraryMatch:
     with library.reading() as database:
         row = _row(database, match_id)
     verdicts = unpack_verdicts(row["verdicts"]) if row["verdicts"] else []
     players, judged = (row["player0"], row["player1"]), (row["games_judged"], row["weights"], row["effort"])
-    return Entry(match_id, row["source"], unpack_match(row["moves"]), players, verdicts, *judged, row["signature"])
+    return LibraryMatch(
+        match_id, row["source"], unpack_match(row["moves"]), players, verdicts, *judged, row["signature"]
+    )
 
 
 def read_verdict(library: Library, match_id: int, step: int) -> Verdict:
@@ -99,6 +101,12 @@ def read_verdict(library: Library, match_id: int, step: int) -> Verdict:
     if not (found := unpack_verdicts(packed, slice(step, step + 1)) if packed else []):
         raise InputError(f"match {match_id} has no analysed decision {step}")
     return found[0]
+
+
+def weights_of(library: Library, match_id: int) -> str | None:
+    """The fingerprint of the weights that judged the match."""
+    with library.reading() as database:
+        return _row(database, match_id)["weights"]
 
 
 def match_ids(library: Library) -> list[int]:

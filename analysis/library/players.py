@@ -11,20 +11,22 @@ from barpoint.engine.errors import InputError
 from .database import Library
 
 
-class Player(NamedTuple):
+class LibraryPlayer(NamedTuple):
     name: str
     matches: int
     other_names: list[str]
 
 
-def players(library: Library) -> list[Player]:
+def players(library: Library) -> list[LibraryPlayer]:
     """The most frequent first, who is likely to be the user. barpoint itself comes last."""
     with library.reading() as database:
         aliases = _aliases(database)
         counts = database.execute(
             "SELECT player, count(DISTINCT match) FROM sides GROUP BY 1 ORDER BY player = 'barpoint', 2 DESC, 1"
         ).fetchall()
-    return [Player(name, count, [alias for alias in aliases if aliases[alias] == name]) for name, count in counts]
+    return [
+        LibraryPlayer(name, count, [alias for alias in aliases if aliases[alias] == name]) for name, count in counts
+    ]
 
 
 def player_named(database: sqlite3.Connection, name: str) -> str:
@@ -67,7 +69,7 @@ def _name_meant(database: sqlite3.Connection, typed: str) -> str:
     if len(alike) == 1:
         return alike[0]
     guesses = " or ".join(map(repr, alike or get_close_matches(typed[:200], names)))
-    raise InputError(f"the library has no player {typed[:200]!r}{f'; do you mean {guesses}?' * bool(guesses)}")
+    raise InputError(f"the library has no player {typed[:200]!r}" + (f"; do you mean {guesses}?" if guesses else ""))
 
 
 def _folded(name: str) -> str:

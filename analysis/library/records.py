@@ -9,12 +9,15 @@ from dataclasses import astuple, replace
 
 from msgspec import Struct, json
 
-from barpoint.analysis.review import Verdict
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
-from barpoint.engine.rules.game import Act, Action, Details, Game, Match
-from barpoint.engine.rules.position import Decision, Position, Resignation
+from barpoint.engine.rules import events
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Details, Match
+from barpoint.engine.rules.position import Act, Decision, Position, Resignation
 from barpoint.engine.rules.turn import legal_results_of_each
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id, read_position_id
 from barpoint.protocol.ids.xgid import read_xgid, xgid
 
@@ -107,7 +110,7 @@ def _stored_action(action: Action) -> StoredAction:
     return StoredAction(xgid(action.position), action.act.value, result, action.set_up, action.position.resignation)
 
 
-def _stored_game(game: Game) -> StoredGame:
+def _stored_game(game: GameRecord) -> StoredGame:
     resignation = _stored_action(Action(game.resigned_at, Act.RESIGN)) if game.resigned_at else None
     actions = list(map(_stored_action, game.actions))
     ending = xgid(game.position), resignation, game.winner, game.points, game.margin
@@ -163,11 +166,25 @@ def _actions(stored: Sequence[StoredAction]) -> list[tuple[Action, dict[bytes, i
     return actions
 
 
-def _game(stored: StoredGame) -> Game:
-    actions = [action for action, _ in _actions(stored.actions)]
-    offer = _position(stored.resignation.xgid, stored.resignation.resignation) if stored.resignation else None
-    game = Game(_position(stored.end), actions, stored.winner, stored.points, stored.margin, offer)
-    game.start = _position(stored.start)
+def _game(stored: StoredGame) -> GameRecord:
+    """The format keeps only what the engine can judge, so set-ups are implied, and a beaver counts as taken."""
+    game = GameRecord(_position(stored.start))
+    for action, _ in _actions(stored.actions):
+        position = action.position
+        if action.act != Act.PLAY:
+            allowed = replace(position, beavers=True) if action.act == Act.BEAVER else position
+            event = events.act_on_cube(allowed, action.act)
+        else:
+            event = events.play(position, action.board) if action.board else events.unplayed_roll(position)
+        game.events.append(replace(event, action=action))
+        if action.act == Act.BEAVER:
+            game.act_on_cube(Act.TAKE)
+    if stored.resignation and stored.resignation.resignation:
+        game.add(events.resign(_position(stored.resignation.xgid), *stored.resignation.resignation))
+    if stored.winner is not None:
+        game.end(stored.winner, stored.points, stored.margin)
+    if game.events:
+        game.events[-1] = replace(game.events[-1], after=_position(stored.end))
     return game
 
 

@@ -6,29 +6,30 @@ from typing import NamedTuple, Self
 
 from msgspec import Struct
 
-from barpoint.engine.rules.game import Action, Match
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.match import Match
 
 _DIGITS = 6
 # So many rolls and plays never agree by chance.
 _TELLING_ACTIONS = 20
 
 
-class _Game(NamedTuple):
+class _GameSignature(NamedTuple):
     actions: str  # some digits for each
     points: int  # 0 while it is unfinished
 
-    def begins(self, other: "_Game") -> bool:
+    def begins(self, other: "_GameSignature") -> bool:
         return other.actions.startswith(self.actions)
 
 
 class Signature(Struct):
-    games: list[_Game]
+    games: list[_GameSignature]
     names: list[str]
     date: str | None
 
     @classmethod
     def of(cls, match: Match) -> Self:
-        games = [_Game("".join(map(_digest, game.actions)), game.points) for game in match.games]
+        games = [_GameSignature("".join(map(_digest, game.actions)), game.points) for game in match.games]
         return cls(games, sorted(name.casefold() for name in match.names), match.details.date)
 
     @property

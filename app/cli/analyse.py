@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from barpoint.analysis.review import TWO_LOOKS
-from barpoint.engine.effort import Effort
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.engine.workers.pool import open_pool
@@ -51,7 +50,7 @@ def reading_options(command: options.Command) -> options.Command:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
-@options.effort_options(default=TWO_LOOKS, default_help="2, and more where a mark is in doubt")
+@options.review_options
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
 @click.option(
     "--csv", "csv_file", type=options.ANY_PATH, metavar="FILE", help="Write a row for each decision to this file."
@@ -70,7 +69,7 @@ def reading_options(command: options.Command) -> options.Command:
 @options.json_option
 def analyse(
     paths: tuple[Path, ...],
-    effort: Effort,
+    plan: ReviewPlan,
     mistakes: int,
     csv_file: Path | None,
     html_file: Path | None,
@@ -112,8 +111,8 @@ def analyse(
             writers.append(sgf_files := SgfFiles(sgf_folder, matches, force))
             check_all(outputs + sgf_files.outputs, inputs)
 
-    engine = options.load_engine(weights)
-    run = AnalysisRun(engine.weights, effort, reading.cubeless, writers, console)
+    engine = options.load_engine(weights, quick_start=False)
+    run = AnalysisRun(engine, plan, reading.cubeless, writers, console)
     try:
         with open_pool(workers, cluster, engine.weights) as pool:
             run.analyse(contents, len(sources.files), pool, always_use_pool=bool(workers or cluster))

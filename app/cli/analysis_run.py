@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from barpoint.analysis.lists import ListReport, answer_list
-from barpoint.analysis.review import TWO_LOOKS, count_decisions
-from barpoint.analysis.reviewed import review
+from barpoint.analysis.review import count_decisions, review_match
+from barpoint.analysis.review_plan import ReviewPlan
+from barpoint.analysis.reviewed import MatchReport
 from barpoint.app.reports.writer import Writer
-from barpoint.engine.effort import Effort
-from barpoint.engine.evaluation.weights import Weights
+from barpoint.engine.engine import Engine
 from barpoint.engine.workers.pool import INLINE, Pool
-from barpoint.protocol.efforts import DEFAULT_EFFORT
 from barpoint.protocol.importing import Content
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.replay import Replayed
@@ -24,9 +23,9 @@ _SECONDS_WORTH_A_POOL = 2
 
 class AnalysisRun:
     def __init__(
-        self, weights: Weights, effort: Effort, cubeless: bool, writers: Sequence[Writer], console: Console
+        self, engine: Engine, plan: ReviewPlan, cubeless: bool, writers: Sequence[Writer], console: Console
     ) -> None:
-        self._weights, self._effort, self._cubeless = weights, effort, cubeless
+        self._engine, self._plan, self._cubeless = engine, plan, cubeless
         self._writers, self._console = writers, console
         self.anything_analysed = self.any_row_refused = False
 
@@ -39,22 +38,20 @@ class AnalysisRun:
                 decisions += count_decisions(content.match) if isinstance(content, Replayed) else content.size
                 # The files that have not been read yet are taken to be like the others.
                 bar.total = expected = decisions * files // len(files_begun)
-                chosen = pool if always_use_pool or expected * self._effort.cost >= _SECONDS_WORTH_A_POOL else INLINE
+                chosen = pool if always_use_pool or expected * self._plan.cost >= _SECONDS_WORTH_A_POOL else INLINE
                 if isinstance(content, Replayed):
                     self._warn(str(path), content.problems)
-                    report = review(str(path), content, self._weights, self._effort, chosen, bar.update)
+                    verdicts = review_match(self._engine, content.match, self._plan, chosen, bar.update)
                     for writer in self._writers:
-                        writer.add_match(report)
+                        writer.add_match(MatchReport.of(str(path), self._plan, content, verdicts))
                 else:
-                    # A list has no mistakes to look at again.
-                    effort = DEFAULT_EFFORT if self._effort == TWO_LOOKS else self._effort
-                    self._answer(ListReport(str(path), effort, content), chosen, bar.update)
+                    self._answer(ListReport(str(path), self._plan.first, content), chosen, bar.update)
 
     def _answer(self, report: ListReport, pool: Pool, on_progress: Callable[[int], object]) -> None:
         for writer in self._writers:
             writer.begin_list(report)
         try:
-            for answers in answer_list(report, self._weights, self._cubeless, pool):
+            for answers in answer_list(report, self._engine, self._cubeless, pool):
                 for writer in self._writers:
                     writer.add_answers(report, answers)
                 on_progress(len(answers))

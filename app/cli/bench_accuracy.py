@@ -32,7 +32,7 @@ def values(
         figures = {"mean_error": error.value, "interval": error.interval(), "values": len(labelled)}
         click.echo(json.dumps({**effort_fields(effort), "cubeless": cubeless, **figures, "versions": versions(None)}))
         return
-    click.echo(f"barpoint at {effort.name}{', cubeless' * cubeless} (95% interval)")
+    click.echo(f"barpoint at {effort.name}{', cubeless' if cubeless else ''} (95% interval)")
     click.echo(f"  Mean error {error.value:.4f}  ({error.low:.4f} to {error.high:.4f})  {len(labelled):,} values")
 
 

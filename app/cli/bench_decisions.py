@@ -43,7 +43,7 @@ def decisions(
     """Give checker and cube PR on a file of labelled decisions, such as benchmarks/decisions.jsonl."""
     from barpoint.bench.measures.decisions import losses, ratings, read_decisions
     from barpoint.bench.players.examined import Examined
-    from barpoint.bench.players.seats import Table, read_spec
+    from barpoint.bench.players.seats import Seating, read_spec
 
     usual = effort or DEFAULT_EFFORT
     labelled = [decision for decision in read_decisions(file) if decision.position.dice or not cubeless]
@@ -55,10 +55,11 @@ def decisions(
     with options.progress_bar(len(labelled) * len(specs), "decisions") as bar:
         for number, (text, spec) in enumerate(zip(texts, specs, strict=True), 1):
             with ExitStack() as stack:
-                table = Table(stack, not cubeless, threads or available_cores(), timeout, len(labelled) + 1)
+                table = Seating(stack, not cubeless, threads or available_cores(), timeout, len(labelled) + 1)
                 seated = table.seat_gnubg(Level(usual.plies), "gnubg") if text == "gnubg" else table.seat(spec, effort)
                 name = "barpoint" if text == "shipped" else seated.name
-                name += f" ({number})" * (name in lost or name in ("difference", "failures", "versions"))
+                if name in (*lost, "difference", "failures", "versions"):
+                    name += f" ({number})"
                 examined = Examined(seated.player)
                 lost[name], failures[name] = losses(examined, labelled, bar.update), examined.faults
             depth = f"{usual.plies}-ply" if text == "gnubg" else seated.effort and seated.effort.name
@@ -76,7 +77,7 @@ def decisions(
         notes = {"failures": failures, "versions": versions(gnubg)}
         click.echo(json.dumps({**effort_fields(usual), "cubeless": cubeless, **figures, **notes}))
     for name, kinds in () if as_json else rated.items():
-        click.echo(f"{titles.get(name, name)}{', cubeless' * cubeless} (95% intervals)")
+        click.echo(f"{titles.get(name, name)}{', cubeless' if cubeless else ''} (95% intervals)")
         for kind, (pr, count) in kinds.items():
             label = kind.replace("checker_", "  ") if "_" in kind else f"{kind.capitalize()} PR"
             click.echo(f"  {label:11}{pr.value:6.2f}  ({pr.low:.2f} to {pr.high:.2f})  {count:,} decisions")

@@ -15,7 +15,7 @@ from barpoint.protocol.efforts import effort_fields
 from . import options
 
 if TYPE_CHECKING:
-    from barpoint.bench.measures.efforts import Entry
+    from barpoint.bench.measures.efforts import RatedSetting
 
 
 @click.command()
@@ -60,7 +60,7 @@ def efforts(
 
     examination, engine = Examination(plays, cubeless, partial_labels), Engine(weights)
     ours, depths = dict.fromkeys(names or EFFORTS), sorted(set(gnubg_plies or range(MAX_PLIES + 1)))
-    entries: list[Entry] = []
+    entries: list[RatedSetting] = []
     with options.progress_bar(len(ours) + len(depths), "settings") as bar:
         for name in ours:
             entries.append(
@@ -81,7 +81,7 @@ def efforts(
         ]
         click.echo(json.dumps({"decisions": len(plays), "cubeless": cubeless, "entries": rows, "versions": used}))
         return
-    click.echo(f"{len(plays):,} plays{', cubeless' * cubeless} (95% intervals)")
+    click.echo(f"{len(plays):,} plays{', cubeless' if cubeless else ''} (95% intervals)")
     headings = "".join(f"{f'Lead over {rival.program} {rival.setting}':38}" for rival in rivals)
     click.echo(f"  {'':18}{'CPU ms':>9}  {'Checker PR':22}{headings}".rstrip())
     for entry in entries:
@@ -97,7 +97,7 @@ def efforts(
             )
 
 
-def _entry_object(entry: "Entry", rivals: list["Entry"]) -> dict[str, object]:
+def _entry_object(entry: "RatedSetting", rivals: list["RatedSetting"]) -> dict[str, object]:
     leads = {f"{rival.program} {rival.setting}": entry.lead_over(rival) for rival in rivals}
     return {
         "program": entry.program,
@@ -111,7 +111,7 @@ def _entry_object(entry: "Entry", rivals: list["Entry"]) -> dict[str, object]:
     }
 
 
-def _lead_text(entry: "Entry", rival: "Entry") -> str:
+def _lead_text(entry: "RatedSetting", rival: "RatedSetting") -> str:
     lead, disputes = entry.lead_over(rival)
     return "" if entry is rival else "{:+.2f} ({:+.2f} to {:+.2f}), {} differ".format(*lead, disputes)
 

@@ -32,7 +32,7 @@ def http(
 
     ids = list(map(gnubg_id, sample_positions(options.load_engine(weights), positions)))
     threads = threads or available_cores()
-    passed_on = ["--effort", effort.name, "--threads", str(threads), *["--weights", str(weights)] * bool(weights)]
+    passed_on = ["--effort", effort.name, "--threads", str(threads), *(["--weights", str(weights)] if weights else [])]
     measured = list(measure_serving(ids, clients, rounds, passed_on))
     share = mean_estimate([each.http / each.pipe for each in measured], range(rounds))
     if as_json:

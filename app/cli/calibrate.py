@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from barpoint.engine.evaluation.weights import encode_weights
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.saving import Output
 
@@ -42,5 +41,5 @@ def calibrate(
             evidence += part
             bar.update(len(part))
     model = fit_error_model(evidence)
-    output.write(encode_weights(replace(loaded, error_model=model)))
+    output.write(replace(loaded, error_model=model).encode())
     click.echo("\n".join(f"{name:20}{number:.4g}" for name, number in asdict(model).items()))

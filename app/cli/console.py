@@ -6,7 +6,7 @@ from typing import TextIO
 
 from tqdm import tqdm
 
-from barpoint.app.reports.plain import printable
+from barpoint.protocol.output.words import printable
 
 
 class Console:

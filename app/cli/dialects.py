@@ -4,16 +4,12 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from socketserver import BaseServer
-from typing import NoReturn
 
 import click
 
 from barpoint.engine.effort import Effort
 
 from . import options
-
-PORT = click.IntRange(0, 65535)
 
 
 @click.command()
@@ -28,7 +24,7 @@ def ubgi(effort: Effort, threads: int | None, weights: Path | None) -> None:
 
 
 @click.command()
-@click.option("--port", type=PORT, required=True, help="0 picks a free one.")
+@click.option("--port", type=options.PORT, required=True, help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", help="The IPv4 address to listen on. The protocol has no passwords.")
 @options.effort_options(skill=True)
 @click.option("--jacoby/--no-jacoby", default=True, help="gnubg does not send this rule; it has it on by default.")
@@ -47,12 +43,8 @@ def external(
     settings = ExternalSettings(context, context, jacoby, beavers)
     # One thread each, so that one client's deep search cannot queue ahead of the others'.
     server = ExternalServer((host, port), options.load_engine(weights), settings)
-    serve_until_stopped(server, f"Listening on {host}:{server.server_address[1]}")
-
-
-def serve_until_stopped(server: BaseServer, greeting: str) -> NoReturn:
     with server, suppress(KeyboardInterrupt):
-        click.echo(greeting, err=True)
+        click.echo(f"Listening on {host}:{server.server_address[1]}", err=True)
         server.serve_forever()
     # Clients' threads may still be inside torch, which aborts if Python shuts down around them.
     os._exit(0)

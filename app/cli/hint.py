@@ -5,22 +5,24 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import Effort
-from barpoint.engine.engine import Progress
+from barpoint.engine.engine import SearchProgress
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint
-from barpoint.protocol.efforts import for_comparing, for_rating
+from barpoint.engine.queries import USUAL_TOP, Listing, Query
+from barpoint.engine.tables import USUAL_FARTHEST, at_every_score, has_crawford_plays
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.notation import results_of
 from barpoint.protocol.output.hint_json import error_line, hint_object
 from barpoint.protocol.output.hint_text import hint_table
-from barpoint.protocol.output.score_table import at_every_score, has_crawford_plays, score_table
+from barpoint.protocol.output.score_table import score_table
 
 from . import options
 
@@ -35,14 +37,16 @@ _LONG_SECONDS = 0.2
 @click.command(cls=options.PositionCommand, context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="[POSITION [DICE]]")
 @options.effort_options(skill=True)
-@click.option("--top", type=click.IntRange(0, 10**6), default=5, help="Plays to list; 0 lists them all.")
+@click.option(
+    "--top", type=click.IntRange(0, 10**6), help=f"Plays to list and compare; 0 lists them all.  [default: {USUAL_TOP}]"
+)
 @click.option("--play", "plays", multiple=True, metavar="MOVE", help="Say what this play loses; may be repeated.")
 @options.cubeless_option
 @click.option(
     "--scores",
     type=click.IntRange(2, FARTHEST_AWAY),
     is_flag=False,
-    flag_value=7,
+    flag_value=USUAL_FARTHEST,
     help="Give the best play or cube action at every score up to this many points away, 7 if no number follows.",
 )
 @options.override_options
@@ -52,7 +56,7 @@ _LONG_SECONDS = 0.2
 def hint(
     words: tuple[str, ...],
     effort: Effort,
-    top: int,
+    top: int | None,
     plays: tuple[str, ...],
     cubeless: bool,
     scores: int | None,
@@ -74,46 +78,47 @@ def hint(
     if not words:
         from barpoint.protocol.pipe.answers import HintPipe
 
-        pipe = HintPipe(options.load_engine(weights, threads), overrides, effort, top, cubeless, as_json)
+        pipe = HintPipe(options.load_engine(weights, threads), overrides, Listing.of(effort, top, cubeless), as_json)
         if sys.stdin.isatty():
             click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
         # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout, _with_requests) else 0)
+        sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout, partial(_with_requests, effort, top)) else 0)
     try:
         position = options.position_from(words, overrides.for_every_score() if scores else overrides)
         with_crawford = bool(overrides.crawford) or (not as_json and has_crawford_plays(position))
         positions = list(at_every_score(position, scores, with_crawford)) if scores else [position]
-        if named := results_of(position, plays):
-            effort = for_rating(effort)
-        # A table of scores shows only the best play.
-        effort = effort if scores and not as_json else for_comparing(effort, top)
-        steps = options.load_engine(weights, threads).search(positions, effort, top, cubeless, [named] * len(positions))
-        hints, interrupted = _follow(steps, shows_progress=len(positions) * effort.cost >= _LONG_SECONDS)
+        named = results_of(position, plays)
+        query = Query(positions, Listing.of(effort, USUAL_TOP if top is None else top, cubeless), named)
+        steps = query.search(options.load_engine(weights, threads))
+        hints, interrupted = _follow(steps, shows_progress=query.seconds >= _LONG_SECONDS)
     except InputError as error:
         if as_json:
             click.echo(error_line(str(error), 1))
         raise
     if as_json:
         ending = {"interrupted": True} if interrupted else {}
-        click.echo("\n".join(json.dumps({"line": 1} | hint_object(each, named) | ending) for each in hints))
+        click.echo("\n".join(json.dumps({"line": 1, **hint_object(each, named), **ending}) for each in hints))
     else:
-        click.echo(
-            (score_table(hints, named) if scores else hint_table(hints[0], named)) + "\nInterrupted." * interrupted
-        )
+        click.echo(score_table(hints, named) if scores else hint_table(hints[0], named))
+        if interrupted:
+            click.echo("Interrupted.")
     if interrupted:
         sys.exit(options.INTERRUPTED)
 
 
-def _with_requests(pipe: "HintPipe", lines: list["Numbered"]) -> Iterator[tuple[list[str], int]]:
+def _with_requests(
+    effort: Effort, top: int | None, pipe: "HintPipe", lines: list["Numbered"]
+) -> Iterator[tuple[list[str], int]]:
     # A pipe of plain lines should not wait for what reads JSON.
-    from barpoint.app.service.piped import answer_mixed_lines
+    from barpoint.analysis.requests.piped import answer_mixed_lines
+    from barpoint.protocol.pipe.requests import Defaults
 
-    return answer_mixed_lines(pipe, lines)
+    return answer_mixed_lines(Defaults(pipe.overrides, effort, top, pipe.listing.cubeless), pipe, lines)
 
 
-def _follow(steps: Iterator[Progress], shows_progress: bool) -> tuple[list[Hint], bool]:
+def _follow(steps: Iterator[SearchProgress], shows_progress: bool) -> tuple[list[Hint], bool]:
     """The latest hints, and whether Ctrl-C cut the search short."""
     hints: list[Hint] = []
     try:

@@ -12,19 +12,17 @@ import click
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import export as export_library
-from barpoint.analysis.library.judging import Judge
+from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, Outcome, add_match, delete_matches, match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import GROUPS, Filters, Listed, Mistake
-from barpoint.analysis.review import TWO_LOOKS
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports import library as reports
-from barpoint.app.reports.plain import printable
-from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.importing import Reading
 from barpoint.protocol.matchfiles.replay import Replayed
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import plural, printable
 from barpoint.protocol.saving import Output
 
 from . import options
@@ -38,8 +36,7 @@ _ids_argument = click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_I
 
 
 def _judging_options(command: options.Command) -> options.Command:
-    with_effort = options.effort_options(default=TWO_LOOKS, default_help="2, and more where a mark is in doubt")
-    return with_effort(options.workers_option(options.weights_option(library_option(command))))
+    return options.review_options(options.workers_option(options.weights_option(library_option(command))))
 
 
 def _output_options(command: options.Command) -> options.Command:
@@ -60,10 +57,10 @@ def library() -> None:
 @reading_options
 @_judging_options
 def add(
-    paths: tuple[Path, ...], library: Library, effort: Effort, workers: int | None, weights: Path | None, **said: Any
+    paths: tuple[Path, ...], library: Library, plan: ReviewPlan, workers: int | None, weights: Path | None, **said: Any
 ) -> None:
     """Analyse matches into the library. One that it has already is passed over."""
-    console, engine = Console(has_files_to_write=True), options.load_engine(weights)
+    console, engine = Console(has_files_to_write=True), options.load_engine(weights, quick_start=False)
     sources = Sources(paths, Reading(**said), console, as_json=False)
     outcomes: Counter[Outcome] = Counter()
     for path, content in sources:
@@ -79,8 +76,8 @@ def add(
         if added.outcome != Outcome.KNOWN:
             console.warn(*(f"{path}:{line}: {message}" for line, message in content.problems))
             console.warn(*(f"{path}: assumed {assumption}" for assumption in content.assumptions))
-    judge = Judge(library, engine.weights, effort)
-    _judge_all(judge, judge.waiting(), workers)
+    analyser = LibraryAnalyser(library, engine, plan)
+    _analyse_all(analyser, analyser.waiting(), workers)
     if not outcomes and not sources.any_refused:
         raise InputError("found no match to add")
     counts = [outcomes[outcome] for outcome in (Outcome.ADDED, Outcome.EXTENDED, Outcome.KNOWN)]
@@ -91,14 +88,16 @@ def add(
 @library.command()
 @_ids_argument
 @_judging_options
-def analyse(ids: tuple[int, ...], library: Library, effort: Effort, workers: int | None, weights: Path | None) -> None:
+def analyse(
+    ids: tuple[int, ...], library: Library, plan: ReviewPlan, workers: int | None, weights: Path | None
+) -> None:
     """Analyse again the matches that other weights or another effort judged: those named, or all."""
     for unknown in set(ids) - set(match_ids(library)):
         raise NoSuchMatch(unknown)
-    judge = Judge(library, options.load_engine(weights).weights, effort)
-    chosen = [each for each in judge.judged_otherwise() if not ids or each in ids]
-    _judge_all(judge, chosen, workers)
-    click.echo(f"{len(chosen)} analysed at {effort.name}")
+    analyser = LibraryAnalyser(library, options.load_engine(weights, quick_start=False), plan)
+    chosen = [each for each in analyser.out_of_date() if not ids or each in ids]
+    _analyse_all(analyser, chosen, workers)
+    click.echo(f"{len(chosen)} analysed at {plan.name}")
 
 
 @library.command("list")
@@ -178,16 +177,17 @@ def delete(ids: tuple[int, ...], everything: bool, yes: bool, library: Library) 
     click.echo(f"{len(chosen)} deleted")
 
 
-def _judge_all(judge: Judge, ids: Sequence[int], workers: int | None) -> None:
+def _analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | None) -> None:
     """A match that fails does not hold up the others."""
     if not ids:
         return
     failures = []
-    with open_pool(workers, None, judge.weights) as pool, options.progress_bar(len(ids), "matches") as bar:
+    with open_pool(workers, None, analyser.engine.weights) as pool, options.progress_bar(len(ids), "matches") as bar:
         bar.unit_scale = True
-        for match_id in ids:
+        for done, match_id in enumerate(ids):
             try:
-                judge.judge(match_id, pool, lambda share: bar.update(min(share, len(ids) - bar.n)))
+                for share in analyser.analyse(match_id, pool):
+                    bar.update(done + share - bar.n)
             except InputError as error:
                 failures.append(f"match {match_id} cannot be analysed: {error}")
     if failures:

@@ -13,8 +13,8 @@ import click
 from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library.database import Library, default_path
 from barpoint.analysis.library.queries import Filters
-from barpoint.analysis.review import MARKS
 from barpoint.engine.rules.position import LONGEST_MATCH
+from barpoint.engine.verdict import MARKS
 
 from .options import Command
 

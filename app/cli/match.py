@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from barpoint.bench.players.levels import LEVELS, level_named
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import MAX_PLIES, Effort
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.workers.pool import available_cores
@@ -73,9 +73,9 @@ def match(
     A SPEC is shipped, a weights file, gnubg, gnubg:LEVEL, random, ubgi:COMMAND or external:HOST:PORT.
     """
     from barpoint.bench.arena.automated_match import AutomatedMatch
+    from barpoint.bench.arena.starts import read_starts
 
     from .match_plan import plan_run
-    from .match_starts import read_starts
 
     with options.refusals_as_usage():
         opposing = effort_from(opponent_plies, opponent_effort, opponent_skill)
@@ -100,7 +100,8 @@ def match(
             any_unfinished |= not run.is_finished
             if plan.weights_changed and not run.has_results:
                 continue
-            console.print((json.dumps(run.to_json()) if as_json else "\n" * bool(opponent) + run.to_text()) + "\n")
+            gap = "\n" if opponent else ""
+            console.print((json.dumps(run.to_json()) if as_json else gap + run.to_text()) + "\n")
             if plan.saved:
                 plan.saved.save(run.contests, run.names)
             if stopped:

@@ -11,16 +11,14 @@ from typing import Any
 import click
 import msgspec
 
-from barpoint.bench.arena.progress import Header, Progress, is_progress_file
+from barpoint.bench.arena.progress import ProgressFile, ProgressHeader, is_progress_file
 from barpoint.bench.arena.saving import SavedContests
-from barpoint.bench.arena.settings import MatchSettings
-from barpoint.bench.players.seats import Spec
-from barpoint.engine.effort import EFFORTS, at_plies
+from barpoint.bench.arena.settings import MatchSettings, check_players
+from barpoint.bench.arena.starts import check_starts
 from barpoint.engine.errors import InputError
 from barpoint.protocol.saving import Output
 
 from .console import Console
-from .match_starts import check_starts
 
 _GAMES, _GAMES_IN_A_TEST = 500, 20_000
 _BESIDE_SAVED = ".progress"
@@ -34,7 +32,7 @@ _SOCKET_NOTE = (
 class Plan:
     settings: MatchSettings
     saved: SavedContests | None
-    progress: Progress | None
+    progress: ProgressFile | None
     resumed: bool
     notes: list[str]
     weights_changed: bool = False  # since the run began, so that it can only show its results
@@ -61,19 +59,19 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
     """`given` has a value or None for each of the settings."""
     if resume and _beside(resume).is_file():
         resume = _beside(resume)
-    header = Progress(resume).header() if resume and resume.exists() and resume.stat().st_size else None
+    header = ProgressFile(resume).header() if resume and resume.exists() and resume.stat().st_size else None
     progress = None
     if resume:
-        progress = Progress(resume, bool(header and header.beside_saved and resume.suffix == _BESIDE_SAVED))
+        progress = ProgressFile(resume, bool(header and header.beside_saved and resume.suffix == _BESIDE_SAVED))
         save = save or (resume.with_suffix("") if progress.beside_saved else None)
     elif save and (not save.exists() or (save.is_file() and not save.is_symlink())):
         # Not so for a device, such as /dev/stdout.
-        progress = Progress(_beside(save), beside_saved=True)
+        progress = ProgressFile(_beside(save), beside_saved=True)
 
     settings = _resumed(header, _typed(given)) if header else _fresh(given)
     specs = settings.specs()
-    _check_players(settings, specs)
-    notes = [_SOCKET_NOTE] * (not settings.length and any(spec.kind == "external" for spec in specs))
+    check_players(settings, specs)
+    notes = [_SOCKET_NOTE] if not settings.length and any(spec.kind == "external" for spec in specs) else []
     notes += check_starts(settings, saving=bool(save))
     saved = SavedContests(save, settings, force, resumed=bool(header)) if save else None
     if saved:
@@ -129,7 +127,7 @@ def _fresh(given: dict[str, Any]) -> MatchSettings:
     return MatchSettings(**_plain(given) | {name: value for name, value in defaults.items() if given[name] is None})
 
 
-def _resumed(header: Header, typed: dict[str, Any]) -> MatchSettings:
+def _resumed(header: ProgressHeader, typed: dict[str, Any]) -> MatchSettings:
     stored = header.settings
     if typed.get("starts", stored.starts) != stored.starts:
         raise InputError("that run has other starting positions; leave --start out to go on with it")
@@ -145,23 +143,3 @@ def _resumed(header: Header, typed: dict[str, Any]) -> MatchSettings:
                 f"which was {getattr(stored, name)!r}"
             )
     return msgspec.structs.replace(stored, **typed)
-
-
-def _check_players(settings: MatchSettings, specs: list[Spec]) -> None:
-    """An option that could have no effect is more likely a misunderstanding."""
-    player, *opponents = specs
-    if settings.weights and player != Spec("weights", str(Path(settings.weights))):
-        raise InputError("give either --weights or --player")
-    if settings.opponent_effort and not any(_obeys(spec, settings.opponent_effort) for spec in opponents):
-        raise InputError(
-            "--opponent-plies is for weights or a UBGI engine, and an effort or a skill for weights; "
-            "gnubg's depth comes from --level"
-        )
-    inherited = not settings.opponent_effort and any(spec.kind == "weights" for spec in opponents)
-    if settings.effort and not (_obeys(player, settings.effort) or inherited):
-        raise InputError(f"neither side can be set to {settings.effort}; gnubg's depth comes from --level")
-
-
-def _obeys(spec: Spec, effort: str) -> bool:
-    is_depth = effort in EFFORTS and EFFORTS[effort] == at_plies(EFFORTS[effort].plies)
-    return spec.kind == "weights" or (spec.kind == "ubgi" and is_depth)

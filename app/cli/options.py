@@ -31,6 +31,7 @@ INTERRUPTED = 130
 TAKES_POSITION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 ANY_PATH = click.Path(readable=False, path_type=Path)
+PORT = click.IntRange(0, 65535)
 COUNT = click.IntRange(1, 10**9)
 SEED = click.IntRange(0, 2**63 - 1)
 
@@ -71,11 +72,25 @@ def effort_options(
         added = [
             click.option("--plies", type=click.IntRange(0, MAX_PLIES), help=plies_help),
             click.option("--effort", metavar="NAME", help=f"In place of --plies: {', '.join(EFFORTS)}."),
-            *[click.option("--skill", type=float, metavar="PR", help=skill_help)] * skill,
         ]
+        if skill:
+            added.append(click.option("--skill", type=float, metavar="PR", help=skill_help))
         return functools.reduce(lambda decorated, option: option(decorated), reversed(added), with_effort)
 
     return add_to
+
+
+def review_options(command: Command) -> Command:
+    """Adds --plies and --effort, and passes on what they ask for as `plan`."""
+
+    @effort_options(default=None, default_help="2, and more where a mark is in doubt")
+    @functools.wraps(command)
+    def with_plan(effort: Effort | None, **options: Any) -> Any:
+        from barpoint.analysis.review_plan import ReviewPlan
+
+        return command(plan=ReviewPlan.at(effort), **options)
+
+    return with_plan
 
 
 class PositionCommand(click.Command):
@@ -149,10 +164,10 @@ def _position_in_file(path: Path) -> Position:
     raise InputError(f"{path} is not a single position; `barpoint analyse` takes matches and lists")
 
 
-def load_engine(weights: Path | None, threads: int | None = 1) -> "Engine":
+def load_engine(weights: Path | None, threads: int | None = 1, quick_start: bool = True) -> "Engine":
     from barpoint.engine.engine import Engine
 
-    return Engine(weights, threads or available_cores(), quick_start=True)
+    return Engine(weights, threads or available_cores(), quick_start=quick_start)
 
 
 def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":

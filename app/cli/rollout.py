@@ -8,14 +8,20 @@ import click
 from click.core import ParameterSource
 from msgspec.structs import replace
 
-from barpoint.analysis.rollout import Rollout
-from barpoint.analysis.saved_rollouts import FORMAT_VERSION, MOST_TRIALS, SavedRollouts, Settings, read_rollouts
-from barpoint.analysis.subjects import Subject, with_candidates
+from barpoint.analysis.rollouts.rollout import Rollout
+from barpoint.analysis.rollouts.saved import SavedRollouts, SavedSettings, read_rollouts
+from barpoint.analysis.rollouts.subjects import with_candidates
 from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
-from barpoint.engine.workers.pool import INLINE, open_pool
-from barpoint.protocol.ids.gnubg_ids import gnubg_id
+from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.ids.overrides import Overrides
+from barpoint.protocol.rollout_settings import (
+    LONGEST_TRUNCATION,
+    MOST_CANDIDATES,
+    MOST_TRIALS,
+    USUAL_CANDIDATES,
+    USUAL_TRIALS,
+)
 
 from . import options
 from .console import Console
@@ -28,11 +34,20 @@ _MAY_CHANGE = ("trials", "stop")
 
 @click.command(context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="POSITION [DICE]")
-@click.option("--trials", type=click.IntRange(2, MOST_TRIALS), default=1296, help="At most so many for each candidate.")
+@click.option(
+    "--trials", type=click.IntRange(2, MOST_TRIALS), default=USUAL_TRIALS, help="At most so many for each candidate."
+)
 @options.effort_options(default=None, default_help="0")
-@click.option("--truncate", type=click.IntRange(0, 1000), default=0, help="Stop each trial after this many rolls.")
+@click.option(
+    "--truncate", type=click.IntRange(0, LONGEST_TRUNCATION), default=0, help="Stop each trial after this many rolls."
+)
 @click.option("--seed", type=options.SEED, default=0)
-@click.option("--top", type=click.IntRange(1, 100), default=3, help="Roll out this many of the best plays at 2-ply.")
+@click.option(
+    "--top",
+    type=click.IntRange(1, MOST_CANDIDATES),
+    default=USUAL_CANDIDATES,
+    help="Roll out this many of the best plays at 2-ply.",
+)
 @click.option("--play", "plays", multiple=True, metavar="MOVE", help="Roll out this play instead; may be repeated.")
 @click.option("--mistakes", type=options.COUNT, metavar="N", help="Of a match, only the worst N.  [default: all]")
 @options.cubeless_option
@@ -73,45 +88,40 @@ def rollout(
     # Trials are played at a depth, so `quick` comes to the same as 2-ply.
     chosen["plies"] = effort.plies if effort else 0
     given = None if resume and not words else RolloutInput(words, overrides, plays, console)
-    engine = options.load_engine(weights)
+    engine = options.load_engine(weights, quick_start=False)
     saved = read_rollouts(resume) if resume else None
-    if saved and (reason := _why_it_cannot_go_on(saved, engine.weights.fingerprint)):
+    if saved and (reason := saved.why_it_cannot_go_on(engine.weights.fingerprint)):
         refusal = f"{resume} {reason}, so it cannot go on"
-        if weights or given or save or _resumed(saved, resume, chosen).settings != saved.settings:
+        if weights or given or save or _resumed_settings(saved, resume, chosen) != saved.settings:
             raise InputError(f"{refusal}; --resume alone shows its results")
-        RolloutRun(saved, None, console, as_json).run(None, INLINE)
+        RolloutRun(saved, None, console, as_json).print_results()
         console.raise_any_failure()
-        if not all(each.is_finished(saved.settings.trials) for each in saved.rollouts):
+        if not all(each.is_finished for each in saved.rollouts):
             raise InputError(refusal)
         return
-    saved = saved and _resumed(saved, resume, chosen)
-    settings = saved.settings if saved else Settings(**chosen)
+    if saved:
+        saved.change_settings(_resumed_settings(saved, resume, chosen))
+    settings = saved.settings if saved else SavedSettings(**chosen)
     with options.refusals_as_usage():
         output = checked_output(save, resume, force, list(filter(None, [given.file if given else None, weights])))
 
     with open_pool(workers, cluster, engine.weights) as pool:
-        subjects = given.subjects(engine.weights, pool, settings.cubeless, settings.mistakes) if given else []
+        subjects = given.subjects(engine, pool, settings.cubeless, settings.mistakes) if given else []
         if not saved:
             subjects = with_candidates(engine, subjects, settings.top, settings.cubeless)
-            rollouts = [Rollout(subject, settings.cubeless) for subject in subjects]
+            rollouts = [Rollout(subject, settings, settings.cubeless) for subject in subjects]
             saved = SavedRollouts(engine.weights.fingerprint, settings, rollouts)
         elif given:
-            _check_same_subjects(saved, subjects)
+            saved.check_is_of(subjects)
         if saved.rollouts:
-            RolloutRun(saved, output, console, as_json).run(engine.weights, pool)
+            RolloutRun(saved, output, console, as_json).run(engine, pool)
         else:
             console.warn("There is no mistake or position to roll out.")
     console.raise_any_failure()
     sys.exit(1 if given and given.any_refused else 0)
 
 
-def _why_it_cannot_go_on(saved: SavedRollouts, weights: str) -> str | None:
-    if saved.format_version < FORMAT_VERSION:
-        return "was rolled out by an earlier barpoint, whose trials were played differently"
-    return "was rolled out with other weights" if saved.weights != weights else None
-
-
-def _resumed(saved: SavedRollouts, path: Path | None, chosen: dict[str, Any]) -> SavedRollouts:
+def _resumed_settings(saved: SavedRollouts, path: Path | None, chosen: dict[str, Any]) -> SavedSettings:
     context = click.get_current_context()
     on_command_line = {
         "plies" if name == "effort" else name
@@ -123,18 +133,9 @@ def _resumed(saved: SavedRollouts, path: Path | None, chosen: dict[str, Any]) ->
         if name not in _MAY_CHANGE and value != (before := getattr(saved.settings, name)):
             old, new = _as_typed(name, before), _as_typed(name, value)
             raise InputError(f"{path} was rolled out with {old}, so it cannot go on with {new}")
-    return replace(saved, settings=replace(saved.settings, **typed))
+    return replace(saved.settings, **typed)
 
 
 def _as_typed(name: str, value: object) -> str:
     option = f"--{name.replace('_', '-')}"
     return option if value is True else f"no {option}" if value is False or value is None else f"{option} {value}"
-
-
-def _check_same_subjects(saved: SavedRollouts, subjects: list[Subject]) -> None:
-    earlier = [rollout.subject for rollout in saved.rollouts]
-    if [each.position for each in earlier] != [each.position for each in subjects]:
-        held = gnubg_id(earlier[0].position) + " and others" * (len(earlier) > 1)
-        raise InputError(f"the saved rollout is of something else: {held}; leave POSITION out to go on with that")
-    if subjects[0].results and set(subjects[0].results) != set(earlier[0].results):
-        raise InputError("the saved rollout is of other plays; leave --play out to go on with those")

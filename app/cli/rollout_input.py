@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from barpoint.analysis.review import TWO_LOOKS, count_decisions
-from barpoint.analysis.reviewed import review
-from barpoint.analysis.saved_rollouts import is_saved_rollout
-from barpoint.analysis.subjects import Origin, Subject, mistakes_of
+from barpoint.analysis.review import count_decisions, review_match
+from barpoint.analysis.review_plan import USUAL_PLAN
+from barpoint.analysis.reviewed import MatchReport
+from barpoint.analysis.rollouts.saved import is_saved_rollout
+from barpoint.analysis.rollouts.subjects import Origin, Subject, mistakes_of
+from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.workers.pool import Pool
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.pasted import read_dice
@@ -25,8 +26,6 @@ from .console import Console
 
 MOST_POSITIONS = 10_000
 
-_RESIGNATION = "a resignation is on offer in this position; `barpoint hint` judges that"
-
 
 class RolloutInput:
     def __init__(self, words: Sequence[str], overrides: Overrides, plays: Sequence[str], console: Console) -> None:
@@ -37,21 +36,21 @@ class RolloutInput:
         self.any_refused = False
         if self.file:
             self._read_file(replace(overrides, dice=read_dice(" ".join(words[1:]))) if words[1:] else overrides)
-        elif (position := options.position_from(words, overrides)).resignation:
-            raise InputError(_RESIGNATION)
         else:
-            self._listed = [Subject(position)]
+            self._listed = [Subject(options.position_from(words, overrides))]
         if plays:
             if len(self._listed) != 1 or self._matches:
                 raise InputError("--play is for a single position")
             self._listed = [replace(each, results=tuple(results_of(each.position, plays))) for each in self._listed]
 
-    def subjects(self, weights: Weights, pool: Pool, cubeless: bool, most_mistakes: int | None) -> list[Subject]:
+    def subjects(self, engine: Engine, pool: Pool, cubeless: bool, most_mistakes: int | None) -> list[Subject]:
         found = list(self._listed)
         for replayed in self._matches:
             with options.progress_bar(count_decisions(replayed.match), "decisions") as bar:
-                report = review(str(self.file), replayed, weights, TWO_LOOKS, pool, bar.update)
-            found += mistakes_of(report, cubeless)[:most_mistakes]
+                verdicts = review_match(engine, replayed.match, USUAL_PLAN, pool, bar.update)
+            found += mistakes_of(MatchReport.of(str(self.file), USUAL_PLAN, replayed, verdicts), cubeless)[
+                :most_mistakes
+            ]
         return found
 
     def _read_file(self, overrides: Overrides) -> None:
@@ -73,9 +72,9 @@ class RolloutInput:
         for line, position in listed.positions():
             if len(self._listed) == MOST_POSITIONS:
                 raise InputError(f"{self.file} has more than the limit of {MOST_POSITIONS:,} positions to roll out")
-            if position.resignation:
-                listed.problems.append(Problem(line, _RESIGNATION))
-                listed.refused += 1
-            else:
+            try:
                 self._listed.append(Subject(position, Origin(str(self.file), line)))
+            except InputError as error:
+                listed.problems.append(Problem(line, str(error)))
+                listed.refused += 1
         self.any_refused |= listed.refused > 0

@@ -4,11 +4,11 @@ import json
 import time
 from pathlib import Path
 
-from barpoint.analysis.rollout import Rollout
-from barpoint.analysis.saved_rollouts import SavedRollouts, is_saved_rollout
-from barpoint.app.reports.rollout import rollout_object, rollout_table
+from barpoint.analysis.rollouts.output import rollout_object, rollout_table
+from barpoint.analysis.rollouts.rollout import Rollout
+from barpoint.analysis.rollouts.saved import SavedRollouts, is_saved_rollout
+from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
-from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.workers.pool import Pool
 from barpoint.protocol.saving import Output
 
@@ -37,21 +37,25 @@ class RolloutRun:
         self._saved, self._output, self._console, self._as_json = saved, output, console, as_json
         self._next_save = 0.0
 
-    def run(self, weights: Weights | None, pool: Pool) -> None:
-        """Whatever stops it, the trials that have been played are saved. Without `weights` it only prints them."""
+    def print_results(self) -> None:
+        for rollout in self._saved.rollouts:
+            rollout.recount()
+            self._print(rollout, interrupted=False)
+
+    def run(self, engine: Engine, pool: Pool) -> None:
+        """Whatever stops it, the trials that have been played are saved."""
         settings, rollouts = self._saved.settings, self._saved.rollouts
         self._save()
         try:
             with options.progress_bar(settings.trials * len(rollouts), "trials") as bar:
-                for number, rollout in enumerate(rollouts, 1):
+                for number, rollout in enumerate(rollouts):
                     try:
-                        for played in rollout.run(weights, settings.trials, settings.for_trials, pool, settings.stop):
-                            bar.update(played)
+                        for report in rollout.run(engine, pool):
+                            bar.update(number * settings.trials + report.trials - bar.n)
                             self._save_if_due()
                     except KeyboardInterrupt:
                         self._print(rollout, interrupted=True)
                         raise
-                    bar.update(number * settings.trials - bar.n)
                     self._print(rollout, interrupted=False)
         finally:
             self._save()
@@ -72,10 +76,8 @@ class RolloutRun:
             self._next_save = started + max(_SECONDS_BETWEEN_SAVES, (time.monotonic() - started) / _MOST_TIME_SAVING)
 
     def _print(self, rollout: Rollout, interrupted: bool) -> None:
-        settings = self._saved.settings.for_trials
         if self._as_json:
-            text = json.dumps(rollout_object(rollout, settings) | {"interrupted": interrupted})
-        else:
-            gap = "\n" * (rollout is not self._saved.rollouts[0])
-            text = gap + rollout_table(rollout, settings) + "\nInterrupted." * interrupted
-        self._console.print(f"{text}\n")
+            self._console.print(json.dumps(rollout_object(rollout.report()) | {"interrupted": interrupted}) + "\n")
+            return
+        gap = "" if rollout is self._saved.rollouts[0] else "\n"
+        self._console.print(gap + rollout_table(rollout.report()) + ("\nInterrupted.\n" if interrupted else "\n"))

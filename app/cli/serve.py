@@ -1,18 +1,16 @@
 """`barpoint serve`."""
 
-import gc
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from barpoint.app.service.limits import Limits
 from barpoint.engine.effort import Effort
-from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.position import Position
-from barpoint.engine.workers.pool import available_cores
 from barpoint.protocol.efforts import DEFAULT_EFFORT
 
 from . import options
@@ -21,11 +19,10 @@ if TYPE_CHECKING:
     from aiohttp.web import AppRunner
 
 _SECONDS = click.FloatRange(0.001, 10**7)
-_BACKLOG = 1024
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8643, help="0 picks a free one.")
+@click.option("--port", type=options.PORT, default=8643, help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", help="The address to listen on. There are no passwords.")
 @click.option(
     "--origin", "origins", multiple=True, metavar="URL", help="Let pages from there call it; may be repeated."
@@ -52,41 +49,28 @@ def serve(
     weights: Path | None,
 ) -> None:
     """Answer requests over HTTP. The depth is for requests that name none."""
-    import asyncio
-
-    from barpoint.analysis.review import TWO_LOOKS
-    from barpoint.app.service.server import Service
-    from barpoint.engine.engine import Engine
+    from barpoint.analysis.review_plan import ReviewPlan
+    from barpoint.app.service.application import Access, make_runner
+    from barpoint.app.service.routes import Service
     from barpoint.protocol.pipe.requests import Defaults
 
     if not host.strip():
         raise click.UsageError("--host is empty; 0.0.0.0 stands for every address")
-    engine = Engine(weights, threads or available_cores())
+    engine = options.load_engine(weights, threads, quick_start=False)
     # So that the first client does not wait for torch to be imported.
     engine.hint(Position(), 0)
     limits = Limits(max_work, timeout, queue, slow_queue)
-    service = Service(engine, Defaults(effort=effort or DEFAULT_EFFORT), effort or TWO_LOOKS, limits, origins)
-    with suppress(KeyboardInterrupt):
-        asyncio.run(_listen(service.runner(), host, port))
-    # The lanes' threads may still be inside torch, which aborts if Python shuts down around them.
-    os._exit(0)
+    service = Service(engine, Defaults(effort=effort or DEFAULT_EFFORT), ReviewPlan.at(effort), limits)
+    runner = make_runner(Access(origins), [service.mount])
+    serve_until_stopped(runner, host, port, lambda at: click.echo(f"Listening on {at} (Ctrl-C stops it)", err=True))
 
 
-async def _listen(runner: "AppRunner", host: str, port: int) -> None:
+def serve_until_stopped(runner: "AppRunner", host: str, port: int, on_ready: Callable[[str], object]) -> NoReturn:
     import asyncio
 
-    from aiohttp.web import TCPSite
+    from barpoint.app.service.application import listen
 
-    await runner.setup()
-    try:
-        try:
-            await TCPSite(runner, host, port, backlog=_BACKLOG).start()
-        except (OSError, UnicodeError) as error:
-            raise BarpointError(f"cannot listen on {host}:{port}: {getattr(error, 'strerror', error)}") from error
-        # Without this, the collector walks all of torch's objects every few batches.
-        gc.freeze()
-        address = f"[{host}]" if ":" in host else host
-        click.echo(f"Listening on http://{address}:{runner.addresses[0][1]} (Ctrl-C stops it)", err=True)
-        await asyncio.Event().wait()
-    finally:
-        await runner.cleanup()
+    with suppress(KeyboardInterrupt):
+        asyncio.run(listen(runner, host, port, on_ready))
+    # The lanes' threads may still be inside torch, which aborts if Python shuts down around them.
+    os._exit(0)

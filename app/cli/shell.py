@@ -61,22 +61,22 @@ def shell(
     """Take gnubg's commands, and answer in gnubg's layout. MATCH is a file to load first."""
     from barpoint.app.shell import interpreter
     from barpoint.app.shell.commands import Call
-    from barpoint.app.shell.console import Console
     from barpoint.app.shell.session import Session
     from barpoint.app.shell.showing import GNUBG_VERSION
+    from barpoint.app.shell.terminal import Terminal
 
     interactive = sys.stdin.isatty() and not (commands or script)
-    console = Console(sys.stdin.buffer, sys.stdout, sys.stderr, interactive)
-    session = Session(console, partial(options.load_engine, weights), threads or available_cores(), _user_name())
+    terminal = Terminal(sys.stdin.buffer, sys.stdout, sys.stderr, interactive)
+    session = Session(terminal, partial(options.load_engine, weights), threads or available_cores(), _user_name())
     if weights:
         # A file that is not weights should stop the program, not fail each hint.
         options.load_engine(weights)
     if interactive:
         # Ctrl-C only returns to the prompt, so being terminated cannot pass for it.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    console.say(_BANNER.format(GNUBG_VERSION))
+    terminal.say(_BANNER.format(GNUBG_VERSION))
     if no_bearoff:
-        console.say("barpoint does not support `--no-bearoff'; it uses its tables.")
+        terminal.say("barpoint does not support `--no-bearoff'; it uses its tables.")
     if language:
         interpreter.run_command(session, f"set lang {language}")
     if match:

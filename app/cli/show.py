@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
-from barpoint.analysis.study import after_each_roll, study
+from barpoint.analysis.study import study
 from barpoint.app.reports.study import rolls_table, study_object, study_table
 from barpoint.engine.effort import Effort, at_plies
+from barpoint.engine.tables import RollTable
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.xgid import xgid
@@ -57,7 +58,9 @@ def show(
             output = Output(svg, is_diagram_file, force).check([Path(words[0])] if os.path.isfile(words[0]) else [])
         output.write(diagram_file(position) + "\n")
     figures = study(position)
-    rolls = after_each_roll(options.load_engine(weights, None), position, effort, cubeless) if figures.at_score else []
+    rolls = (
+        RollTable.search(options.load_engine(weights, None), position, effort, cubeless) if figures.at_score else None
+    )
     if as_json:
         click.echo(json.dumps({"id": gnubg_id(position), "xgid": xgid(position)} | study_object(figures, rolls)))
         return

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from barpoint.analysis.saved_rollouts import is_saved_rollout
+from barpoint.analysis.rollouts.saved import is_saved_rollout
 from barpoint.app.reports.html import is_html_report
 from barpoint.app.reports.spreadsheet import is_csv_report
 from barpoint.engine.errors import InputError
@@ -12,7 +12,7 @@ from barpoint.protocol.files import NothingFound
 from barpoint.protocol.ids.position_list import PositionList
 from barpoint.protocol.importing import Content, Reading, import_file
 from barpoint.protocol.matchfiles.sgf_writer import source_of
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import plural
 
 from .console import Console
 
@@ -40,7 +40,7 @@ class Sources:
         for path in self.files:
             yield from ((path, content) for content in self._read(path))
         if self._passed_over:
-            listed = ", ".join(map(str, self._passed_over[:5])) + ", ..." * (len(self._passed_over) > 5)
+            listed = ", ".join(map(str, self._passed_over[:5])) + (", ..." if len(self._passed_over) > 5 else "")
             self._console.warn(
                 f"Passed over {plural(len(self._passed_over), 'file')} with nothing to analyse: {listed}"
             )

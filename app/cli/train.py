@@ -52,7 +52,6 @@ def train(
     RECIPE is gated, small, strong, polish, race, cube, race-cube, baseline, teacher, student or a TOML file. Run
     the same command again to resume.
     """
-    from barpoint.engine.evaluation.weights import load_weights
     from barpoint.training.devices import choose_device
     from barpoint.training.recipe import load_recipe
     from barpoint.training.run_folder import CHECKPOINT, RunFolder
@@ -61,7 +60,9 @@ def train(
     chosen = load_recipe(recipe, settings + ((f"games={games}",) if games else ()))
     folder = out or Path("runs", Path(recipe).stem)
     device = choose_device(device)
-    first, imitated = (load_weights(_weights_path(name)) if name else None for name in (start_from, teacher))
+    first, imitated = (
+        options.load_engine(_weights_path(name)).weights if name else None for name in (start_from, teacher)
+    )
     trainer = Trainer(chosen, RunFolder(folder), first, imitated, seed, device, force)
     progress = trainer.progress
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from barpoint.analysis.review import TRIVIAL
-from barpoint.engine.cube.action import CubeAction
-from barpoint.engine.hints import Hint, RankedPlay
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Position
+from barpoint.analysis.second_look import FIRST_LOOK
+from barpoint.engine.effort import EFFORTS
+from barpoint.engine.hints import CubeAction, Hint, RankedPlay
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_text import cube_answer, describe_stakes
 
@@ -20,6 +21,7 @@ class Choice(NamedTuple):
     is_best: bool
     is_played: bool = False
     play: RankedPlay | None = None
+    basis: str = ""  # how a play's equity was found
 
 
 def choices_of(hint: Hint, made: Action | None = None, played: RankedPlay | None = None) -> list[Choice]:
@@ -35,9 +37,17 @@ def choices_of(hint: Hint, made: Action | None = None, played: RankedPlay | None
         return _answers(hint.cube, act) if hint.position.doubled else _offers(hint.cube, act)
     plays = hint.plays + ((played,) if played and played not in hint.plays else ())
     ranked = [
-        Choice(write_play(play.path), play.equity, at == 0, play == played, play) for at, play in enumerate(plays)
+        Choice(write_play(play.path), play.equity, at == 0, play == played, play, _basis(hint, play))
+        for at, play in enumerate(plays)
     ]
     return ranked or [Choice("No legal play" if hint.position.dice else "Roll", hint.equity, True)]
+
+
+def _basis(hint: Hint, play: RankedPlay) -> str:
+    """Once judges have been heard, an equity blends their opinions, and is not that of any one depth."""
+    if hint.confidence is None or play.plies < FIRST_LOOK.plies:
+        return f"{play.plies}-ply"
+    return hint.effort if hint.effort in EFFORTS else "rechecked"
 
 
 def depth_note(choices: list[Choice]) -> str:

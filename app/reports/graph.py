@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from barpoint.analysis.review import Verdict
 from barpoint.analysis.wording import choice_made
-from barpoint.engine.rules.game import Game, Match
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
+from barpoint.engine.verdict import Verdict
 
 from .templating import render
 
@@ -50,6 +51,6 @@ class Graph:
         return render("graph.html", anchor=anchor, choice_made=choice_made, **values)
 
 
-def _decides(game: Game) -> bool:
+def _decides(game: GameRecord) -> bool:
     """Whether its result settles what the graph shows: the match, or for money the game."""
     return game.over and (not game.start.match_length or game.next_game() is None)

@@ -7,10 +7,10 @@ from markupsafe import Markup
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import worst_first
-from barpoint.analysis.review import MARKS, Verdict
 from barpoint.analysis.reviewed import MatchReport, Totals
 from barpoint.analysis.wording import SIGNS, advice, best_choice, choice_made, dice_text, type_of
 from barpoint.engine.hints import Hint, RankedPlay
+from barpoint.engine.verdict import MARKS, Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.saving import Output, begins_with

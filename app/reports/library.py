@@ -9,9 +9,8 @@ from tabulate import tabulate
 
 from barpoint.analysis.library.queries import Listed, Mistake, Standing
 from barpoint.analysis.ratings import Rating
+from barpoint.protocol.output.words import printable
 from barpoint.protocol.saving import begins_with
-
-from .plain import printable
 
 Row = dict[str, Any]
 

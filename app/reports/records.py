@@ -6,10 +6,10 @@ from typing import Any
 
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import Rating, Tally, worst_first
-from barpoint.analysis.review import Verdict
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.wording import best_choice, choice_made, decision_name, dice_text
 from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.efforts import effort_fields
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
@@ -47,7 +47,8 @@ def _notes(problems: list[Problem], assumptions: list[str]) -> dict[str, Any]:
 
 def report_object(report: MatchReport) -> dict[str, Any]:
     match, start = report.match, report.rules
-    common = {"file": report.file, **effort_fields(report.effort), **_notes(report.problems, report.assumptions)}
+    common = {"file": report.file, "plies": report.plan.first.plies, "effort": report.plan.name}
+    common |= _notes(report.problems, report.assumptions)
     details = {name: value for name, value in asdict(match.details).items() if name != "ratings"}
     rules = {
         "cube": start.cube_limit > 1,

@@ -9,7 +9,7 @@ from pathlib import Path
 from barpoint.analysis.annotation import analysed_sgf
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.engine.errors import BarpointError, InputError
-from barpoint.engine.rules.game import Match
+from barpoint.engine.rules.match import Match
 from barpoint.protocol.importing import import_file
 from barpoint.protocol.matchfiles.replay import Replayed
 from barpoint.protocol.matchfiles.sgf_writer import source_of
@@ -55,7 +55,7 @@ class SgfFiles(Writer):
 def _distinct_names(sources: list[Path]) -> Iterator[str]:
     taken: set[str] = set()
     for source in sources:
-        names = (f"{source.stem}{f'-{number}' * (number > 1)}.sgf" for number in count(1))
+        names = (f"{source.stem}-{number}.sgf" if number > 1 else f"{source.stem}.sgf" for number in count(1))
         yield (name := next(name for name in names if name.casefold() not in taken))
         taken.add(name.casefold())
 

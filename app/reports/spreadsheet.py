@@ -7,10 +7,10 @@ from typing import Any
 from defusedcsv import csv
 
 from barpoint.analysis.lists import Answers, ListReport
-from barpoint.analysis.review import Verdict
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.wording import advice, dice_text
 from barpoint.engine.hints import Hint
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.saving import begins_with

@@ -1,16 +1,18 @@
 """A position's study figures as JSON and as text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from barpoint.analysis.race_counts import CountedAction
 from barpoint.analysis.study import GammonPrice, ScoreFigures, Study
+from barpoint.analysis.wording import dice_text
 from barpoint.engine.hints import Hint
-from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
+from barpoint.engine.tables import RollTable, mean_of_rolls
 from barpoint.protocol.notation import write_play
 
 
-def study_object(study: Study, rolls: Sequence[Hint]) -> dict[str, Any]:
+def study_object(study: Study, table: RollTable | None) -> dict[str, Any]:
+    rolls = table.hints if table else []
     fields: dict[str, Any] = {
         "pips": study.pips,
         "race": study.race,
@@ -21,7 +23,7 @@ def study_object(study: Study, rolls: Sequence[Hint]) -> dict[str, Any]:
     }
     for column, name in enumerate(("take_points", "gammon_prices", "gammon_prices_after_take")):
         fields[name] = study.at_score and [_rounded(side[column]) for side in study.at_score]
-    listed = [{"dice": _dice(hint), "move": _move(hint), "equity": round(hint.equity, 5)} for hint in rolls]
+    listed = [{"dice": dice_text(hint), "move": _move(hint), "equity": round(hint.equity, 5)} for hint in rolls]
     return fields | {"rolls": listed, "effort": rolls[0].effort if rolls else None}
 
 
@@ -33,19 +35,21 @@ def study_table(study: Study, names: tuple[str, str], redouble: bool) -> str:
     ]
     keith = f"{study.keith.increased} with a seventh added; {_advice(study.keith.action, redouble)}"
     isight = f"wins {study.isight.win:.0%}; {_advice(study.isight.action, redouble)}"
-    rows.append(("Keith count", *map(str, study.keith.counts), keith * study.race))
-    rows.append(("iSight count", *map(str, study.isight.counts), isight * study.race))
+    rows.append(("Keith count", *map(str, study.keith.counts), keith if study.race else ""))
+    rows.append(("iSight count", *map(str, study.isight.counts), isight if study.race else ""))
     for label, write in _SCORE_ROWS.items():
         if study.at_score and any(cells := [write(side) for side in study.at_score]):
             rows.append((label, *(cell or "-" for cell in cells), ""))
     return "\n".join(f"{label:22}{own:>7}{other:>7}  {note}".rstrip() for label, own, other, note in rows)
 
 
-def rolls_table(rolls: Sequence[Hint]) -> str:
-    mean = EXACT_ROLL_CHANCES @ [hint.equity for hint in rolls]
+def rolls_table(table: RollTable) -> str:
+    rolls, mean = table.hints, mean_of_rolls(table.equities)
     lines = [f"Equity after each roll, at {rolls[0].effort}; the mean is {mean:+.3f}"]
+    if table.position.doubled:
+        lines.append(f"For the doubler, after a take, per unit of the cube at {rolls[0].position.cube}")
     for hint in sorted(rolls, key=lambda hint: -hint.equity):
-        lines.append(f"  {_dice(hint)}  {hint.equity:+.3f}  {_move(hint) or 'No legal play'}")
+        lines.append(f"  {dice_text(hint)}  {hint.equity:+.3f}  {_move(hint) or 'No legal play'}")
     return "\n".join(lines)
 
 
@@ -63,15 +67,12 @@ _SCORE_ROWS: dict[str, Callable[[ScoreFigures], str | None]] = {
 
 def _advice(action: CountedAction, redouble: bool) -> str:
     offered = action.redouble if redouble else action.double
-    return f"for money, {'no ' * (not offered)}{'re' * redouble}double, {'take' if action.take else 'pass'}"
+    double = "redouble" if redouble else "double"
+    return f"for money, {double if offered else f'no {double}'}, {'take' if action.take else 'pass'}"
 
 
 def _rounded(figures: Any) -> dict[str, float] | None:
     return figures and {name: round(value, 5) for name, value in figures._asdict().items()}
-
-
-def _dice(hint: Hint) -> str:
-    return "".join(map(str, hint.position.dice or ()))
 
 
 def _move(hint: Hint) -> str:

@@ -1,10 +1,12 @@
-"""The templates, which escape everything that is put into them."""
+"""The templates of reports, and under `web/` those of the page. They escape everything that is put into them."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("barpoint.app.reports"),
+    loader=ChoiceLoader(
+        [PackageLoader("barpoint.app.reports"), PrefixLoader({"web": PackageLoader("barpoint.app.web")})]
+    ),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -8,10 +8,9 @@ from barpoint.analysis.reviewed import MatchReport, Totals
 from barpoint.analysis.wording import best_choice, choice_made, dice_text
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.diagram import plural
 from barpoint.protocol.output.hint_text import hint_table
+from barpoint.protocol.output.words import plural, printable
 
-from .plain import printable
 from .writer import Printer
 
 
@@ -48,7 +47,7 @@ def _summary(report: MatchReport, mistakes: int) -> list[str]:
     names, (first, second) = report.match.names, report.score
     games = plural(len(report.match.games), "game")
     lines = [
-        f"{report.file}: {report.title}, {games}, {names[0]} {first} - {second} {names[1]}, at {report.effort.name}",
+        f"{report.file}: {report.title}, {games}, {names[0]} {first} - {second} {names[1]}, at {report.plan.name}",
         report.particulars,
         *_assumed(report.assumptions),
         "",
@@ -59,7 +58,7 @@ def _summary(report: MatchReport, mistakes: int) -> list[str]:
         lines += ["", f"Worst mistakes of {name}"] if worst else []
         for verdict in worst:
             roll = f"{dice_text(verdict.hint)}: " if verdict.hint.position.dice else ""
-            uncounted = " (not counted in the PR or the error rate)" * verdict.is_resignation
+            uncounted = " (not counted in the PR or the error rate)" if verdict.is_resignation else ""
             lines += [
                 f"  -{verdict.loss:.3f}  game {verdict.game}, move {verdict.move}: {roll}{choice_made(verdict)} "
                 f"({verdict.mark}); best is {best_choice(verdict)}{uncounted}",

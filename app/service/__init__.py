@@ -1,1 +1,1 @@
-"""JSON requests, for the pipe and for HTTP."""
+"""The HTTP application, and its routes for programs."""

@@ -1,22 +1,23 @@
 """Analyses an uploaded file, a step at a time."""
 
 import json
+from collections.abc import Iterator
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
-from barpoint.analysis.review import judge, questions_of, task_slices, worth_listing
+from barpoint.analysis.review import count_decisions, review_steps
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.app.reports.records import report_object
-from barpoint.engine.effort import EFFORTS, MAX_PLIES, Effort
+from barpoint.engine.effort import EFFORTS, MAX_PLIES
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.protocol.importing import Reading, import_bytes
 from barpoint.protocol.matchfiles.replay import Replayed
 
-from .answering import Steps
 from .limits import Limits, TooMuch
 
 MOST_DECISIONS = 20_000
@@ -34,24 +35,21 @@ class AnalysisOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cubeless: bool = False
 
 
-def analyse(
-    engine: Engine, name: str, content: bytes, options: AnalysisOptions, effort: Effort, limits: Limits
-) -> Steps[str]:
-    """Gives the reply's text."""
+def analyse_in_steps(
+    engine: Engine, name: str, content: bytes, options: AnalysisOptions, plan: ReviewPlan, limits: Limits
+) -> Iterator[str]:
+    """Pauses now and then with empty text. The reply comes last."""
     contents = import_bytes(content, Reading(None, options.length, options.jacoby, options.beavers, options.cubeless))
-    matches = [(each, list(questions_of(each.match))) for each in contents if isinstance(each, Replayed)]
+    matches = [each for each in contents if isinstance(each, Replayed)]
     if not matches:
         raise InputError("the file holds positions, not a match; send those to /v1/hint")
-    decisions = sum(len(questions) for _, questions in matches)
+    decisions = sum(count_decisions(each.match) for each in matches)
     if decisions > MOST_DECISIONS:
         raise TooMuch(f"the file has {decisions:,} decisions, and the limit is {MOST_DECISIONS:,}")
-    limits.check_work(decisions * (effort.cost + _LUCK_SECONDS))
-    reports = []
-    for replayed, questions in matches:
-        verdicts = []
-        for part in task_slices([question.action.position for question in questions], effort):
-            yield
-            verdicts += judge(engine, effort, questions[part])
-        listed = worth_listing(verdicts)
-        reports.append(MatchReport(name, effort, replayed.problems, replayed.match, listed, replayed.assumptions))
-    return json.dumps({"matches": list(map(report_object, reports))})
+    limits.check_work(decisions * (plan.cost + _LUCK_SECONDS))
+    reports = [MatchReport.of(name, plan, replayed, []) for replayed in matches]
+    for report in reports:
+        for verdicts in review_steps(engine, report.match, plan):
+            report.verdicts.extend(verdicts)
+            yield ""
+    yield json.dumps({"matches": list(map(report_object, reports))})

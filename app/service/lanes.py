@@ -1,20 +1,20 @@
-"""Shares the engine among clients. Quick requests are merged into batches, and slow work takes turns beside them.
+"""Runs work outside the event loop. Quick requests are merged into batches, and long work takes turns beside them.
 
-Each lane has a thread for the engine, and keeps its queue in the event loop. Whoever stops waiting is dropped.
+Each lane has its own threads, and keeps its queue in the event loop. Whoever stops waiting is dropped.
 """
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeVar
 
+from barpoint.analysis.requests.answering import Reply, answer
 from barpoint.engine.engine import Engine
 from barpoint.protocol.pipe.requests import Asked
-
-from .answering import Reply, Steps, answer, finish, seconds_for
 
 _Result = TypeVar("_Result")
 
@@ -26,7 +26,7 @@ class Busy(Exception):
 
 
 @dataclass
-class Room:
+class Capacity:
     """Bounds what is waiting or at work."""
 
     size: int
@@ -50,6 +50,28 @@ class _Order:
     replies: list[Reply] = field(default_factory=list)
 
 
+class Lane:
+    """Each job hands in one step at a time, so that the threads' own queue makes the jobs take turns."""
+
+    def __init__(self, threads: int = 1) -> None:
+        self.steps = 0
+        self._threads = ThreadPoolExecutor(threads)
+
+    async def call(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        self.steps += 1
+        return await asyncio.wrap_future(self._threads.submit(work, *arguments))
+
+    async def each(self, steps: Iterator[_Result]) -> AsyncIterator[_Result]:
+        # StopIteration cannot pass through a future, so a step comes in a list that is empty at the end.
+        while step := await self.call(lambda: list(islice(steps, 1))):
+            yield step[0]
+
+    async def last(self, steps: Iterator[_Result]) -> _Result:
+        async for step in self.each(steps):
+            latest = step
+        return latest
+
+
 class QuickLane:
     """A batch takes from each client in turn, so that a long list holds up a single request by one batch at most."""
 
@@ -57,7 +79,7 @@ class QuickLane:
         self.batches = 0
         self._engine = engine
         self._orders: deque[_Order] = deque()
-        self._thread = ThreadPoolExecutor(1)
+        self._lane = Lane()
         self._worker: asyncio.Task[None] | None = None
 
     async def answer(self, requests: Sequence[Asked]) -> list[Reply]:
@@ -74,9 +96,8 @@ class QuickLane:
     async def _work(self) -> None:
         while batch := self._next_batch():
             self.batches += 1
-            steps = answer(self._engine, [asked for _, asked in batch])
             try:
-                replies = await asyncio.wrap_future(self._thread.submit(finish, steps))
+                replies = await self._lane.call(answer, self._engine, [asked for _, asked in batch])
             except Exception as error:
                 for order, _ in batch:
                     if not order.done.done():
@@ -96,31 +117,7 @@ class QuickLane:
             order = self._orders.popleft()
             if order.requests and not order.done.done():
                 batch.append((order, order.requests.popleft()))
-                seconds += seconds_for(batch[-1][1])
+                seconds += batch[-1][1].seconds
                 if order.requests:
                     self._orders.append(order)
         return batch
-
-
-class SlowLane:
-    """Each job hands in one step at a time, so the thread's own queue makes them take turns."""
-
-    def __init__(self, engine: Engine) -> None:
-        self.steps = 0
-        self._engine = engine
-        self._thread = ThreadPoolExecutor(1)
-
-    async def run(self, job: Callable[[Engine], Steps[_Result]]) -> _Result:
-        steps = job(self._engine)
-        while not (result := await asyncio.wrap_future(self._thread.submit(self._step, steps))):
-            pass
-        return result[0]
-
-    def _step(self, steps: Steps[Any]) -> list[Any]:
-        """Empty until there is a result."""
-        self.steps += 1
-        try:
-            next(steps)
-        except StopIteration as end:
-            return [end.value]
-        return []

@@ -1,44 +1,17 @@
-"""The shell's dice. A seed gives the same rolls as it does in gnubg."""
+"""Dice that the user types in."""
 
-import random
 import re
-from functools import cached_property
-
-import numpy as np
 
 from barpoint.engine.rules.dice import Dice
 
-from .console import Console
-
-_SEEDS = 1 << 32
-_DRAWS_A_FACE = (1 << 32) // 6
-
-
-class SeededDice:
-    def __init__(self, seed: int | None = None) -> None:
-        self.seed = random.SystemRandom().randrange(_SEEDS) if seed is None else seed
-
-    def roll(self) -> Dice:
-        return self._die(), self._die()
-
-    @cached_property
-    def _twister(self) -> random.Random:
-        # NumPy's old generator seeds the Mersenne Twister as gnubg does; Python's own does not.
-        state = np.random.RandomState(self.seed % _SEEDS).get_state(legacy=False)["state"]
-        twister = random.Random()
-        twister.setstate((3, (*state["key"].tolist(), state["pos"]), None))
-        return twister
-
-    def _die(self) -> int:
-        face = 1 + self._twister.getrandbits(32) // _DRAWS_A_FACE
-        return face if face <= 6 else self._die()
+from .terminal import Terminal
 
 
 class ManualDice:
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
 
     def roll(self) -> Dice:
-        while len(faces := re.findall("[1-6]", self._console.read("Enter dice: "))) < 2:
-            self._console.say("You must enter two numbers between 1 and 6.")
+        while len(faces := re.findall("[1-6]", self._terminal.read("Enter dice: "))) < 2:
+            self._terminal.say("You must enter two numbers between 1 and 6.")
         return int(faces[0]), int(faces[1])

@@ -4,25 +4,28 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 
 from barpoint.analysis.annotation import analysed_sgf
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.app.reports.plain import printable
 from barpoint.engine.effort import effort_named
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Game, Match
+from barpoint.engine.rules.events import SetUp
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
 from barpoint.protocol.importing import Reading, import_file
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.replay import Replayed
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
+from barpoint.protocol.output.words import printable
 from barpoint.protocol.saving import Output, begins_with, write_all
 
 from .commands import Call, Commands
+from .cursor import Cursor
 from .match_text import GameText
-from .matches import as_match, as_record, recorded_games
 from .navigation import go_to
-from .record import GameRecord
 from .refusals import Complaint, Refusal
 from .session import Session
 
@@ -50,11 +53,11 @@ def _import(session: Session, call: Call) -> None:
         match, has_more = content.match, bool(others)
     else:
         position, *rest = [position for _, position in content.positions()]
-        match, has_more = Match(session.names, position.match_length, [Game(position)]), bool(rest or others)
+        match, has_more = Match(session.names, position.match_length, [GameRecord(position)]), bool(rest or others)
     if not session.may_discard_match():
         return
     for line, message in content.problems:
-        session.console.complain(printable(f"{path}:{line}: {message}"))
+        session.terminal.complain(printable(f"{path}:{line}: {message}"))
     for assumption in content.assumptions:
         # The options that these end with are those of `barpoint analyse`.
         session.say(printable(f"Assuming {re.sub(r' [(]--.*', '', assumption)}."))
@@ -66,17 +69,17 @@ def _import(session: Session, call: Call) -> None:
 def _load(session: Session, match: Match) -> None:
     session.clear_match()
     session.names = printable(match.names[0]), printable(match.names[1])
-    session.record, session.details, session.has_crawford_rule = as_record(match), match.details, match.crawford_rule
+    session.cursor, session.details, session.has_crawford_rule = Cursor(match.games), match.details, match.crawford_rule
     if session.settings.go_to_first_game:
         go_to(session, 0)
     else:
-        go_to(session, len(match.games) - 1, len(session.record.games[-1].steps))
+        go_to(session, len(match.games) - 1, len(match.games[-1].events))
     session.show_board()
 
 
 @commands.add("Write the games as SGF, with any analysis", "save game", "save match")
 def _save(session: Session, call: Call) -> None:
-    games = recorded_games(session, call.keyword == "game")
+    games = session.recorded_games(call.keyword == "game")
     report = _report(session, games, call.path())
     text = analysed_sgf(report.match, report.verdicts) if report.verdicts else write_sgf(report.match)
     _write(session, {call.path(): text}, _is_sgf)
@@ -84,15 +87,15 @@ def _save(session: Session, call: Call) -> None:
 
 @commands.add("Write the games as a .mat file", "export match mat")
 def _export_mat(session: Session, call: Call) -> None:
-    games = recorded_games(session)
+    games = session.recorded_games()
     if not all(map(_fits_mat, games)):
-        session.say("Warning: a .mat file cannot hold a raccoon or a set-up in mid-game; `save match' keeps set-ups.")
-    _write(session, {call.path(): write_mat(as_match(session, games))}, _is_mat)
+        session.say("Warning: a .mat file cannot hold a set-up in mid-game; `save match' keeps it.")
+    _write(session, {call.path(): write_mat(session.match_of(games))}, _is_mat)
 
 
 def _fits_mat(game: GameRecord) -> bool:
-    first_action = next((at for at, step in enumerate(game.steps) if step.action), len(game.steps))
-    return all(step.after.beavers < 2 and not step.kind.moves_pieces for step in game.steps[first_action:])
+    in_play = dropwhile(lambda event: not event.action, game.events)
+    return not any(event.kind in (SetUp.BOARD, SetUp.CUBE_VALUE, SetUp.CUBE_OWNER) for event in in_play)
 
 
 @commands.add(
@@ -101,10 +104,10 @@ def _fits_mat(game: GameRecord) -> bool:
 )
 def _export_text(session: Session, call: Call) -> None:
     path, only_current = call.path(), call.command == "export game text"
-    games, writer = recorded_games(session, only_current), GameText(session)
+    games, writer = session.recorded_games(only_current), GameText(session)
     texts = [
         writer.write(game, number, ends_match=not only_current and game is games[-1])
-        for number, game in enumerate(games, 1 + session.record.game_number * only_current)
+        for number, game in enumerate(games, 1 + session.cursor.game_number * only_current)
     ]
     if str(path) == "-":
         texts = ["".join(texts)]
@@ -119,7 +122,7 @@ def _export_html(session: Session, call: Call) -> None:
     # The templates are slow to import.
     from barpoint.app.reports import html
 
-    report = _report(session, recorded_games(session, call.command == "export game html"), call.path())
+    report = _report(session, session.recorded_games(call.command == "export game html"), call.path())
     if not report.verdicts:
         raise Refusal("barpoint's page is a report of the analysis; type `analyse match' first.")
     _write(session, {call.path(): html.page(report)}, html.is_html_report)
@@ -128,7 +131,9 @@ def _export_html(session: Session, call: Call) -> None:
 def _report(session: Session, games: list[GameRecord], path: Path) -> MatchReport:
     verdicts = [replace(verdict, game=number) for number, game in enumerate(games, 1) for verdict in game.verdicts]
     efforts = map(effort_named, {"0-ply", *(verdict.hint.effort for verdict in verdicts)})
-    return MatchReport(path.stem, max(efforts, key=lambda effort: effort.cost), [], as_match(session, games), verdicts)
+    return MatchReport(
+        path.stem, ReviewPlan(max(efforts, key=lambda effort: effort.cost)), [], session.match_of(games), verdicts
+    )
 
 
 def _write(session: Session, texts: dict[Path, str], is_same_kind: Callable[[Path], bool]) -> None:
@@ -148,7 +153,7 @@ def _require_consent(session: Session, existing: list[Path], is_same_kind: Calla
     if not settings.confirm_save:
         return
     strangers = [path for path in existing if not is_same_kind(path)]
-    if strangers and not session.console.interactive and settings.default_answer is None:
+    if strangers and not session.terminal.interactive and settings.default_answer is None:
         raise Refusal(f"{strangers[0]} is another kind of file; choose another name, or `set confirm save off'.")
     if not all(session.confirms(f'File "{path}" exists. Overwrite?') for path in strangers or existing[:1]):
         raise Refusal("Nothing has been written.")

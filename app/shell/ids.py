@@ -21,7 +21,7 @@ from . import setup
 from .commands import Call, Commands
 from .refusals import Complaint, Refusal
 from .session import Session
-from .table import Phase, Table
+from .state import MatchState, Phase
 
 commands = Commands()
 
@@ -44,12 +44,12 @@ def _set_ids(session: Session, call: Call) -> None:
         raise Complaint("No valid IDs found" if call.keyword == "gnubgid" else f"Not a valid XGID '{text}'")
     for damaged in (run for run in runs if len(run) > 8 and run not in (board, match) and not (board and match)):
         session.say(f"Warning: `{damaged}' is left out, as it has the length of neither ID.")
-    with session.console.reporting():
+    with session.terminal.reporting():
         if match:
             _load_match_id(session, match)
-        elif not session.record.games:
-            _begin_record(session, session.table.position)
-    with session.console.reporting():
+        elif not session.cursor.games:
+            _begin_record(session, session.state.position)
+    with session.terminal.reporting():
         if board:
             setup.set_board(session, [board])
     session.say(f"Setting GNUbg ID {board}:{match}")
@@ -65,7 +65,7 @@ def _load_xgid(session: Session, letters: str, fields: str) -> None:
         session.settings.beavers = 3 * position.beavers
     says_crawford = position.match_length > 0 and fields.split(":")[-3] == "1"
     _load_fields(session, read_match_fields(match_id(replace(position, crawford=says_crawford))))
-    with session.console.reporting():
+    with session.terminal.reporting():
         try:
             board = read_xgid(letters + fields).board
         except InputError as error:
@@ -101,15 +101,15 @@ def _load_fields(session: Session, fields: MatchFields) -> None:
         session.say("SetMatchID cannot handle positions where a double has been offered.")
         session.say("Stepping back to the offering of the cube.")
         fields = fields._replace(player=1 - fields.decider, decider=1 - fields.decider)
-    kept_board = session.table.position.board if session.table.phase == Phase.PLAYING else None
+    kept_board = session.state.position.board if session.state.phase == Phase.PLAYING else None
     length, score = fields.length, (fields.score_0, fields.score_1)
     crawford = bool(fields.crawford) and length > 1 and length - 1 in score
     rules = Position(player=fields.player, match_length=length, score=score, crawford=crawford)
     _begin_record(session, replace(rules, jacoby=not fields.no_jacoby))
-    session.table = replace(
-        session.table, phase=Phase(fields.state), turn=fields.decider, resignation=fields.resignation
+    session.state = replace(
+        session.state, phase=Phase(fields.state), turn=fields.decider, resignation=fields.resignation
     )
-    reporting = session.console.reporting
+    reporting = session.terminal.reporting
     with reporting():
         if fields.die_1:
             setup.set_dice(session, f"{fields.die_1} {fields.die_2}")
@@ -126,5 +126,5 @@ def _load_fields(session: Session, fields: MatchFields) -> None:
 
 def _begin_record(session: Session, position: Position) -> None:
     session.clear_match()
-    session.table = Table.of(replace(position, cube_limit=session.settings.cube_limit))
-    session.record.begin_game(session.table, replacing=False)
+    session.state = MatchState.of(replace(position, cube_limit=session.settings.cube_limit))
+    session.cursor.begin_game(session.position, replacing=False)

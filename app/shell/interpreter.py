@@ -14,7 +14,7 @@ from .commands import Call, Commands
 from .keywords import parse_command
 from .refusals import Complaint, Refusal, Unsupported
 from .session import Session
-from .table import Phase
+from .state import Phase
 
 commands = Commands()
 for _module in (fixed, ids, navigation, players, playing, queries, scoring, searches, settings, setup, showing):
@@ -33,14 +33,14 @@ def run_command(session: Session, line: str) -> None:
     """Runs it alone. An error is printed, not raised."""
     if not line or line.startswith("#"):
         return
-    with session.console.reporting():
+    with session.terminal.reporting():
         if line.startswith(">"):
             raise Refusal(f"{Unsupported('>')} Put the code in a file, and use `load python' or -p.")
         run_call(session, parse_command(line))
 
 
 def run_call(session: Session, call: Call) -> None:
-    with session.console.reporting():
+    with session.terminal.reporting():
         if not (command := commands.get(call.command) or all_commands().get(call.command)):
             raise Unsupported(call.command)
         try:
@@ -57,31 +57,31 @@ def run_call(session: Session, call: Call) -> None:
 def run_line(session: Session, line: str) -> None:
     """Runs a command, and then whatever it has left for the computer to do."""
     run_command(session, line.strip())
-    with session.console.reporting():
+    with session.terminal.reporting():
         carry_on(session)
 
 
 def serve(session: Session) -> None:
     """Until the input ends. On a terminal, Ctrl-C stops only the command that is running."""
-    console = session.console
+    terminal = session.terminal
     while True:
         try:
-            with console.reporting():
-                run_line(session, console.read(_prompt(session) if console.interactive else ""))
+            with terminal.reporting():
+                run_line(session, terminal.read(_prompt(session) if terminal.interactive else ""))
         except KeyboardInterrupt:
-            if not console.interactive:
+            if not terminal.interactive:
                 raise
             session.turn_has_ended = False
             session.say("")
 
 
 def _prompt(session: Session) -> str:
-    table = session.table
-    player = {Phase.NO_GAME: "No game", Phase.PLAYING: session.names[table.turn]}.get(table.phase, "Game over")
+    state = session.state
+    player = {Phase.NO_GAME: "No game", Phase.PLAYING: session.names[state.turn]}.get(state.phase, "Game over")
     values = {
         "p": player,
-        "c": "{}:{}".format(*pip_counts(table.position)) if table.phase else player,
-        "s": "{}:{}".format(*table.position.score),
+        "c": "{}:{}".format(*pip_counts(state.position)) if state.phase else player,
+        "s": "{}:{}".format(*state.position.score),
         "v": showing.GNUBG_VERSION,
     }
     return re.sub(r"\\(.?)", lambda escape: values.get(escape[1].lower(), escape[1]), session.settings.prompt)
@@ -128,5 +128,5 @@ def _help(session: Session, call: Call) -> str:
 
 @commands.add("Leave the shell", "quit", "exit")
 def _quit(session: Session, call: Call) -> None:
-    if not session.console.interactive or session.may_discard_match():
+    if not session.terminal.interactive or session.may_discard_match():
         raise SystemExit

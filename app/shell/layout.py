@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from barpoint.engine.cube.action import CubeAction
-from barpoint.engine.cube.stakes import match_winning_chance, stake_of
-from barpoint.engine.evaluation.bearoff import in_bearoff
-from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
-from barpoint.engine.rules.board import is_race
+from barpoint.engine.equities import cubeless_equity, match_chance
+from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay, ResignationAnswer
+from barpoint.engine.rules.board import in_bearoff, is_race
 from barpoint.engine.rules.position import Position, stack_boards
-from barpoint.protocol.evalcontext import EvalContext, cubeless_equity
+from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_text import cube_verdict
 
@@ -100,13 +98,12 @@ class Layout:
     def worth(self, position: Position, equity: float, side: int = 1) -> str:
         if not self.shows_mwc(position):
             return f"{side * equity:+.{self.digits}f}"
-        return self._match_chance(0.5 + side * (match_winning_chance(stake_of(position), equity) - 0.5), "")
+        return self._match_chance(0.5 + side * (match_chance(position, equity) - 0.5), "")
 
     def difference(self, position: Position, equity: float, best: float, side: int = 1) -> str:
         if not self.shows_mwc(position):
             return f"{side * (equity - best):+.{self.digits}f}"
-        stake = stake_of(position)
-        return self._match_chance(side * (match_winning_chance(stake, equity) - match_winning_chance(stake, best)), "+")
+        return self._match_chance(side * (match_chance(position, equity) - match_chance(position, best)), "+")
 
     def error(self, position: Position, error: float) -> str:
         return self.difference(position, error, 0).replace("+", " ")
@@ -135,7 +132,7 @@ def _bluff_share(cube: CubeAction) -> str:
 
 
 def describe_search(context: EvalContext) -> str:
-    text = f"{context.plies}-ply {'cubeful' if context.cubeful else 'cubeless'}{' prune' * context.prune}"
+    text = f"{context.plies}-ply {'cubeful' if context.cubeful else 'cubeless'}{' prune' if context.prune else ''}"
     if context.noise:
         text += f", noise {context.noise:.3g} ({'d' if context.deterministic else 'nd'})"
     is_standard = (

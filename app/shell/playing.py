@@ -1,16 +1,16 @@
 """Commands that start a game and move it on."""
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Decision, Position
+from barpoint.engine.rules.position import LONGEST_MATCH, Act, Decision, Position
 from barpoint.protocol.notation import find_play
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import GAME_SIZES, plural
 
 from . import turns
 from .automatic import computer_turn
 from .commands import Call, Commands
 from .refusals import Complaint, Refusal
 from .session import NO_GAME, Session
-from .table import RESULTS, Phase, Table
+from .state import MatchState, Phase
 
 commands = Commands()
 
@@ -19,15 +19,15 @@ _RESIGNATIONS = {"single": 1, "normal": 1, "gammon": 2, "backgammon": 3, "1": 1,
 
 @commands.add("Start a game at the current score", "new game")
 def _new_game(session: Session, call: Call) -> None:
-    if session.table.match_is_over:
+    if session.state.match_is_over:
         raise Refusal("The match is already over.")
-    discards = session.table.phase == Phase.PLAYING or not session.record.is_at_end
+    discards = session.state.phase == Phase.PLAYING or not session.cursor.is_at_end
     question = "Are you sure you want to start a new game, and discard the rest of the match?"
     if discards and session.settings.confirm_new and not session.confirms(question):
         return
     session.last_roll = None
     turns.open_game(session, replacing=discards)
-    if session.table.turn in session.settings.computer_seats:
+    if session.state.turn in session.settings.computer_seats:
         computer_turn(session)
     else:
         session.show_board()
@@ -41,7 +41,7 @@ def _new_match(session: Session, call: Call) -> None:
     if not session.may_discard_match():
         return
     session.clear_match()
-    session.table = Table(Position(match_length=length, jacoby=settings.jacoby, cube_limit=settings.cube_limit))
+    session.state = MatchState(Position(match_length=length, jacoby=settings.jacoby, cube_limit=settings.cube_limit))
     if length:
         session.names = settings.default_names
     session.say(f"A new {plural(length, 'point') + ' match' if length else 'session'} has been started.")
@@ -55,39 +55,39 @@ def _play(session: Session, call: Call) -> None:
     computer_turn(session)
 
 
-def _humans_turn(session: Session, no_game: str = NO_GAME) -> Table:
+def _humans_turn(session: Session, no_game: str = NO_GAME) -> MatchState:
     if session.playing(no_game).turn in session.settings.computer_seats:
         raise Refusal("It is the computer's turn -- type `play' to force it to move immediately.")
-    if session.record.next_step:
+    if session.cursor.next_event:
         if not session.confirms("The current move is not the last in the match.\nDiscard the rest of it?"):
             raise Refusal("The match is left as it was.")
         session.last_roll = None
-    return session.table
+    return session.state
 
 
 @commands.add("Roll the dice", "roll")
 def _roll(session: Session, call: Call) -> None:
-    table = _humans_turn(session)
-    if table.position.doubled:
-        raise Refusal(f"Please wait for {session.names[table.turn]} to consider the cube before moving.")
-    if table.resignation:
+    state = _humans_turn(session)
+    if state.position.doubled:
+        raise Refusal(f"Please wait for {session.names[state.turn]} to consider the cube before moving.")
+    if state.resignation:
         raise Refusal("Please resolve the resignation first.")
-    if table.position.dice:
+    if state.position.dice:
         raise Refusal("You have already rolled the dice.")
     turns.roll_for_human(session)
 
 
 @commands.add("Make a play; with no argument, a forced one", "move")
 def _move(session: Session, call: Call) -> None:
-    table = _humans_turn(session)
-    if not table.position.dice:
+    state = _humans_turn(session)
+    if not state.position.dice:
         raise Refusal("You must roll the dice before you can move.")
-    if table.resignation:
-        raise Refusal(f"Please wait for {session.names[table.turn]} to consider the resignation before moving.")
+    if state.resignation:
+        raise Refusal(f"Please wait for {session.names[state.turn]} to consider the resignation before moving.")
     legal = turns.legal_plays(session)
     if call.text:
         try:
-            chosen = find_play(table.position.board, table.position.dice, call.text)
+            chosen = find_play(state.position.board, state.position.dice, call.text)
         except InputError as error:
             raise Complaint(f"Illegal or unparsable move. ({error})") from error
         turns.play(session, *chosen)
@@ -101,29 +101,29 @@ def _move(session: Session, call: Call) -> None:
 
 @commands.add("Offer a double", "double")
 def _double(session: Session, call: Call) -> None:
-    table = _humans_turn(session)
-    position = table.position
+    state = _humans_turn(session)
+    position = state.position
     if position.crawford:
         raise Refusal("Doubling is forbidden by the Crawford rule (see `help set crawford').")
-    if not table.cube_in_use:
+    if not state.cube_in_use:
         raise Refusal("The doubling cube has been disabled (see `help set cube use').")
     if position.doubled:
         _beaver(session, call)
         return
-    if table.turn != position.player:
+    if state.turn != position.player:
         raise Refusal("You are only allowed to double if you are on roll.")
     if position.dice:
         raise Refusal("You can't double after rolling the dice -- wait until your next turn.")
-    if position.cube_owner == 1 - table.turn:
+    if position.cube_owner == 1 - state.turn:
         raise Refusal("You do not own the cube.")
     if position.decision != Decision.DOUBLE:
         reason = "dead" if position.match_length else "already at its highest supported value "
         raise Refusal(f"The cube is {reason}; you can't double any more.")
-    turns.double(session)
+    turns.act_on_cube(session, Act.DOUBLE)
 
 
-def _facing_double(session: Session, verb: str) -> Table:
-    if session.table.phase != Phase.PLAYING or not session.table.position.doubled:
+def _facing_double(session: Session, verb: str) -> MatchState:
+    if session.state.phase != Phase.PLAYING or not session.state.position.doubled:
         raise Refusal(f"The cube must have been offered before you can {verb} it.")
     return _humans_turn(session)
 
@@ -131,39 +131,40 @@ def _facing_double(session: Session, verb: str) -> Table:
 @commands.add("Take a double and redouble at once", "beaver", "redouble")
 def _beaver(session: Session, call: Call) -> None:
     allowed = session.settings.beavers
-    if session.table.position.match_length:
+    if session.state.position.match_length:
         raise Refusal("Beavers and Raccoons are not permitted during match play.")
     if not allowed:
         raise Refusal("Beavers are disabled (see `help set beavers').")
-    if session.table.beavers >= allowed:
+    if session.state.position.beavers_made >= allowed:
         limit = "one beaver is" if allowed == 1 else f"{allowed} beavers are"
         raise Refusal(f"Only {limit} permitted (see `help set beavers').")
-    if 2 * _facing_double(session, "redouble").position.cube >= LARGEST_CUBE:
+    _facing_double(session, "redouble")
+    if not session.position.may_beaver:
         raise Refusal("The cube is already at its highest supported value ; you can't double any more.")
-    turns.beaver(session)
+    turns.act_on_cube(session, Act.BEAVER)
 
 
 @commands.add("Take a double", "take")
 def _take(session: Session, call: Call) -> None:
     _facing_double(session, "take")
-    turns.take(session)
+    turns.act_on_cube(session, Act.TAKE)
 
 
 @commands.add("Pass a double", "drop", "pass")
 def _drop(session: Session, call: Call) -> None:
     _facing_double(session, "drop")
-    turns.drop(session)
+    turns.act_on_cube(session, Act.PASS)
 
 
 @commands.add("Offer to resign a normal game, a gammon or a backgammon", "resign")
 def _resign(session: Session, call: Call) -> None:
-    table = _humans_turn(session, "You must be playing a game if you want to resign it.")
+    state = _humans_turn(session, "You must be playing a game if you want to resign it.")
     size = next((size for name, size in _RESIGNATIONS.items() if name.startswith(call.word.lower())), None)
     if size is None:
         raise Refusal(f"Unknown keyword `{call.word}' (see `help resign').")
-    if size <= table.declined:
+    if size <= state.declined:
         raise Refusal(
-            f"{session.names[1 - table.turn]} has already declined your offer of a {RESULTS[table.declined]}."
+            f"{session.names[1 - state.turn]} has already declined your offer of a {GAME_SIZES[state.declined]}."
         )
     turns.offer_resignation(session, size)
 
@@ -177,9 +178,9 @@ def _answer_resignation(session: Session, call: Call) -> None:
 
 @commands.add("Answer a double or a resignation", "accept", "reject")
 def _answer_offer(session: Session, call: Call) -> None:
-    if session.table.resignation:
+    if session.state.resignation:
         _answer_resignation(session, call)
-    elif session.table.position.doubled:
+    elif session.state.position.doubled:
         (_take if call.command == "accept" else _drop)(session, call)
     else:
         raise Refusal(f"You can only {call.command} if the cube or a resignation has been offered.")

@@ -1,30 +1,25 @@
 """`rollout` and its settings."""
 
-from contextlib import nullcontext
-from dataclasses import replace
-
-import numpy as np
-
-from barpoint.analysis.rollout import Candidate, Rollout
-from barpoint.analysis.subjects import Subject
+from barpoint.analysis.rollouts.report import RolloutReport
+from barpoint.analysis.rollouts.rollout import roll_out
+from barpoint.analysis.rollouts.subjects import Subject
 from barpoint.engine.effort import MAX_PLIES
-from barpoint.engine.hints import Probabilities, to_probabilities
-from barpoint.engine.rules.position import Position
-from barpoint.engine.search.trials import BLOCK, TrialSettings
-from barpoint.engine.workers.pool import INLINE, open_pool
-from barpoint.protocol.evalcontext import EvalContext, cubeless_equity
-from barpoint.protocol.output.diagram import plural
+from barpoint.engine.equities import cubeless_equity
+from barpoint.engine.workers.pool import open_pool
+from barpoint.protocol.evalcontext import EvalContext
+from barpoint.protocol.output.words import plural
+from barpoint.protocol.rollout_settings import LONGEST_TRUNCATION, MOST_TRIALS, USUAL_TRIALS, RolloutSettings
 
 from .commands import Call, Commands
 from .layout import Layout, describe_search
 from .refusals import Complaint
-from .session import NO_POSITION, RolloutSettings, Session
-from .table import Phase
+from .session import NO_POSITION, GnubgRolloutSettings, Session
+from .state import Phase
 
 commands = Commands()
 
 # With fewer trials than this, starting worker processes takes longer than the work.
-_WORTH_A_POOL = 4 * BLOCK
+_TRIALS_WORTH_A_POOL = 432
 _SWITCHES = {
     "set rollout cubeful": "cubeful",
     "set rollout varredn": "variance_reduction",
@@ -32,12 +27,12 @@ _SWITCHES = {
     "set rollout limit enable": "stops_when_exact",
 }
 _NUMBERS = {
-    "set rollout trials": ("trials", range(1, 10**7 + 1), "a number of trials"),
+    "set rollout trials": ("trials", range(1, MOST_TRIALS + 1), "a number of trials"),
     "set rollout chequerplay plies": ("play_plies", range(MAX_PLIES + 1), "a number of plies"),
     "set rollout cubedecision plies": ("cube_plies", range(MAX_PLIES + 1), "a number of plies"),
     "set rollout seed": ("seed", range(10**18), "a seed"),
-    "set rollout truncation plies": ("truncation", range(1001), "a ply at which to truncate"),
-    "set rollout limit minimumgames": ("least_trials", range(1, 10**7 + 1), "a number of games"),
+    "set rollout truncation plies": ("truncation", range(LONGEST_TRUNCATION + 1), "a ply at which to truncate"),
+    "set rollout limit minimumgames": ("least_trials", range(1, MOST_TRIALS + 1), "a number of games"),
 }
 
 
@@ -66,12 +61,12 @@ def _show_rollout(session: Session, call: Call) -> str:
     )
 
 
-def _describe(settings: RolloutSettings) -> dict[tuple[str, ...], str]:
+def _describe(settings: GnubgRolloutSettings) -> dict[tuple[str, ...], str]:
     """By the fields that each sentence speaks of."""
     truncation = f"Truncation after {settings.truncation} plies."
     limit = f"Rollouts may stop after {settings.least_trials} games, at a standard error of {settings.largest_error}."
     return {
-        ("trials",): f"{plural(settings.trials, 'game')} will be played per rollout.",
+        ("trials",): f"{plural(settings.trials or USUAL_TRIALS, 'game')} will be played per rollout.",
         ("truncates", "truncation"): (
             truncation if settings.truncates else "No truncation (see `set rollout truncation enable')."
         ),
@@ -90,7 +85,7 @@ def _describe(settings: RolloutSettings) -> dict[tuple[str, ...], str]:
     }
 
 
-def _depths(settings: RolloutSettings) -> tuple[int, int]:
+def _depths(settings: GnubgRolloutSettings) -> tuple[int, int]:
     """Of plays and of the cube. Trials have one depth, though never 0 for the cube, so the deeper setting counts."""
     plies = max(settings.play_plies, settings.cube_plies if settings.cube_plies > 1 else 0)
     return plies, max(plies, 1)
@@ -100,47 +95,50 @@ def _depths(settings: RolloutSettings) -> tuple[int, int]:
 def _rollout(session: Session, call: Call) -> None:
     if call.words:
         raise Complaint("The rollout command takes no arguments and only rollouts the current position")
-    if session.table.phase != Phase.PLAYING:
+    if session.state.phase != Phase.PLAYING:
         raise Complaint(NO_POSITION)
-    settings, position = session.settings.rollout, replace(session.question(), dice=None, doubled=False)
-    job = Rollout(Subject(position), cubeless=not settings.cubeful)
-    [candidate] = job.candidates = job.candidates[:1]
-    trial_settings = TrialSettings(
-        settings.seed, settings.truncation * settings.truncates, settings.variance_reduction, _depths(settings)[0]
-    )
+    chosen, position = session.settings.rollout, session.question().with_on_roll(session.state.position.player)
+    settings, report = _in_barpoints_terms(chosen), None
+    workers = session.threads if settings.trials >= _TRIALS_WORTH_A_POOL else 1
     try:
-        with (
-            open_pool(session.threads, resident=session.engine.weights)
-            if settings.trials >= _WORTH_A_POOL
-            else nullcontext(INLINE) as pool
-        ):
-            for _ in job.run(session.engine.weights, settings.trials, trial_settings, pool, stop_early=False):
-                is_exact = candidate.trials >= settings.least_trials and candidate.error < settings.largest_error
-                if settings.stops_when_exact and is_exact:
+        with open_pool(workers, resident=session.engine.weights) as pool:
+            subject = Subject(position, may_double=False)
+            for report in roll_out(session.engine, subject, settings, cubeless=not chosen.cubeful, pool=pool):
+                is_exact = report.trials >= chosen.least_trials and report.standard_error < chosen.largest_error
+                if chosen.stops_when_exact and is_exact:
                     break
         session.say("\nRollout done. Printing final results.")
     finally:
         # Ctrl-C too shows what is known.
-        if candidate.trials:
-            session.say(_report(candidate, position, settings, session.settings.layout))
+        if report:
+            session.say(_describe_result(report, chosen, session.settings.layout))
 
 
-def _report(candidate: Candidate, position: Position, settings: RolloutSettings, layout: Layout) -> str:
-    by_outcome = to_probabilities(np.eye(len(candidate.chance_totals)))
-    figures = np.array([(*chances, cubeless_equity(position, chances)) for chances in by_outcome])
-    *chance_errors, cubeless_error = candidate.errors_of(figures).tolist()
-    cubeless = layout.worth(position, cubeless_equity(position, candidate.probabilities))
-    means = f"{layout.chances(candidate.probabilities)} CL {cubeless}"
-    errors = f"{layout.chances(Probabilities(*chance_errors), errors=True)} CL {layout.error(position, cubeless_error)}"
-    if settings.cubeful:
-        means += f" CF {layout.worth(position, candidate.equity)}"
-        errors += f" CF {layout.error(position, candidate.error if candidate.trials > 1 else 0)}"
-    kind = f"{'cubeful' if settings.cubeful else 'cubeless'} rollout"
-    kind = f"Truncated {kind} (depth {settings.truncation})" if settings.truncates else f"Full {kind}"
-    play, cube = (describe_search(EvalContext(plies)) for plies in _depths(settings))
+def _in_barpoints_terms(chosen: GnubgRolloutSettings) -> RolloutSettings:
+    return RolloutSettings(
+        # A standard error needs two.
+        trials=max(chosen.trials or USUAL_TRIALS, 2),
+        truncate=chosen.truncation if chosen.truncates else 0,
+        plies=_depths(chosen)[0],
+        seed=chosen.seed,
+        variance_reduction=chosen.variance_reduction,
+    )
+
+
+def _describe_result(report: RolloutReport, chosen: GnubgRolloutSettings, layout: Layout) -> str:
+    hint, position, (chance_errors, cubeless_error) = report.hint, report.hint.position, report.cubeless_errors()
+    cubeless = layout.worth(position, cubeless_equity(position, hint.probabilities))
+    means = f"{layout.chances(hint.probabilities)} CL {cubeless}"
+    errors = f"{layout.chances(chance_errors, errors=True)} CL {layout.error(position, cubeless_error)}"
+    if hint.cubeful:
+        means += f" CF {layout.worth(position, hint.equity)}"
+        errors += f" CF {layout.error(position, report.standard_error)}"
+    kind = f"{'cubeful' if hint.cubeful else 'cubeless'} rollout"
+    kind = f"Truncated {kind} (depth {chosen.truncation})" if chosen.truncates else f"Full {kind}"
+    play, cube = (describe_search(EvalContext(plies)) for plies in _depths(chosen))
     return (
         f"\nCurrent Position:\n  {means}\n [{errors}]\n"
-        f"{kind} {'with' if settings.variance_reduction else 'without'} variance reduction\n"
-        f"{candidate.trials} games, PCG64 dice gen. with seed {settings.seed} and quasi-random dice\n"
+        f"{kind} {'with' if chosen.variance_reduction else 'without'} variance reduction\n"
+        f"{report.trials} games, PCG64 dice gen. with seed {chosen.seed} and quasi-random dice\n"
         f"Play: {play}\nCube: {cube}"
     )

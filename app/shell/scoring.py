@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from barpoint.engine.rules.position import LONGEST_MATCH
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import plural
 
 from .commands import INTEGER, Call, Commands
 from .refusals import Refusal
 from .session import Session
-from .table import Phase
+from .state import Phase
 
 commands = Commands()
 
@@ -25,18 +26,18 @@ def _set_score(session: Session, call: Call) -> str:
         if not INTEGER.fullmatch(length_text) or int(length_text) not in _LENGTHS:
             raise Refusal(f"Match length must be between 0 (unlimited session) and {LONGEST_MATCH}")
         # gnubg keeps the length even if it goes on to refuse the score.
-        session.table = session.table.changed(match_length=int(length_text))
-    length, crawford = session.table.position.match_length, session.table.position.crawford
+        session.state = session.state.changed(match_length=int(length_text))
+    length, crawford = session.state.position.match_length, session.state.position.crawford
     scores = _read_score(first, length), _read_score(second, length)
     score, marks = tuple(points for points, _ in scores), tuple(mark for _, mark in scores)
     _check_score(score, marks, length)
-    table = session.table.changed(score=score, doubled=False)
+    state = session.state.changed(score=score, doubled=False)
     if length:
         # Unless it is said otherwise, a trailer without a point is in the Crawford game.
         is_open = score.count(length - 1) == 1 and "postcrawford" not in marks
         crawford = is_open and (crawford or "crawford" in marks or 0 in score)
-        table = replace(table.changed(crawford=crawford), post_crawford=not crawford and length - 1 in score != (0, 0))
-    session.table = table
+        state = replace(state.changed(crawford=crawford), post_crawford=not crawford and length - 1 in score != (0, 0))
+    session.state = state
     _amend_game(session)
     return session.describe_score()
 
@@ -69,28 +70,30 @@ def _check_score(score: tuple[int, ...], marks: tuple[str, ...], length: int) ->
 
 @commands.add("Say whether this is the Crawford game", "set crawford", "set postcrawford")
 def _set_crawford(session: Session, call: Call) -> str:
-    position, is_post = session.table.position, call.keyword == "postcrawford"
+    position, is_post = session.state.position, call.keyword == "postcrawford"
     if not position.match_length:
-        raise Refusal(f"Cannot set {'post-' * is_post}Crawford play for money sessions.")
+        raise Refusal(f"Cannot set {'post-' if is_post else ''}Crawford play for money sessions.")
     subject = "post-Crawford play" if is_post else "the Crawford game"
     if position.match_length - 1 not in position.score and (is_post or not position.crawford):
         raise Refusal(f"Cannot set whether this is {subject}\nas none of the players are 1-away from winning.")
     crawford = call.switch() != is_post
-    table = session.table.changed(crawford=crawford, doubled=position.doubled and not crawford)
-    session.table = replace(table, post_crawford=not crawford and position.match_length - 1 in position.score)
+    state = session.state.changed(crawford=crawford, doubled=position.doubled and not crawford)
+    session.state = replace(state, post_crawford=not crawford and position.match_length - 1 in position.score)
     _amend_game(session)
     this = "This" if is_post else "This game"
     return (
-        f"{this} is {subject} ({'no ' * crawford}doubling allowed)." if call.switch() else f"{this} is not {subject}."
+        f"{this} is {subject} ({'no ' if crawford else ''}doubling allowed)."
+        if call.switch()
+        else f"{this} is not {subject}."
     )
 
 
 def _amend_game(session: Session) -> None:
     """A game in progress is taken to have had this score from its start."""
-    now = session.table
-    if now.phase == Phase.PLAYING and not session.record.game.result:
-        stakes = {name: getattr(now.position, name) for name in ("match_length", "score", "crawford")}
-        session.record.game.change_all(lambda table: replace(table.changed(**stakes), post_crawford=now.post_crawford))
+    cursor, now = session.cursor, session.state.position
+    if session.state.phase == Phase.PLAYING and not cursor.game.over:
+        at_this_score = partial(replace, match_length=now.match_length, score=now.score, crawford=now.crawford)
+        cursor.games[cursor.game_number] = cursor.game.with_positions(at_this_score)
 
 
 @commands.add("Set the length of new matches", "set matchlength")
@@ -107,7 +110,7 @@ def describe_default_length(session: Session) -> str:
 def _set_jacoby(session: Session, call: Call) -> str:
     jacoby = session.settings.jacoby = call.switch()
     if not jacoby:
-        session.table = session.table.changed(jacoby=False)
+        session.state = session.state.changed(jacoby=False)
     return f"Will {'' if jacoby else 'not '}use the Jacoby rule for money sessions."
 
 

@@ -103,7 +103,7 @@ def describe_searches(searches: Searches) -> str:
 def _describe_filter(stage: int, chosen: MoveFilter) -> str:
     if chosen.always < 0:
         return f"Skip pruning for {stage}-ply moves."
-    extra = f" and up to {chosen.extra} more moves within equity {chosen.margin:.3g}" * (chosen.extra > 0)
+    extra = f" and up to {chosen.extra} more moves within equity {chosen.margin:.3g}" if chosen.extra else ""
     return f"keep the first {chosen.always} {stage}-ply moves{extra}"
 
 

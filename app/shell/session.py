@@ -1,24 +1,27 @@
 """What the shell remembers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.game import Action, Details
+from barpoint.engine.rules.events import Event
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Position
 from barpoint.protocol.evalcontext import EvalContext
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.gnubg_dice import SeededDice
+from barpoint.protocol.output.words import plural
 
-from .console import Console
-from .dice import ManualDice, SeededDice
+from .cursor import Cursor
+from .dice import ManualDice
 from .layout import Layout
-from .record import Kind, Record, Step
 from .refusals import Refusal
-from .table import Phase, Table
+from .state import MatchState, Phase
+from .terminal import Terminal
 
 NO_GAME = "No game in progress (type `new game' to start one)."
 NO_POSITION = "No position specified and no game in progress."
@@ -32,8 +35,8 @@ class Searches:
 
 
 @dataclass
-class RolloutSettings:
-    trials: int = 1296
+class GnubgRolloutSettings:
+    trials: int | None = None  # for barpoint's usual number
     seed: int = 0
     cubeful: bool = True
     variance_reduction: bool = True
@@ -71,7 +74,7 @@ class Settings:
     analysis: Searches = field(default_factory=Searches)
     players: tuple[Searches, Searches] = field(default_factory=lambda: (Searches(), Searches()))
     same_as_analysis: bool = False
-    rollout: RolloutSettings = field(default_factory=RolloutSettings)
+    rollout: GnubgRolloutSettings = field(default_factory=GnubgRolloutSettings)
     exported_plays: int = 5
     exports_analysis: bool = True
     exports_statistics: bool = True
@@ -83,9 +86,9 @@ class Settings:
 
 
 class GivenHint(NamedTuple):
-    table: Table
+    state: MatchState
     context: EvalContext
-    top: int
+    top: int | None
     hint: Hint
 
 
@@ -96,14 +99,14 @@ class LastRoll(NamedTuple):
 
 
 class Session:
-    def __init__(self, console: Console, load_engine: Callable[[int], Engine], threads: int, user: str) -> None:
-        self.console = console
-        self.say = console.say
+    def __init__(self, terminal: Terminal, load_engine: Callable[[int], Engine], threads: int, user: str) -> None:
+        self.terminal = terminal
+        self.say = terminal.say
         self.settings = Settings(("gnubg", user))
         self.names = self.settings.default_names
         self.dice: SeededDice | ManualDice = SeededDice()
         self.last_roll: LastRoll | None = None
-        self.table = Table()
+        self.state = MatchState()
         self.clear_match()
         # As in gnubg, what follows the end of a turn happens between commands, and never within a file of them.
         self.turn_has_ended = False
@@ -113,7 +116,7 @@ class Session:
         self._engine: Engine | None = None
 
     def clear_match(self) -> None:
-        self.record = Record()
+        self.cursor = Cursor()
         self.details = Details()
         self.has_crawford_rule = True
         self.last_hint: GivenHint | None = None
@@ -125,19 +128,24 @@ class Session:
             self._engine = self._load_engine(self.threads)
         return self._engine
 
-    def playing(self, otherwise: str = NO_GAME) -> Table:
-        if self.table.phase != Phase.PLAYING:
+    def playing(self, otherwise: str = NO_GAME) -> MatchState:
+        if self.state.phase != Phase.PLAYING:
             raise Refusal(otherwise)
-        return self.table
+        return self.state
+
+    @property
+    def position(self) -> Position:
+        """As it has been set up, whether or not a game could reach it."""
+        return replace(self.state.position, beavers=self.settings.beavers > 0)
 
     def question(self) -> Position:
-        return self.table.asked(self.settings.beavers > 0)
+        return self.state.asked(self.settings.beavers > 0)
 
-    def hint(self, context: EvalContext, top: int) -> Hint:
+    def hint(self, context: EvalContext, top: int | None) -> Hint:
         """On the current position. Some wrappers ask twice, since gnubg keeps its answer."""
-        position, last = self.table.asked_for_hint(self.settings.beavers > 0), self.last_hint
-        if not last or (last.table, last.hint.position, last.context, last.top) != (self.table, position, context, top):
-            last = self.last_hint = GivenHint(self.table, context, top, context.hint(self.engine, position, top))
+        position, last = self.state.asked_for_hint(self.settings.beavers > 0), self.last_hint
+        if not last or (last.state, last.hint.position, last.context, last.top) != (self.state, position, context, top):
+            last = self.last_hint = GivenHint(self.state, context, top, context.hint(self.engine, position, top))
         return last.hint
 
     def roll_dice(self, board: bytes, seat: int | None) -> Dice:
@@ -146,9 +154,17 @@ class Session:
             self.last_roll = LastRoll(board, seat, self.dice.roll())
         return self.last_roll.dice
 
-    def take_step(self, kind: Kind, seat: int, after: Table, action: Action | None = None) -> None:
-        self.record.add(Step(kind, seat, self.table, after, action))
-        self.table = after
+    def record(self, event: Event) -> None:
+        self.cursor.add(event)
+        self.state = self.state.after(event)
+
+    def recorded_games(self, only_current: bool = False) -> list[GameRecord]:
+        if not self.cursor.games:
+            raise Refusal(NO_GAME)
+        return [self.cursor.game] if only_current else self.cursor.games
+
+    def match_of(self, games: list[GameRecord]) -> Match:
+        return Match(self.names, games[0].start.match_length, games, self.details, self.has_crawford_rule)
 
     def seat_named(self, word: str) -> int | None:
         if word in ("0", "1"):
@@ -162,14 +178,14 @@ class Session:
         if (answer := self.settings.default_answer) is not None:
             self.say(f"{question}  {'yes' if answer else 'no'}")
             return answer
-        while self.console.interactive:
-            if (initial := self.console.read(f"{question} ")[:1].lower()) in ("y", "n"):
+        while self.terminal.interactive:
+            if (initial := self.terminal.read(f"{question} ")[:1].lower()) in ("y", "n"):
                 return initial == "y"
             self.say("Please answer `y' or `n'.")
         return True
 
     def may_discard_match(self) -> bool:
-        asks = self.table.phase == Phase.PLAYING and self.settings.confirm_new
+        asks = self.state.phase == Phase.PLAYING and self.settings.confirm_new
         return not asks or self.confirms("Are you sure you want to discard the current match?")
 
     def announce(self, news: str) -> None:
@@ -177,15 +193,15 @@ class Session:
             self.say(news)
 
     def show_board(self) -> None:
-        if self.table.phase == Phase.NO_GAME:
+        if self.state.phase == Phase.NO_GAME:
             self.say("No game in progress.")
         elif self.settings.layout.rawboard:
-            self.say(self.table.raw_board(self.names))
+            self.say(self.state.raw_board(self.names))
         else:
-            self.say(f"{self.table.diagram(self.names)}\n")
+            self.say(f"{self.state.diagram(self.names)}\n")
 
     def describe_score(self) -> str:
-        position, score = self.table.position, self.table.describe_score(self.names)
+        position, score = self.state.position, self.state.describe_score(self.names)
         if length := position.match_length:
-            return f"{score} (match to {plural(length, 'point')}{self.table.describe_crawford()})"
+            return f"{score} (match to {plural(length, 'point')}{self.state.describe_crawford()})"
         return f"{score} (money session, {'with' if position.jacoby else 'without'} Jacoby rule)."

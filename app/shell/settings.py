@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from barpoint.protocol.gnubg_dice import SeededDice
+
 from .commands import Call, Commands
-from .dice import ManualDice, SeededDice
+from .dice import ManualDice
 from .refusals import Refusal
 from .session import Session
 
@@ -85,7 +87,7 @@ def _set_prompt(session: Session, call: Call) -> str:
 
 @commands.add("Type in each roll", "set rng manual")
 def _set_manual_dice(session: Session, call: Call) -> str:
-    session.dice = ManualDice(session.console)
+    session.dice = ManualDice(session.terminal)
     return "barpoint will now use the manual dice generator."
 
 

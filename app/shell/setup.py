@@ -2,17 +2,20 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules import events
 from barpoint.engine.rules.board import BAR, CHECKERS, OFF, OPPONENT_OFF
+from barpoint.engine.rules.events import SetUp
 from barpoint.engine.rules.position import LARGEST_CUBE, Position
 from barpoint.protocol.ids.gnubg_ids import POSITION_ID_LENGTH, board_from_counts, counts_by_side, read_position_id
 
 from .commands import INTEGER, Call, Commands
-from .record import Kind
 from .refusals import Refusal
 from .session import BOTH, Session
-from .table import Phase, Table
+from .state import Phase
+from .turns import record_roll
 
 commands = Commands()
 
@@ -49,11 +52,10 @@ def _set_board(session: Session, call: Call) -> None:
 
 
 def set_board(session: Session, words: list[str]) -> None:
-    table = session.playing("There must be a game in progress to set the board.")
+    session.playing("There must be a game in progress to set the board.")
     if not words:
         raise Refusal("You must specify a position (see `help set board').")
-    after = table.resumed(table.turn, board=read_board(session, words))
-    session.take_step(Kind.SET_BOARD, table.position.player, after)
+    _set_up(session, SetUp.BOARD, board=read_board(session, words))
     session.show_board()
 
 
@@ -63,18 +65,17 @@ def _set_dice(session: Session, call: Call) -> None:
 
 
 def set_dice(session: Session, text: str) -> None:
-    table = session.playing("There must be a game in progress to set the dice.")
+    state = session.playing("There must be a game in progress to set the dice.")
     if not (found := re.match(r"([1-6])[-,\s]*([1-6])(?!\S)", text)):
         raise Refusal("You must specify two numbers from 1 to 6 for the dice.")
-    seat = table.position.player
-    session.take_step(Kind.SET_DICE, seat, table.rolled(seat, (int(found[1]), int(found[2]))))
+    record_roll(session, state.position.player, (int(found[1]), int(found[2])))
     session.say(f"The dice have been set to {found[1]} and {found[2]}.")
 
 
 @commands.add("Put a player on roll", "set turn")
 def _set_turn(session: Session, call: Call) -> str:
-    table = session.playing("There must be a game in progress to set a player on roll.")
-    if table.resignation:
+    state = session.playing("There must be a game in progress to set a player on roll.")
+    if state.resignation:
         raise Refusal("Please resolve the resignation first.")
     if not call.words:
         raise Refusal("Which player do you want to set on roll?")
@@ -83,19 +84,18 @@ def _set_turn(session: Session, call: Call) -> str:
     if seat == BOTH:
         raise Refusal("You can't set both players on roll.")
     # gnubg turns the board by who was to act, so with a double pending the sides change checkers.
-    board = replace(table.position, player=table.turn).seen_by(seat).tobytes()
-    after = table.changed(board=board, player=seat, dice=None, doubled=False)
-    session.table, session.turn_has_ended = replace(after, turn=seat, beavers=0), False
+    board = replace(state.position, player=state.turn).seen_by(seat).tobytes()
+    after = state.changed(board=board, player=seat, dice=None, doubled=False)
+    session.state, session.turn_has_ended = replace(after, turn=seat), False
     return f"`{session.names[seat]}' is now on roll."
 
 
-def _with_cube(session: Session) -> Table:
-    table = session.playing("There must be a game in progress to set the cube.")
-    if table.position.crawford:
+def _require_cube(session: Session) -> None:
+    state = session.playing("There must be a game in progress to set the cube.")
+    if state.position.crawford:
         raise Refusal("The cube is disabled during the Crawford game.")
-    if not table.cube_in_use:
+    if not state.cube_in_use:
         raise Refusal("The cube is disabled (see `help set cube use').")
-    return table
 
 
 @commands.add("Set the cube's value", "set cube value")
@@ -104,17 +104,16 @@ def _set_cube_value(session: Session, call: Call) -> None:
 
 
 def set_cube_value(session: Session, value: int) -> None:
-    table = _with_cube(session)
+    _require_cube(session)
     if value not in _CUBE_VALUES:
         raise Refusal("You must specify a legal cube value (see `help set cube value').")
-    seat = table.position.player
-    session.take_step(Kind.SET_CUBE, seat, table.resumed(seat, cube=value, doubled=False))
+    _set_up(session, SetUp.CUBE_VALUE, cube=value, doubled=False)
     session.say(f"The cube has been set to {value}.")
 
 
 @commands.add("Give the cube to a player, or to neither", "set cube owner", "set cube center", "set cube centre")
 def _set_cube_owner(session: Session, call: Call) -> str:
-    _with_cube(session)
+    _require_cube(session)
     if (owner := session.seat_named(call.word) if call.keyword == "owner" else BOTH) is None:
         raise Refusal("You must specify which player owns the cube (see `help set cube owner').")
     give_cube(session, None if owner == BOTH else owner)
@@ -122,17 +121,21 @@ def _set_cube_owner(session: Session, call: Call) -> str:
 
 
 def give_cube(session: Session, owner: int | None) -> None:
-    seat = session.table.position.player
-    session.take_step(Kind.SET_OWNER, seat, session.table.resumed(seat, cube_owner=owner, doubled=False))
+    _set_up(session, SetUp.CUBE_OWNER, cube_owner=owner, doubled=False)
+
+
+def _set_up(session: Session, kind: SetUp, **changes: Any) -> None:
+    after = replace(session.state, position=session.position).changed(**changes).position
+    session.record(events.set_up(kind, session.position, after))
 
 
 @commands.add("Play with or without the cube", "set cube use")
 def _set_cube_use(session: Session, call: Call) -> str:
     used = call.switch()
     limit = session.settings.cube_limit = LARGEST_CUBE if used else 1
-    table = session.table = session.table.changed(cube_limit=limit)
-    if table.phase == Phase.PLAYING and not used:
-        session.table = table.changed(cube=1, cube_owner=None, doubled=False)
+    state = session.state = session.state.changed(cube_limit=limit)
+    if state.phase == Phase.PLAYING and not used:
+        session.state = state.changed(cube=1, cube_owner=None, doubled=False)
     return f"Use of the doubling cube is {'permitted' if used else 'disabled'}."
 
 
@@ -143,9 +146,9 @@ def _swap_players(session: Session, call: Call) -> None:
 
 def swap_players(session: Session) -> None:
     """Each keeps their name, checkers, score and cube. Which seat is the computer's does not change."""
-    session.names, session.table = session.names[::-1], session.table.mirrored()
-    session.record.swap_seats()
+    session.names, session.state = session.names[::-1], session.state.mirrored()
+    session.cursor.games = [game.mirrored() for game in session.cursor.games]
     session.details = replace(session.details, ratings=session.details.ratings[::-1])
-    if session.table.position.match_length:
-        session.table = session.table.changed(jacoby=False)
+    if session.state.position.match_length:
+        session.state = session.state.changed(jacoby=False)
     session.show_board()

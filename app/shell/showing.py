@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from barpoint.data import MATCH_EQUITY_TABLE
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY, winning_chance
-from barpoint.protocol.output.diagram import draw_board, pip_counts, plural
+from barpoint.data import FARTHEST_AWAY, MATCH_EQUITY_TABLE
+from barpoint.engine.equities import match_equities
+from barpoint.protocol.gnubg_dice import SeededDice
+from barpoint.protocol.output.diagram import draw_board, pip_counts
+from barpoint.protocol.output.words import GAME_SIZES, plural
 
 from .commands import Call, Commands
-from .dice import SeededDice
-from .queries import table_in_question
+from .queries import state_in_question
 from .scoring import describe_beavers, describe_default_length
 from .searches import describe_searches
 from .session import Session
-from .table import RESULTS
 
 commands = Commands()
 
@@ -21,16 +21,16 @@ GNUBG_VERSION = "1.07.001"
 
 @commands.add("Draw the board", "show board", "show fullboard")
 def _show_board(session: Session, call: Call) -> None:
-    table = table_in_question(session, call)
+    state = state_in_question(session, call)
     if call.words:
-        session.say(draw_board(table.changed(player=1).position, session.names, table.match_id, (1, "")) + "\n")
+        session.say(draw_board(state.changed(player=1).position, session.names, state.match_id, (1, "")) + "\n")
     else:
         session.show_board()
 
 
 @commands.add("Count the pips", "show pipcount")
 def _show_pips(session: Session, call: Call) -> str:
-    position = table_in_question(session, call).position
+    position = state_in_question(session, call).position
     (own, opposing), names = pip_counts(position), session.names
     return f"The pip counts are: {names[position.player]} {own}, {names[1 - position.player]} {opposing}."
 
@@ -40,7 +40,7 @@ def _show_cube(session: Session, call: Call) -> str:
     position = session.playing("There is no game in progress.").position
     if position.crawford:
         return "The cube is disabled during the Crawford game."
-    if not session.table.cube_in_use:
+    if not session.state.cube_in_use:
         return "The doubling cube is disabled."
     owner = "centred" if position.cube_owner is None else f"owned by {session.names[position.cube_owner]}"
     return f"The cube is at {position.cube}, and is {owner}."
@@ -48,33 +48,33 @@ def _show_cube(session: Session, call: Call) -> str:
 
 @commands.add("Show the dice", "show dice")
 def _show_dice(session: Session, call: Call) -> str:
-    table = session.playing("The dice will not be rolled until a game is started.")
-    news = "has rolled {} and {}".format(*table.dice) if table.position.dice else "has not yet rolled the dice"
-    return f"{session.names[table.position.player]} {news}."
+    state = session.playing("The dice will not be rolled until a game is started.")
+    news = "has rolled {} and {}".format(*state.dice) if state.position.dice else "has not yet rolled the dice"
+    return f"{session.names[state.position.player]} {news}."
 
 
 @commands.add("Show who is on roll", "show turn")
 def _show_turn(session: Session, call: Call) -> str:
-    table = session.playing("No game is being played.")
-    name = session.names[table.position.player]
-    offer = f"\n{name} has offered to resign a {RESULTS[table.resignation]}." if table.resignation else ""
+    state = session.playing("No game is being played.")
+    name = session.names[state.position.player]
+    offer = f"\n{name} has offered to resign a {GAME_SIZES[state.resignation]}." if state.resignation else ""
     # "in" is gnubg's word.
-    return f"{name} in on {'move' if table.position.dice else 'roll'}.{offer}"
+    return f"{name} in on {'move' if state.position.dice else 'roll'}.{offer}"
 
 
 @commands.add("Show whether this is the Crawford game", "show crawford", "show postcrawford")
 def _show_crawford(session: Session, call: Call) -> str:
-    table = session.table
-    if not table.position.match_length:
+    state = session.state
+    if not state.position.match_length:
         return "Crawford rule is not used in money sessions."
     if call.keyword == "postcrawford":
-        return f"This is {'' if table.post_crawford else 'not '}post-Crawford play."
-    return "This game is the Crawford game." if table.position.crawford else "This game is not the Crawford game"
+        return f"This is {'' if state.post_crawford else 'not '}post-Crawford play."
+    return "This game is the Crawford game." if state.position.crawford else "This game is not the Crawford game"
 
 
 @commands.add("Show whether the Jacoby rule is used", "show jacoby")
 def _show_jacoby(session: Session, call: Call) -> str:
-    position, rule = session.table.position, {True: "with the Jacoby rule.", False: "without the Jacoby rule."}
+    position, rule = session.state.position, {True: "with the Jacoby rule.", False: "without the Jacoby rule."}
     this_session = "" if position.match_length else f"This money session is played {rule[position.jacoby]}\n"
     return f"{this_session}New money sessions are played {rule[session.settings.jacoby]}"
 
@@ -89,7 +89,7 @@ def _show_players(session: Session, call: Call) -> None:
 
 @commands.add("Show the match equity table", "show matchequitytable", "show met")
 def _show_match_equities(session: Session, call: Call) -> str:
-    size = min(session.table.position.match_length or FARTHEST_AWAY, FARTHEST_AWAY)
+    size = min(session.state.position.match_length or FARTHEST_AWAY, FARTHEST_AWAY)
     size = call.number(range(1, FARTHEST_AWAY + 1), "a match length") if call.words else size
     before_crawford, after_crawford = match_equities(size)
     sections = [f"Match equity table: Kazaross XG2 25 point MET\n({MATCH_EQUITY_TABLE})\n© 2011 Neil Kazaross"]
@@ -97,13 +97,6 @@ def _show_match_equities(session: Session, call: Call) -> str:
     for seat, name in enumerate(session.names):
         sections += [f"Post-Crawford table for player {seat} ({name}):", _grid([after_crawford])]
     return "\n\n".join(sections) + "\n"
-
-
-def match_equities(size: int) -> tuple[list[list[float]], list[float]]:
-    """By points to go, and then the trailer's after the Crawford game."""
-    aways = range(1, size + 1)
-    rows = [[winning_chance(own, other, False) for other in aways] for own in aways]
-    return rows, [winning_chance(away, 1, True) for away in aways]
 
 
 def _grid(rows: list[list[float]]) -> str:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from statistics import NormalDist, fmean, stdev
 
 from barpoint.analysis.ratings import grade_of
-from barpoint.analysis.review import Verdict
-from barpoint.engine.rules.game import Act
-
-from .record import GameRecord
-from .statistics import Statistics, Total, lost
+from barpoint.analysis.statistics import Statistics, Total, lost
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
 
 _CUBE_ERRORS = (
     "Missed doubles below CP",
@@ -139,7 +138,7 @@ class _Rows:
 
     def _cube_error(self, verdicts: list[Verdict]) -> str:
         loss = lost(verdicts)
-        return f"{len(verdicts):3}" + f" ({-loss.equity:+6.3f} {self._cost(-loss.cost)})" * bool(verdicts)
+        return f"{len(verdicts):3} ({-loss.equity:+6.3f} {self._cost(-loss.cost)})" if verdicts else "  0"
 
     def _result(self, result: float) -> str:
         return f"{100 * result:+7.2f}%" if self._length else f"{result:+7.3f}"

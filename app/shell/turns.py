@@ -1,28 +1,28 @@
-"""The steps of a game, whoever takes them. Whether one is allowed is for the caller to check."""
+"""The steps of a game, whoever takes them. The rules make each, and the shell says what happened."""
 
 from dataclasses import replace
 
+from barpoint.engine.rules import events
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.game import Act, Action, Game
+from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.plays import hops_of
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import legal_results
 from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import GAME_SIZES, plural
 
 from .layout import position_class
-from .record import Kind
 from .session import Session
-from .table import RESULTS, Phase, Table
+from .state import MatchState
 
 
 def open_game(session: Session, replacing: bool = False) -> None:
     """At the current score."""
     dice = _opening_roll(session)
-    table, opener = session.table, int(dice[1] > dice[0])
-    before, crawford = table.position, session.next_is_crawford
+    state, opener = session.state, int(dice[1] > dice[0])
+    before, crawford = state.position, session.next_is_crawford
     if crawford is None:
-        crawford = table.with_next_crawford().position.crawford
+        crawford = state.with_next_crawford().position.crawford
     rules = Position(
         match_length=before.match_length,
         score=before.score,
@@ -30,8 +30,8 @@ def open_game(session: Session, replacing: bool = False) -> None:
         jacoby=before.jacoby and not before.match_length,
         cube_limit=before.cube_limit,
     )
-    session.table = Table.of(rules, table.games_played)
-    session.record.begin_game(session.table, replacing)
+    session.state = MatchState.of(rules, state.games_played)
+    session.cursor.begin_game(session.position, replacing)
     _set_dice(session, opener, dice)
 
 
@@ -45,14 +45,20 @@ def _opening_roll(session: Session) -> Dice:
 
 
 def roll(session: Session) -> None:
-    table = session.table
-    _set_dice(session, table.turn, session.roll_dice(table.position.board, table.turn))
+    state = session.state
+    _set_dice(session, state.turn, session.roll_dice(state.position.board, state.turn))
 
 
 def _set_dice(session: Session, seat: int, dice: Dice) -> None:
-    session.take_step(Kind.SET_DICE, seat, session.table.rolled(seat, (max(dice), min(dice))))
+    record_roll(session, seat, (max(dice), min(dice)))
     if session.settings.display:
         session.show_board()
+
+
+def record_roll(session: Session, seat: int, dice: Dice) -> None:
+    """In place of any dice or double that there were."""
+    session.record(events.roll(session.position.with_on_roll(seat), dice))
+    session.state = replace(session.state, low_die_first=dice[0] < dice[1])
 
 
 def roll_for_human(session: Session) -> None:
@@ -60,7 +66,7 @@ def roll_for_human(session: Session) -> None:
     session.question()
     roll(session)
     legal, settings = legal_plays(session), session.settings
-    bears_off = settings.automatic_bearoff and position_class(session.table.position) == "Bearoff"
+    bears_off = settings.automatic_bearoff and position_class(session.state.position) == "Bearoff"
     if len(legal) == 1 and (0 in legal.values() or settings.automatic_move or bears_off):
         play_for(session, *legal.popitem())
     elif settings.automatic_bearoff and (full := full_bearoff(session)):
@@ -75,8 +81,8 @@ def legal_plays(session: Session) -> dict[bytes, int]:
 
 def full_bearoff(session: Session) -> tuple[bytes, int] | None:
     """The play, in a race, with which every die takes a checker off."""
-    first, second = session.table.dice
-    if position_class(session.table.position) == "Contact":
+    first, second = session.state.dice
+    if position_class(session.state.position) == "Contact":
         return None
     all_off = [0] * (4 if first == second else 2)
     plays = legal_plays(session).items()
@@ -85,72 +91,48 @@ def full_bearoff(session: Session) -> tuple[bytes, int] | None:
 
 def play_for(session: Session, board: bytes, path: int) -> None:
     """A play that the user did not type, and so is told of."""
-    name = session.names[session.table.turn]
+    name = session.names[session.state.turn]
     session.announce(f"{name} moves {write_play(path)}." if path else f"{name} cannot move.")
     play(session, board, path)
 
 
 def play(session: Session, board: bytes, path: int) -> None:
-    game = Game(session.question())
-    game.play(board, path)
-    mover = game.start.player
-    after = session.table.resumed(1 - mover, board=board, player=1 - mover, dice=None)
-    if game.winner is not None:
-        after = after.won(game.winner, game.points, Phase.OVER)
-    _end_turn(session, Kind.MOVE, mover, after, game.actions[0])
+    _end_turn(session, events.play(session.question(), board, path))
 
 
-def double(session: Session) -> None:
-    table = session.table
-    _act_on_cube(session, Kind.DOUBLE, Act.DOUBLE, table.resumed(1 - table.turn, doubled=True), "doubles")
-
-
-def beaver(session: Session) -> None:
-    news = f"accepts and immediately redoubles to {4 * session.table.position.cube}"
-    _act_on_cube(session, Kind.DOUBLE, Act.BEAVER, session.table.beavered(), news)
-
-
-def take(session: Session) -> None:
-    doubler, cube = session.table.position.player, 2 * session.table.position.cube
-    after = session.table.resumed(doubler, cube=cube, cube_owner=1 - doubler, doubled=False)
-    _act_on_cube(session, Kind.TAKE, Act.TAKE, after, f"accepts the cube at {cube}")
-
-
-def drop(session: Session) -> None:
-    table, cube = session.table, session.table.position.cube
-    after = table.resumed(table.turn, doubled=False).won(1 - table.turn, cube, Phase.DROPPED)
-    _act_on_cube(session, Kind.DROP, Act.PASS, after, f"refuses the cube and gives up {plural(cube, 'point')}")
-
-
-def _act_on_cube(session: Session, kind: Kind, act: Act, after: Table, news: str) -> None:
-    table = session.table
-    action = None if table.beavers else Action(session.question(), act)
-    session.announce(f"{session.names[table.turn]} {news}.")
-    _end_turn(session, kind, table.turn, after, action)
-    if kind != Kind.DOUBLE:
+def act_on_cube(session: Session, act: Act) -> None:
+    event, cube = events.act_on_cube(session.question(), act), session.state.position.cube
+    news = {
+        Act.DOUBLE: "doubles",
+        Act.BEAVER: f"accepts and immediately redoubles to {4 * cube}",
+        Act.TAKE: f"accepts the cube at {2 * cube}",
+        Act.PASS: f"refuses the cube and gives up {plural(cube, 'point')}",
+    }
+    session.announce(f"{session.names[event.seat]} {news[act]}.")
+    _end_turn(session, event)
+    if act in (Act.TAKE, Act.PASS):
         session.last_roll = None
 
 
 def offer_resignation(session: Session, size: int) -> None:
-    table = session.table
-    session.announce(f"{session.names[table.turn]} offers to resign a {RESULTS[size]}.")
-    session.table, session.turn_has_ended = replace(table, resignation=size, turn=1 - table.turn), True
+    state = session.state
+    session.announce(f"{session.names[state.turn]} offers to resign a {GAME_SIZES[size]}.")
+    session.state, session.turn_has_ended = replace(state, resignation=size, turn=1 - state.turn), True
 
 
 def decline_resignation(session: Session) -> None:
-    table = session.table
-    session.announce(f"{session.names[table.turn]} declines the {RESULTS[table.resignation]}.")
-    session.table = replace(table, resignation=0, declined=table.resignation, turn=1 - table.turn)
+    state = session.state
+    session.announce(f"{session.names[state.turn]} declines the {GAME_SIZES[state.resignation]}.")
+    session.state = replace(state, resignation=0, declined=state.resignation, turn=1 - state.turn)
     session.turn_has_ended = True
 
 
 def accept_resignation(session: Session) -> None:
-    table = session.table
-    session.announce(f"{session.names[table.turn]} accepts and wins a {RESULTS[table.resignation]}.")
-    after = table.won(table.turn, table.position.cube * table.resignation, Phase.RESIGNED)
-    _end_turn(session, Kind.RESIGN, 1 - table.turn, after)
+    state = session.state
+    session.announce(f"{session.names[state.turn]} accepts and wins a {GAME_SIZES[state.resignation]}.")
+    _end_turn(session, events.resign(session.position, 1 - state.turn, state.resignation))
 
 
-def _end_turn(session: Session, kind: Kind, seat: int, after: Table, action: Action | None = None) -> None:
-    session.take_step(kind, seat, after, action)
+def _end_turn(session: Session, event: Event) -> None:
+    session.record(event)
     session.turn_has_ended = True

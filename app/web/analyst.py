@@ -1,52 +1,61 @@
 """Judges the library's waiting matches in the background, while the page stays in use."""
 
+import asyncio
 import logging
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from functools import partial
 
 from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.judging import Judge
-from barpoint.analysis.library.matches import Added, add_match
-from barpoint.engine.effort import Effort
-from barpoint.engine.evaluation.weights import Weights
-from barpoint.engine.rules.game import Match
-from barpoint.engine.workers.pool import INLINE
+from barpoint.analysis.library.judging import LibraryAnalyser
+from barpoint.analysis.library.matches import Added, add_match, weights_of
+from barpoint.analysis.review_plan import ReviewPlan
+from barpoint.app.service.lanes import Lane
+from barpoint.engine.engine import Engine
+from barpoint.engine.errors import BarpointError
+from barpoint.engine.rules.match import Match
+
+_LOG = logging.getLogger(__name__)
 
 
 class Analyst:
     """The queue is the library itself, so whatever a stopped server leaves is taken up by the next."""
 
-    def __init__(self, library: Library, weights: Weights, effort: Effort) -> None:
-        self.library, self.effort = library, effort
+    def __init__(self, library: Library, engine: Engine, plan: ReviewPlan) -> None:
+        self.library, self.plan = library, plan
         self.shares_done: dict[int, float] = {}  # by match
         self.failures: dict[int, str] = {}
-        self._judge = Judge(library, weights, effort)
-        self._thread = ThreadPoolExecutor(1)
-        self._round: Future[None] | None = None
+        # Any thread may call it, to have the library looked at again.
+        self.wake: Callable[[], object] = lambda: None
+        self._analyser = LibraryAnalyser(library, engine, plan)
 
     def take(self, match: Match, source: str) -> Added:
         added = add_match(self.library, match, source)
         self.failures.pop(added.id, None)
-        self._round = self._thread.submit(self._work)
+        self.wake()
         return added
 
-    def resume(self) -> None:
-        if self._round is None or self._round.done():
-            self._round = self._thread.submit(self._work)
+    def has_other_weights(self, match_id: int) -> bool:
+        return weights_of(self.library, match_id) != self._analyser.weights_name
 
-    def _work(self) -> None:
-        # The latest comes first, since that is the one that somebody is waiting for.
-        while waiting := set(self._judge.waiting()) - self.failures.keys():
-            self._analyse(max(waiting))
+    async def work(self, lane: Lane) -> None:
+        """Until it is cancelled."""
+        woken = asyncio.Event()
+        self.wake = partial(asyncio.get_running_loop().call_soon_threadsafe, woken.set)
+        while await woken.wait():
+            woken.clear()
+            try:
+                # The latest comes first, since that is the one that somebody is waiting for.
+                while waiting := set(await lane.call(self._analyser.waiting)) - self.failures.keys():
+                    await self._analyse(max(waiting), lane)
+            except BarpointError as error:
+                _LOG.warning("%s", error)
 
-    def _analyse(self, match_id: int) -> None:
-        def advance(share: float) -> None:
-            self.shares_done[match_id] += share
-
-        self.shares_done[match_id] = 0
+    async def _analyse(self, match_id: int, lane: Lane) -> None:
         try:
-            self._judge.judge(match_id, INLINE, advance)
+            async for share in lane.each(self._analyser.analyse(match_id)):
+                self.shares_done[match_id] = share
         except Exception as error:
-            logging.getLogger(__name__).exception("match %d could not be analysed", match_id)
+            _LOG.exception("match %d could not be analysed", match_id)
             self.failures[match_id] = str(error)
         finally:
-            del self.shares_done[match_id]
+            self.shares_done.pop(match_id, None)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from barpoint.analysis.review import Verdict
+from barpoint.analysis.rollouts.report import RolloutReport
 from barpoint.analysis.wording import advice, best_choice, choice_made, dice_text
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.choices import Choice, choices_of, depth_note, stakes_for
 from barpoint.engine.hints import Hint, Probabilities
 from barpoint.engine.rules.position import Position
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 
@@ -27,7 +28,19 @@ def hint_view(hint: Hint) -> dict[str, Any]:
     }
 
 
-def verdict_view(verdict: Verdict, viewer: int) -> dict[str, Any]:
+def rollout_view(report: RolloutReport) -> dict[str, Any]:
+    shown, errors = hint_view(report.hint), [each.standard_error for each in report.results]
+    if report.hint.cube:
+        # A pass is exact, and a beaver is worth twice the take.
+        no_double, take = errors
+        errors = [take, 0, 2 * take] if report.hint.position.doubled else [no_double, take, 0, 2 * take]
+    for row, error in zip(shown["choices"], errors, strict=False):
+        row["basis"] = f"\u00b1{error:.3f}"
+    detail = f"Rolled out {report.trials} times{'; the answer is clear' if report.stopped_early else ''}."
+    return shown | {"detail": detail, "basis": "Error", "note": "\u00b1 is one standard error."}
+
+
+def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str, Any]:
     roll, luck = dice_text(verdict.hint), verdict.luck_mark
     if verdict.loss is None:
         detail = "The file does not give a legal play here."
@@ -36,11 +49,14 @@ def verdict_view(verdict: Verdict, viewer: int) -> dict[str, Any]:
         detail = f"{mark} loses {verdict.loss:.3f}. Best is {best_choice(verdict)}."
     else:
         detail = "Nothing is better."
+    detail += f" At {verdict.hint.effort}{', by other weights than Study has' if other_weights else ''}."
     choices = choices_of(verdict.hint, verdict.action, verdict.played)
     return _table(verdict.hint, choices, verdict.seat, viewer) | {
         "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
         "detail": detail + (f" The roll was {luck} ({verdict.luck:+.3f})." if luck else ""),
         "mark": verdict.mark,
+        # For the link to Study, which does not recheck.
+        "effort": verdict.hint.effort.partition("+")[0],
     }
 
 
@@ -55,7 +71,8 @@ def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[st
         return {
             "label": choice.label,
             "key": "best" if choice.is_best else "played" if choice.is_played else None,
-            "basis": f"{choice.play.plies}-ply" if choice.play else "",
+            "is_play": choice.play is not None,
+            "basis": choice.basis,
             "equity": choice.equity,
             "difference": None if choice.is_best else choice.equity - best.equity,
             "chances": _chances(chances if seat == position.player else chances.for_opponent()),
@@ -67,6 +84,7 @@ def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[st
         "position": full_id(position),
         "stakes": stakes_for(position, seat),
         "choices": list(map(row, choices)),
+        "basis": "Depth" if hint.plays else "",
         "note": depth_note(choices),
     }
 

@@ -13,18 +13,17 @@ from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.app.reports.choices import stakes_for
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.events import Action, require_legal
+from barpoint.engine.rules.position import Act, Position
 
 from .analyst import Analyst
 from .answers import verdict_view
 from .moving import finished_play, moving_view
 from .progress import with_known_players
-from .reading import Index, Request
+from .reading import Index, PageRequest
 
 
-class CardRequest(Request):
+class CardRequest(PageRequest):
     match: Index
     step: Index
     moves: list[str] = field(default_factory=list)
@@ -54,13 +53,13 @@ def answer_view(engine: Engine, analyst: Analyst, request: CardRequest) -> dict[
     mistake = read_verdict(analyst.library, request.match, request.step)
     position, verdict = mistake.action.position, mistake
     if request.act == "play":
-        verdict = judge_answer(engine, analyst.effort, mistake, finished_play(position, request.moves))
+        verdict = judge_answer(engine, analyst.plan, mistake, finished_play(position, request.moves))
     elif request.act:
-        if position.dice or request.act not in _cube_choices(position):
-            raise InputError(f"you cannot {request.act} now")
-        verdict = judge_answer(engine, analyst.effort, mistake, Action(position, Act(request.act)))
+        require_legal(position, Act(request.act))
+        verdict = judge_answer(engine, analyst.plan, mistake, Action(position, Act(request.act)))
     due = record_answer(analyst.library, verdict, datetime.now(UTC))
-    return verdict_view(verdict, mistake.seat) | {
+    other_weights = verdict.hint is mistake.hint and analyst.has_other_weights(request.match)
+    return verdict_view(verdict, mistake.seat, other_weights) | {
         "result": "As it was played" if request.act is None else "Missed" if verdict.mark else "Right",
         "history": f"In the match: {choice_made(mistake)}, which lost {mistake.loss:.3f}.",
         "due": due.isoformat(),
@@ -68,7 +67,4 @@ def answer_view(engine: Engine, analyst: Analyst, request: CardRequest) -> dict[
 
 
 def _cube_choices(position: Position) -> dict[str, str]:
-    if not position.doubled:
-        return {"roll": "No double", "double": "Double"}
-    may_beaver = position.beavers and not position.match_length and 4 * position.cube <= position.cube_limit
-    return {"take": "Take", "pass": "Pass"} | ({"beaver": "Beaver"} if may_beaver else {})
+    return {act.value: "No double" if act == Act.ROLL else act.capitalize() for act in position.legal_acts}

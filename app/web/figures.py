@@ -2,25 +2,17 @@
 
 from typing import Any
 
-from barpoint.analysis.study import after_each_roll
 from barpoint.analysis.wording import advice
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
-from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_INDEX
+from barpoint.engine.queries import USUAL_TOP, Listing, Query
+from barpoint.engine.rules.dice import ROLL_INDEX
 from barpoint.engine.rules.position import Position
+from barpoint.engine.tables import USUAL_FARTHEST, RollTable, at_every_score, has_crawford_plays, mean_of_rolls
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.score_table import (
-    CUBE_LEGEND,
-    at_every_score,
-    by_score,
-    cube_cell,
-    has_crawford_plays,
-    letter,
-    one_away_legend,
-)
+from barpoint.protocol.output.score_table import CUBE_LEGEND, by_score, cube_cell, letter, one_away_legend
 
-_FARTHEST = 7
 _FACES = range(1, 7)
 _GREEN, _RED = 160, 8
 _CUBE_HUES = {"D/T": _GREEN, "D/P": 40, "G/P": _RED, "G/T": _RED}
@@ -31,7 +23,8 @@ _LEAST_SPREAD = 0.2
 
 
 def scores_figure(engine: Engine, position: Position, effort: Effort) -> dict[str, Any]:
-    hints = engine.hints(list(at_every_score(position, _FARTHEST, has_crawford_plays(position))), top=1, effort=effort)
+    positions = list(at_every_score(position, USUAL_FARTHEST, has_crawford_plays(position)))
+    hints = Query(positions, Listing.of(effort, USUAL_TOP)).answer(engine)
     plays = list(dict.fromkeys(map(advice, hints))) if position.dice else []
 
     def cell(hint: Hint) -> dict[str, Any]:
@@ -39,7 +32,7 @@ def scores_figure(engine: Engine, position: Position, effort: Effort) -> dict[st
             number = plays.index(advice(hint))
             return _cell(hint, letter(number), _PLAY_HUES[number % len(_PLAY_HUES)], _STRONGEST / 2)
         text = cube_cell(hint)
-        return _cell(hint, text, _CUBE_HUES.get(text, 0), _STRONGEST / 2 * (text in _CUBE_HUES))
+        return _cell(hint, text, _CUBE_HUES.get(text, 0), _STRONGEST / 2 if text in _CUBE_HUES else 0)
 
     rows = by_score(hints, list(map(cell, hints)))
     key = "".join(f"{letter(number)}: {play}. " for number, play in enumerate(plays))
@@ -53,20 +46,25 @@ def scores_figure(engine: Engine, position: Position, effort: Effort) -> dict[st
 
 
 def rolls_figure(engine: Engine, position: Position, effort: Effort) -> dict[str, Any]:
-    hints = after_each_roll(engine, position, effort)
-    mean = float(EXACT_ROLL_CHANCES @ [hint.equity for hint in hints])
-    spread = max(_LEAST_SPREAD, *(abs(hint.equity - mean) for hint in hints))
+    table = RollTable.search(engine, position, effort)
+    equities = table.equities_for_decider
+    mean = mean_of_rolls(equities)
+    spread = max(_LEAST_SPREAD, *(abs(equity - mean) for equity in equities))
 
-    def cell(hint: Hint) -> dict[str, Any]:
-        gain = hint.equity - mean
-        return _cell(hint, f"{hint.equity:+.2f}", _GREEN if gain > 0 else _RED, _STRONGEST * abs(gain) / spread)
+    def cell(roll: int) -> dict[str, Any]:
+        gain = equities[roll] - mean
+        hue, strength = _GREEN if gain > 0 else _RED, _STRONGEST * abs(gain) / spread
+        return _cell(table.hints[roll], f"{equities[roll]:+.2f}", hue, strength)
 
-    taken = " The double is taken." * position.doubled
+    subject = "The taker's equity after each of the doubler's rolls" if position.doubled else "Equity after each roll"
+    scale = (
+        " A pass is -1. A cell's own position is the doubler's, per unit of the new cube." if position.doubled else ""
+    )
     return {
-        "title": f"Equity after each roll, at {effort.name}",
+        "title": f"{subject}, at {effort.name}",
         "columns": list(_FACES),
-        "rows": [{"label": high, "cells": [cell(hints[ROLL_INDEX[high, low]]) for low in _FACES]} for high in _FACES],
-        "note": f"Green is above the mean of {mean:+.3f}, and red below.{taken} Choose a roll to see its plays.",
+        "rows": [{"label": high, "cells": [cell(ROLL_INDEX[high, low]) for low in _FACES]} for high in _FACES],
+        "note": f"Green is above the mean of {mean:+.3f}, and red below.{scale} Choose a roll to see its plays.",
     }
 
 

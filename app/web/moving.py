@@ -6,9 +6,9 @@ from typing import Any
 
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.partial_play import PartialPlay
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import turned
 
 
@@ -44,5 +44,5 @@ def moving_view(position: Position, moves: Sequence[str]) -> dict[str, Any]:
         "status": status,
         "seat": position.player,
         "moves": list(partial.moves()),
-        "buttons": [["play", "Done"]] * partial.complete + [["undo", "Undo"]] * bool(partial.hops),
+        "buttons": ([["play", "Done"]] if partial.complete else []) + ([["undo", "Undo"]] if partial.hops else []),
     }

@@ -4,19 +4,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from barpoint.analysis.review import Verdict, judge_action
+from barpoint.analysis.review import judge_action
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.cup import DiceCup
-from barpoint.engine.rules.game import Act, Action, Match
-from barpoint.engine.rules.position import Decision, Resignation
+from barpoint.engine.rules.events import Action, require_legal
+from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import Act, Decision, Resignation
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id
-from barpoint.protocol.output.hint_text import GAME_SIZES
+from barpoint.protocol.output.words import GAME_SIZES
 
 from .analyst import Analyst
 from .moving import finished_play
 from .play_view import tutor_view, view
-from .reading import Request
+from .reading import PageRequest
 from .saved_game import ENGINE, HUMAN, Length, SavedGame, Stored, read_stored
 
 # Past this, a money session carries on with its score alone, since every request replays all that is saved.
@@ -25,7 +27,7 @@ _EVENTS_WORTH_REPLAYING = 2000
 _NOT_WORTH_PLAYING_ON = 0.01
 
 
-class PlayRequest(Request):
+class PlayRequest(PageRequest):
     game: str | None
     action: Literal[
         "look", "new", "reset", "next", "keep", "engine",
@@ -39,7 +41,7 @@ class PlayRequest(Request):
 
 
 @dataclass(frozen=True)
-class Table:
+class PlayScreen:
     engine: Engine
     dice: DiceCup
     analyst: Analyst
@@ -115,7 +117,7 @@ class Table:
     def _mistake(self, decision: Action) -> Verdict | None:
         if decision.act == Act.ROLL and decision.position.decision == Decision.ROLL:
             return None
-        verdict = judge_action(self.engine, decision, self.analyst.effort)
+        verdict = judge_action(self.engine, decision, self.analyst.plan)
         return verdict if verdict.mark else None
 
     def _carry_out(self, saved: SavedGame, decision: Action) -> None:
@@ -137,9 +139,7 @@ def _decision(saved: SavedGame, act: Act) -> Action:
     position = saved.game.position
     if act == Act.PLAY:
         return finished_play(position, saved.stored.moves)
-    possible = [Act.TAKE, Act.PASS] if position.doubled else [Act.ROLL, *[Act.DOUBLE] * position.may_double]
-    if position.dice or act not in possible:
-        raise InputError(f"you cannot {act} now")
+    require_legal(position, act)
     return Action(position, act)
 
 

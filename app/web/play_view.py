@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from barpoint.analysis.review import Verdict
 from barpoint.analysis.wording import best_choice, choice_made
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.html import diagram
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Action, Game
-from barpoint.engine.rules.position import Decision
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import Act, Decision
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import plural
 
 from .moving import moving_view
 from .saved_game import ENGINE, HUMAN, SavedGame
@@ -22,7 +23,8 @@ _CUBE_NEWS = {Act.DOUBLE: "Double", Act.TAKE: "Take", Act.PASS: "Pass"}
 def view(saved: SavedGame) -> dict[str, Any]:
     game, position, stored = saved.game, saved.game.position, saved.stored
     score, finished = game.final_score(), len(saved.finished.games)
-    stakes = f"Match to {stored.length}{', Crawford game' * position.crawford}" if stored.length else "Money session"
+    crawford = ", Crawford game" if position.crawford else ""
+    stakes = f"Match to {stored.length}{crawford}" if stored.length else "Money session"
     engine_to_act = not game.over and position.decider == ENGINE
     is_match_open = stored.length > 0 and 0 < max(score) < stored.length
     return {
@@ -67,7 +69,7 @@ def _prompt(saved: SavedGame) -> dict[str, Any]:
     if position.doubled:
         buttons = [["take", "Take"], ["pass", "Pass"]]
         return {"status": f"barpoint doubles to {2 * position.cube}.", "buttons": buttons}
-    buttons = [["roll", "Roll"]] + [["double", "Double"]] * (position.decision == Decision.DOUBLE)
+    buttons = [["roll", "Roll"]] + ([["double", "Double"]] if position.decision == Decision.DOUBLE else [])
     return {"status": f"barpoint: {_describe(game.actions[-1])}. Your turn.", "buttons": buttons}
 
 
@@ -77,7 +79,7 @@ def _describe(action: Action) -> str:
     return _CUBE_NEWS[action.act]
 
 
-def _board_after_last_play(game: Game) -> str:
+def _board_after_last_play(game: GameRecord) -> str:
     """The engine's play stays drawn until the human acts."""
     last = game.actions[-1] if game.actions else None
     if last and last.act == Act.PLAY and last.position.player == ENGINE:

@@ -3,20 +3,19 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from flask import render_template
-
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.players import players
 from barpoint.analysis.library.queries import Filters, Listed
 from barpoint.analysis.ratings import Tally
 from barpoint.app.reports.library import standing_row
+from barpoint.app.reports.templating import render
 
 _MATCHES_AVERAGED = 10
 _AXIS_TOPS = (2, 4, 10, 20, 30, 40, 60, 100, 200, 400)
 
 
-class _Point(NamedTuple):
+class _ChartPoint(NamedTuple):
     match: Listed
     x: float
     pr: float
@@ -48,8 +47,8 @@ def _chart(library: Library, filters: Filters) -> str:
     for at, match in enumerate(rated):
         recent = [tallies[each.id] for each in rated[max(at + 1 - _MATCHES_AVERAGED, 0) : at + 1]]
         together = Tally(sum(each.loss for each in recent), sum(each.pr_decisions for each in recent))
-        points.append(_Point(match, round(100 * (at + 0.5) / len(rated), 2), tallies[match.id].pr, together.pr))
+        points.append(_ChartPoint(match, round(100 * (at + 0.5) / len(rated), 2), tallies[match.id].pr, together.pr))
     # One dreadful match sits at the top edge, instead of flattening the rest.
     needed = 1.3 * max((point.average for point in points), default=0)
     top = next((top for top in _AXIS_TOPS if top >= needed), _AXIS_TOPS[-1])
-    return render_template("chart.html", points=points, top=top, averaged=_MATCHES_AVERAGED)
+    return render("web/chart.html", points=points, top=top, averaged=_MATCHES_AVERAGED)

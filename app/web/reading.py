@@ -1,5 +1,6 @@
 """Reads the JSON that the page sends."""
 
+import re
 from typing import Annotated, TypeVar
 
 import msgspec
@@ -12,12 +13,17 @@ _Value = TypeVar("_Value")
 Index = Annotated[int, msgspec.Meta(ge=0, le=LARGEST_ID)]
 
 
-class Request(msgspec.Struct, forbid_unknown_fields=True):
+class PageRequest(msgspec.Struct, forbid_unknown_fields=True):
     pass
 
 
 def read_json(text: str | bytes, kind: type[_Value], subject: str = "the request") -> _Value:
     try:
         return msgspec.json.decode(text, type=kind)
+    except msgspec.ValidationError as error:
+        # The library's message speaks of types, and ends with the path of the field.
+        field = re.search(r"\.(\w+)[^.]*`$", str(error))
+        reason = f"its {field[1]} is not a possible one" if field else error
+        raise InputError(f"{subject} cannot be read: {reason}") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{subject} cannot be read: {error}") from error

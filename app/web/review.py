@@ -3,21 +3,20 @@
 from typing import Any
 
 from barpoint.analysis.kinds import kind_of
-from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.matches import Entry, read_entry, read_verdict
+from barpoint.analysis.library.matches import LibraryMatch, read_match, read_verdict
 from barpoint.analysis.library.players import players
 from barpoint.analysis.ratings import Rating
-from barpoint.analysis.review import Verdict
 from barpoint.analysis.wording import SIGNS, choice_made, dice_text
 from barpoint.app.reports.graph import Graph
-from barpoint.engine.rules.game import Act
+from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
 
 from .analyst import Analyst
 from .answers import verdict_view
-from .reading import Index, Request
+from .reading import Index, PageRequest
 
 
-class MatchRequest(Request):
+class MatchRequest(PageRequest):
     match: Index
 
 
@@ -27,11 +26,11 @@ class StepRequest(MatchRequest):
 
 
 def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
-    entry = read_entry(analyst.library, match_id)
+    entry = read_match(analyst.library, match_id)
     match, score = entry.match, entry.match.games[-1].final_score()
     stakes = f"{match.length}-point match" if match.length else "Money session"
     if entry.games_judged < len(match.games):
-        analyst.resume()
+        analyst.wake()
         done = {"share_done": analyst.shares_done.get(match_id, 0), "failure": analyst.failures.get(match_id)}
         return {"waiting": done}
     graph = Graph(match, entry.verdicts)
@@ -47,12 +46,13 @@ def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
     }
 
 
-def step_view(library: Library, request: StepRequest) -> dict[str, Any]:
-    verdict = read_verdict(library, request.match, request.step)
-    return verdict_view(verdict, int(request.viewer)) | {"kind": kind_of(verdict.action.position.points)}
+def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
+    verdict = read_verdict(analyst.library, request.match, request.step)
+    shown = verdict_view(verdict, int(request.viewer), analyst.has_other_weights(request.match))
+    return shown | {"kind": kind_of(verdict.action.position.points)}
 
 
-def _pr(entry: Entry, seat: int) -> float:
+def _pr(entry: LibraryMatch, seat: int) -> float:
     return Rating("").add(verdict for verdict in entry.verdicts if verdict.seat == seat).overall.pr
 
 
@@ -61,10 +61,10 @@ def _is_listed(verdict: Verdict) -> bool:
     return verdict.action.act != Act.ROLL or verdict.counts_for_pr
 
 
-def _game_heading(entry: Entry, number: int) -> str:
+def _game_heading(entry: LibraryMatch, number: int) -> str:
     game = entry.match.games[number]
     result = "no result" if game.winner is None else f"{entry.players[game.winner]} wins {game.points}"
-    return f"Game {number + 1}{', Crawford' * game.start.crawford}: {result}"
+    return f"Game {number + 1}{', Crawford' if game.start.crawford else ''}: {result}"
 
 
 def _step(step: int, verdict: Verdict, place: float) -> dict[str, Any]:

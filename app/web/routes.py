@@ -1,121 +1,164 @@
-"""The addresses that the page calls."""
+"""The page, mounted on the HTTP application. It answers only to loopback's names, and only its own page's calls."""
 
-import io
+import asyncio
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from functools import partial
+from importlib.resources import files
 from typing import Any, TypeVar
+from urllib.parse import parse_qs, quote
 
-from flask import Flask, Response, abort, render_template, request, send_file
+from aiohttp import web
 
 from barpoint.analysis.kinds import Kind
-from barpoint.analysis.library.export import file_name, sgf_of
-from barpoint.analysis.library.matches import LARGEST_ID, delete_matches, read_entry
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.matches import delete_matches
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import Filters
-from barpoint.analysis.review import MARKS, TWO_LOOKS
-from barpoint.analysis.reviewed import MatchReport
-from barpoint.app.reports.html import page
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.templating import render
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
-from barpoint.engine.effort import effort_named
+from barpoint.app.service.application import Access, make_runner
+from barpoint.app.service.bodies import read_body
+from barpoint.app.service.lanes import Lane
+from barpoint.app.service.limits import LARGEST_UPLOAD, Limits
+from barpoint.app.service.routes import Service
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.cup import DiceCup
-from barpoint.protocol.files import LARGEST_FILE
-from barpoint.protocol.matchfiles.mat_writer import write_mat
+from barpoint.engine.verdict import MARKS
+from barpoint.protocol.pipe.requests import Defaults
 
-from . import drill, review, shelf
+from . import downloads, drill, review
 from .analyst import Analyst
-from .play import PlayRequest, Table
+from .library import NamesRequest, add_file, library_view
+from .play import PlayRequest, PlayScreen
 from .progress import progress_view
-from .reading import Request, read_json
-from .saved_game import SavedGame, read_stored
+from .reading import PageRequest, read_json
 from .set_up import SetUpRequest, set_up
 from .study import PositionRequest, position_view
 from .study_jobs import JobRequest, run_job
 
+LARGEST_REQUEST = 400_000
+
 _Body = TypeVar("_Body")
 
-
-class _Names(Request):
-    name: str
-    other: str = ""
-
-
-def add_routes(app: Flask, engine: Engine, analyst: Analyst, dice: DiceCup) -> None:
-    library, table = analyst.library, Table(engine, dice, analyst)
-
-    def answer(path: str, kind: type[_Body], handler: Callable[[_Body], object]) -> None:
-        app.add_url_rule(f"/api/{path}", path, lambda: app.json.response(handler(_body(kind)) or {}), methods=["POST"])
-
-    answer("play", PlayRequest, table.answer)
-    answer("study", PositionRequest, position_view)
-    answer("study/set-up", SetUpRequest, set_up)
-    answer("library", Request, lambda _: shelf.shelf_view(analyst))
-    answer("library/delete", review.MatchRequest, lambda body: delete_matches(library, [body.match]))
-    answer("library/join", _Names, lambda body: join_names(library, body.name, [body.other]))
-    answer("library/separate", _Names, lambda body: separate_name(library, body.name))
-    answer("review", review.MatchRequest, lambda body: review.match_view(analyst, body.match))
-    answer("review/step", review.StepRequest, partial(review.step_view, library))
-    answer("progress", Filters, partial(progress_view, library))
-    answer("drill", Filters, partial(drill.queue_view, library))
-    answer("drill/question", drill.CardRequest, partial(drill.question_view, library))
-    answer("drill/answer", drill.CardRequest, partial(drill.answer_view, engine, analyst))
-
-    @app.get("/")
-    def index() -> str:
-        return render_template("index.html", kinds=list(Kind), marks=MARKS, longest=FARTHEST_AWAY)
-
-    @app.get("/theme.css")
-    def theme() -> Response:
-        return Response(render("theme.css"), mimetype="text/css")
-
-    @app.post("/api/study/job")
-    def study_job() -> Response:
-        return Response(_as_lines(run_job(engine, _body(JobRequest))), mimetype="application/x-ndjson")
-
-    @app.post("/api/library/add")
-    def add_file() -> dict[str, Any]:
-        if (request.content_length or 0) > LARGEST_FILE:
-            abort(413, f"it is larger than the limit of {LARGEST_FILE // 10**6} MB")
-        request.max_content_length = LARGEST_FILE
-        return shelf.add_file(analyst, request.args.get("name", ""), request.get_data())
-
-    @app.post("/match.mat")
-    def download_played() -> Response:
-        played = SavedGame(read_stored(request.form.get("game", ""))).finished
-        if not played.games:
-            raise InputError("no game has been finished yet")
-        return _attachment(write_mat(played), "barpoint-match.mat")
-
-    @app.get(f"/matches/<int(max={LARGEST_ID}):match_id>.sgf")
-    def download_kept(match_id: int) -> Response:
-        entry = read_entry(library, match_id)
-        return _attachment(sgf_of(entry), file_name(entry))
-
-    @app.get(f"/matches/<int(max={LARGEST_ID}):match_id>.html")
-    def report(match_id: int) -> str:
-        entry = read_entry(library, match_id)
-        if entry.effort is None:
-            raise InputError("the match has not been analysed yet")
-        effort = TWO_LOOKS if entry.effort == TWO_LOOKS.name else effort_named(entry.effort)
-        return page(MatchReport(entry.source, effort, [], entry.match, entry.verdicts))
+# Enough that a click does not wait for a rollout, or for the library's analysis.
+_THREADS = 8
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+# Windows takes these from its registry, where other programs change them, and browsers then refuse the files.
+_CONTENT_TYPES = {"js": "text/javascript", "css": "text/css", "html": "text/html"}
 
 
-def _body(kind: type[_Body]) -> _Body:
-    if not request.is_json:
-        abort(415, "send application/json")
-    return read_json(request.get_data(), kind)
+def page_runner(engine: Engine, library: Library, plan: ReviewPlan, dice: DiceCup | None = None) -> web.AppRunner:
+    """`plan` is that of the library's analysis, the tutor and the drills."""
+    mounts = Service(engine, Defaults(), plan, Limits()).mount, _Page(engine, library, plan, dice or DiceCup()).mount
+    return make_runner(Access(host_names=("127.0.0.1", "localhost")), mounts)
 
 
-def _as_lines(updates: Iterator[dict[str, Any]]) -> Iterator[str]:
-    try:
-        for update in updates:
-            yield json.dumps(update) + "\n"
-    except BarpointError as error:
-        yield json.dumps({"error": str(error)}) + "\n"
+class _Page:
+    def __init__(self, engine: Engine, library: Library, plan: ReviewPlan, dice: DiceCup) -> None:
+        self._engine, self._library, self._lane = engine, library, Lane(_THREADS)
+        # With one thread of its own, analysis leaves the others to the screens.
+        self._analyst = Analyst(library, Engine(engine.weights), plan)
+        self._play = PlayScreen(engine, dice, self._analyst)
+
+    def mount(self, app: web.Application) -> None:
+        library, analyst = self._library, self._analyst
+
+        def answer(path: str, kind: type[_Body], view: Callable[[_Body], object]) -> None:
+            app.router.add_post(f"/api/{path}", partial(self._answer, kind, view))
+
+        answer("play", PlayRequest, self._play.answer)
+        answer("study", PositionRequest, position_view)
+        answer("study/set-up", SetUpRequest, set_up)
+        answer("library", PageRequest, lambda _: library_view(analyst))
+        answer("library/delete", review.MatchRequest, lambda body: delete_matches(library, [body.match]))
+        answer("library/join", NamesRequest, lambda body: join_names(library, body.name, [body.other]))
+        answer("library/separate", NamesRequest, lambda body: separate_name(library, body.name))
+        answer("review", review.MatchRequest, lambda body: review.match_view(analyst, body.match))
+        answer("review/step", review.StepRequest, partial(review.step_view, analyst))
+        answer("progress", Filters, partial(progress_view, library))
+        answer("drill", Filters, partial(drill.queue_view, library))
+        answer("drill/question", drill.CardRequest, partial(drill.question_view, library))
+        answer("drill/answer", drill.CardRequest, partial(drill.answer_view, self._engine, analyst))
+        app.router.add_post("/api/study/job", self._study_job)
+        app.router.add_post("/api/library/add", self._add_file)
+        app.router.add_post("/match.mat", self._download_played)
+        app.router.add_get("/matches/{id:[0-9]{1,18}}.sgf", self._download_kept)
+        app.router.add_get("/matches/{id:[0-9]{1,18}}.html", self._report)
+
+        index = render("web/index.html", kinds=list(Kind), marks=MARKS, longest=FARTHEST_AWAY)
+        app.router.add_get("/", partial(_text, "html", index))
+        app.router.add_get("/theme.css", partial(_text, "css", render("theme.css")))
+        for file in files(__package__).joinpath("static").iterdir():
+            if (suffix := file.name.rpartition(".")[2]) in _CONTENT_TYPES:
+                app.router.add_get(f"/static/{file.name}", partial(_text, suffix, file.read_text("utf-8")))
+        app.on_response_prepare.append(_add_headers)
+        app.cleanup_ctx.append(self._analysing)
+
+    async def _analysing(self, _: web.Application) -> AsyncIterator[None]:
+        work = asyncio.create_task(self._analyst.work(self._lane))
+        yield
+        work.cancel()
+
+    async def _answer(self, kind: type[_Body], view: Callable[[_Body], object], request: web.Request) -> web.Response:
+        return web.json_response(await self._lane.call(view, await _json_body(request, kind)) or {})
+
+    async def _study_job(self, request: web.Request) -> web.StreamResponse:
+        updates = run_job(self._engine, await _json_body(request, JobRequest))
+        response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
+        await response.prepare(request)
+
+        async def send(update: dict[str, Any]) -> None:
+            await response.write(f"{json.dumps(update)}\n".encode())
+
+        with suppress(ConnectionError):
+            try:
+                async for update in self._lane.each(updates):
+                    await send(update)
+            except BarpointError as error:
+                await send({"error": str(error)})
+        return response
+
+    async def _add_file(self, request: web.Request) -> web.Response:
+        name, content = request.query.get("name", ""), await read_body(request, LARGEST_UPLOAD)
+        return web.json_response(await self._lane.call(add_file, self._analyst, name, content))
+
+    async def _download_played(self, request: web.Request) -> web.Response:
+        form = parse_qs((await read_body(request, LARGEST_REQUEST)).decode(errors="replace"))
+        return _attachment(*await self._lane.call(downloads.played_match, form.get("game", [""])[0]))
+
+    async def _download_kept(self, request: web.Request) -> web.Response:
+        return _attachment(*await self._lane.call(downloads.kept_match, self._library, int(request.match_info["id"])))
+
+    async def _report(self, request: web.Request) -> web.Response:
+        report = await self._lane.call(downloads.report, self._library, int(request.match_info["id"]))
+        return await _text("html", report, request)
 
 
-def _attachment(text: str, name: str) -> Response:
-    return send_file(io.BytesIO(text.encode()), "application/octet-stream", as_attachment=True, download_name=name)
+async def _json_body(request: web.Request, kind: type[_Body]) -> _Body:
+    # A form on another site cannot send this type.
+    if request.content_type != "application/json":
+        raise web.HTTPUnsupportedMediaType(reason="send application/json")
+    return read_json(await read_body(request, LARGEST_REQUEST), kind)
+
+
+async def _text(suffix: str, text: str, _: web.Request) -> web.Response:
+    return web.Response(text=text, content_type=_CONTENT_TYPES[suffix])
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)
+
+
+def _attachment(name: str, text: str) -> web.Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name)}"
+    return web.Response(body=text.encode(), headers={"Content-Disposition": disposition})

@@ -6,11 +6,13 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field, json
 
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import MAX_PLIES, Effort, at_plies, at_skill, effort_named
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Action, Details, Game, Match
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Details, Match
+from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.gnubg_ids import read_position_id
 from barpoint.protocol.ids.pasted import read_dice
 
@@ -74,7 +76,7 @@ class SavedGame:
         return json.encode(self.stored).decode()
 
     @property
-    def game(self) -> Game:
+    def game(self) -> GameRecord:
         if not self.match.games:
             raise InputError("the game has not been opened")
         return self.match.games[-1]
@@ -88,10 +90,10 @@ class SavedGame:
         """Whether the human has begun the current game, and not finished it."""
         return not self.game.over and any(action.position.decider == HUMAN for action in self.game.actions)
 
-    def following_game(self) -> Game | None:
+    def following_game(self) -> GameRecord | None:
         if not self.match.games:
             rules = Position(match_length=self.match.length, score=self.stored.score, jacoby=False, beavers=False)
-            return Game(rules.check())
+            return GameRecord(rules.check())
         return self.game.next_game() if self.game.over else None
 
     def record(self, event: str) -> None:

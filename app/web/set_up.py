@@ -11,13 +11,13 @@ from barpoint.engine.rules.board import BAR, CHECKERS, OFF, OPPONENT_BAR, OPPONE
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.xgid import read_xgid, xgid
 
-from .reading import Request
+from .reading import PageRequest
 
 _TOP_BAR = 26
 _SEATS = {"black": 0, "white": 1}
 
 
-class SetUpRequest(Request):
+class SetUpRequest(PageRequest):
     draft: str
     tool: Literal["look", "clear", "start", "white", "black", "remove"] = "look"
     point: Annotated[int, Meta(ge=0, le=_TOP_BAR)] = 0  # as the board numbers its spots; 0 is the tray

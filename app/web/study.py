@@ -6,8 +6,9 @@ from typing import Any
 from msgspec import field
 
 from barpoint.app.reports.board_svg import board_svg
-from barpoint.engine.cube.stakes import check_score_is_in_table
-from barpoint.engine.rules.position import Position
+from barpoint.data import FARTHEST_AWAY
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.position import LONGEST_MATCH, Position, check_score_is_in_table
 from barpoint.engine.rules.turn import turned
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides, read_pair
@@ -15,16 +16,16 @@ from barpoint.protocol.ids.pasted import read_dice, read_position
 from barpoint.protocol.ids.xgid import xgid
 
 from .answers import full_id
-from .reading import Request
+from .reading import PageRequest
 
 
-class Changes(Request):
+class Changes(PageRequest):
     """None keeps what the position says."""
 
     dice: str | None = None
     cube: int | None = None
     owner: str | None = None
-    length: int | None = None
+    length: float | None = None
     score: str | None = None
     crawford: bool | None = None
     jacoby: bool | None = None
@@ -33,7 +34,7 @@ class Changes(Request):
     player: int | None = None
 
 
-class PositionRequest(Request):
+class PositionRequest(PageRequest):
     position: str
     changes: Changes = field(default_factory=Changes)
 
@@ -73,7 +74,7 @@ def _changed(before: Position, changes: Changes) -> Position:
         no_dice=changes.dice == "" or bool(changes.doubled),
         cube=changes.cube,
         owner=changes.owner or ("me" if needs_owner else None),
-        length=changes.length,
+        length=None if changes.length is None else _match_length(changes.length),
         score=None if changes.score is None else read_pair(changes.score or "0-0"),
         crawford=False,
         jacoby=changes.jacoby,
@@ -82,6 +83,12 @@ def _changed(before: Position, changes: Changes) -> Position:
     position = replace(position, crawford=_is_crawford(before, position, changes.crawford))
     stays_doubled = before.doubled and not position.dice and position.may_double
     return replace(position, doubled=stays_doubled if changes.doubled is None else changes.doubled).check()
+
+
+def _match_length(typed: float) -> int:
+    if typed not in range(LONGEST_MATCH + 1):
+        raise InputError(f"a match is a whole number of points up to {FARTHEST_AWAY}, or 0 for money; not {typed:g}")
+    return int(typed)
 
 
 def _is_crawford(before: Position, after: Position, asked: bool | None) -> bool:

@@ -9,15 +9,15 @@ import msgspec
 
 from barpoint.bench.players.levels import LEVELS
 from barpoint.bench.players.players import EnginePlayer
-from barpoint.bench.players.seats import Seated, Table
+from barpoint.bench.players.seats import Seated, Seating
 from barpoint.bench.versions import versions
 from barpoint.engine.engine import Engine
 
-from .progress import Progress
+from .progress import ProgressFile
 from .results import Results, advantage, summarise
 from .runner import Conditions, Contest, Runner
 from .settings import MatchSettings
-from .sprt import ERROR_RATE, MATCH_SHOCK, MONEY_SHOCK, Sprt, Verdict
+from .sprt import ERROR_RATE, MATCH_OUTLIER, MONEY_OUTLIER, Conclusion, Sprt
 
 # Games in lockstep, and the time for a turn of them all. Fewer finish sooner, which an interrupted run is glad of.
 _MOST_AT_ONCE, _MOST_IN_A_TEST, _TURN_SECONDS = 256, 64, 0.7
@@ -25,11 +25,13 @@ _MOST_AT_ONCE, _MOST_IN_A_TEST, _TURN_SECONDS = 256, 64, 0.7
 
 class AutomatedMatch:
     def __init__(
-        self, settings: MatchSettings, opponent: int, threads: int, progress: Progress | None, keep_actions: bool
+        self, settings: MatchSettings, opponent: int, threads: int, progress: ProgressFile | None, keep_actions: bool
     ) -> None:
         """`opponent` is a number in the settings' list. Whatever `progress` holds for it is not played again."""
         self.settings = settings
-        self.sprt = Sprt(settings.margin, MATCH_SHOCK if settings.length else MONEY_SHOCK) if settings.sprt else None
+        self.sprt = (
+            Sprt(settings.margin, MATCH_OUTLIER if settings.length else MONEY_OUTLIER) if settings.sprt else None
+        )
         self._opponent, self._threads, self._progress, self._keep_actions = opponent, threads, progress, keep_actions
         self._specs = settings.specs()[0], settings.specs()[1 + opponent]
         self._conditions = Conditions(
@@ -65,7 +67,7 @@ class AutomatedMatch:
         """Whatever stops it, `contests` keeps those that ended. Unless it `may_go_on`, it only seats the players."""
         settings = self.settings
         with ExitStack() as stack:
-            table = Table(stack, settings.cube, self._threads, settings.timeout, settings.games)
+            table = Seating(stack, settings.cube, self._threads, settings.timeout, settings.games)
             efforts, seeds = settings.efforts(self._specs[1]), (settings.seed + 1, settings.seed)
             first, second = self._seated = list(map(table.seat, self._specs, efforts, seeds))
             if self.is_finished or not may_go_on:
@@ -112,12 +114,12 @@ class AutomatedMatch:
 
     @property
     def _is_decided(self) -> bool:
-        return self.sprt is not None and self.sprt.verdict != Verdict.UNDECIDED
+        return self.sprt is not None and self.sprt.verdict != Conclusion.UNDECIDED
 
     def _count(self, contest: Contest) -> None:
         if not self._keep_actions:
             for game in contest.games:
-                game.actions = []
+                del game.events[:-1]
         self._ended[contest.number] = contest
         # In the order in which they began: the pairs that end first are the short ones.
         while self.sprt and not self._is_decided:
@@ -136,8 +138,8 @@ class AutomatedMatch:
         first, second = self.names
         margin = f"{sprt.margin:.1%} of matches won" if self.settings.length else f"{sprt.margin:g} points a game"
         verdict = {
-            Verdict.EVEN: f"{first} and {second} are even, to within {margin}",
-            Verdict.UNDECIDED: "none yet; more games are needed",
+            Conclusion.EVEN: f"{first} and {second} are even, to within {margin}",
+            Conclusion.UNDECIDED: "none yet; more games are needed",
         }.get(sprt.verdict, f"{first} is {sprt.verdict} than {second}")
         return f"Verdict: {verdict} ({sprt.samples:,} pairs; error rates {ERROR_RATE:.0%})"
 

@@ -9,9 +9,9 @@ import msgspec
 
 from barpoint.bench.players.failures import Failure, Fault
 from barpoint.engine.errors import BarpointError, InputError
-from barpoint.engine.rules.game import Act, Game
+from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.plays import hops_of
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import move_checkers, turned
 from barpoint.protocol.saving import Output, begins_with
 
@@ -27,18 +27,18 @@ _Seat = Annotated[int, msgspec.Meta(ge=0, le=1)]
 _Die = Annotated[int, msgspec.Meta(ge=1, le=6)]
 
 
-class _Version(msgspec.Struct):
+class _ProgressVersion(msgspec.Struct):
     format_version: int
 
 
-class Header(msgspec.Struct, tag_field="format", tag="barpoint match"):
+class ProgressHeader(msgspec.Struct, tag_field="format", tag="barpoint match"):
     format_version: int
     settings: MatchSettings
     weights_digest: str
     beside_saved: bool
 
 
-class _Game(msgspec.Struct, array_like=True):
+class _PlayedGame(msgspec.Struct, array_like=True):
     score: tuple[int, int]
     crawford: bool
     first: _Seat
@@ -49,28 +49,28 @@ class _Game(msgspec.Struct, array_like=True):
     margin: int
 
 
-class _Contest(msgspec.Struct, omit_defaults=True):
+class _PlayedContest(msgspec.Struct, omit_defaults=True):
     opponent: int
     number: Annotated[int, msgspec.Meta(ge=0)]
     luck: float
-    games: list[_Game] = []
+    games: list[_PlayedGame] = []
     forfeit: tuple[_Seat, Fault, str, int] | None = None
 
 
 @dataclass(frozen=True)
-class Progress:
+class ProgressFile:
     path: Path
     beside_saved: bool = False  # it is named after the saved games, and goes once they are complete
 
-    def header(self) -> Header:
+    def header(self) -> ProgressHeader:
         if not self.path.is_file() or not is_progress_file(self.path):
             raise InputError(f"{self.path} is not the progress of a run of `barpoint match`")
         with self.path.open("rb") as file:
             line = file.readline().removeprefix(b"\xef\xbb\xbf")
         try:
-            if msgspec.json.decode(line, type=_Version).format_version not in range(1, FORMAT_VERSION + 1):
+            if msgspec.json.decode(line, type=_ProgressVersion).format_version not in range(1, FORMAT_VERSION + 1):
                 raise InputError(f"{self.path} is from another release; this one reads formats 1 to {FORMAT_VERSION}")
-            return msgspec.json.decode(line, type=Header)
+            return msgspec.json.decode(line, type=ProgressHeader)
         except (msgspec.DecodeError, UnicodeError) as error:
             raise InputError(f"{self.path} is damaged: {error}") from error
 
@@ -81,7 +81,7 @@ class Progress:
         found = {}
         for number, line in self._whole_lines():
             try:
-                stored = msgspec.json.decode(line, type=_Contest)
+                stored = msgspec.json.decode(line, type=_PlayedContest)
                 if stored.opponent == opponent and stored.number < conditions.contests:
                     found[stored.number] = _restored(stored, conditions, with_actions)
             except (ValueError, IndexError, msgspec.DecodeError) as error:
@@ -100,7 +100,8 @@ class Progress:
 
     def _rewritten(self, settings: MatchSettings, keep_contests: bool) -> Iterator[bytes]:
         yield (
-            msgspec.json.encode(Header(FORMAT_VERSION, settings, settings.weights_digest(), self.beside_saved)) + b"\n"
+            msgspec.json.encode(ProgressHeader(FORMAT_VERSION, settings, settings.weights_digest(), self.beside_saved))
+            + b"\n"
         )
         if keep_contests:
             yield from (line for _, line in self._whole_lines())
@@ -112,20 +113,20 @@ class Progress:
             yield from ((number, line) for number, line in enumerate(file, 2) if line.strip() and line.endswith(b"\n"))
 
 
-def _stored(opponent: int, contest: Contest) -> _Contest:
+def _stored(opponent: int, contest: Contest) -> _PlayedContest:
     if forfeit := contest.forfeit:
         details = forfeit.side, forfeit.failure.fault, str(forfeit.failure), forfeit.cube
-        return _Contest(opponent, contest.number, contest.luck, forfeit=details)
-    return _Contest(opponent, contest.number, contest.luck, list(map(_stored_game, contest.games)))
+        return _PlayedContest(opponent, contest.number, contest.luck, forfeit=details)
+    return _PlayedContest(opponent, contest.number, contest.luck, list(map(_stored_game, contest.games)))
 
 
-def _stored_game(game: Game) -> _Game:
+def _stored_game(game: GameRecord) -> _PlayedGame:
     actions = [(*each.position.dice, each.path) if each.position.dice else each.act for each in game.actions]
     start, first = game.start, game.actions[0].position.player
-    return _Game(start.score, start.crawford, first, actions, game.winner or 0, game.points, game.margin)
+    return _PlayedGame(start.score, start.crawford, first, actions, game.winner or 0, game.points, game.margin)
 
 
-def _restored(stored: _Contest, conditions: Conditions, with_actions: bool) -> Contest:
+def _restored(stored: _PlayedContest, conditions: Conditions, with_actions: bool) -> Contest:
     contest = Contest(stored.number, luck=stored.luck)
     for game in stored.games:
         start = conditions.rules if contest.games else conditions.start_of(contest.pair)
@@ -138,8 +139,8 @@ def _restored(stored: _Contest, conditions: Conditions, with_actions: bool) -> C
     return contest
 
 
-def _restored_game(stored: _Game, start: Position, with_actions: bool) -> Game:
-    game = Game(replace(start, dice=None, score=stored.score, crawford=stored.crawford, player=stored.first))
+def _restored_game(stored: _PlayedGame, start: Position, with_actions: bool) -> GameRecord:
+    game = GameRecord(replace(start, dice=None, score=stored.score, crawford=stored.crawford, player=stored.first))
     for action in stored.actions if with_actions else ():
         if isinstance(action, Act):
             game.act_on_cube(action)
@@ -147,5 +148,5 @@ def _restored_game(stored: _Game, start: Position, with_actions: bool) -> Game:
         high, low, path = action
         game.roll((high, low))
         game.play(turned(move_checkers(game.position.board, [hop[:2] for hop in hops_of(path)])), path)
-    game.winner, game.points, game.margin = stored.winner, stored.points, stored.margin
+    game.end(stored.winner, stored.points, stored.margin)
     return game

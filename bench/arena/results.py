@@ -7,7 +7,7 @@ from typing import Any
 
 from barpoint.bench.players.failures import Fault
 from barpoint.bench.statistics import Estimate, mean_estimate, rate_estimate
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import plural
 
 from .runner import Contest, Forfeit, completed
 
@@ -55,7 +55,7 @@ class Results:
         return figures | {"abandoned": self.abandoned, "failures": self.failures}
 
     def to_text(self) -> str:
-        matches = f" in {self.matches} match{'es' * (self.matches != 1)}" if self.matches else ""
+        matches = f" in {self.matches} match{'' if self.matches == 1 else 'es'}" if self.matches else ""
         lines = [f"{plural(self.games, 'game')}{matches}{'':>4}(95% intervals in brackets)"]
         for name, label in _LABELS.items():
             if estimate := self.estimates.get(name):

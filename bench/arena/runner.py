@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
-from barpoint.bench.players.failures import HOPELESS, Failure, Fault
+from barpoint.bench.players.failures import MOST_FAILURES_IN_A_ROW, Failure, Fault
 from barpoint.bench.players.players import Player
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.board import START
 from barpoint.engine.rules.cup import DiceCup
-from barpoint.engine.rules.game import Action, Game
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import LARGEST_CUBE, Decision, Position
 from barpoint.engine.rules.turn import legal_results_of_each
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -56,7 +57,7 @@ class Contest:
     """One money game or one match. Contests 2n and 2n + 1 have the same dice, with the seats swapped."""
 
     number: int
-    games: list[Game] = field(default_factory=list)
+    games: list[GameRecord] = field(default_factory=list)
     luck: float = 0.0  # the first player's, as a value: points, or twice the match winning chance
     forfeit: Forfeit | None = None  # if it was abandoned
 
@@ -70,7 +71,7 @@ class Contest:
         return self.number % 2
 
     @property
-    def game(self) -> Game:
+    def game(self) -> GameRecord:
         return self.games[-1]
 
     @property
@@ -93,7 +94,7 @@ class Runner:
         self._played = played
         self._cups: dict[int, DiceCup] = {}
         self._failures_in_a_row = [0, 0]
-        self._last_straw: Failure | None = None
+        self._fatal_failure: Failure | None = None
 
     def play(self, at_once: int = _AT_ONCE) -> Iterator[Contest]:
         """Yields contests as they end, won or abandoned."""
@@ -108,16 +109,18 @@ class Runner:
                 if contest.has_ended:
                     del self._cups[contest.number]
                     yield contest
-            if self._last_straw:
-                raise BarpointError(f"stopped after {HOPELESS} failures in a row. The last: {self._last_straw}")
+            if self._fatal_failure:
+                raise BarpointError(
+                    f"stopped after {MOST_FAILURES_IN_A_ROW} failures in a row. The last: {self._fatal_failure}"
+                )
             active = [contest for contest in active if not contest.has_ended]
 
     def _start_contest(self, number: int) -> Contest:
         contest = Contest(number)
-        self._start_game(contest, Game(self._conditions.start_of(contest.pair)))
+        self._start_game(contest, GameRecord(self._conditions.start_of(contest.pair)))
         return contest
 
-    def _start_game(self, contest: Contest, game: Game) -> None:
+    def _start_game(self, contest: Contest, game: GameRecord) -> None:
         cup = self._cups[contest.number] = DiceCup(f"{self._conditions.seed} {contest.pair} {len(contest.games)}")
         contest.games.append(game)
         if _has_opening_roll(game):
@@ -129,7 +132,7 @@ class Runner:
                 self._ask([c for c in active if not c.has_ended and c.game.position.decision == decision], {})
 
     def _make_plays(self, moving: list[Contest]) -> None:
-        if not moving or self._last_straw:
+        if not moving or self._fatal_failure:
             return
         for contest in moving:
             if not contest.game.position.dice:
@@ -145,11 +148,11 @@ class Runner:
 
     def _count_luck(self, moving: list[Contest]) -> None:
         # A roll that came with the starting position was not thrown.
-        moving = [contest for contest in moving if contest.game.actions or not contest.game.start.dice]
+        moving = [contest for contest in moving if contest.game.has_actions or not contest.game.start.dice]
         if self._luck_judge is None or not moving:
             return
         positions = [contest.game.position for contest in moving]
-        openings = [not contest.game.actions and _has_opening_roll(contest.game) for contest in moving]
+        openings = [not contest.game.has_actions and _has_opening_roll(contest.game) for contest in moving]
         lucks = self._luck_judge.luck(positions, openings, cubeless=not self._conditions.cubeful)
         for contest, position, luck in zip(moving, positions, lucks.tolist(), strict=True):
             contest.luck += luck if position.player == contest.seat else -luck
@@ -157,19 +160,19 @@ class Runner:
     def _ask(self, deciding: list[Contest], legal: Mapping[int, Mapping[bytes, int]]) -> None:
         by_side = [[c for c in deciding if c.game.position.decider == c.seat ^ side] for side in (0, 1)]
         for side, own in enumerate(by_side):
-            if not own or self._last_straw:
+            if not own or self._fatal_failure:
                 continue
             for contest, choice in zip(own, self._players[side].choose([c.game.position for c in own]), strict=True):
                 failure = choice if isinstance(choice, Failure) else _apply(contest, side, choice, legal)
                 self._failures_in_a_row[side] = self._failures_in_a_row[side] + 1 if failure else 0
                 if failure:
                     contest.forfeit = Forfeit(side, failure, contest.game.position.cube)
-                if self._failures_in_a_row[side] >= HOPELESS:
-                    self._last_straw = failure
+                if self._failures_in_a_row[side] >= MOST_FAILURES_IN_A_ROW:
+                    self._fatal_failure = failure
                     return
 
 
-def _has_opening_roll(game: Game) -> bool:
+def _has_opening_roll(game: GameRecord) -> bool:
     """Whether a throw of one die each decides who begins. From any other start, the side on roll has a usual turn."""
     start = game.start
     return start.board == START.tobytes() and not start.dice and start.cube_owner is None

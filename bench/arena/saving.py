@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Details, Match
+from barpoint.engine.rules.match import Details, Match
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.saving import Output, begins_with, write_all
 

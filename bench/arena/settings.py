@@ -7,9 +7,8 @@ from typing import Annotated
 import msgspec
 
 from barpoint.bench.players.seats import Spec, read_spec
-from barpoint.data import WEIGHTS
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
-from barpoint.engine.effort import Effort, at_skill, effort_named
+from barpoint.data import FARTHEST_AWAY, WEIGHTS
+from barpoint.engine.effort import EFFORTS, Effort, at_plies, at_skill, effort_named
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.pasted import read_position
@@ -59,3 +58,23 @@ def _effort(name: str | None) -> Effort | None:
         except ValueError as error:
             raise InputError(f"there is no effort {name!r}") from error
     return effort_named(name) if name else None
+
+
+def check_players(settings: MatchSettings, specs: list[Spec]) -> None:
+    """An option that could have no effect is more likely a misunderstanding."""
+    player, *opponents = specs
+    if settings.weights and player != Spec("weights", str(Path(settings.weights))):
+        raise InputError("give either --weights or --player")
+    if settings.opponent_effort and not any(_obeys(spec, settings.opponent_effort) for spec in opponents):
+        raise InputError(
+            "--opponent-plies is for weights or a UBGI engine, and an effort or a skill for weights; "
+            "gnubg's depth comes from --level"
+        )
+    inherited = not settings.opponent_effort and any(spec.kind == "weights" for spec in opponents)
+    if settings.effort and not (_obeys(player, settings.effort) or inherited):
+        raise InputError(f"neither side can be set to {settings.effort}; gnubg's depth comes from --level")
+
+
+def _obeys(spec: Spec, effort: str) -> bool:
+    is_depth = effort in EFFORTS and EFFORTS[effort] == at_plies(EFFORTS[effort].plies)
+    return spec.kind == "weights" or (spec.kind == "ubgi" and is_depth)

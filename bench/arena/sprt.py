@@ -7,14 +7,14 @@ from enum import StrEnum
 # Equal players are called unequal, and a difference of the margin is missed, at most this often.
 ERROR_RATE = 0.05
 # For a pair of games, in points, and for a pair of matches.
-MONEY_SHOCK, MATCH_SHOCK = 3.0, 0.7
+MONEY_OUTLIER, MATCH_OUTLIER = 3.0, 0.7
 
 _LEAST_SAMPLES = 16
 _DIFFERENT = math.log((1 - ERROR_RATE) / (ERROR_RATE / 2))
 _SAME = math.log(ERROR_RATE / (1 - ERROR_RATE / 2))
 
 
-class Verdict(StrEnum):
+class Conclusion(StrEnum):
     STRONGER = "stronger"
     WEAKER = "weaker"
     EVEN = "even"  # to within the margin
@@ -27,9 +27,9 @@ class Sprt:
 
     margin: float
     # The variance allows for one more sample that is this far off, or a run without a rare disaster would look certain.
-    shock: float
+    outlier: float
     samples: int = 0
-    verdict: Verdict = Verdict.UNDECIDED
+    verdict: Conclusion = Conclusion.UNDECIDED
     _total: float = 0.0
     _squares: float = 0.0
 
@@ -40,16 +40,16 @@ class Sprt:
         if self.samples < _LEAST_SAMPLES:
             return
         if self.log_likelihood_ratio >= _DIFFERENT:
-            self.verdict = Verdict.STRONGER if self._total > 0 else Verdict.WEAKER
+            self.verdict = Conclusion.STRONGER if self._total > 0 else Conclusion.WEAKER
         elif self.log_likelihood_ratio <= _SAME:
-            self.verdict = Verdict.EVEN
+            self.verdict = Conclusion.EVEN
 
     @property
     def log_likelihood_ratio(self) -> float:
         """Of the test on the side to which the samples lean."""
         if self.samples < 2:
             return 0.0
-        variance = (self._squares - self._total**2 / self.samples + self.shock**2) / (self.samples - 1)
+        variance = (self._squares - self._total**2 / self.samples + self.outlier**2) / (self.samples - 1)
         return self.margin * (abs(self._total) - self.samples * self.margin / 2) / variance
 
     def to_json(self) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.analysis.rollout import standard_error
+from barpoint.analysis.rollouts.candidates import standard_error
 from barpoint.bench.statistics import Estimate, mean_estimate
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine

@@ -14,7 +14,8 @@ from barpoint.bench.statistics import Estimate, mean_estimate
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
 
 from .decisions import PR_PER_LOSS, Labelled
@@ -29,7 +30,7 @@ _LONG_LIST = 12
 
 
 @dataclass(frozen=True)
-class Entry:
+class RatedSetting:
     program: str
     setting: str
     cpu_seconds: float  # for one decision
@@ -41,7 +42,7 @@ class Entry:
     def rating(self) -> Estimate:
         return _as_rating(self.losses)
 
-    def lead_over(self, other: "Entry") -> tuple[Estimate, int]:
+    def lead_over(self, other: "RatedSetting") -> tuple[Estimate, int]:
         """In PR, and the number of plays that the two dispute."""
         disputes = sum(ours != theirs for ours, theirs in zip(self.choices, other.choices, strict=True))
         return _as_rating(np.subtract(other.losses, self.losses).tolist()), disputes
@@ -63,7 +64,7 @@ class Examination:
     cubeless: bool
     partial: bool  # only some plays have labels, so a program's choice is its favourite among those
 
-    def of_barpoint(self, engine: Engine, effort: Effort, on_progress: Callable[[float], object]) -> Entry:
+    def of_barpoint(self, engine: Engine, effort: Effort, on_progress: Callable[[float], object]) -> RatedSetting:
         positions = [decision.position for decision in self.decisions]
         # Loads what is loaded on first use.
         engine.hints(positions[:100], 0)
@@ -76,7 +77,7 @@ class Examination:
         rankings = [[play.board for play in hint.plays] for hint in hints]
         return self._entry("barpoint", effort.name, seconds, rankings, confidences)
 
-    def of_gnubg(self, plies: int) -> Entry:
+    def of_gnubg(self, plies: int) -> RatedSetting:
         setup = [*Level(plies).commands(not self.cubeless), "set beavers 0", "set display off"]
         hint = f"hint {_LONG_LIST if self.partial else 1}"
         run = run_gnubg(setup + [f"set gnubgid {gnubg_id(each.position)}\n{hint}" for each in self.decisions])
@@ -95,15 +96,15 @@ class Examination:
 
     def _entry(
         self, program: str, setting: str, seconds: float, rankings: list[list[bytes]], confidences: list[float]
-    ) -> Entry:
+    ) -> RatedSetting:
         choices, losses = [], []
         for decision, ranking in zip(self.decisions, rankings, strict=True):
             choices.append(next((each for each in ranking if position_id(each) in decision.values), ranking[0]))
             losses.append(decision.loss(Action(decision.position, Act.PLAY, choices[-1])))
-        return Entry(program, setting, seconds / len(choices), choices, losses, confidences)
+        return RatedSetting(program, setting, seconds / len(choices), choices, losses, confidences)
 
 
-def calibration(entry: Entry) -> list[Band]:
+def calibration(entry: RatedSetting) -> list[Band]:
     confidences, losses = np.array(entry.confidences), np.array(entry.losses[: len(entry.confidences)])
     bands = []
     for least, most in pairwise(_CONFIDENCE_BANDS):
@@ -113,7 +114,7 @@ def calibration(entry: Entry) -> list[Band]:
     return bands
 
 
-def draw(entries: Sequence[Entry], plot: Plot) -> None:
+def draw(entries: Sequence[RatedSetting], plot: Plot) -> None:
     for program in dict.fromkeys(entry.program for entry in entries):
         own = sorted((entry for entry in entries if entry.program == program), key=lambda entry: entry.cpu_seconds)
         times, ratings = [1000 * entry.cpu_seconds for entry in own], [entry.rating for entry in own]

@@ -6,7 +6,7 @@ import numpy as np
 
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.rules.board import CHECKERS, OFF, START, WIDTH, Boards, flip, pips
-from barpoint.training.layout import Side, board_of
+from barpoint.training.layout import SideLayout, board_of
 from barpoint.training.random_boards import is_playable, random_boards
 from barpoint.training.starts import late_containment, played_boards, snake, starting_boards
 
@@ -24,7 +24,7 @@ def _from_games(unusual_share: float, race: bool) -> Draw:
     return draw
 
 
-def _laid_out(sides: Callable[[np.random.Generator], tuple[Side, Side]]) -> Draw:
+def _laid_out(sides: Callable[[np.random.Generator], tuple[SideLayout, SideLayout]]) -> Draw:
     def draw(_: Evaluator, rng: np.random.Generator, count: int) -> Boards:
         boards = np.array([board_of(*sides(rng)) for _ in range(count)])
         return boards[is_playable(boards, race=False)]
@@ -32,14 +32,14 @@ def _laid_out(sides: Callable[[np.random.Generator], tuple[Side, Side]]) -> Draw
     return draw
 
 
-def _scattered(rng: np.random.Generator) -> tuple[Side, Side]:
-    def lay_out(side: Side) -> Side:
+def _scattered(rng: np.random.Generator) -> tuple[SideLayout, SideLayout]:
+    def lay_out(side: SideLayout) -> SideLayout:
         while side.in_hand:
             side.put(side.between(1, 24), side.between(1, 4))
         return side
 
-    first = lay_out(Side(rng))
-    return first, lay_out(Side(rng, first))
+    first = lay_out(SideLayout(rng))
+    return first, lay_out(SideLayout(rng, first))
 
 
 def won_races(_: Evaluator, rng: np.random.Generator, count: int) -> Boards:

@@ -7,9 +7,8 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Position, check_score_is_in_table
 from barpoint.protocol.files import read_text
 from barpoint.protocol.ids.pasted import read_position
 

@@ -15,8 +15,8 @@ from barpoint.analysis.library.drills import drill_queue
 from barpoint.analysis.library.judging import Digest, store
 from barpoint.analysis.library.players import join_names
 from barpoint.analysis.library.queries import Filters
-from barpoint.analysis.review import MARKS
 from barpoint.engine.rules.position import Position
+from barpoint.engine.verdict import MARKS
 from barpoint.protocol.ids.xgid import xgid
 
 # Those of a seven-point match between intermediate players, who meet every kind of position.

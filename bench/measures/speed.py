@@ -20,9 +20,8 @@ from barpoint.bench.players.players import EnginePlayer
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
-from barpoint.engine.rules.game import Act
 from barpoint.engine.rules.plays import legal_plays
-from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.rules.position import Act, Position, stack_boards
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 from .timed_run import TimedRun, run_gnubg, run_timed

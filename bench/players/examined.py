@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act, Position
 
-from .failures import HOPELESS, Failure, Fault
+from .failures import MOST_FAILURES_IN_A_ROW, Failure, Fault
 from .players import Player
 
 
@@ -26,6 +26,6 @@ class Examined:
             return choice
         self.faults[choice.fault] += 1
         self._failures_in_a_row += 1
-        if self._failures_in_a_row >= HOPELESS:
-            raise BarpointError(f"stopped after {HOPELESS} failures in a row. The last: {choice}")
+        if self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
+            raise BarpointError(f"stopped after {MOST_FAILURES_IN_A_ROW} failures in a row. The last: {choice}")
         return Action(position, Act.RESIGN)

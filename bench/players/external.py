@@ -3,8 +3,8 @@
 import socket
 from contextlib import suppress
 
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.external.fibs import board_line
 
 from .failures import Failure, Fault

@@ -5,7 +5,7 @@ from enum import StrEnum
 from barpoint.engine.errors import BarpointError
 
 # After so many failures with no good answer between them, a player is given up.
-HOPELESS = 10
+MOST_FAILURES_IN_A_ROW = 10
 
 
 class Fault(StrEnum):

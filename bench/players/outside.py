@@ -9,12 +9,12 @@ from contextlib import suppress
 from typing import IO
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.notation import find_play
 
-from .failures import HOPELESS, Failure, Fault
+from .failures import MOST_FAILURES_IN_A_ROW, Failure, Fault
 
 _LONGEST_LINE, _LINES_AHEAD = 1 << 16, 256
 
@@ -64,7 +64,7 @@ class OutsidePlayer(ABC):
     def choose(self, positions: Sequence[Position]) -> list[Action | Failure]:
         choices: list[Action | Failure] = []
         for position in positions:
-            hopeless = choices and self._failures_in_a_row >= HOPELESS
+            hopeless = choices and self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW
             choices.append(choices[-1] if hopeless else self._choice(position))
         return choices
 

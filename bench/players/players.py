@@ -12,9 +12,9 @@ from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import flip
-from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.plays import distinct_plays
-from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.rules.position import Act, Position, stack_boards
 from barpoint.engine.rules.turn import move_checkers, turned
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.notation import read_steps

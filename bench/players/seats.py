@@ -59,7 +59,7 @@ class Seated:
 
 
 @dataclass(frozen=True)
-class Table:
+class Seating:
     """What is the same for everyone who sits down. Closing the `stack` ends their processes and connections."""
 
     stack: ExitStack

@@ -12,8 +12,8 @@ from typing import IO
 import psutil
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.gnubg_ids import position_id
 from barpoint.protocol.ids.xgid import xgid
 
@@ -115,7 +115,7 @@ class UbgiPlayer(OutsidePlayer):
         ]
         commands += ["dice {} {}".format(*position.dice)] if position.dice else []
         role, expected = ("chequer", "bestmove") if position.dice else ("cube", "bestcube")
-        self._send([*commands, f"go {'role ' * self._is_old}{role}"])
+        self._send([*commands, f"go role {role}" if self._is_old else f"go {role}"])
         while not (line := self._replies.next(deadline)).startswith(("best", "error")):
             pass
         word, _, answer = line.partition(" ")

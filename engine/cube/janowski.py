@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints
-from barpoint.engine.evaluation import bearoff
-from barpoint.engine.rules.board import Boards, flip, is_race, pips
+from barpoint.engine.rules.board import Boards, flip, in_bearoff, is_race, pips
 
 from .levels import Levels
 from .stakes import Owner
@@ -86,7 +85,7 @@ def cube_efficiency(afterstates: Boards) -> Floats:
     if len(race):
         boards = afterstates[race]
         by_length = np.clip(0.55 + 0.00125 * pips(flip(boards)), 0.6, 0.7)
-        efficiency[race] = np.where(bearoff.in_bearoff(boards), _BEAROFF_EFFICIENCY, by_length)
+        efficiency[race] = np.where(in_bearoff(boards), _BEAROFF_EFFICIENCY, by_length)
     return efficiency
 
 

@@ -6,8 +6,6 @@ from xml.etree import ElementTree
 from barpoint.data import MATCH_EQUITY_TABLE
 from barpoint.engine.errors import BarpointError
 
-FARTHEST_AWAY = 25
-
 
 @cache
 def _rows(table: str) -> list[list[float]]:

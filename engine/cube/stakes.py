@@ -9,10 +9,9 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.engine.rules.position import LARGEST_CUBE, Position, check_score_is_in_table
 
-from .match_equity import FARTHEST_AWAY, winning_chance
+from .match_equity import winning_chance
 
 
 class Owner(IntEnum):
@@ -62,16 +61,10 @@ def stake_of(position: Position, cubeless: bool = False) -> Stake:
     else:
         owner = Owner.OWN if position.cube_owner == position.player else Owner.OPPONENT
     if not position.match_length:
-        jacoby = position.jacoby and position.cube_owner is None and not cubeless
+        jacoby = not position.gammons_count and not cubeless
         return Stake(position.cube, owner, jacoby=jacoby, beavers=position.may_beaver and not cubeless)
     check_score_is_in_table(position)
     return Stake(position.cube, owner, position.away(position.player), position.away(1 - position.player))
-
-
-def check_score_is_in_table(position: Position) -> None:
-    """Readers call this so that such a position is refused alone, before it can fail a whole batch."""
-    if (away := position.match_length - min(position.score)) > FARTHEST_AWAY:
-        raise InputError(f"the match equity table ends at {FARTHEST_AWAY} points to go, and a player here needs {away}")
 
 
 @lru_cache(maxsize=1 << 14)

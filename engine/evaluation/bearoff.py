@@ -10,14 +10,13 @@ from barpoint.data import BEAROFF_TABLES
 from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.board import (
-    BAR_BIT,
     CHECKERS,
-    FAR_HOME_BITS,
     HOME_BITS,
     OFF,
     OPPONENT_OFF,
     Boards,
     has_contact,
+    in_bearoff,
     mask,
 )
 
@@ -59,10 +58,6 @@ def home_index(homes: Ints) -> Ints:
         total += homes[:, point]
         index += RANKS[point].take(total)
     return index
-
-
-def in_bearoff(boards: Boards) -> Flags:
-    return (mask(boards > 0) & ~HOME_BITS == 0) & (mask(boards < 0) & (2 * BAR_BIT - 1 - FAR_HOME_BITS) == 0)
 
 
 def in_two_sided_table(boards: Boards) -> Flags:

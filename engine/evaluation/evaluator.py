@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints, group_max
-from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip, is_race, points_won
+from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip, in_bearoff, is_race, points_won
 from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.plays import SLOTS, Paths, Plays, plays_for_all_rolls
 
@@ -50,7 +50,7 @@ class Evaluator:
     def is_exact(self, afterstates: Boards) -> Flags:
         """Where the value is known without a network."""
         finished: Flags = afterstates[:, OFF] == CHECKERS
-        return finished | bearoff.in_bearoff(afterstates) if self._bearoff_tables else finished
+        return finished | in_bearoff(afterstates) if self._bearoff_tables else finished
 
     def afterstates(self, boards: Boards) -> Floats:
         """Outcome probabilities for the side that has just played, with its opponent on roll."""
@@ -113,7 +113,7 @@ class Evaluator:
     def slot_worths(self, boards: Boards) -> Floats:
         """The policy's view of each board. It has none of a bear-off, and then all plays tie."""
         worths = np.zeros((len(boards), SLOTS), np.float32)
-        race, has_view = self._for_race_networks(boards), ~(bearoff.in_bearoff(boards) & self._bearoff_tables)
+        race, has_view = self._for_race_networks(boards), ~(in_bearoff(boards) & self._bearoff_tables)
         for rows, outputs, _ in self._run("policy", boards, has_view & ~race, has_view & race):
             worths[rows] = outputs
         return worths

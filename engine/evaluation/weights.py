@@ -65,6 +65,18 @@ class Weights:
                 digest.update(array.tobytes())
         return digest.hexdigest()[:12]
 
+    def encode(self) -> bytes:
+        networks = self.networks.items()
+        tensors = {f"{role}.{name}": array for role, network in networks for name, array in network.tensors().items()}
+        header = {
+            "format_version": FORMAT_VERSION,
+            "networks": {role: _description(network) for role, network in networks},
+            "error_model": self.error_model and asdict(self.error_model),
+            "sha256": _checksum(tensors),
+            "training": self.training,
+        }
+        return save(tensors, {_HEADER_KEY: json.dumps(header)})
+
 
 def tensor_shapes(
     role: str, inputs: str, hidden: Sequence[int], blocks: Sequence[int] = (), estimates_error: bool = False
@@ -81,24 +93,11 @@ def tensor_shapes(
     }
 
 
-def encode_weights(weights: Weights) -> bytes:
-    networks = weights.networks.items()
-    tensors = {f"{role}.{name}": array for role, network in networks for name, array in network.tensors().items()}
-    header = {
-        "format_version": FORMAT_VERSION,
-        "networks": {role: _description(network) for role, network in networks},
-        "error_model": weights.error_model and asdict(weights.error_model),
-        "sha256": _checksum(tensors),
-        "training": weights.training,
-    }
-    return save(tensors, {_HEADER_KEY: json.dumps(header)})
-
-
 def save_weights(weights: Weights, path: Path) -> None:
     """Replaces `path` atomically."""
     unfinished = path.with_name(path.name + ".part")
     with unfinished.open("wb") as file:
-        file.write(encode_weights(weights))
+        file.write(weights.encode())
         file.flush()
         os.fsync(file.fileno())
     unfinished.replace(path)

@@ -104,6 +104,11 @@ def is_race(boards: Boards) -> Flags:
     return ~has_contact(mask(boards > 0), mask(boards < 0))
 
 
+def in_bearoff(boards: Boards) -> Flags:
+    """Whether both sides have all their checkers home."""
+    return (mask(boards > 0) & ~HOME_BITS == 0) & (mask(boards < 0) & (2 * BAR_BIT - 1 - FAR_HOME_BITS) == 0)
+
+
 def points_won(boards: Boards) -> Ints:
     """1, 2 or 3 where the mover has borne off every checker, else 0."""
     won = boards[:, OFF] == CHECKERS

@@ -1,169 +1,182 @@
-"""The rules of a game and a match as a state machine, which keeps the record of what was done."""
+"""The record of a game: where it began, and the events since."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from barpoint.engine.errors import InputError
 
-from .board import CHECKERS, OPPONENT_OFF, flip, points_won
+from . import events
 from .dice import Dice
-from .position import Position, Resignation, stack_boards
+from .events import Action, Event, GameResult, SetUp
+from .position import Act, Position, begins_crawford_game
 from .turn import legal_results
 
-
-class Act(StrEnum):
-    PLAY = "play"
-    ROLL = "roll"  # chose not to double; never recorded, since the play that follows implies it
-    DOUBLE = "double"
-    TAKE = "take"
-    PASS = "pass"
-    BEAVER = "beaver"
-    # A game keeps these two as its `resigned_at`.
-    RESIGN = "resign"
-    ACCEPT = "accept"
-
-
-@dataclass(frozen=True, slots=True)
-class Action:
-    position: Position  # before it
-    act: Act
-    board: bytes | None = None  # after a play, with the opponent on roll; None if unrecorded or illegal
-    path: int = 0
-    set_up: bool = False  # the position was set, dice and all, so there was no chance to double
+if TYPE_CHECKING:
+    from barpoint.engine.verdict import Verdict
 
 
 @dataclass
-class Game:
+class GameRecord:
     """Methods refuse an action that is out of turn. Only `apply` checks that a play is legal."""
 
-    position: Position
-    actions: list[Action] = field(default_factory=list)
-    winner: int | None = None
-    points: int = 0
-    margin: int = 0  # 1, 2 or 3 if the game was played to the end
-    resigned_at: Position | None = None  # with the resignation that ended the game on offer
-    start: Position = field(init=False)
-    _dice_were_set: bool = field(default=False, init=False, repr=False)
+    start: Position
+    events: list[Event] = field(default_factory=list)
+    comment: str = ""
 
-    def __post_init__(self) -> None:
-        self.start = self.position
+    @property
+    def position(self) -> Position:
+        return self.events[-1].after if self.events else self.start
+
+    @property
+    def actions(self) -> list[Action]:
+        return [event.action for event in self.events if event.action]
+
+    @property
+    def has_actions(self) -> bool:
+        return any(event.action for event in self.events)
+
+    @property
+    def verdicts(self) -> list["Verdict"]:
+        return [verdict for event in self.events for verdict in event.analysis]
+
+    @property
+    def result(self) -> GameResult | None:
+        return self.events[-1].result if self.events else None
 
     @property
     def over(self) -> bool:
-        return self.winner is not None
+        return self.result is not None
+
+    @property
+    def winner(self) -> int | None:
+        return self.result.winner if self.result else None
+
+    @property
+    def points(self) -> int:
+        return self.result.points if self.result else 0
+
+    @property
+    def margin(self) -> int:
+        return self.result.margin if self.result else 0
+
+    @property
+    def resigned_at(self) -> Position | None:
+        """The position with the resignation that ended the game on offer."""
+        return self.events[-1].before if self.events and self.events[-1].kind == Act.RESIGN else None
+
+    def final_score(self) -> tuple[int, int]:
+        return self.result.added_to(self.start.score) if self.result else self.start.score
+
+    def next_game(self) -> "GameRecord | None":
+        """None once the match is won."""
+        start, length, score = self.start, self.start.match_length, self.final_score()
+        if length and max(score) >= length:
+            return None
+        crawford = begins_crawford_game(length, score, had_match_point=length - 1 in start.score)
+        rules = Position(match_length=length, jacoby=start.jacoby, beavers=start.beavers, cube_limit=start.cube_limit)
+        return GameRecord(replace(rules, score=score, crawford=crawford))
+
+    def add(self, event: Event) -> None:
+        """A play holds its own dice, so it takes the place of the roll; and a set-up that of the like one before."""
+        if self.over:
+            raise InputError("the game is over")
+        last = self.events[-1] if self.events else None
+        dice_were_set = last.kind == SetUp.TURN if last else self.start.dice is not None
+        if event.action and event.kind == Act.PLAY and dice_were_set:
+            event = replace(event, action=replace(event.action, set_up=True))
+        if last and _is_superseded(last, event):
+            self.events.pop()
+            event = replace(event, comment=last.comment) if last.comment else event
+        self.events.append(event)
 
     def apply(self, action: Action, legal: Mapping[bytes, int] | None = None) -> None:
         """Carries out a player's choice. `ROLL` only declines to double: the dice are then for `roll` to give.
 
         `legal` saves time where `legal_results` is known already.
         """
-        position = self.position
+        position = self._open_position
+        events.require_legal(position, action.act)
         if action.act == Act.PLAY:
-            self._require(position.dice is not None, "the dice have not been rolled")
             legal = legal or legal_results(position.board, position.dice)
             if action.board is None or action.board not in legal:
                 raise InputError("that play is not legal")
             self.play(action.board, legal[action.board])
-        elif action.act == Act.ROLL:
-            self._require(not position.dice and not position.doubled, "the dice cannot be rolled now")
-        else:
-            self._require(action.act not in (Act.RESIGN, Act.ACCEPT), "a resignation needs its size")
+        elif action.act != Act.ROLL:
             self.act_on_cube(action.act)
 
     def open_with(self, player: int, dice: Dice) -> None:
-        self.position = replace(self.position, player=player)
-        self.roll(dice)
-
-    def set_up(self, position: Position) -> None:
-        """Puts the game in a position that it did not reach by play."""
-        self.position, self._dice_were_set = position, position.dice is not None
-        if not self.actions:
-            self.start = position
+        self.add(events.roll(replace(self.position, player=player), dice))
 
     def roll(self, dice: Dice) -> None:
-        self._require(not self.position.dice and not self.position.doubled, "the dice cannot be rolled now")
-        self.position = replace(self.position, dice=(max(dice), min(dice)))
+        self.add(events.roll(self._open_position, dice))
 
     def play(self, board: bytes, path: int = 0, rated: bool = True) -> None:
-        """`board` has the opponent on roll. A play that is not `rated` is recorded without its result."""
-        before = self.position
-        self._require(before.dice is not None, "the dice have not been rolled")
-        self.actions.append(Action(before, Act.PLAY, board if rated else None, path, self._dice_were_set))
-        self._dice_were_set = False
-        self.position = replace(before, board=board, dice=None, player=1 - before.player)
-        if self.position.points[OPPONENT_OFF] == -CHECKERS:
-            self.margin = int(points_won(flip(stack_boards([board])))[0])
-            gammons_count = before.match_length or not before.jacoby or before.cube_owner is not None
-            self.end(before.player, before.cube * (self.margin if gammons_count else 1))
+        self.add(events.play(self._open_position, board, path, rated))
 
     def act_on_cube(self, act: Act) -> None:
-        before = self.position
-        if act == Act.DOUBLE:
-            allowed = before.may_double and not before.dice and not before.doubled
-            self._require(allowed, "the cube cannot be turned now")
-            self.position = replace(before, doubled=True)
-        else:
-            self._require(before.doubled, "no double has been offered")
-            self._answer_double(act)
-        self.actions.append(Action(before, act))
+        self.add(events.act_on_cube(self._open_position, act))
 
     def resign(self, seat: int, size: int) -> None:
-        """Ends the game with a resignation that was accepted."""
-        self._require(1 <= size <= 3, "a player resigns a single game, a gammon or a backgammon")
-        self.resigned_at = replace(self.position, resignation=Resignation(seat, size))
-        self.end(1 - seat, size * self.position.cube)
+        self.add(events.resign(self._open_position, seat, size))
 
-    def end(self, winner: int, points: int) -> None:
-        self.winner, self.points = winner, points
+    def set_up(self, kind: SetUp, position: Position) -> None:
+        """Before the first event, that is where the game starts."""
+        if self.events:
+            self.add(events.set_up(kind, self.position, position))
+        else:
+            self.start = position
 
-    def final_score(self) -> tuple[int, int]:
-        first, second = self.start.score
-        return first + self.points * (self.winner == 0), second + self.points * (self.winner == 1)
+    def end(self, winner: int, points: int, margin: int | None = None) -> None:
+        """With a result that the rules did not give: a forfeit, or what a file says in place of theirs."""
+        result = GameResult(winner, points, self.margin if margin is None else margin)
+        if self.over:
+            self.events[-1] = replace(self.events[-1], result=result)
+        else:
+            self.add(Event(SetUp.RESULT, 1 - winner, self.position, self.position, result=result))
 
-    def next_game(self) -> "Game | None":
-        """None once the match is won."""
-        length, score = self.start.match_length, self.final_score()
-        if length and max(score) >= length:
-            return None
-        crawford = length > 0 and max(score) == length - 1 > max(self.start.score)
-        start = self.start
-        rules = Position(match_length=length, jacoby=start.jacoby, beavers=start.beavers, cube_limit=start.cube_limit)
-        return Game(replace(rules, score=score, crawford=crawford))
+    def add_comment(self, text: str) -> None:
+        """To the last event, or before the first to the game."""
+        if self.events:
+            self.events[-1] = replace(self.events[-1], comment=f"{self.events[-1].comment}\n{text}".strip())
+        else:
+            self.comment = f"{self.comment}\n{text}".strip()
 
-    def _answer_double(self, act: Act) -> None:
-        before = self.position
-        if act == Act.PASS:
-            self.position = replace(before, doubled=False)
-            self.end(before.player, before.cube)
-            return
-        cube = before.cube * (4 if act == Act.BEAVER else 2)
-        if act == Act.BEAVER:
-            self._require(before.may_beaver, "beavers are not allowed here")
-        self.position = replace(before, doubled=False, cube=cube, cube_owner=before.decider)
+    def store_analysis(self, verdicts: Sequence["Verdict"]) -> None:
+        """In place of any that there was. Each event gets the verdicts up to its own, so that they go when it does."""
+        for at, event in enumerate(self.events):
+            if event.action or event.kind == Act.RESIGN:
+                count = next((n for n, each in enumerate(verdicts, 1) if each.action == event.action), len(verdicts))
+                self.events[at], verdicts = replace(event, analysis=tuple(verdicts[:count])), verdicts[count:]
 
-    def _require(self, allowed: bool, reason: str) -> None:
-        if self.over or not allowed:
-            raise InputError("the game is over" if self.over else reason)
+    def with_positions(self, change: Callable[[Position], Position]) -> "GameRecord":
+        """With the same change to every position, and without the analysis, which would no longer hold."""
+
+        def changed(event: Event) -> Event:
+            action = event.action and replace(event.action, position=change(event.action.position))
+            return replace(event, before=change(event.before), after=change(event.after), action=action, analysis=())
+
+        return GameRecord(change(self.start), list(map(changed, self.events)), self.comment)
+
+    def mirrored(self) -> "GameRecord":
+        """With the seats exchanged."""
+        game = self.with_positions(Position.mirrored)
+        for at, event in enumerate(game.events):
+            result = event.result and event.result._replace(winner=1 - event.result.winner)
+            game.events[at] = replace(event, seat=1 - event.seat, result=result)
+        return game
+
+    @property
+    def _open_position(self) -> Position:
+        if self.over:
+            raise InputError("the game is over")
+        return self.position
 
 
-@dataclass(frozen=True)
-class Details:
-    """What a file says about a match besides its games."""
-
-    date: str | None = None  # as 2024-03-01, unless the file leaves its meaning open
-    event: str | None = None
-    round: str | None = None
-    site: str | None = None
-    ratings: tuple[float | None, float | None] = (None, None)
-
-
-@dataclass
-class Match:
-    """A match, or a money session if the length is 0. Players are in seat order."""
-
-    names: tuple[str, str]
-    length: int
-    games: list[Game] = field(default_factory=list)
-    details: Details = field(default_factory=Details)
-    crawford_rule: bool = True
+def _is_superseded(last: Event, event: Event) -> bool:
+    if last.seat != event.seat:
+        return False
+    if event.kind in (Act.PLAY, Act.ROLL, SetUp.TURN):
+        is_unplayed = last.kind == Act.PLAY and last.after.dice is not None
+        return is_unplayed or last.kind in (Act.ROLL, SetUp.TURN)
+    return isinstance(event.kind, SetUp) and event.kind == last.kind

@@ -1,12 +1,13 @@
 """One moment of a game: the board with its dice, cube, score and rules."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.arrays import Flags
 from barpoint.engine.errors import InputError
 
@@ -26,6 +27,17 @@ class Decision(StrEnum):
     TAKE = "take"
     ROLL = "roll"  # no dice yet, and no cube action is open
     RESIGN = "resign"  # whether to accept a resignation
+
+
+class Act(StrEnum):
+    PLAY = "play"
+    ROLL = "roll"  # and so not double
+    DOUBLE = "double"
+    TAKE = "take"
+    PASS = "pass"
+    BEAVER = "beaver"  # a raccoon is a beaver of a beaver
+    RESIGN = "resign"
+    ACCEPT = "accept"  # a resignation
 
 
 class Resignation(NamedTuple):
@@ -50,6 +62,7 @@ class Position:
     beavers: bool = True  # money only
     cube_limit: int = LARGEST_CUBE  # 1 for play without a cube
     resignation: Resignation | None = None  # on offer
+    beavers_made: int = 0  # on the pending double. Each has turned the cube once, and waits for an answer in its turn
 
     @property
     def points(self) -> Boards:
@@ -59,7 +72,7 @@ class Position:
     def decider(self) -> int:
         if self.resignation:
             return 1 - self.resignation.seat
-        return 1 - self.player if self.doubled else self.player
+        return 1 - self.player if self.doubled and self.beavers_made % 2 == 0 else self.player
 
     @property
     def may_double(self) -> bool:
@@ -70,6 +83,24 @@ class Position:
     def may_beaver(self) -> bool:
         """Whether the rules allow that answer to a double of the cube as it stands."""
         return self.beavers and not self.match_length and 4 * self.cube <= self.cube_limit
+
+    @property
+    def legal_acts(self) -> tuple[Act, ...]:
+        """What the rules allow now, besides resigning."""
+        if self.dice:
+            return (Act.PLAY,)
+        if self.doubled:
+            return (Act.TAKE, Act.PASS, Act.BEAVER) if self.may_beaver else (Act.TAKE, Act.PASS)
+        return (Act.ROLL, Act.DOUBLE) if self.may_double else (Act.ROLL,)
+
+    @property
+    def gammons_count(self) -> bool:
+        """Under the Jacoby rule they do not, until the cube has been turned."""
+        return bool(self.match_length) or not self.jacoby or self.cube_owner is not None
+
+    @property
+    def post_crawford(self) -> bool:
+        return not self.crawford and self.match_length - 1 in self.score
 
     @property
     def decision(self) -> Decision:
@@ -84,6 +115,17 @@ class Position:
     def seen_by(self, seat: int) -> Boards:
         return self.points if seat == self.player else flip(self.points)
 
+    def with_on_roll(self, seat: int) -> "Position":
+        """The same checkers, before that player's roll."""
+        board = self.seen_by(seat).tobytes()
+        return replace(self, board=board, player=seat, dice=None, doubled=False, beavers_made=0)
+
+    def mirrored(self) -> "Position":
+        """With the seats exchanged."""
+        owner = None if self.cube_owner is None else 1 - self.cube_owner
+        offer = self.resignation and Resignation(1 - self.resignation.seat, self.resignation.size)
+        return replace(self, player=1 - self.player, cube_owner=owner, score=self.score[::-1], resignation=offer)
+
     def away(self, player: int) -> int:
         return self.match_length - self.score[player]
 
@@ -97,7 +139,7 @@ class Position:
             raise InputError(f"the cube is a power of 2 up to {LARGEST_CUBE}, not {self.cube}")
         if self.doubled and self.dice is not None:
             raise InputError("the dice cannot be rolled while a double is pending")
-        if self.doubled and not self.may_double:
+        if self.doubled and not self.may_double and not self.beavers_made:
             raise InputError("a double is pending from a player who may not double")
         self._check_score()
         return self
@@ -105,7 +147,7 @@ class Position:
     def _check_types(self) -> None:
         if not isinstance(self.board, bytes) or len(self.board) != WIDTH:
             raise InputError(f"a position's board is {WIDTH} bytes, as another position or a play has it")
-        for name in ("cube", "match_length", "cube_limit", "player"):
+        for name in ("cube", "match_length", "cube_limit", "player", "beavers_made"):
             if not isinstance(getattr(self, name), _WHOLE):
                 raise InputError(f"{name} is a whole number, not {getattr(self, name)!r:.40}")
         for name in ("doubled", "crawford", "jacoby", "beavers"):
@@ -134,6 +176,17 @@ class Position:
             raise InputError("a Crawford game needs a match with one player a point from winning")
         if self.crawford and self.cube > 1:
             raise InputError("the cube cannot have been turned in the Crawford game")
+
+
+def begins_crawford_game(length: int, score: tuple[int, int], had_match_point: bool) -> bool:
+    """Whether the game that starts at this score is the first in which one player needs a single point."""
+    return not had_match_point and max(score) == length - 1 > min(score)
+
+
+def check_score_is_in_table(position: Position) -> None:
+    """Readers call this so that such a position is refused alone, before it can fail a whole batch."""
+    if (away := position.match_length - min(position.score)) > FARTHEST_AWAY:
+        raise InputError(f"the match equity table ends at {FARTHEST_AWAY} points to go, and a player here needs {away}")
 
 
 def stack_boards(boards: Iterable[bytes]) -> Boards:

@@ -11,7 +11,7 @@ from barpoint.engine.rules.plays import Plays
 from .leaves import Leaves, Worth
 
 
-class BestPlays(NamedTuple):
+class ChosenPlays(NamedTuple):
     """Distinct afterstates with their 0-ply worth, and the best of them for each roll and stake."""
 
     afterstates: Boards
@@ -27,7 +27,7 @@ class BestPlays(NamedTuple):
         )
 
 
-def best_plays(leaves: Leaves, plays: Plays, rows: Ints, rolls_each: int, small: bool = False) -> BestPlays:
+def best_plays(leaves: Leaves, plays: Plays, rows: Ints, rolls_each: int, small: bool = False) -> ChosenPlays:
     """The plays are those of `rolls_each` rolls on each of the boards that `rows` is for."""
     board = plays.turn // rolls_each
     # Different rolls and plays often lead to the same board, at the same stakes.
@@ -40,10 +40,10 @@ def best_plays(leaves: Leaves, plays: Plays, rows: Ints, rolls_each: int, small:
     # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
     appeal = worth.values.T + 1e-6 * leaves.table.cubeless_value(worth.chances, kept_rows[:, 0])
     best = [group_argmax(column.take(copy_of), plays.turn, len(rows) * rolls_each) for column in appeal]
-    return BestPlays(afterstates, kept_rows, worth, appraisal.errors, copy_of, copy_of.take(np.stack(best, axis=1)))
+    return ChosenPlays(afterstates, kept_rows, worth, appraisal.errors, copy_of, copy_of.take(np.stack(best, axis=1)))
 
 
-def contenders(leaves: Leaves, plays: Plays, found: BestPlays, errors_allowed: float) -> Flags:
+def contenders(leaves: Leaves, plays: Plays, found: ChosenPlays, errors_allowed: float) -> Flags:
     """The plays that could be best at some stake, if each value were out by so many of its estimated errors."""
     table, could_be_best = leaves.table, np.zeros(len(plays), bool)
     for values, rows in zip(found.worth.values.T, found.rows.T, strict=True):

@@ -6,11 +6,8 @@ import numpy as np
 
 from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.stakes import Stake, equity_of, payoffs
-from barpoint.engine.rules.game import Act
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 
-# Below this confidence, text says that a choice is too close to call.
-TOO_CLOSE = 0.8
 # A choice that is no further than this behind counts as the best too.
 _AS_GOOD = 0.0005
 

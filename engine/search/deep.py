@@ -18,7 +18,7 @@ from .options import ROUND, Options, ask, doubts_about
 from .trials import BLOCK
 
 
-class _Choice:
+class _JudgedChoice:
     """One position's options, with what the judges have said of them."""
 
     def __init__(self, options: Options, doubts: Doubts, named: Collection[bytes]) -> None:
@@ -93,7 +93,7 @@ def look_again(
     """Yields the hints after each step, and the share of the most work that is done. They are for the table's rows."""
     table = lookahead.table
     options = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
-    choices = list(map(_Choice, options, doubts_about(lookahead, options, model), named))
+    choices = list(map(_JudgedChoice, options, doubts_about(lookahead, options, model), named))
     yield [choice.hint() for choice in choices], 0.0
 
     steps = [(judge, first, count) for judge in effort.judges for first, count in _rounds(judge)]

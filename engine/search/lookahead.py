@@ -16,7 +16,7 @@ from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.rules.board import CHECKERS, OFF, Boards, flip, is_race
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, MIXED_ROLLS, ROLL_COUNT
 
-from .best_plays import BestPlays, best_plays, contenders
+from .best_plays import ChosenPlays, best_plays, contenders
 from .leaves import Leaves, Worth, after_cube_action
 from .roll_samples import corrected, first_rolls, varied_rolls
 
@@ -118,7 +118,7 @@ class Lookahead:
         values[cubeless, 0] = self.table.cubeless_value(chances[cubeless], first_rows[cubeless])
         return Worth(chances, values)
 
-    def _rolls_to_look_closer_at(self, boards: Boards, found: BestPlays, plies: int) -> tuple[Flags, float]:
+    def _rolls_to_look_closer_at(self, boards: Boards, found: ChosenPlays, plies: int) -> tuple[Flags, float]:
         """By board and roll; and how far what they show is taken to hold for the other rolls."""
         pruning, errors = self.pruning, found.errors.take(found.best[:, 0]).reshape(-1, ROLL_COUNT)
         if not self.plies_above:
@@ -134,7 +134,7 @@ class Lookahead:
             counts[is_race(boards)] = 0
         return varied_rolls(boards, counts.clip(max=ROLL_COUNT).astype(np.intp)), 1
 
-    def _searched_on(self, found: BestPlays, sample: Flags, plies: int) -> Worth:
+    def _searched_on(self, found: ChosenPlays, sample: Flags, plies: int) -> Worth:
         """The worth of the best plays of the sampled rolls."""
         best = found.best[sample.ravel()]
         # In order of their boards, which keeps relatives in one chunk, to merge below.

@@ -10,7 +10,7 @@ from barpoint.engine.cube.action import doubles_and_passes
 from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
-from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, Boards, flip
+from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, Boards, flip, in_bearoff
 from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, ROLLS
 
 from .best_plays import best_plays
@@ -78,7 +78,7 @@ class _Games:
         ending = (boards[:, OPPONENT_OFF] == -CHECKERS) | everything
         if self._settings.variance_reduction:
             # Playing on would only find the tables' value again.
-            cubeless = bearoff.in_bearoff(boards) & ~self._table.is_live[rows]
+            cubeless = in_bearoff(boards) & ~self._table.is_live[rows]
             ending |= cubeless | (bearoff.in_two_sided_table(boards) & self._table.is_money[rows])
         if ending.any():
             chances, values = self._lookahead.on_roll(self._now.take(np.flatnonzero(ending)), 0)

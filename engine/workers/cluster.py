@@ -10,7 +10,7 @@ from distributed import Client, WorkerPlugin
 
 from barpoint.engine.errors import BarpointError
 
-from .parcels import Packer, move_in, move_out, run_packed
+from .packing import Packer, install_resident, remove_resident, run_packed
 
 _CONNECT_SECONDS = 10
 
@@ -22,10 +22,10 @@ class _Resident(WorkerPlugin):
         self.name, self._packed = packer.pool_name, packer.packed_resident
 
     def setup(self, worker: object) -> None:
-        move_in(self.name, self._packed)
+        install_resident(self.name, self._packed)
 
     def teardown(self, worker: object) -> None:
-        move_out(self.name)
+        remove_resident(self.name)
 
 
 class _PackingExecutor(Executor):

@@ -51,7 +51,7 @@ def open_pool(workers: int | None = None, cluster: str | None = None, resident: 
     # Commands that ask only for the number of cores should not wait for these.
     import secrets
 
-    from .parcels import Packer
+    from .packing import Packer
     from .processes import LocalWorkers
 
     packer = Packer(f"barpoint-{secrets.token_hex(8)}", resident)

@@ -21,7 +21,7 @@ from typing import Any
 
 from barpoint.engine.errors import BarpointError
 
-from .parcels import Packer, move_in, run_packed
+from .packing import Packer, install_resident, run_packed
 
 
 class LocalWorkers(Executor):
@@ -94,7 +94,7 @@ def _serve(pipe: Connection, pool_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
-        move_in(pool_name, pipe.recv_bytes())
+        install_resident(pool_name, pipe.recv_bytes())
         while True:
             pipe.send_bytes(_outcome(pipe.recv_bytes()))
 

@@ -8,9 +8,8 @@ from typing import Any
 from barpoint.engine.cube.stakes import equity_of, match_winning_chance, payoffs, stake_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act
 from barpoint.engine.rules.plays import hops_of
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.evalcontext import SWITCHES, EvalContext
 from barpoint.protocol.notation import write_hops
 
@@ -116,5 +115,5 @@ def _decide(engine: Engine, position: Position, options: ExternalSettings) -> st
     action = context.action(engine, position)
     if action.act == Act.PLAY:
         # gnubg's server ends a play of fewer than four steps with a space.
-        return write_hops(action.path) + " " * (0 < len(hops_of(action.path)) < 4)
+        return write_hops(action.path) + (" " if 0 < len(hops_of(action.path)) < 4 else "")
     return "drop" if action.act == Act.PASS else action.act.value

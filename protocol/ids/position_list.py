@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Position, check_score_is_in_table
 from barpoint.protocol.files import NothingFound
 from barpoint.protocol.lines import Problem, split_lines
 

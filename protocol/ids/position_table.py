@@ -17,7 +17,7 @@ _SAMPLE_ROWS = 200
 _MOST_LINES_IN_A_ROW = 100
 
 
-class Table:
+class PositionTable:
     """Its rows are read as they are iterated over."""
 
     def __init__(self, lines: Sequence[str], delimiter: str, header: int) -> None:
@@ -72,7 +72,7 @@ class Table:
             raise InputError(f"this row cannot be read: {error}") from error
 
 
-def find_table(lines: Sequence[str]) -> Table | None:
+def find_table(lines: Sequence[str]) -> PositionTable | None:
     """A table has a row of headings above its first ID."""
     top = [line[:4096] for line in lines[: _TITLE_ROWS + 1]]
     first = next((row for row, line in enumerate(top) if holds_id(line)), len(top))
@@ -85,7 +85,7 @@ def find_table(lines: Sequence[str]) -> Table | None:
     if not headers:
         return None
     *_, row, delimiter = max(headers)
-    return Table(lines, delimiter, row)
+    return PositionTable(lines, delimiter, row)
 
 
 def _is_header(headings: list[str], below: list[str], delimiter: str) -> bool:

@@ -6,17 +6,18 @@ from typing import Any
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR
-from barpoint.engine.rules.game import Act, Details
-from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.rules.match import Details
+from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.protocol.files import unpack
 from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
 
+from .smile import MAGIC, decode_smile
 from .transcript import (
     CENTRE,
     Entry,
-    Event,
+    EntryKind,
     GameTranscript,
-    Result,
+    StatedResult,
     Transcript,
     cube_entries,
     other_variation,
@@ -39,15 +40,13 @@ def looks_like_bgf(content: bytes) -> bool:
 
 
 def read_bgf(content: bytes) -> Transcript:
-    from gvformat.bgf import decode_smile
-
     body = content.partition(b"\n")[2]
     try:
-        return _transcript(decode_smile(body if body.startswith(b":)") else unpack(body, MOST_UNPACKED)))
+        return _transcript(decode_smile(body if body.startswith(MAGIC) else unpack(body, MOST_UNPACKED)))
     except InputError:
         raise
     except Exception as error:
-        # The decoder raises whatever it runs into, and so does a match of another shape.
+        # A match of another shape raises whatever it runs into.
         raise InputError("cannot decode this BGBlitz file; export the match from BGBlitz as .mat") from error
 
 
@@ -80,13 +79,15 @@ def _game(number: int, game: Any, before: tuple[int, int], after: tuple[int, int
     # The points are in Red's order, with Green's checkers positive, and the bars follow.
     *points, green_bar, red_bar = map(int, initial["points"][: BAR + 1])
     entries = [
-        Entry(number, 0, Event.SET_UP, board=board_from_counts(*counts_by_side(points[::-1], green_bar, red_bar))),
+        Entry(number, 0, EntryKind.SET_UP, board=board_from_counts(*counts_by_side(points[::-1], green_bar, red_bar))),
         *cube_entries(number, int(initial["cube"]), _SEATS.get(initial["cubeOwner"], CENTRE)),
     ]
     entries += [entry for at, move in enumerate(game["moves"], number + 1) if (entry := _entry(at, move))]
     gains = [after[seat] - before[seat] for seat in (0, 1)]
     forfeit = bool(game.get("lostOnTime") or game.get("wasForfeit"))
-    result = Result(entries[-1].line, gains.index(max(gains)), max(gains), forfeit=forfeit) if max(gains) > 0 else None
+    result = (
+        StatedResult(entries[-1].line, gains.index(max(gains)), max(gains), forfeit=forfeit) if max(gains) > 0 else None
+    )
     return GameTranscript(number, before, entries, result, bool(game.get("isCrawford")))
 
 
@@ -103,5 +104,7 @@ def _entry(number: int, move: Any) -> Entry | None:
     if red in _CUBE_ACTS:
         return Entry(number, seat, _CUBE_ACTS[red])
     return (
-        None if red in (_GAME_END, _RESIGNS) else Entry(number, seat, Event.UNREADABLE, text=f"BGBlitz's action {red}")
+        None
+        if red in (_GAME_END, _RESIGNS)
+        else Entry(number, seat, EntryKind.UNREADABLE, text=f"BGBlitz's action {red}")
     )

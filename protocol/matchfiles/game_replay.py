@@ -4,37 +4,44 @@ import math
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules import events
 from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.game import Act, Game
-from barpoint.engine.rules.position import Position, stack_boards
+from barpoint.engine.rules.events import SetUp
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import Act, Position, stack_boards
 from barpoint.engine.rules.turn import legal_results, move_checkers, turned
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.notation import find_play, read_steps
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import plural
 
-from .transcript import CENTRE, Entry, Event, GameTranscript, Result
+from .transcript import CENTRE, Entry, EntryKind, GameTranscript, StatedResult
 
 CANNOT_MOVE = "cannot move"
+
+_ANSWERS_TO_A_BEAVER = (Act.TAKE, Act.PASS, Act.BEAVER, Act.DOUBLE, EntryKind.STRAY)
 
 
 class GameReplay:
     def __init__(self, start: Position, recorded: GameTranscript, names: tuple[str, str]) -> None:
-        self.game = Game(start)
+        self.game = GameRecord(start)
         self.problems: list[Problem] = []
         self.followed = True  # to its last entry
         self.points_by_rules = 0
         self._result = recorded.result
         self._names = names
         self._whose_turn_is_open = True
-        self._beavered = False
-        self._follow_all(recorded.entries)
+        self._follow_all(recorded)
+        if self._result and self.game.position.beavers_made:
+            self._settle_beaver(self._result)
         if self._result and self.game.over:
             self._check(self._result)
         elif self._result:
             self._end_early(self._result)
 
-    def _follow_all(self, entries: list[Entry]) -> None:
+    def _follow_all(self, recorded: GameTranscript) -> None:
+        entries = recorded.entries
+        self._add_comments(recorded.comments.get(0, []))
         for at, entry in enumerate(entries):
             try:
                 self._follow(entry, last=at == len(entries) - 1)
@@ -43,6 +50,11 @@ class GameReplay:
                 lost_from = "the next move" if self._follow_reply(entry, entries[at + 1 : at + 2]) else "here"
                 self._report(entry.line, f"{error}; this game is left out from {lost_from} on")
                 return
+            self._add_comments(recorded.comments.get(at + 1, []))
+
+    def _add_comments(self, comments: list[str]) -> None:
+        for comment in comments:
+            self.game.add_comment(comment)
 
     def _follow_reply(self, lost: Entry, following: list[Entry]) -> bool:
         """In a race, a play that is lost has no bearing on which replies are legal, so the next one still counts."""
@@ -57,43 +69,39 @@ class GameReplay:
                 except InputError:
                     return False
                 self.game.play(turned(position.board), rated=False)
-                self.game.set_up(replace(self.game.position, dice=reply.dice))
+                self.game.set_up(SetUp.TURN, replace(self.game.position, dice=reply.dice))
                 self.game.play(*play)
                 return True
         return False
 
     def _follow(self, entry: Entry, last: bool) -> None:
-        game, position = self.game, self.game.position
-        answers_beaver, self._beavered = self._beavered, False
+        game = self.game
+        if game.position.beavers_made and entry.kind not in _ANSWERS_TO_A_BEAVER:
+            # Most programs do not record that a beaver was taken.
+            game.act_on_cube(Act.TAKE)
+        position = game.position
         match entry.kind:
-            case Event.STRAY:
+            case EntryKind.STRAY:
                 self._report(entry.line, f"{(entry.text or '')[:60]!r} is not a move, and is passed over")
-            case Event.UNREADABLE:
+            case EntryKind.UNREADABLE:
                 raise InputError(f"cannot read {(entry.text or '')[:60]!r}")
-            case Event.SET_UP if entry.board:
-                game.set_up(replace(position, board=entry.board, player=0, dice=None, doubled=False).check())
+            case EntryKind.SET_UP if entry.board:
+                game.set_up(SetUp.BOARD, replace(position.with_on_roll(0), board=entry.board).check())
                 self._whose_turn_is_open = True
-            case Event.TURN if entry.dice and last and game.actions:
+            case EntryKind.TURN if entry.dice and last and game.has_actions:
                 self._give_turn_to(entry.seat)
                 self._leave_unplayed(entry.dice)
-            case Event.TURN:
-                game.set_up(replace(_with_on_roll(position, entry.seat), dice=entry.dice).check())
+            case EntryKind.TURN:
+                turn = replace(position.with_on_roll(entry.seat), dice=entry.dice, doubled=position.doubled)
+                game.set_up(SetUp.TURN, turn.check())
                 self._whose_turn_is_open = True
-            case Event.CUBE_VALUE:
-                game.set_up(replace(position, cube=entry.points).check())
-            case Event.CUBE_OWNER:
-                game.set_up(replace(position, cube_owner=None if entry.seat == CENTRE else entry.seat))
-            case Event.RACCOON | Act.DOUBLE | Act.BEAVER if answers_beaver:
-                game.position = replace(position, cube=2 * position.cube, cube_owner=entry.seat).check()
-                self._beavered = True
-            case Act.TAKE if answers_beaver:
-                pass
-            case Act.PASS if answers_beaver:
-                game.end(1 - entry.seat, position.cube // 2)
+            case EntryKind.CUBE_VALUE:
+                game.set_up(SetUp.CUBE_VALUE, replace(position, cube=entry.points).check())
+            case EntryKind.CUBE_OWNER:
+                owner = None if entry.seat == CENTRE else entry.seat
+                game.set_up(SetUp.CUBE_OWNER, replace(position, cube_owner=owner))
             case Act.DOUBLE | Act.BEAVER if position.doubled:
-                game.position = replace(position, beavers=True)
-                game.act_on_cube(Act.BEAVER)
-                self._beavered = True
+                game.add(events.act_on_cube(replace(position, beavers=True), Act.BEAVER))
             case Act.TAKE | Act.PASS:
                 game.act_on_cube(entry.kind)
             case Act.DOUBLE:
@@ -112,20 +120,18 @@ class GameReplay:
         if seat != position.player and not self.game.over:
             if not self._whose_turn_is_open and not _is_closed_out(position):
                 raise InputError(f"{self._names[seat]} acts out of turn")
-            self.game.set_up(replace(_with_on_roll(position, seat), dice=None))
+            self.game.set_up(SetUp.TURN, position.with_on_roll(seat))
         self._whose_turn_is_open = False
 
     def _roll(self, dice: Dice) -> None:
         if self.game.position.dice and not self.game.over:
-            self.game.set_up(replace(self.game.position, dice=dice))
+            self.game.set_up(SetUp.TURN, replace(self.game.position, dice=dice))
         else:
             self.game.roll(dice)
 
     def _leave_unplayed(self, dice: Dice) -> None:
         self._roll(dice)
-        rolled = self.game.position
-        self.game.play(turned(rolled.board), rated=False)
-        self.game.position = rolled
+        self.game.add(events.unplayed_roll(self.game.position))
 
     def _play(self, entry: Entry, dice: Dice, last: bool) -> None:
         legal = legal_results(self.game.position.board, dice)
@@ -166,7 +172,13 @@ class GameReplay:
         self.game.play(result, rated=False)
         self._report(entry.line, f"{name} is illegal and is not rated: {reason}")
 
-    def _check(self, result: Result) -> None:
+    def _settle_beaver(self, result: StatedResult) -> None:
+        """Where the file gives no answer to it, only the points show whether it was passed."""
+        position = self.game.position
+        was_passed = (result.winner, result.points) == (1 - position.decider, position.cube)
+        self.game.act_on_cube(Act.PASS if was_passed else Act.TAKE)
+
+    def _check(self, result: StatedResult) -> None:
         """Files may cap the last game's points at those that the match needed."""
         game = self.game
         self.points_by_rules, needed = game.points, self._needed(game.winner or 0)
@@ -174,9 +186,9 @@ class GameReplay:
             if not (result.forfeit or (result.ends_match and result.points > game.points)):
                 worth = plural(game.points, "point")
                 self._report(result.line, f"the game is worth {worth}, but its result says {result.points}")
-            game.points = result.points
+            game.end(game.winner or 0, result.points)
 
-    def _end_early(self, result: Result) -> None:
+    def _end_early(self, result: StatedResult) -> None:
         """By a resignation, which is to be judged, or by a forfeit, as on time, which is not."""
         game, position = self.game, self.game.position
         cube, needed = position.cube, self._needed(result.winner)
@@ -192,9 +204,9 @@ class GameReplay:
             game.end(result.winner, points)
         elif position.doubled and (result.winner, points) == (position.player, cube):
             game.act_on_cube(Act.PASS)
-        elif game.actions:
+        elif game.has_actions:
             game.resign(1 - result.winner, max(points // cube, 1))
-            game.points = points
+            game.end(result.winner, points)
         else:
             game.end(result.winner, points)
 
@@ -204,10 +216,6 @@ class GameReplay:
 
     def _report(self, line: int, message: str) -> None:
         self.problems.append(Problem(line, message))
-
-
-def _with_on_roll(position: Position, seat: int) -> Position:
-    return replace(position, board=position.seen_by(seat).tobytes(), player=seat)
 
 
 def _is_closed_out(position: Position) -> bool:

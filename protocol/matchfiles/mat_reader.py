@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Details
+from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.engine.rules.turn import turned
 from barpoint.protocol.ids.id_line import tidy
@@ -16,9 +16,9 @@ from .mat_rows import ENTRY, ROW_NUMBER, read_rows
 from .transcript import (
     CENTRE,
     Entry,
-    Event,
+    EntryKind,
     GameTranscript,
-    Result,
+    StatedResult,
     Transcript,
     other_variation,
     read_date,
@@ -94,9 +94,9 @@ class _Reader:
         self._columns_swapped = names != transcript.names == names[::-1]
         game.score = score[::-1] if self._columns_swapped else score
 
-    def _add(self, game: GameTranscript, found: list[Entry] | list[Entry | Result]) -> None:
+    def _add(self, game: GameTranscript, found: list[Entry] | list[Entry | StatedResult]) -> None:
         for each in found:
-            if isinstance(each, Result):
+            if isinstance(each, StatedResult):
                 game.result = each._replace(winner=each.winner ^ self._columns_swapped)
             elif self._columns_swapped and each.seat != CENTRE:
                 game.entries.append(replace(each, seat=1 - each.seat, board=each.board and turned(each.board)))
@@ -109,8 +109,8 @@ def _set_up(number: int, found: re.Match[str]) -> list[Entry]:
     try:
         board = read_board(found[1], bottom_on_roll=True)
     except InputError:
-        return [Entry(number, 0, Event.UNREADABLE, text=found[0])]
-    return [Entry(number, 0, Event.SET_UP, board=board), *signed_cube_entries(number, int(found[2] or 0), 1)]
+        return [Entry(number, 0, EntryKind.UNREADABLE, text=found[0])]
+    return [Entry(number, 0, EntryKind.SET_UP, board=board), *signed_cube_entries(number, int(found[2] or 0), 1)]
 
 
 def _tagged(transcript: Transcript, tags: dict[str, str]) -> Transcript:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act
+from barpoint.engine.rules.position import Act
 from barpoint.protocol.ids.snowie import read_snowie
 
 from .game_replay import CANNOT_MOVE
-from .transcript import Entry, Event, Result, play_entry
+from .transcript import Entry, EntryKind, StatedResult, play_entry
 
 ROW_NUMBER = re.compile(r" *\d+\)")
 ENTRY = re.compile(
@@ -17,7 +17,7 @@ ENTRY = re.compile(
 _NEXT_ROW_NUMBER = re.compile(r"(?<= )(?=\d{1,3}\)(?: |$))")
 _SNOWIE_POSITION = r"\(\d+;[^)]*\)"
 _ILLEGAL_PLAY = re.compile(r"(?i)illegal play(?: *\((.*)\))?")
-_KINDS: dict[str, Act | Event] = {
+_KINDS: dict[str, Act | EntryKind] = {
     "doubles": Act.DOUBLE,
     "takes": Act.TAKE,
     "accepts": Act.TAKE,
@@ -25,13 +25,13 @@ _KINDS: dict[str, Act | Event] = {
     "passes": Act.PASS,
     "rejects": Act.PASS,
     "beavers": Act.BEAVER,
-    "raccoons": Event.RACCOON,
+    "raccoons": Act.BEAVER,
 }
 # A row's only entry belongs to the right-hand player if it starts past this column.
 _LAST_LEFT_COLUMN = 15
 
 
-def read_rows(number: int, line: str) -> Iterator[Entry | Result]:
+def read_rows(number: int, line: str) -> Iterator[Entry | StatedResult]:
     """Some sites run the row with the result on from the one before, so a line may hold two."""
     line = re.sub(rf"{_SNOWIE_POSITION}|(;.*)", lambda found: "" if found[1] else found[0], line)
     first, *others = [part for part in _NEXT_ROW_NUMBER.split(line) if part.strip()] or [""]
@@ -40,16 +40,16 @@ def read_rows(number: int, line: str) -> Iterator[Entry | Result]:
         yield from _read_row(number, f"  {other}")
 
 
-def _read_row(number: int, line: str) -> Iterator[Entry | Result]:
+def _read_row(number: int, line: str) -> Iterator[Entry | StatedResult]:
     # Names inside a Snowie position could pass for entries, so search a copy with it blanked out.
     starts = list(ENTRY.finditer(re.sub(_SNOWIE_POSITION, lambda found: " " * len(found[0]), line)))
     ends = [start.start() for start in starts[1:]] + [len(line)]
     lead = ROW_NUMBER.sub("", line[: starts[0].start() if starts else len(line)], count=1).strip()
     if len(starts) > 3 or re.search(r"\w/\w", lead):
-        yield Entry(number, 0, Event.UNREADABLE, text=line.strip())
+        yield Entry(number, 0, EntryKind.UNREADABLE, text=line.strip())
         return
     if re.search(r"\w", lead):
-        yield Entry(number, 0, Event.STRAY, text=" ".join(lead.split()))
+        yield Entry(number, 0, EntryKind.STRAY, text=" ".join(lead.split()))
     loser = None
     for order, (start, end) in enumerate(zip(starts, ends, strict=False)):
         seat = int(order > 0 or start.start() > _LAST_LEFT_COLUMN)
@@ -60,10 +60,10 @@ def _read_row(number: int, line: str) -> Iterator[Entry | Result]:
         elif word in _KINDS:
             yield Entry(number, seat, _KINDS[word], points=points)
         elif word == "wins":
-            yield Result(number, seat if loser is None else 1 - loser, points, "match" in rest.lower())
+            yield StatedResult(number, seat if loser is None else 1 - loser, points, "match" in rest.lower())
         elif word.startswith("los"):
             loser = seat
-            yield Result(number, 1 - seat, points, "match" in rest.lower())
+            yield StatedResult(number, 1 - seat, points, "match" in rest.lower())
 
 
 def _read_play(number: int, seat: int, dice: tuple[int, int], text: str) -> Entry:

@@ -3,19 +3,21 @@
 from itertools import zip_longest
 
 from barpoint.engine.rules.board import START
-from barpoint.engine.rules.game import Act, Action, Game, Match
-from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.rules.events import Event, SetUp
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.protocol.ids.xgid import board_letters
 from barpoint.protocol.notation import write_hops
-from barpoint.protocol.output.diagram import plural
+from barpoint.protocol.output.words import plural
 
-_WORDS = {Act.TAKE: " Takes", Act.PASS: " Drops"}
+_WORDS: dict[Act | SetUp, str] = {Act.TAKE: " Takes", Act.PASS: " Drops"}
 
 
 def write_mat(match: Match, left_seats: list[int] | None = None) -> str:
     """`left_seats` says, game by game, which seat the first name held, if not seat 0."""
     lines = [f'; [{name} "{" ".join(str(value).split())}"]' for name, value in _tags(match).items() if value]
-    lines += [*[""] * bool(lines), f" {match.length} point match", ""]
+    lines += [*([""] if lines else []), f" {match.length} point match", ""]
     names = [" ".join(name.replace(":", " ").split()) for name in match.names]
     score = [0, 0]
     for number, (game, left) in enumerate(zip(match.games, left_seats or [0] * len(match.games), strict=True), 1):
@@ -43,7 +45,7 @@ def _tags(match: Match) -> dict[str, object]:
     return tags
 
 
-def _set_position(game: Game, left: int) -> list[str]:
+def _set_position(game: GameRecord, left: int) -> list[str]:
     """XG's line for a game that does not begin at the beginning."""
     start = game.actions[0].position if game.actions else game.position
     if (start.points == START).all() and start.cube_owner is None:
@@ -56,27 +58,29 @@ def _switch(on: bool) -> str:
     return "On" if on else "Off"
 
 
-def _game_rows(game: Game, left: int) -> list[str]:
+def _game_rows(game: GameRecord, left: int) -> list[str]:
     cells: list[str] = []
 
     def put(seat: int, text: str) -> None:
         cells.extend([""] * ((len(cells) + (seat ^ left)) % 2) + [text])
 
-    for action in game.actions:
-        put(action.position.decider, _describe(action))
-        if action.act == Act.BEAVER:
-            put(action.position.player, _WORDS[Act.TAKE])
+    for event in game.events:
+        if text := _describe(event):
+            put(event.seat, text)
     numbered = (len(cells) + 1) // 2
     if game.winner is not None:
         put(game.winner, f" Wins {plural(game.points, 'point')}")
     rows = enumerate(zip_longest(cells[::2], cells[1::2], fillvalue=""), 1)
-    return [f"{f'{row:3})' * (row <= numbered):4} {first:<27} {second}".rstrip() for row, (first, second) in rows]
+    return [f"{f'{row:3})' if row <= numbered else '':4} {one:<27} {other}".rstrip() for row, (one, other) in rows]
 
 
-def _describe(action: Action) -> str:
-    position = action.position
-    if position.dice:
+def _describe(event: Event) -> str:
+    """Empty for what the format has no cell for."""
+    position, action = event.before, event.action
+    if action and position.dice:
         return f"{position.dice[0]}{position.dice[1]}: {write_hops(action.path) if action.board else '???'}"
-    if action.act == Act.DOUBLE:
+    if event.kind == Act.DOUBLE:
         return f" Doubles => {2 * position.cube}"
-    return f" Beavers => {4 * position.cube}" if action.act == Act.BEAVER else _WORDS[action.act]
+    if event.kind == Act.BEAVER:
+        return f" {'Raccoons' if position.beavers_made else 'Beavers'} => {4 * position.cube}"
+    return _WORDS.get(event.kind, "")

@@ -5,16 +5,16 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from barpoint.engine.cube.stakes import check_score_is_in_table
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Act, Game, Match
-from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position, check_score_is_in_table
 from barpoint.protocol.lines import Problem
 
 from .game_replay import GameReplay
-from .transcript import UNNAMED, Event, GameTranscript, Transcript, read_rating
+from .transcript import UNNAMED, EntryKind, GameTranscript, Transcript, read_rating
 
-_SETTINGS = (Event.SET_UP, Event.TURN, Event.CUBE_VALUE, Event.CUBE_OWNER)
+_SETTINGS = (EntryKind.SET_UP, EntryKind.TURN, EntryKind.CUBE_VALUE, EntryKind.CUBE_OWNER)
 _LONGEST_NAME = 200
 _NAME_WITH_RATING = re.compile(r"(.+?) ?(?:, ?(\d{3,4}(?:\.\d+)?|0)(?:/\d+)?|\((\d{3,4}(?:\.\d+)?)\))")
 
@@ -45,7 +45,7 @@ def saved_position(transcript: Transcript) -> Position | None:
     """The position, if setting one up is all that the transcript does."""
     [recorded, *others] = transcript.games
     kinds = [entry.kind for entry in recorded.entries]
-    if Event.SET_UP in kinds and kinds[-1] == Act.DOUBLE:
+    if EntryKind.SET_UP in kinds and kinds[-1] == Act.DOUBLE:
         kinds.pop()
     if others or recorded.result or not kinds or any(kind not in _SETTINGS for kind in kinds):
         return None
@@ -79,9 +79,9 @@ class _MatchReplay:
         self.replayed = Replayed(_empty_match(transcript))
         self.jacoby_shown: set[bool] = set()
         self._games = self.replayed.match.games
-        self._previous: Game | None = None
+        self._previous: GameRecord | None = None
         if transcript.money_by_guess:
-            play = f"money play{' with the Jacoby rule' * self._rules.jacoby}"
+            play = "money play with the Jacoby rule" if self._rules.jacoby else "money play"
             self.assume(f"{play}, since Backgammon Galaxy heads a money game with its limit (--length overrules this)")
         for recorded in transcript.games:
             self._add(recorded)
@@ -119,7 +119,7 @@ class _MatchReplay:
         just_begun = self._games and not start.match_length and len(recorded.entries) <= 2
         if not game.over and not (is_last and (self._transcript.is_whole or just_begun)):
             line = recorded.entries[-1].line if recorded.entries else recorded.line
-            self._warn(line, f"this game has no result{'; the file may be truncated' * is_last}")
+            self._warn(line, f"this game has no result{'; the file may be truncated' if is_last else ''}")
         if game.over and game.position.cube_owner is None and (game.margin > 1 or game.resigned_at):
             if game.points > game.position.cube:
                 self.jacoby_shown.add(False)
@@ -132,7 +132,7 @@ class _MatchReplay:
         """A .mat file shows automatic doubles only by a first double, or a result, that is too large."""
         names = self.replayed.match.names
         played = GameReplay(start, recorded, names)
-        if start.match_length or not played.problems or any(e.kind == Event.CUBE_VALUE for e in recorded.entries):
+        if start.match_length or not played.problems or any(e.kind == EntryKind.CUBE_VALUE for e in recorded.entries):
             return played
         cube: float = next((entry.points / 2 for entry in recorded.entries if entry.kind == Act.DOUBLE), 0)
         game = played.game

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR
-from barpoint.engine.rules.game import Act, Details
-from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.rules.match import Details
+from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.protocol.ids.gnubg_ids import board_from_counts
+from barpoint.protocol.output.words import printable
 
+from .sgf_writer import REMARK_PATTERN
 from .transcript import (
     CENTRE,
     Entry,
-    Event,
+    EntryKind,
     GameTranscript,
-    Result,
+    StatedResult,
     Transcript,
     other_variation,
     play_entry,
@@ -31,7 +33,7 @@ _CUBE_ACTS = {"double": Act.DOUBLE, "take": Act.TAKE, "drop": Act.PASS}
 _SEATS = {"W": 0, "B": 1}
 _OWNERS = {"w": 0, "b": 1, "c": CENTRE}
 # Analysis takes up most of a file, and is not kept.
-_KEPT = re.compile(r"GM|AP|MI|RU|RE|P[WBCL]|[WB]R?|DT|EV|RO|A[WB]|C[VP]|DI")
+_KEPT = re.compile(r"GM|AP|MI|RU|RE|P[WBCL]|[WB]R?|DT|EV|RO|A[WB]|C[VP]?|DI")
 
 
 @dataclass(slots=True)
@@ -63,11 +65,14 @@ def read_sgf(text: str) -> list[Transcript]:
         if not transcripts or facts.get("game") == 0:
             transcripts.append(_new_transcript(root, facts.get("length", 0)))
         game = GameTranscript(root.line, (facts["ws"], facts["bs"]) if {"ws", "bs"} <= facts.keys() else None)
-        game.entries = [entry for node in (root, *nodes) for entry in _entries(node)]
+        for node in (root, *nodes):
+            game.entries += _entries(node)
+            if comment := _comment(node):
+                game.comments.setdefault(len(game.entries), []).append(comment)
         game.crawford = "CrawfordGame" in root.first("RU").split(":")
         # The result stands first in the file; it means nothing if the file stops before the game does.
         if (result := re.match(r"([WB])\+(\d{1,9})(R\(forfeit)?", root.first("RE"))) and is_whole:
-            game.result = Result(root.line, _SEATS[result[1]], int(result[2]), forfeit=bool(result[3]))
+            game.result = StatedResult(root.line, _SEATS[result[1]], int(result[2]), forfeit=bool(result[3]))
         transcripts[-1].games.append(game)
         transcripts[-1].is_whole = is_whole
     return transcripts
@@ -123,16 +128,21 @@ def _games(text: str) -> Iterator[tuple[list[_Node], bool]]:
         yield nodes, False
 
 
+def _comment(node: _Node) -> str:
+    lines = REMARK_PATTERN.sub("", node.first("C")).expandtabs().splitlines()
+    return "\n".join(map(printable, lines)).strip()
+
+
 def _entries(node: _Node) -> Iterator[Entry]:
     if "AW" in node.values or "AB" in node.values:
         yield _set_up(node)
     if node.first("CV").isdecimal():
-        yield Entry(node.line, CENTRE, Event.CUBE_VALUE, points=int(node.first("CV")[:9]))
+        yield Entry(node.line, CENTRE, EntryKind.CUBE_VALUE, points=int(node.first("CV")[:9]))
     if node.first("CP") in _OWNERS:
-        yield Entry(node.line, _OWNERS[node.first("CP")], Event.CUBE_OWNER)
+        yield Entry(node.line, _OWNERS[node.first("CP")], EntryKind.CUBE_OWNER)
     if node.first("PL") in _SEATS:
         dice = sorted(map(int, node.first("DI"))) if re.fullmatch("[1-6]{2}", node.first("DI")) else None
-        yield Entry(node.line, _SEATS[node.first("PL")], Event.TURN, (dice[1], dice[0]) if dice else None)
+        yield Entry(node.line, _SEATS[node.first("PL")], EntryKind.TURN, (dice[1], dice[0]) if dice else None)
     for colour, seat in _SEATS.items():
         for value in node.values.get(colour, [])[:1]:
             if value in _CUBE_ACTS:
@@ -142,7 +152,7 @@ def _entries(node: _Node) -> Iterator[Entry]:
                 steps = " ".join(map("/".join, zip(points[::2], points[1::2], strict=True)))
                 yield play_entry(node.line, seat, (int(play[1]), int(play[2])), steps)
             else:
-                yield Entry(node.line, seat, Event.UNREADABLE, text=value)
+                yield Entry(node.line, seat, EntryKind.UNREADABLE, text=value)
 
 
 def _point(letter: str, seat: int) -> int:
@@ -156,6 +166,6 @@ def _set_up(node: _Node) -> Entry:
         points = [_point(value, seat) for value in node.values.get(name, [])[:100] if re.fullmatch("[a-y]", value)]
         sides.append([points.count(point) for point in range(1, BAR + 1)])
     try:
-        return Entry(node.line, 0, Event.SET_UP, board=board_from_counts(*sides))
+        return Entry(node.line, 0, EntryKind.SET_UP, board=board_from_counts(*sides))
     except InputError as error:
-        return Entry(node.line, 0, Event.UNREADABLE, text=str(error))
+        return Entry(node.line, 0, EntryKind.UNREADABLE, text=str(error))

@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
 from barpoint.engine.rules.board import BAR
-from barpoint.engine.rules.game import Act, Action, Game, Match
+from barpoint.engine.rules.events import Event, SetUp
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.plays import hops_of
-from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position
+
+REMARK = "To {} here loses {:.3f}."
+# A remark belongs to the analysis, and is not read back as a player's comment.
+REMARK_PATTERN = re.compile(r"To (?:resign|accept) a [a-z ]+ here loses \d+\.\d{3}\.")
 
 _COLOURS = "WB"
-_CUBE_WORDS = {Act.DOUBLE: "double", Act.TAKE: "take", Act.PASS: "drop", Act.BEAVER: "double"}
+_CUBE_WORDS: dict[Act | SetUp, str] = {Act.DOUBLE: "double", Act.TAKE: "take", Act.PASS: "drop", Act.BEAVER: "double"}
 
 
 @dataclass
@@ -20,14 +27,18 @@ class Annotations:
     """Properties, already written, to add to one game."""
 
     root: str = ""
-    actions: Mapping[int, str] = field(default_factory=dict)  # by their place in `Game.actions`
+    actions: Mapping[int, str] = field(default_factory=dict)  # by their place in `GameRecord.actions`
+    remark: str = ""  # on the resignation, for the last node's comment
 
 
 def write_sgf(match: Match, annotations: Sequence[Annotations] = ()) -> str:
     trees = []
     for number, game in enumerate(match.games):
         added = annotations[number] if annotations else Annotations()
-        trees.append("\n;".join([f"(;{_root(match, number, game)}{added.root}", *_nodes(game, added.actions)]) + ")\n")
+        trees.append(
+            "\n;".join([f"(;{_root(match, number, game)}{added.root}{_comment(game.comment)}", *_nodes(game, added)])
+            + ")\n"
+        )
     return "".join(trees)
 
 
@@ -40,8 +51,16 @@ def source_of(path: Path) -> str | None:
 
 
 def text_property(name: str, value: object) -> str:
-    escaped = re.sub(r"([\\\]])", r"\\\1", " ".join(str(value).split()))
-    return f"{name}[{escaped}]" if value else ""
+    return f"{name}[{_escaped(' '.join(str(value).split()))}]" if value else ""
+
+
+def _comment(*parts: str) -> str:
+    text = "\n".join(filter(None, parts))
+    return f"C[{_escaped(text)}]" if text else ""
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\\]])", r"\\\1", text)
 
 
 def play_letters(path: int, seat: int) -> str:
@@ -52,7 +71,7 @@ def _letter(point: int, seat: int) -> str:
     return {BAR: "y", 0: "z"}.get(point) or chr(ord("a") - 1 + (BAR - point if seat else point))
 
 
-def _root(match: Match, number: int, game: Game) -> str:
+def _root(match: Match, number: int, game: GameRecord) -> str:
     start, details = game.start, match.details
     rules = {
         "NoCube": start.cube_limit == 1,
@@ -74,27 +93,32 @@ def _root(match: Match, number: int, game: Game) -> str:
     )
 
 
-def _result(game: Game) -> str | None:
+def _result(game: GameRecord) -> str | None:
     if game.winner is None:
         return None
-    is_played_out = game.margin or (game.actions and game.actions[-1].act == Act.PASS)
+    is_played_out = game.margin or game.events[-1].kind == Act.PASS
     # gnubg ends an unfinished game only by a resignation, for which it looks at the first letter alone.
     return f"{_COLOURS[game.winner]}+{game.points}{'' if is_played_out else 'R' if game.resigned_at else 'R(forfeit)'}"
 
 
-def _nodes(game: Game, annotations: Mapping[int, str]) -> Iterator[str]:
-    followed = Game(Position())
-    for at, action in enumerate(game.actions):
-        yield from _set_up(followed.position, action.position)
-        followed = Game(replace(action.position, beavers=True))
-        if action.act != Act.PLAY:
-            followed.act_on_cube(action.act)
-        elif action.board:
-            followed.play(action.board)
-        yield from _action_nodes(action, annotations.get(at, ""))
-    if not game.actions and not game.over:
-        yield from _set_up(followed.position, game.position)
-        yield _turn(game.position)
+def _nodes(game: GameRecord, added: Annotations) -> list[str]:
+    """Set-ups are written as the difference that they make, so their comments go with the node that follows."""
+    nodes: list[tuple[str, list[str]]] = []  # each with its comments
+    expected, comments, action_numbers = Position(), [], count()
+    for event in game.events:
+        comments.append(event.comment)
+        if event.kind != Act.PLAY and event.kind not in _CUBE_WORDS:
+            continue
+        analysis = added.actions.get(next(action_numbers), "") if event.action else ""
+        nodes += [(node, []) for node in _set_up(expected, event.before)]
+        nodes.append((_act(event) + analysis, comments))
+        is_unrated = event.kind == Act.PLAY and not (event.action and event.action.board)
+        expected, comments = event.before if is_unrated else event.after, []
+    if not game.over and (not nodes or isinstance(game.events[-1].kind, SetUp) or game.events[-1].kind == Act.ROLL):
+        nodes += [(node, []) for node in (*_set_up(expected, game.position), _turn(game.position))]
+    if nodes:
+        nodes[-1][1].extend([*comments, added.remark])
+    return [node + _comment(*texts) for node, texts in nodes]
 
 
 def _set_up(expected: Position, position: Position) -> Iterator[str]:
@@ -115,13 +139,10 @@ def _turn(position: Position) -> str:
     return f"PL[{_COLOURS[position.player]}]" + ("DI[{}{}]".format(*position.dice) if position.dice else "")
 
 
-def _action_nodes(action: Action, added: str) -> Iterator[str]:
-    position, colour = action.position, _COLOURS[action.position.decider]
-    if position.dice and action.board:
-        yield f"{colour}[{position.dice[0]}{position.dice[1]}{play_letters(action.path, position.player)}]{added}"
-    elif position.dice:
-        yield _turn(position) + added
-    else:
-        yield f"{colour}[{_CUBE_WORDS[action.act]}]{added}"
-        if action.act == Act.BEAVER:
-            yield f"{_COLOURS[position.player]}[take]"
+def _act(event: Event) -> str:
+    colour, dice, action = _COLOURS[event.seat], event.before.dice, event.action
+    if not dice:
+        return f"{colour}[{_CUBE_WORDS[event.kind]}]"
+    if action and action.board:
+        return f"{colour}[{dice[0]}{dice[1]}{play_letters(action.path, event.seat)}]"
+    return _turn(event.before)

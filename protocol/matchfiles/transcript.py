@@ -9,17 +9,16 @@ from typing import NamedTuple
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.game import Act, Details
-from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.rules.match import Details
+from barpoint.engine.rules.position import LARGEST_CUBE, Act
 
 UNNAMED = ("Player 1", "Player 2")
 CENTRE = -1
 
 
-class Event(Enum):
+class EntryKind(Enum):
     """What a file can record besides the acts of the rules."""
 
-    RACCOON = auto()
     SET_UP = auto()  # the file says where the checkers stand
     TURN = auto()  # or who is on roll, perhaps with dice
     CUBE_VALUE = auto()
@@ -32,14 +31,14 @@ class Event(Enum):
 class Entry:
     line: int
     seat: int
-    kind: Act | Event
+    kind: Act | EntryKind
     dice: Dice | None = None
     text: str | None = None  # of a play: empty if left blank, and None if marked as unrecorded
     points: int = 0  # the cube's value, as set or as doubled to
     board: bytes | None = None  # seen by seat 0: of a set-up, or after a play if the file gives that
 
 
-class Result(NamedTuple):
+class StatedResult(NamedTuple):
     line: int
     winner: int
     points: int  # 0 if not given
@@ -52,8 +51,9 @@ class GameTranscript:
     line: int
     score: tuple[int, int] | None = None
     entries: list[Entry] = field(default_factory=list)
-    result: Result | None = None
+    result: StatedResult | None = None
     crawford: bool | None = None  # whether this is the Crawford game, in formats that mark it
+    comments: dict[int, list[str]] = field(default_factory=dict)  # by the number of entries before them
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Transcript:
 
 
 def cube_entries(line: int, value: int, owner: int) -> list[Entry]:
-    return [Entry(line, CENTRE, Event.CUBE_VALUE, points=value), Entry(line, owner, Event.CUBE_OWNER)]
+    return [Entry(line, CENTRE, EntryKind.CUBE_VALUE, points=value), Entry(line, owner, EntryKind.CUBE_OWNER)]
 
 
 def signed_cube_entries(line: int, code: int, positive_seat: int) -> list[Entry]:
@@ -84,7 +84,7 @@ def signed_cube_entries(line: int, code: int, positive_seat: int) -> list[Entry]
 
 def play_entry(line: int, seat: int, dice: tuple[int, int], text: str | None, board: bytes | None = None) -> Entry:
     if not 1 <= min(dice) <= max(dice) <= 6:
-        return Entry(line, seat, Event.UNREADABLE, text=f"{dice[0]}{dice[1]}: {text or ''}")
+        return Entry(line, seat, EntryKind.UNREADABLE, text=f"{dice[0]}{dice[1]}: {text or ''}")
     return Entry(line, seat, Act.PLAY, (max(dice), min(dice)), text, board=board)
 
 

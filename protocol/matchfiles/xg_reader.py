@@ -10,8 +10,8 @@ from typing import Any
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import START
-from barpoint.engine.rules.game import Act, Details
-from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.rules.match import Details
+from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.engine.rules.turn import turned
 from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
 from barpoint.protocol.ids.xgid import cube_limit
@@ -19,9 +19,9 @@ from barpoint.protocol.ids.xgid import cube_limit
 from .transcript import (
     CENTRE,
     Entry,
-    Event,
+    EntryKind,
     GameTranscript,
-    Result,
+    StatedResult,
     Transcript,
     other_variation,
     play_entry,
@@ -37,7 +37,7 @@ _DOUBLED, _RACCOON, _MATCH_RESIGNED = 1, 2, 104
 _DAY_ZERO = datetime.date(1899, 12, 30)
 
 
-class _Kind(IntEnum):
+class _RecordKind(IntEnum):
     MATCH = 0
     GAME = 1
     CUBE = 2
@@ -57,7 +57,7 @@ class _Record:
     @property
     def seat(self) -> int:
         """Of a cube record's or a play's player."""
-        return int(self.integer(12 if self.kind == _Kind.CUBE else 64) < 0)
+        return int(self.integer(12 if self.kind == _RecordKind.CUBE else 64) < 0)
 
     @property
     def dice(self) -> tuple[int, int]:
@@ -85,11 +85,11 @@ def read_xg(content: bytes) -> Transcript:
     data = memoryview(read_member(content, b"temp.xg"))
     starts = range(0, len(data) - _RECORD_SIZE + 1, _RECORD_SIZE)
     records = [_Record(number, data[start : start + _RECORD_SIZE]) for number, start in enumerate(starts, 1)]
-    if not records or records[0].kind != _Kind.MATCH:
+    if not records or records[0].kind != _RecordKind.MATCH:
         raise InputError("this XG file holds no match or position")
     games: list[list[_Record]] = []
     for record in records:
-        if record.kind == _Kind.GAME:
+        if record.kind == _RecordKind.GAME:
             games.append([record])
         elif games:
             games[-1].append(record)
@@ -129,38 +129,43 @@ def _new_transcript(header: _Record) -> Transcript:
 def _game(header: _Record, records: list[_Record], alone: bool) -> GameTranscript:
     game = GameTranscript(header.number, header.values("2i", 12), crawford=header.values("?", 20)[0])
     for record in records:
-        if record.kind == _Kind.GAME_END:
+        if record.kind == _RecordKind.GAME_END:
             game.result = _result(header, record)
     # XG ends an unfinished turn with a play that has no dice.
-    turns = [each for each in records if each.kind == _Kind.CUBE or (each.kind == _Kind.PLAY and any(each.dice))]
-    plays = [record for record in turns if record.kind == _Kind.PLAY]
+    turns = [
+        each for each in records if each.kind == _RecordKind.CUBE or (each.kind == _RecordKind.PLAY and any(each.dice))
+    ]
+    plays = [record for record in turns if record.kind == _RecordKind.PLAY]
     if not turns:
         return game
     is_position = alone and not game.result and len(plays) <= 1
     first = plays[0] if is_position and plays else turns[0]
     game.entries += _set_up(header, first)
     if is_position and plays:
-        game.entries.append(Entry(first.number, first.seat, Event.TURN, (max(first.dice), min(first.dice))))
+        game.entries.append(Entry(first.number, first.seat, EntryKind.TURN, (max(first.dice), min(first.dice))))
     elif is_position:
-        game.entries.append(Entry(first.number, first.seat, Event.TURN))
+        game.entries.append(Entry(first.number, first.seat, EntryKind.TURN))
         if first.integer(16) == _DOUBLED and first.integer(20) not in _ANSWERS:
             game.entries.append(Entry(first.number, first.seat, Act.DOUBLE))
     else:
         for record in turns:
-            game.entries += _cube_actions(record) if record.kind == _Kind.CUBE else [_play(record)]
+            game.entries += _cube_actions(record) if record.kind == _RecordKind.CUBE else [_play(record)]
     return game
 
 
 def _set_up(header: _Record, first: _Record) -> Iterator[Entry]:
     """The game's own board is often left empty, so this goes by its first action."""
-    is_cube = first.kind == _Kind.CUBE
+    is_cube = first.kind == _RecordKind.CUBE
     yield Entry(
-        first.number, 0, Event.SET_UP, board=first.board(36 if is_cube else 9) or header.board(21) or START.tobytes()
+        first.number,
+        0,
+        EntryKind.SET_UP,
+        board=first.board(36 if is_cube else 9) or header.board(21) or START.tobytes(),
     )
     if code := first.integer(32 if is_cube else 108):
         yield from signed_cube_entries(first.number, code, positive_seat=0)
     elif 0 < (automatic_doubles := header.integer(64)) < 10:
-        yield Entry(header.number, CENTRE, Event.CUBE_VALUE, points=1 << automatic_doubles)
+        yield Entry(header.number, CENTRE, EntryKind.CUBE_VALUE, points=1 << automatic_doubles)
 
 
 def _cube_actions(record: _Record) -> Iterator[Entry]:
@@ -170,7 +175,7 @@ def _cube_actions(record: _Record) -> Iterator[Entry]:
         if answer in _ANSWERS:
             yield Entry(record.number, 1 - record.seat, _ANSWERS[answer])
         if _ANSWERS.get(answer) == Act.BEAVER and answer_to_beaver == _RACCOON:
-            yield Entry(record.number, record.seat, Event.RACCOON)
+            yield Entry(record.number, record.seat, Act.BEAVER)
 
 
 def _play(record: _Record) -> Entry:
@@ -180,7 +185,7 @@ def _play(record: _Record) -> Entry:
     try:
         board = record.board(35)
     except InputError as error:
-        return Entry(record.number, record.seat, Event.UNREADABLE, text=str(error))
+        return Entry(record.number, record.seat, EntryKind.UNREADABLE, text=str(error))
     if board:
         return play_entry(record.number, record.seat, record.dice, None, turned(board) if record.seat else board)
     points = record.values("8i", 68)
@@ -189,11 +194,11 @@ def _play(record: _Record) -> Entry:
     return play_entry(record.number, record.seat, record.dice, text)
 
 
-def _result(header: _Record, end: _Record) -> Result | None:
+def _result(header: _Record, end: _Record) -> StatedResult | None:
     winner, points, ending = end.values("3i", 24)
     if not winner or points <= 0:
         return None
     seat = int(winner < 0)
     # Where a whole match is resigned, the points can be more than the score gains.
     gained = end.values("2i", 12)[seat] - header.values("2i", 12)[seat]
-    return Result(end.number, seat, gained if 0 < gained < points else points, forfeit=ending == _MATCH_RESIGNED)
+    return StatedResult(end.number, seat, gained if 0 < gained < points else points, forfeit=ending == _MATCH_RESIGNED)

@@ -4,6 +4,8 @@ from barpoint.engine.rules.board import BAR, OFF, OPPONENT_BAR, OPPONENT_OFF, fl
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import match_id, position_id
 
+from .words import plural
+
 _HIGH_POINTS = " +13-14-15-16-17-18------19-20-21-22-23-24-+"
 _LOW_POINTS = " +12-11-10--9--8--7-------6--5--4--3--2--1-+"
 _HEIGHT = 5
@@ -14,21 +16,18 @@ def pip_counts(position: Position) -> tuple[int, int]:
     return int(pips(position.points)), int(pips(flip(position.points)))
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def draw_board(
     position: Position, names: tuple[str, str], shown_id: str = "", note: tuple[int, str] | None = None
 ) -> str:
     """The Match ID, and the note beside one seat, are the position's own unless they are given."""
     cells = position.seen_by(1).tolist()
     noted_seat, text = note or (position.decider, _turn_note(position))
-    notes = [[plural(position.score[seat], "point"), text * (seat == noted_seat)] for seat in (0, 1)]
+    notes = [[plural(position.score[seat], "point"), text if seat == noted_seat else ""] for seat in (0, 1)]
     top_edge, bottom_edge = (_HIGH_POINTS, _LOW_POINTS) if position.player else (_LOW_POINTS, _HIGH_POINTS)
     top = _half(cells, range(13, 25), OPPONENT_BAR, OPPONENT_OFF, notes[0])
     bottom = _half(cells, range(12, 0, -1), BAR, OFF, notes[1])
-    owned = [f" (Cube: {position.cube})" * (position.cube_owner == seat and not position.doubled) for seat in (0, 1)]
+    holder = None if position.doubled else position.cube_owner
+    owned = [f" (Cube: {position.cube})" if seat == holder else "" for seat in (0, 1)]
     lines = [
         f" GNU Backgammon  Position ID: {position_id(position.board)}",
         f"                 Match ID   : {shown_id or match_id(position)}",

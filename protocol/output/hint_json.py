@@ -4,8 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
-from typing import Any
+from itertools import pairwise, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +12,13 @@ from numpy.typing import NDArray
 from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.hints import Hint, PlayLists, Probabilities
-from barpoint.engine.rules.position import stack_boards
+from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.protocol.ids.gnubg_ids import match_id, position_ids
 from barpoint.protocol.notation import write_play, write_plays
 
 from .hint_text import cube_verdict, resignation_answer
-from .sequel import DECIMALS, Sequel
+from .match_context import DECIMALS, MatchContext
+from .replies import CubeReply, HintReply, ProbabilityFields
 
 _ZERO = f"{0:.{DECIMALS}f}"
 _BLANK_PROBABILITIES = "{" + ", ".join(f'"{name}": {_ZERO}' for name in Probabilities._fields) + "}"
@@ -31,25 +31,20 @@ _NUMBER_OFFSETS = [at for at in range(len(_BLANK_FIGURES)) if _BLANK_FIGURES.sta
 _DIGITS = np.array(list("0123456789"), object)
 
 
-def hint_object(hint: Hint, named: Collection[bytes] = ()) -> dict[str, Any]:
-    """The plays that lead to the `named` boards get their `loss`."""
-    [fields] = hint_objects([hint])
-    for play, listed in zip(hint.plays, fields.get("plays", ()), strict=False):
-        if play.board in named:
-            listed["loss"] = round(hint.loss_of(play), DECIMALS)
-    return fields
+def hint_object(hint: Hint, named: Collection[bytes] = ()) -> HintReply:
+    return hint_objects([hint], [named])[0]
 
 
 def hint_lines(hints: Sequence[Hint], lines: Iterable[int]) -> list[str]:
-    return [json.dumps({"line": line} | fields) for line, fields in zip(lines, hint_objects(hints), strict=True)]
+    return [json.dumps({"line": line, **fields}) for line, fields in zip(lines, hint_objects(hints), strict=True)]
 
 
 def error_line(message: str, line: int) -> str:
     return json.dumps({"line": line, "error": message})
 
 
-def cube_object(cube: CubeAction, redouble: bool) -> dict[str, Any]:
-    return {
+def cube_object(cube: CubeAction, position: Position) -> CubeReply:
+    fields: CubeReply = {
         "no_double": round(cube.no_double, DECIMALS),
         "double_take": round(cube.double_take, DECIMALS),
         "double_pass": cube.double_pass,
@@ -57,24 +52,28 @@ def cube_object(cube: CubeAction, redouble: bool) -> dict[str, Any]:
         "take": cube.take,
         "beaver": cube.beaver,
         "too_good": cube.too_good,
-        "action": cube_verdict(cube, redouble),
+        "action": cube_verdict(cube, redouble=position.cube_owner is not None),
     }
-
-
-def cube_chances(cube: CubeAction, sequel: Sequel) -> dict[str, float]:
-    names = "no_double", "double_take", "double_pass"
-    return dict(field for name in names for field in sequel.chance(getattr(cube, name), f"{name}_mwc").items())
+    if position.match_length:
+        chances = map(MatchContext.of(position).chance, (cube.no_double, cube.double_take, cube.double_pass))
+        fields["no_double_mwc"], fields["double_take_mwc"], fields["double_pass_mwc"] = chances
+    return fields
 
 
 def play_lines(
-    lists: PlayLists, ids: Sequence[str], sequels: Sequence[Sequel], cubeful: bool, effort: str, lines: Sequence[int]
+    lists: PlayLists,
+    ids: Sequence[str],
+    contexts: Sequence[MatchContext],
+    cubeful: bool,
+    effort: str,
+    lines: Sequence[int],
 ) -> list[str]:
     """As `hint_lines`, but formatted directly, as json.dumps would take almost as long as a 0-ply search.
 
     Every string here is of our own making and needs no escapes.
     """
     moves, plies = write_plays(lists.paths), _DIGITS.take(lists.plies).tolist()
-    match_ids, *scales = zip(*sequels, strict=True)
+    match_ids, *scales = zip(*contexts, strict=True)
     counts = np.diff(lists.starts)
     at_zero, per_equity = np.repeat(scales, counts, axis=1)
     figures = _figure_texts(lists.equities, at_zero, per_equity, lists.probabilities)
@@ -98,24 +97,25 @@ def play_lines(
     ]
 
 
-def hint_objects(hints: Sequence[Hint]) -> list[dict[str, Any]]:
+def hint_objects(hints: Sequence[Hint], named: Sequence[Collection[bytes]] = ()) -> list[HintReply]:
+    """The plays that lead to a hint's `named` boards get their `loss`."""
     hints = [replace(hint, plays=(), cube=None) if hint.resignation else hint for hint in hints]
     boards = stack_boards(board for hint in hints for board in (hint.position.board, *(p.board for p in hint.plays)))
     ids = iter(position_ids(boards))
-    return [_hint_object(hint, ids) for hint in hints]
+    return [_hint_object(hint, ids, boards) for hint, boards in zip_longest(hints, named)]
 
 
-def _hint_object(hint: Hint, ids: Iterator[str]) -> dict[str, Any]:
-    sequel = Sequel.of(hint.position)
-    fields: dict[str, Any] = {
+def _hint_object(hint: Hint, ids: Iterator[str], named: Collection[bytes] | None) -> HintReply:
+    context = MatchContext.of(hint.position)
+    fields: HintReply = {
         "id": f"{next(ids)}:{match_id(hint.position)}",
         "decision": hint.decision.value,
         "plies": hint.plies,
         "effort": hint.effort,
         "cubeful": hint.cubeful,
         "equity": round(hint.equity, DECIMALS),
-        **sequel.chance(hint.equity),
-        "probabilities": _probability_object(hint.probabilities),
+        **context.chance_field(hint.equity),
+        "probabilities": probability_object(hint.probabilities),
     }
     if hint.confidence is not None and not hint.resignation:
         fields["confidence"] = round(hint.confidence, DECIMALS)
@@ -128,24 +128,34 @@ def _hint_object(hint: Hint, ids: Iterator[str]) -> dict[str, Any]:
             "action": resignation_answer(answer).capitalize(),
         }
     elif hint.cube:
-        fields["cube"] = cube_object(hint.cube, hint.position.cube_owner is not None) | cube_chances(hint.cube, sequel)
+        fields["cube"] = cube_object(hint.cube, hint.position)
     elif hint.position.dice:
         fields["plays"] = [
             {
                 "move": write_play(play.path),
-                **sequel.play_ids(next(ids)),
+                **context.play_ids(next(ids)),
                 "plies": play.plies,
                 "equity": round(play.equity, DECIMALS),
-                **sequel.chance(play.equity),
-                "probabilities": _probability_object(play.probabilities),
+                **context.chance_field(play.equity),
+                "probabilities": probability_object(play.probabilities),
             }
             for play in hint.plays
         ]
+        for play, listed in zip(hint.plays, fields["plays"], strict=True):
+            if named and play.board in named:
+                listed["loss"] = round(hint.loss_of(play), DECIMALS)
     return fields
 
 
-def _probability_object(probabilities: Probabilities) -> dict[str, float]:
-    return {name: round(value, DECIMALS) for name, value in zip(Probabilities._fields, probabilities, strict=True)}
+def probability_object(probabilities: Probabilities) -> ProbabilityFields:
+    win, gammon, backgammon, lose_gammon, lose_backgammon = (round(value, DECIMALS) for value in probabilities)
+    return {
+        "win": win,
+        "win_gammon": gammon,
+        "win_backgammon": backgammon,
+        "lose_gammon": lose_gammon,
+        "lose_backgammon": lose_backgammon,
+    }
 
 
 def _figure_texts(equities: Floats, at_zero: Floats, per_equity: Floats, probabilities: Floats) -> list[str]:
@@ -168,7 +178,7 @@ def _figure_texts(equities: Floats, at_zero: Floats, per_equity: Floats, probabi
 def _signed_wholes(wholes: Ints, negative: Flags) -> NDArray[np.uint8]:
     """What stands before each decimal point, padded with NULs. Few are different, so each is written once."""
     distinct, which = np.unique(2 * wholes + negative, return_inverse=True)
-    written = [f"{'-' * (code % 2)}{code // 2}".rjust(_WHOLE_WIDTH, "\0") for code in distinct.tolist()]
+    written = [f"{'-' if code % 2 else ''}{code // 2}".rjust(_WHOLE_WIDTH, "\0") for code in distinct.tolist()]
     return np.frombuffer("".join(written).encode(), np.uint8).reshape(-1, _WHOLE_WIDTH)[which]
 
 

@@ -1,18 +1,18 @@
 """Hints for people to read in a terminal."""
 
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.effort import EFFORTS
-from barpoint.engine.hints import Hint, PlayLists, Probabilities, ResignationAnswer
+from barpoint.engine.hints import TOO_CLOSE, Hint, PlayLists, Probabilities, ResignationAnswer
 from barpoint.engine.rules.position import Decision, Position, stack_boards
-from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, match_id, position_ids
 from barpoint.protocol.notation import write_play, write_plays
 
+from .words import GAME_SIZES
+
 CHANCES_HEADING = "  Win Gammon   BG    Lose Gammon   BG"
-GAME_SIZES = {1: "single game", 2: "gammon", 3: "backgammon"}
 _NO_LEGAL_PLAY = "No legal play"
 
 
@@ -44,9 +44,9 @@ def describe_stakes(position: Position) -> str:
         if 1 in away and away != (1, 1):
             parts.append("Crawford" if position.crawford else "post-Crawford")
     else:
-        parts = ["money", *["Jacoby"] * position.jacoby, *["beavers"] * position.beavers]
+        parts = ["money", *compress(["Jacoby", "beavers"], [position.jacoby, position.beavers])]
     owner = {None: "centred", position.player: "owned"}.get(position.cube_owner, "the opponent's")
-    cube = f"cube {position.cube} {owner}{' and at its limit' * (position.cube >= position.cube_limit)}"
+    cube = f"cube {position.cube} {owner}{' and at its limit' if position.cube >= position.cube_limit else ''}"
     return ", ".join([*parts, "no cube" if position.cube_limit == 1 == position.cube else cube])
 
 
@@ -165,7 +165,8 @@ def _play_rows(hint: Hint) -> list[str]:
 
 def _cube_rows(hint: Hint, cube: CubeAction) -> list[str]:
     options = [("No double", cube.no_double), ("Double, take", cube.double_take), ("Double, pass", cube.double_pass)]
-    options += [("Double, beaver", cube.doubled)] * cube.beaver
+    if cube.beaver:
+        options.append(("Double, beaver", cube.doubled))
     rows = [f"{_cube_advice(hint, cube)}. For the doubler, at {hint.plies}-ply:"]
     for label, equity in options:
         difference = f"{equity - cube.equity:+.3f}" if equity != cube.equity else ""

@@ -1,37 +1,16 @@
 """The best play or the cube action for one board at every match score."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from typing import TypeVar
 
-from barpoint.engine.hints import Hint
+from barpoint.engine.hints import TOO_CLOSE, Hint
 from barpoint.engine.rules.position import Position
-from barpoint.engine.search.confidence import TOO_CLOSE
 from barpoint.protocol.notation import write_play
 
 CUBE_LEGEND = "D double, N no double, G too good; /T take, /P pass; - dead cube."
 CRAWFORD = "Cr"
 
 _Cell = TypeVar("_Cell")
-
-
-def at_every_score(position: Position, farthest: int, with_crawford: bool) -> Iterator[Position]:
-    """Row by row, where 1-away is post-Crawford; and then the Crawford games."""
-    in_match = replace(position, doubled=False, resignation=None, match_length=farthest, crawford=False, jacoby=False)
-
-    def at(own_away: int, opposing_away: int, crawford: bool) -> Position:
-        own, opposing = farthest - own_away, farthest - opposing_away
-        return replace(in_match, score=(opposing, own) if position.player else (own, opposing), crawford=crawford)
-
-    aways = range(1, farthest + 1)
-    yield from (at(own, opposing, False) for own in aways for opposing in aways)
-    if with_crawford:
-        yield from (at(*pair, True).check() for away in aways[1:] for pair in ((1, away), (away, 1)))
-
-
-def has_crawford_plays(position: Position) -> bool:
-    """Whether a table should show the Crawford game, in which there is no cube action and the cube stays at 1."""
-    return position.dice is not None and position.cube == 1
 
 
 def by_score(hints: Sequence[Hint], cells: Sequence[_Cell]) -> dict[str, list[_Cell | None]]:
@@ -62,9 +41,9 @@ def score_table(hints: list[Hint], named: Collection[bytes] = ()) -> str:
     key = [*(f"{letter(number)}: {play}" for number, play in enumerate(plays)), one_away_legend(hints)]
     lines = [
         "Rows: the side on roll. Columns: the points that the opponent needs.",
-        *_grid(hints, [cell + "?" * doubt for cell, doubt in zip(cells, unsure, strict=True)], 5),
+        *_grid(hints, [f"{cell}?" if doubt else cell for cell, doubt in zip(cells, unsure, strict=True)], 5),
         *(key if plays else [f"{CUBE_LEGEND} {one_away_legend(hints)}"]),
-        *["? too close to call."] * any(unsure),
+        *(["? too close to call."] if any(unsure) else []),
     ]
     for board, path in ((play.board, play.path) for play in hints[0].plays if play.board in named):
         losses = [f"{hint.loss_of(play):.3f}" for hint in hints for play in hint.plays if play.board == board]

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import BinaryIO, TextIO
 
 from barpoint.engine.batches import batches, positions_in
-from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
+from barpoint.engine.queries import Listing, Query
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLLS
 from barpoint.protocol.ids.gnubg_ids import position_ids
@@ -29,9 +29,7 @@ Batches = Iterator[tuple[list[str], int]]  # of replies, each with the number th
 class HintPipe:
     engine: Engine
     overrides: Overrides
-    effort: Effort
-    top: int
-    cubeless: bool
+    listing: Listing
     as_json: bool
 
     def serve(
@@ -57,13 +55,13 @@ class HintPipe:
         numbers, texts = zip(*lines, strict=True)
         boards, situations = self._reader.read(texts)
         doubles = [not isinstance(each, str) and (each.roll or 0) >= MIXED_ROLLS for each in situations]
-        for part in batches(boards, doubles, positions_in(_BATCH_SECONDS, self.effort, _BATCH_LINES)):
+        for part in batches(boards, doubles, positions_in(_BATCH_SECONDS, self.listing.effort, _BATCH_LINES)):
             refusals = list(map(type, situations[part])).count(str)
             yield self._replies(Questions(boards[part], situations[part]), numbers[part]), refusals
 
     @cached_property
     def _reader(self) -> QuestionReader:
-        return QuestionReader(self.overrides, self.cubeless)
+        return QuestionReader(self.overrides, self.listing.cubeless)
 
     def _replies(self, questions: Questions, numbers: Sequence[int]) -> list[str]:
         replies = [""] * len(numbers)
@@ -73,7 +71,7 @@ class HintPipe:
             if isinstance(situation, str):
                 replies[row] = self._refusal(situation, numbers[row])
             else:
-                (in_columns if situation.roll is not None and self.effort.is_plain else others)[row] = situation
+                (in_columns if situation.roll is not None and self.listing.effort.is_plain else others)[row] = situation
         for group, answer in ((in_columns, self._play_replies), (others, self._hint_replies)):
             if rows := list(group):
                 answers = answer(questions.boards[rows], list(group.values()), [numbers[row] for row in rows])
@@ -83,19 +81,19 @@ class HintPipe:
 
     def _play_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
         """Stays in columns throughout: at 0-ply, objects for each play take a noticeable share of the time."""
-        _, match_ids, stakes, rolls, sequels = zip(*situations, strict=True)
-        lists = self.engine.play_lists(boards, ROLLS.take(rolls, axis=0), stakes, self.effort, self.top)
+        _, match_ids, stakes, rolls, contexts = zip(*situations, strict=True)
+        lists = self.engine.play_lists(boards, ROLLS.take(rolls, axis=0), stakes, self.listing.effort, self.listing.top)
         ids = [f"{board}:{rest}" for board, rest in zip(position_ids(boards), match_ids, strict=True)]
         if self.as_json:
-            return play_lines(lists, ids, sequels, not self.cubeless, self.effort.name, numbers)
-        return play_summaries(lists, ids, not self.cubeless)
+            return play_lines(lists, ids, contexts, not self.listing.cubeless, self.listing.effort.name, numbers)
+        return play_summaries(lists, ids, not self.listing.cubeless)
 
     def _hint_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
         positions = [
             replace(situation.position, board=board.tobytes())
             for board, situation in zip(boards, situations, strict=True)
         ]
-        hints = self.engine.hints(positions, top=self.top, cubeless=self.cubeless, effort=self.effort)
+        hints = Query(positions, self.listing).answer(self.engine)
         return hint_lines(hints, numbers) if self.as_json else hint_summaries(hints)
 
     def _refusal(self, reason: str, line: int) -> str:

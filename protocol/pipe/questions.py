@@ -18,7 +18,7 @@ from barpoint.protocol.ids.id_line import CLEAN_GNUBG_ID
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.xgid import board_letters, read_boards
-from barpoint.protocol.output.sequel import Sequel
+from barpoint.protocol.output.match_context import MatchContext
 
 from .lines import TOO_LONG
 
@@ -32,7 +32,7 @@ class Situation(NamedTuple):
     match_id: str
     stake: Stake
     roll: int | None  # a row of ROLLS, if the question is how to play it
-    sequel: Sequel
+    context: MatchContext
 
 
 class Questions(NamedTuple):
@@ -108,7 +108,9 @@ class QuestionReader:
             raise InputError(TOO_LONG)
         position = self._overrides.apply(read_position(line))
         roll = int(ROLL_INDEX[position.dice]) if position.dice and not position.resignation else None
-        return Situation(position, match_id(position), stake_of(position, self._cubeless), roll, Sequel.of(position))
+        return Situation(
+            position, match_id(position), stake_of(position, self._cubeless), roll, MatchContext.of(position)
+        )
 
     def _situation_if_valid(self, line: str) -> Situation | None:
         with suppress(InputError):

@@ -7,35 +7,31 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
-from barpoint.engine.cube.stakes import check_score_is_in_table
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import BEST_SKILL, EFFORTS, MAX_PLIES, WORST_SKILL, Effort
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
-from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from, for_rating
+from barpoint.engine.queries import Listing, Query
+from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position, check_score_is_in_table
+from barpoint.engine.tables import USUAL_FARTHEST, at_every_score
+from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from
 from barpoint.protocol.ids.overrides import Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position
 from barpoint.protocol.notation import results_of
-from barpoint.protocol.output.score_table import at_every_score
+from barpoint.protocol.rollout_settings import (
+    MOST_CANDIDATES,
+    USUAL_CANDIDATES,
+    RolloutSettings,
+    check_can_be_rolled_out,
+)
 
 MOST_NAMED_PLAYS = 20
 
-_USUAL_FARTHEST = 7
 _LONGEST_ECHO = 4096
 _Plies = Annotated[int, Meta(ge=0, le=MAX_PLIES)]
 _Pair = str | tuple[int, int]
 _Move = Annotated[str, Meta(max_length=100)]
 # A request that gives one of a group overrules all that the command line says of that group.
 _GROUPS = (("dice", "no_dice"), ("cube", "owner"), ("length", "score", "away", "crawford"), ("jacoby",), ("beavers",))
-
-
-class RolloutRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    trials: Annotated[int, Meta(ge=2, le=10**7, description="At most this many for each candidate.")] = 1296
-    truncate: Annotated[int, Meta(ge=0, le=1000, description="Stop each trial after this many rolls.")] = 0
-    plies: Annotated[_Plies, Meta(description="The depth at which the trials are played.")] = 0
-    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
-    stop: Annotated[bool, Meta(description="Stop once the answer is clear.")] = True
-    variance_reduction: bool = True
 
 
 class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,7 +45,7 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     skill: Annotated[float, Meta(ge=BEST_SKILL, le=WORST_SKILL, description="Err as a person of this PR.")] | None = (
         None
     )
-    top: Annotated[int, Meta(ge=0, le=10**6, description="Plays to list; 0 lists them all.")] | None = None
+    top: Annotated[int, Meta(ge=0, le=10**6, description="Plays to list and compare; 0 lists them all.")] | None = None
     play: Annotated[
         _Move | Annotated[list[_Move], Meta(max_length=MOST_NAMED_PLAYS)] | None, Meta(description="Plays to rate.")
     ] = None
@@ -59,7 +55,7 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         | bool
         | None
     ) = None
-    rollout: RolloutRequest | bool | None = None
+    rollout: RolloutSettings | bool | None = None
     cube: Annotated[int, Meta(ge=1, le=LARGEST_CUBE)] | None = None
     owner: Literal["centre", "me", "opponent"] | None = None
     length: Annotated[int, Meta(ge=0, le=LONGEST_MATCH, description="0 is money play.")] | None = None
@@ -77,7 +73,7 @@ class Defaults:
 
     overrides: Overrides = Overrides()  # noqa: RUF009 (immutable)
     effort: Effort = DEFAULT_EFFORT
-    top: int = 5
+    top: int | None = None
     cubeless: bool = False
 
 
@@ -86,12 +82,16 @@ class Asked:
     """A request that has been found to make sense."""
 
     echo: dict[str, Any]  # the fields with which its reply begins
-    positions: list[Position]  # several for `scores`
-    effort: Effort
-    top: int
-    cubeless: bool
-    named: list[bytes]
-    rollout: RolloutRequest | None
+    query: Query  # of several positions for `scores`
+    rollout: RolloutSettings | None = None  # the query's `top` is then the number of candidates
+
+    @property
+    def seconds(self) -> float:
+        """Of CPU time, roughly."""
+        if not self.rollout:
+            return self.query.seconds
+        candidates = (len(self.query.named) or self.query.listing.top) if self.query.positions[0].dice else 2
+        return candidates * self.rollout.seconds_a_candidate
 
 
 @dataclass(frozen=True)
@@ -145,20 +145,19 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     overrides = _overrides(request, defaults.overrides)
     position = (overrides.for_every_score() if request.scores else overrides).apply(read_position(request.position))
     cubeless = defaults.cubeless if request.cubeless is None else request.cubeless
-    own_effort = effort_from(request.plies, request.effort, request.skill)
-    effort, top = own_effort or defaults.effort, defaults.top if request.top is None else request.top
-    if named := results_of(position, [request.play] if isinstance(request.play, str) else request.play or []):
-        effort = effort if request.rollout else for_rating(effort)
+    effort = effort_from(request.plies, request.effort, request.skill) or defaults.effort
+    listing = Listing.of(effort, defaults.top if request.top is None else request.top, cubeless)
+    named = results_of(position, [request.play] if isinstance(request.play, str) else request.play or [])
     if request.scores:
         if cubeless or request.rollout:
             raise InputError("`scores` needs the cube, and cannot be rolled out")
-        farthest = _USUAL_FARTHEST if request.scores is True else request.scores
-        positions = list(at_every_score(position, farthest, with_crawford=bool(overrides.crawford)))
-        return Asked(echo, positions, effort, top, cubeless, named, None)
+        farthest = USUAL_FARTHEST if request.scores is True else request.scores
+        return Asked(echo, Query(list(at_every_score(position, farthest, bool(overrides.crawford))), listing, named))
     check_score_is_in_table(position)
     if not request.rollout:
-        return Asked(echo, [position], effort, top, cubeless, named, None)
-    return Asked(echo, [position], effort, _candidates(request), cubeless, named, _rollout(request, position))
+        return Asked(echo, Query([position], listing, named))
+    candidates = Listing(DEFAULT_EFFORT, _candidates(request), cubeless)
+    return Asked(echo, Query([position], candidates, named), _rollout(request, position))
 
 
 def _overrides(request: Request, inherited: Overrides) -> Overrides:
@@ -180,18 +179,17 @@ def _overrides(request: Request, inherited: Overrides) -> Overrides:
 
 
 def _candidates(request: Request) -> int:
-    if request.top is not None and not 1 <= request.top <= 100:
-        raise InputError("a rollout takes a `top` from 1 to 100")
-    return request.top or 3
+    if request.top is not None and not 1 <= request.top <= MOST_CANDIDATES:
+        raise InputError(f"a rollout takes a `top` from 1 to {MOST_CANDIDATES}")
+    return request.top or USUAL_CANDIDATES
 
 
-def _rollout(request: Request, position: Position) -> RolloutRequest:
+def _rollout(request: Request, position: Position) -> RolloutSettings:
     """As on the command line, `plies` is then the depth of the trials."""
-    if position.resignation:
-        raise InputError("a resignation on offer cannot be rolled out")
+    check_can_be_rolled_out(position)
     if request.effort is not None or request.skill is not None:
         raise InputError("a rollout takes `plies`, not an effort or a skill")
-    settings = request.rollout if isinstance(request.rollout, RolloutRequest) else RolloutRequest()
+    settings = request.rollout if isinstance(request.rollout, RolloutSettings) else RolloutSettings()
     if request.plies is None:
         return settings
     if settings.plies not in (0, request.plies):

@@ -11,15 +11,15 @@ from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, record_answer
-from barpoint.analysis.library.judging import Judge
-from barpoint.analysis.library.matches import Outcome, add_match, delete_matches, match_ids, read_entry, read_verdict
+from barpoint.analysis.library.judging import LibraryAnalyser
+from barpoint.analysis.library.matches import Outcome, add_match, delete_matches, match_ids, read_match, read_verdict
 from barpoint.analysis.library.queries import Filters
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.review import review_match
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.records import verdict_object
 from barpoint.engine.effort import at_plies
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.workers.pool import INLINE
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 
@@ -34,19 +34,19 @@ def library(library_path):
 
 @pytest.fixture
 def judge(library, engine):
-    return Judge(library, engine.weights, at_plies(0))
+    return LibraryAnalyser(library, engine, ReviewPlan(at_plies(0)))
 
 
 def keep(library, judge, match):
     added = add_match(library, match, "a.mat")
-    judge.judge(added.id, INLINE, lambda _: None)
+    list(judge.analyse(added.id))
     return added
 
 
 @pytest.mark.parametrize("match", [SESSION, random_match(2, 5)])
 def test_moves_and_verdicts_come_back_as_they_went_in(library, judge, engine, match):
-    entry = read_entry(library, keep(library, judge, match).id)
-    direct = review_match(match, engine.weights, at_plies(0), INLINE, lambda _: None)
+    entry = read_match(library, keep(library, judge, match).id)
+    direct = review_match(engine, match, ReviewPlan(at_plies(0)))
     assert story(entry.match) == story(match) and write_sgf(entry.match) == write_sgf(match)
     assert list(map(verdict_object, entry.verdicts)) == list(map(verdict_object, direct))
     assert (entry.effort, entry.weights) == ("0-ply", judge.weights_name)
@@ -68,19 +68,21 @@ def test_short_games_that_begin_alike_are_different_matches(library):
 
 def test_a_session_that_goes_on_has_only_its_new_games_judged(library, judge, engine):
     keep(library, judge, replace(SESSION, games=SESSION.games[:2]))
-    assert add_match(library, SESSION, "") == (1, Outcome.EXTENDED) and read_entry(library, 1).games_judged == 2
-    judge.judge(1, INLINE, lambda _: None)
-    direct = review_match(SESSION, engine.weights, at_plies(0), INLINE, lambda _: None)
-    assert [(v.game, v.move, v.action) for v in read_entry(library, 1).verdicts] == [
+    assert add_match(library, SESSION, "") == (1, Outcome.EXTENDED) and read_match(library, 1).games_judged == 2
+    list(judge.analyse(1))
+    direct = review_match(engine, SESSION, ReviewPlan(at_plies(0)))
+    assert [(v.game, v.move, v.action) for v in read_match(library, 1).verdicts] == [
         (v.game, v.move, v.action) for v in direct
     ]
 
 
 def test_an_analysis_is_dropped_if_its_match_changes_meanwhile(library, judge):
     add_match(library, replace(SESSION, games=SESSION.games[:1]), "")
-    judge.judge(1, INLINE, lambda _: add_match(library, SESSION, ""))
-    assert judge.waiting() == [1] and not read_entry(library, 1).verdicts
-    judge.judge(1, INLINE, lambda _: delete_matches(library, match_ids(library)))
+    for _ in judge.analyse(1):
+        add_match(library, SESSION, "")
+    assert judge.waiting() == [1] and not read_match(library, 1).verdicts
+    for _ in judge.analyse(1):
+        delete_matches(library, match_ids(library))
     assert match_ids(library) == [] == queries.mistakes(library, Filters())
 
 
@@ -102,7 +104,7 @@ def test_writers_that_start_together_store_each_match_once(library):
 )
 def test_queries_agree_with_the_verdicts(library, judge, filters, passes):
     keep(library, judge, SESSION)
-    chosen = [verdict for verdict in read_entry(library, 1).verdicts if verdict.seat == 0 and passes(verdict)]
+    chosen = [verdict for verdict in read_match(library, 1).verdicts if verdict.seat == 0 and passes(verdict)]
     expected, asked = Rating("Ann").add(chosen), Filters(player="ann", opponent="Bo 2", **filters)
     [found] = queries.standings(library, asked)
     assert found.rating.overall.loss == pytest.approx(expected.overall.loss) and expected.overall.loss > 0

@@ -3,10 +3,12 @@ from dataclasses import replace
 import pytest
 from support import START, position_with
 
-from barpoint.analysis import review, second_look
-from barpoint.analysis.review import TWO_LOOKS, judge_action
+from barpoint.analysis import second_look
+from barpoint.analysis.review import judge_action
+from barpoint.analysis.review_plan import USUAL_PLAN, ReviewPlan
 from barpoint.engine.effort import at_plies
-from barpoint.engine.rules.game import Act, Action
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.notation import results_of
 
@@ -17,7 +19,7 @@ def played(text, move):
 
 
 def test_a_plain_blunder_needs_no_second_look_and_says_so(engine):
-    verdict = judge_action(engine, played(f"{START} 31", "6/2"), TWO_LOOKS)
+    verdict = judge_action(engine, played(f"{START} 31", "6/2"), USUAL_PLAN)
     assert (verdict.mark, verdict.hint.effort) == ("very bad", "2-ply")
 
 
@@ -29,19 +31,20 @@ def test_the_second_look_can_convict_and_acquit(engine, monkeypatch, convicts):
     ]
     actions += [played(f"{START} {dice}", move) for dice, move in (("62", "13/5"), ("51", "24/18"), ("21", "13/10"))]
     looks = [
-        [judge_action(engine, each, effort).loss for effort in (at_plies(2), second_look._WITH_3_PLY)]
+        [judge_action(engine, each, ReviewPlan(effort)).loss for effort in (at_plies(2), second_look._WITH_3_PLY)]
         for each in actions
     ]
     action, (first, second) = next(
         (action, losses) for action, losses in zip(actions, looks, strict=True) if (losses[1] > losses[0]) == convicts
     )
-    monkeypatch.setattr(review, "MARKS", (((first + second) / 2, "doubtful"),))
-    verdict = judge_action(engine, action, TWO_LOOKS)
+    for module in ("barpoint.analysis.review", "barpoint.engine.verdict"):
+        monkeypatch.setattr(f"{module}.MARKS", (((first + second) / 2, "doubtful"),))
+    verdict = judge_action(engine, action, USUAL_PLAN)
     assert (bool(verdict.mark), verdict.hint.effort) == (convicts, "2-ply+3-ply")
 
 
 def test_a_rollout_joins_in_where_the_network_is_unsure(engine):
-    verdict = judge_action(engine, played("XGID=-ABBBBA-A------A----c-cAB-:1:1:1:61:0:0:3:0:10", "15/8"), TWO_LOOKS)
+    verdict = judge_action(engine, played("XGID=-ABBBBA-A------A----c-cAB-:1:1:1:61:0:0:3:0:10", "15/8"), USUAL_PLAN)
     assert verdict.mark and verdict.hint.effort == "2-ply+3-ply+rollout" and verdict.hint.confidence
 
 
@@ -49,5 +52,5 @@ def test_not_doubling_in_a_lost_game_is_no_decision_for_the_pr(engine):
     # At 2-away with the opponent 1-away, a loss is the same whatever the cube says.
     lost = position_with({6: 15}, {1: 2, 2: 3}, match_length=5, score=(4, 3), jacoby=False)
     close = replace(lost, board=read_position(START).board)
-    verdicts = [judge_action(engine, Action(position, Act.ROLL), at_plies(1)) for position in (lost, close)]
+    verdicts = [judge_action(engine, Action(position, Act.ROLL), ReviewPlan(at_plies(1))) for position in (lost, close)]
     assert [verdict.counts_for_pr for verdict in verdicts] == [False, True]

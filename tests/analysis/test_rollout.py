@@ -1,16 +1,18 @@
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from match_files import mat
 from support import RACE, START, position_with, run, run_json, shell_script
 
-from barpoint.analysis.blocks import Start, play_trials
-from barpoint.analysis.rollout import Rollout, standard_error
-from barpoint.analysis.subjects import Subject
-from barpoint.app.reports.rollout import rollout_table
+from barpoint.analysis.rollouts.blocks import Start, play_trials
+from barpoint.analysis.rollouts.candidates import standard_error
+from barpoint.analysis.rollouts.output import rollout_table
+from barpoint.analysis.rollouts.rollout import Rollout
+from barpoint.analysis.rollouts.subjects import Subject
 from barpoint.bench.measures.games import game_scores
 from barpoint.engine.cube.stakes import payoffs, stake_of
 from barpoint.engine.evaluation.error_model import ErrorModel
@@ -21,6 +23,7 @@ from barpoint.engine.search.trials import TrialSettings, stratified_rolls
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.notation import results_of
+from barpoint.protocol.rollout_settings import RolloutSettings
 
 
 def rolled_out(*arguments):
@@ -91,6 +94,33 @@ def test_a_double_that_risks_nothing_is_made_and_is_not_in_doubt(engine):
     assert hint.cube.double and hint.confidence > 0.95
 
 
+def test_nobody_doubles_in_the_crawford_game_or_its_trials():
+    """A trailer who could double would win the match more often than the cubeless chances say."""
+    race = position_with({6: 2, 5: 1}, {4: 2, 3: 1}, match_length=3, score=(2, 1), crawford=True)
+    crawford, after = (rolled_out(xgid(each), "--trials", 108) for each in (race, replace(race, crawford=False)))
+    win = crawford["probabilities"]["win"]
+    assert 0.1 < win < 0.5 and crawford["decision"] == "roll" and "cube" not in crawford
+    # A win leads to double match point, and after Crawford the cube makes it the match.
+    assert crawford["mwc"] == pytest.approx(win / 2, abs=0.001) and after["mwc"] == pytest.approx(win, abs=0.001)
+
+
+@pytest.mark.parametrize("beavers", [True, False])
+def test_a_beaver_doubles_the_takes_equity_and_its_error(beavers):
+    doubled = xgid(position_with({6: 3, 5: 3}, {4: 3, 3: 3}, doubled=True, beavers=beavers))
+    result = rolled_out(doubled, "--trials", 108, "--no-variance-reduction")
+    cube, times = result["cube"], 2 if beavers else 1
+    assert cube["beaver"] == beavers and cube["double_take"] < 0 < cube["double_take_standard_error"]
+    assert result["equity"] == pytest.approx(times * cube["double_take"], abs=1e-4)
+    assert result["standard_error"] == times * cube["double_take_standard_error"]
+
+
+def test_the_candidates_are_the_first_that_a_hint_lists(positions):
+    for position in positions[:120:10]:
+        [hint], text = run_json("hint", xgid(position)), xgid(position)
+        moves = {play["move"] for play in rolled_out(text, "--trials", 2, "--truncate", 1)["plays"]}
+        assert moves == {play["move"] for play in hint["plays"][:3]}
+
+
 def test_a_seed_gives_one_result_for_any_number_of_workers():
     arguments = [START, "21", "--trials", 400, "--truncate", 3, "--seed", 4]
     assert rolled_out(*arguments, "--workers", 1) == rolled_out(*arguments, "--workers", 3)
@@ -139,13 +169,12 @@ def test_confidence_counts_the_dice_and_the_network():
     results = tuple(results_of(position, ["13/11 24/23", "13/11 6/5"]))
 
     def judged(noise, truncate):
-        rollout = Rollout(
-            Subject(position, results=results, doubts=Doubts((0.015, 0.015), (0.005, -0.005), True, ErrorModel()))
-        )
+        subject = Subject(position, results=results, doubts=Doubts((0.015, 0.015), (0.005, -0.005), True, ErrorModel()))
+        rollout = Rollout(subject, RolloutSettings(truncate=truncate))
         for candidate, equities in zip(rollout.candidates, ([noise, -noise] * 50, [-0.004] * 100), strict=True):
             candidate.equities, candidate.chance_totals = np.array(equities, float), np.array([40, 10, 0] * 2)
-        settings = TrialSettings(truncate=truncate)
-        return rollout.confidence(settings), "too close to call" in rollout_table(rollout, settings)
+        report = rollout.report()
+        return report.hint.confidence, "too close to call" in rollout_table(report)
 
     (noisy, in_doubt), (truncated, _), (full, still_in_doubt) = judged(0.3, 0), judged(0, 5), judged(0, 0)
     assert 0.5 < noisy < truncated < full < 0.99 and in_doubt and not still_in_doubt
@@ -161,7 +190,7 @@ def test_a_list_is_rolled_out_row_by_row(tmp_path):
         for line, position in ((1, f"{START} 31"), (3, RACE))
     ]
     for found, alone in zip(map(json.loads, result.stdout.splitlines()), expected, strict=True):
-        assert found | {"confidence": 0} == alone | {"confidence": 0}
+        assert found == alone | {"confidence": pytest.approx(alone["confidence"], abs=0.001)}
     assert "single position" in run("rollout", listed, "--play", "8/4").stderr
 
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from support import FIXTURES, RACE, START, run, run_json
 
-from barpoint.analysis import rollout
+from barpoint.analysis.rollouts import rollout
 from barpoint.app.cli import rollout_run
 
 # The third play is dropped after two blocks.
@@ -111,6 +111,12 @@ def test_a_format_1_file_shows_its_results_but_gets_no_more_trials():
     [result] = rolled_out("--resume", "saved")
     assert (result["trials"], result["equity"]) == (8, pytest.approx(0.009173, abs=1e-6))
     assert "an earlier barpoint" in run("rollout", "--resume", "saved", "--trials", 500).stderr
+
+
+def test_a_format_2_file_shows_its_results():
+    shutil.copy(FIXTURES / "format-2-rollout.json", "saved")
+    [result] = rolled_out("--resume", "saved")
+    assert (result["trials"], [play["move"] for play in result["plays"]]) == (4, ["8/5 6/5", "6/2"])
 
 
 def test_the_file_may_be_laid_out_anew(tmp_path):

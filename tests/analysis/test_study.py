@@ -6,10 +6,11 @@ import pytest
 from support import RACE, START, position_with, run, run_json
 
 from barpoint.analysis.race_counts import PIPS_A_ROLL, effective_pips, isight_count, keith_count
-from barpoint.analysis.study import after_each_roll, study
+from barpoint.analysis.study import study
 from barpoint.engine.effort import at_plies
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
 from barpoint.engine.rules.position import Position
+from barpoint.engine.tables import RollTable
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 
@@ -69,7 +70,7 @@ def test_take_points_follow_the_cube_and_the_score():
 
 @pytest.mark.parametrize("position", [Position(), Position(match_length=5, score=(1, 3), doubled=True)])
 def test_the_rolls_average_to_the_next_depth(engine, position):
-    rolls = after_each_roll(engine, position, at_plies(0).unpruned())
+    rolls = RollTable.search(engine, position, at_plies(0).unpruned()).hints
     cube = engine.hint(position, effort=at_plies(1).unpruned()).cube
     mean = EXACT_ROLL_CHANCES @ [hint.equity for hint in rolls]
     if position.doubled:

@@ -5,10 +5,10 @@ from match_files import mat, only_match
 from support import position_with, run
 
 from barpoint.analysis.review import review_match
+from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.graph import Graph
 from barpoint.engine.effort import at_plies
-from barpoint.engine.workers.pool import INLINE
 from barpoint.protocol.notation import find_play
 
 PASSED = ["31: 8/5 6/5|Doubles => 2", "Drops|Wins 1 point"]
@@ -31,7 +31,7 @@ def test_each_checker_gets_an_arrow_that_stops_only_to_hit(mover, opponent, dice
 
 def test_the_graph_runs_on_to_the_result(engine):
     match = only_match(mat(["31: 8/5 6/5|42: 8/4 6/4", "Wins 1 point|"], length=1)).match
-    verdicts = review_match(match, engine.weights, at_plies(0), INLINE, lambda _: None)
+    verdicts = review_match(engine, match, ReviewPlan(at_plies(0)))
     assert ' 100.0,0 "' in Graph(match, verdicts).svg()
 
 

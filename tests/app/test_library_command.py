@@ -6,7 +6,7 @@ import pytest
 from match_files import random_match
 from support import run, run_json, started, wait_until
 
-from barpoint.engine.rules.game import Details
+from barpoint.engine.rules.match import Details
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 
 QUICK = ("--plies", 0, "--workers", 1)

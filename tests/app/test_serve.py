@@ -12,11 +12,15 @@ import pytest
 from aiohttp import web
 from support import FIXTURES, RACE, START, run, run_json, started
 
-from barpoint.app.service import openapi, server
+from barpoint.analysis.review_plan import ReviewPlan
+from barpoint.analysis.rollouts.output import RolloutReply
+from barpoint.app.service import routes
+from barpoint.app.service.application import Access, make_runner
 from barpoint.app.service.limits import Limits
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
+from barpoint.protocol.output.replies import ErrorReply, HintReply
 from barpoint.protocol.pipe.requests import Defaults
 
 ASKED = {"position": START, "dice": "31"}
@@ -29,7 +33,10 @@ def talk(engine):
 
     @asynccontextmanager
     async def session(origins, limits):
-        runner = server.Service(engine, Defaults(effort=at_plies(0)), at_plies(0), limits, origins).runner()
+        runner = make_runner(
+            Access(origins),
+            [routes.Service(engine, Defaults(effort=at_plies(0)), ReviewPlan(at_plies(0)), limits).mount],
+        )
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         try:
@@ -51,7 +58,8 @@ def endless_rollouts(monkeypatch):
         while not threading.Event().wait(0.005):
             yield
 
-    monkeypatch.setattr("barpoint.app.service.answering.roll_out", roll_out)
+    monkeypatch.setattr("barpoint.analysis.requests.answering.roll_out", roll_out)
+    monkeypatch.setattr("barpoint.analysis.requests.answering.rollout_object", lambda _: {})
 
 
 async def post(client, body=None, path="/v1/hint", **options):
@@ -80,8 +88,8 @@ def test_replies_are_the_pipes_and_fit_their_description(talk):
 
     text = talk(conversation)
     assert set(re.findall(r"#/components/schemas/(\w+)", text)) <= json.loads(text)["components"]["schemas"].keys()
-    described = msgspec.to_builtins(msgspec.convert(expected[:3], list[openapi.Hint]))
-    assert described[:2] == expected[:2]
+    # A field that a type does not have would be dropped.
+    assert msgspec.convert(expected, tuple[HintReply, HintReply, RolloutReply, ErrorReply]) == tuple(expected)
 
 
 def test_a_match_is_analysed_from_a_body_or_a_form(talk):

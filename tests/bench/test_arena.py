@@ -82,7 +82,7 @@ def test_a_fault_costs_that_game_and_is_counted_by_name(fault):
 
 
 def test_only_failures_in_a_row_end_a_run(monkeypatch):
-    monkeypatch.setattr("barpoint.bench.arena.runner.HOPELESS", 2)
+    monkeypatch.setattr("barpoint.bench.arena.runner.MOST_FAILURES_IN_A_ROW", 2)
     players = "--player", "random", "--games", 8, "--opponent"
     result = run(*QUICK, *players, stand_in("hopeless"))
     assert "Forfeited by Stand-in: illegal answers 2" in result.stdout and "2 failures in a row" in result.stderr

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from barpoint.bench.arena.sprt import ERROR_RATE, MATCH_SHOCK, MONEY_SHOCK, Sprt, Verdict
+from barpoint.bench.arena.sprt import ERROR_RATE, MATCH_OUTLIER, MONEY_OUTLIER, Conclusion, Sprt
 
 RUNS = 400
 NOISES = {
@@ -17,13 +17,13 @@ NOISES = {
 }
 
 
-def verdicts(noise, difference, margin, shock=MONEY_SHOCK, runs=RUNS):
+def verdicts(noise, difference, margin, outlier=MONEY_OUTLIER, runs=RUNS):
     rng, found = np.random.default_rng(1), Counter()
     for _ in range(runs):
-        test = Sprt(margin, shock)
-        while test.verdict == Verdict.UNDECIDED:
+        test = Sprt(margin, outlier)
+        while test.verdict == Conclusion.UNDECIDED:
             for sample in (noise(rng, 64) + difference).tolist():
-                if test.verdict == Verdict.UNDECIDED:
+                if test.verdict == Conclusion.UNDECIDED:
                     test.add(sample)
         found[test.verdict] += 1
     return found
@@ -33,10 +33,10 @@ def verdicts(noise, difference, margin, shock=MONEY_SHOCK, runs=RUNS):
 @pytest.mark.parametrize(("margins", "truth"), [(0, "even"), (1, "stronger"), (-1, "weaker")])
 def test_the_error_rates_hold(noise, margins, truth):
     # Raw results would need thousands of samples at the usual margin.
-    margin, shock = 0.1 if noise == "raw" else 0.02, MATCH_SHOCK if noise == "matches" else MONEY_SHOCK
+    margin, outlier = 0.1 if noise == "raw" else 0.02, MATCH_OUTLIER if noise == "matches" else MONEY_OUTLIER
     slack = 2 * (ERROR_RATE * (1 - ERROR_RATE) / RUNS) ** 0.5
-    assert 1 - verdicts(NOISES[noise], margins * margin, margin, shock)[truth] / RUNS <= ERROR_RATE + slack
+    assert 1 - verdicts(NOISES[noise], margins * margin, margin, outlier)[truth] / RUNS <= ERROR_RATE + slack
 
 
 def test_identical_players_are_even():
-    assert verdicts(lambda rng, size: np.zeros(size), 0, 0.02, runs=1) == {Verdict.EVEN: 1}
+    assert verdicts(lambda rng, size: np.zeros(size), 0, 0.02, runs=1) == {Conclusion.EVEN: 1}

@@ -13,7 +13,7 @@ from barpoint.engine import batches
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.plays import distinct_plays
 from barpoint.engine.rules.position import stack_boards
-from barpoint.engine.workers.parcels import Packer
+from barpoint.engine.workers.packing import Packer
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.ids.pasted import read_position
 

@@ -8,7 +8,7 @@ from match_files import bgf_file, random_match, story, xg_file, xg_header, xg_re
 from support import RACE, ROOT
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Details
+from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.pasted import read_position

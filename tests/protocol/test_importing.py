@@ -8,7 +8,7 @@ from match_files import SHORT, only_match, random_match, story
 from support import FIXTURES, RACE, ROOT, gnubg_script
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.game import Details
+from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.turn import legal_results
 from barpoint.protocol.files import LARGEST_FILE, read_text
 from barpoint.protocol.ids.gnubg_ids import gnubg_id

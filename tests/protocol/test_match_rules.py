@@ -4,7 +4,7 @@ import pytest
 from match_files import LAST_ROLL, mat, only_match
 from support import gnubg_script
 
-from barpoint.engine.rules.game import Details
+from barpoint.engine.rules.match import Details
 from barpoint.protocol.ids.gnubg_ids import position_id
 from barpoint.protocol.importing import Reading, import_text
 

@@ -8,8 +8,9 @@ from dataclasses import replace
 import pytest
 from support import cramped_positions, run, run_json
 
+from barpoint import api
 from barpoint.api import InputError, gnubg_id, hint_object, read_position, write_play, xgid
-from barpoint.engine.cube.stakes import check_score_is_in_table
+from barpoint.engine.rules.position import check_score_is_in_table
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.pipe.questions import QuestionReader
 
@@ -54,7 +55,7 @@ def test_lines_read_together_as_they_do_alone(positions, overrides):
 def test_piped_json_is_that_of_the_python_interface(engine, positions, plies, top, cubeless):
     options = ["--plies", plies, "--top", top, *["--cubeless"] * cubeless]
     replies = run_json("hint", *options, stdin="\n".join(map(xgid, positions)))
-    hints = engine.hints([read_position(xgid(position)) for position in positions], plies, top, cubeless)
+    hints = api.Engine(engine.weights).hints(map(xgid, positions), plies, top, cubeless)
     assert replies == [{"line": line, **hint_object(hint)} for line, hint in enumerate(hints, 1)]
     assert json.dumps(replies[0]) == json.dumps({"line": 1, **hint_object(hints[0])})
 

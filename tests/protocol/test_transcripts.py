@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from barpoint.app.shell.console import Console
 from barpoint.app.shell.interpreter import run_line
 from barpoint.app.shell.session import Session
+from barpoint.app.shell.terminal import Terminal
 from barpoint.engine.effort import at_plies
 from barpoint.protocol.external.replies import ExternalSettings, external_reply
 from barpoint.protocol.ubgi import UbgiSession
@@ -21,7 +21,7 @@ def dialect(name, engine):
     if name == "external":
         return lambda request: external_reply(engine, ExternalSettings(), request)
     output = io.StringIO()
-    shell = Session(Console(io.BytesIO(), output, output), lambda threads: engine, 1, "user")
+    shell = Session(Terminal(io.BytesIO(), output, output), lambda threads: engine, 1, "user")
 
     def answer(request):
         start = output.tell()

@@ -5,17 +5,21 @@ import re
 from datetime import date
 from typing import Any
 
-from barpoint.analysis.review import Verdict
-from barpoint.app.shell.record import GameRecord, Kind, Step
+from barpoint.analysis.statistics import Statistics, lost
 from barpoint.app.shell.session import Session
-from barpoint.app.shell.statistics import Statistics, lost
-from barpoint.engine.cube.stakes import match_winning_chance, stake_of
-from barpoint.engine.rules.game import Act
+from barpoint.app.shell.state import MatchState, resigned_size
+from barpoint.engine.equities import match_chance
+from barpoint.engine.rules.events import Event, SetUp
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id
 
 from .shapes import context_fields, steps_of
 
 _SIDES = "XO"
+_ACTIONS: dict[Act | SetUp, str] = {Act.PLAY: "move", Act.BEAVER: "double", Act.PASS: "drop"}
+_ENDED_EARLY = (Act.RESIGN, SetUp.RESULT)
 _CUBE_ERRORS = (
     "missed-double-below-cp",
     "missed-double-above-cp",
@@ -30,9 +34,9 @@ _Fields = dict[str, Any]
 
 
 def match_fields(session: Session, analysis: bool, boards: bool, statistics: bool) -> _Fields:
-    games = session.record.games
+    games = session.cursor.games
     fields = [
-        {"info": _game_info(game), "game": tuple(_step(step, analysis, boards) for step in game.steps)}
+        {"info": _game_info(game), "game": tuple(_event(event, analysis, boards) for event in game.events)}
         | (_statistics([game]) if statistics else {})
         for game in games
     ]
@@ -44,8 +48,8 @@ def _given(fields: _Fields) -> _Fields:
 
 
 def _match_info(session: Session) -> _Fields:
-    games, details = session.record.games, session.details
-    rules, end = games[0].start.position, games[-1].end
+    games, details = session.cursor.games, session.details
+    rules, end = games[0].start, MatchState.at_end_of(games[-1])
     named = {
         "NoCube": rules.cube_limit == 1,
         "Crawford": rules.match_length > 1 and session.has_crawford_rule,
@@ -74,35 +78,35 @@ def _match_info(session: Session) -> _Fields:
 
 
 def _game_info(game: GameRecord) -> _Fields:
-    start = game.start.position
+    start = game.start
     info: _Fields = {"score-X": start.score[0], "score-O": start.score[1], "winner": None}
     if start.match_length - 1 in start.score:
         info["crawford"] = start.crawford
     if game.result:
-        winner, points = game.result
-        info |= {"winner": _SIDES[winner], "points-won": points, "resigned": game.steps[-1].kind == Kind.RESIGN}
+        winner, points, _ = game.result
+        info |= {"winner": _SIDES[winner], "points-won": points, "resigned": game.events[-1].kind in _ENDED_EARLY}
     return info
 
 
-def _step(step: Step, analysis: bool, boards: bool) -> _Fields:
-    before, after = step.before.position, step.after.position
-    match step.kind:
-        case Kind.SET_BOARD:
+def _event(event: Event, analysis: bool, boards: bool) -> _Fields:
+    before, after, player = event.before, event.after, _SIDES[event.seat]
+    match event.kind:
+        case SetUp.BOARD:
             return {"action": "set", "board": position_id(after.seen_by(0).tobytes())}
-        case Kind.SET_DICE:
-            return {"action": "set", "player": _SIDES[step.seat], "dice": step.after.dice}
-        case Kind.SET_CUBE:
+        case Act.ROLL | SetUp.TURN:
+            return {"action": "set", "player": player, "dice": after.dice or (0, 0)}
+        case SetUp.CUBE_VALUE:
             return {"action": "set", "cube": after.cube}
-        case Kind.SET_OWNER:
+        case SetUp.CUBE_OWNER:
             return {"action": "set", "cube-owner": "centered" if after.cube_owner is None else _SIDES[after.cube_owner]}
-        case Kind.RESIGN:
-            return {"action": "resign", "player": _SIDES[step.seat], "points": step.before.resignation}
-    fields: _Fields = {"action": step.kind.value, "player": _SIDES[step.seat]}
-    if step.action and step.kind == Kind.MOVE:
-        fields |= {"dice": before.dice, "move": steps_of(step.action.path)}
-    if boards and step.kind in (Kind.MOVE, Kind.DOUBLE):
+        case Act.RESIGN | SetUp.RESULT:
+            return {"action": "resign", "player": player, "points": resigned_size(event)}
+    fields: _Fields = {"action": _ACTIONS.get(event.kind, event.kind.value), "player": player}
+    if event.action and event.kind == Act.PLAY:
+        fields |= {"dice": before.dice, "move": steps_of(event.action.path)}
+    if boards and fields["action"] in ("move", "double"):
         fields["board"] = position_id(before.board)
-    judged = {key: value for verdict in step.verdicts for key, value in _given(_analysis(verdict)).items()}
+    judged = {key: value for verdict in event.analysis for key, value in _given(_analysis(verdict)).items()}
     return fields | ({"analysis": judged} if analysis and judged else {})
 
 
@@ -112,7 +116,7 @@ def _analysis(verdict: Verdict) -> _Fields:
         return {"skill": verdict.mark}
     if hint.cube:
         no_double, double_take = (
-            match_winning_chance(stake_of(position), equity) if position.match_length else equity
+            match_chance(position, equity) if position.match_length else equity
             for equity in (hint.cube.no_double, hint.cube.double_take)
         )
         figures = {"probs": tuple(hint.probabilities), "nd-cubeful-eq": no_double, "dt-cubeful-eq": double_take}

@@ -11,14 +11,12 @@ from barpoint.app.shell.automatic import carry_on
 from barpoint.app.shell.navigation import go_to
 from barpoint.app.shell.refusals import Unsupported
 from barpoint.app.shell.session import Session
-from barpoint.app.shell.showing import match_equities
-from barpoint.app.shell.table import Phase, Table
-from barpoint.engine.cube.match_equity import FARTHEST_AWAY
-from barpoint.engine.cube.stakes import equity_of, match_winning_chance, stake_of
+from barpoint.app.shell.state import MatchState, Phase
+from barpoint.data import FARTHEST_AWAY
+from barpoint.engine.equities import cubeless_equity, equity_at_chance, match_chance, match_equities
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.dice import ROLLS
 from barpoint.engine.rules.position import Position
-from barpoint.protocol.evalcontext import cubeless_equity
 from barpoint.protocol.ids.gnubg_ids import position_id, read_position_id
 from barpoint.protocol.notation import find_play, read_steps, write_play
 from barpoint.protocol.output.hint_text import cube_verdict
@@ -72,7 +70,7 @@ class _Functions:
         self._run_line(self._session, line)
 
     def show(self, what: str) -> str:
-        with self._session.console.captured() as output:
+        with self._session.terminal.captured() as output:
             self.command(f"show {what}")
         return output.getvalue().rstrip("\n")
 
@@ -87,11 +85,11 @@ class _Functions:
         """There is no window to update."""
 
     def board(self) -> Board | None:
-        table = self._session.table
-        return shapes.board_tuples(table.position.board) if table.phase else None
+        state = self._session.state
+        return shapes.board_tuples(state.position.board) if state.phase else None
 
     def positionid(self, board: Board | None = None) -> str:
-        return position_id(self._table(board).position.board)
+        return position_id(self._state(board).position.board)
 
     def positionfromid(self, text: str | None = None) -> Board | None:
         return shapes.board_tuples(read_position_id(text)) if text else self.board()
@@ -100,30 +98,30 @@ class _Functions:
         return self.gnubgid(None, cube, turn).partition(":")[2]
 
     def gnubgid(self, board: Board | None = None, cube: Fields | None = None, turn: Fields | None = None) -> str:
-        if not (self._session.table.phase or cube):
+        if not (self._session.state.phase or cube):
             raise InputError("no current position available")
-        return shapes.read_turn(self._table(board, cube), turn or {}).gnubg_id
+        return shapes.read_turn(self._state(board, cube), turn or {}).gnubg_id
 
     def cubeinfo(self, *values: Any) -> dict[str, Any]:
         names = ("cube", "cubeowner", "move", "matchto", "score", "crawford", "bgv")
-        return shapes.cube_fields(self._table(None, dict(zip(names, values, strict=False))).position)
+        return shapes.cube_fields(self._state(None, dict(zip(names, values, strict=False))).position)
 
     def posinfo(self, *values: Any) -> dict[str, Any]:
         given = dict(zip(("turn", "resigned", "doubled", "gamestate", "dice"), values, strict=False))
-        return shapes.turn_fields(self._session.table) | given
+        return shapes.turn_fields(self._session.state) | given
 
     def evalcontext(self, *values: Any) -> dict[str, Any]:
         fields = shapes.context_fields(self._session.settings.hints.chequerplay)
         return fields | dict(zip(fields, values, strict=False))
 
     def hint(self, most: int = -1) -> dict[str, Any]:
-        table, context = (
+        state, context = (
             self._session.playing("You must set up a board first."),
             self._session.settings.hints.chequerplay,
         )
-        if table.resignation or not table.position.dice:
+        if state.resignation or not state.position.dice:
             raise InputError("Hints for cube actions not yet implemented; use gnubg.cfevaluate()")
-        hint = self._session.hint(context, max(most, 0) if most else 10)
+        hint = self._session.hint(context, None if most < 0 else most or 10)
         plays = [
             {
                 "movenum": rank,
@@ -136,7 +134,7 @@ class _Functions:
             }
             for rank, play in enumerate(hint.plays, 1)
         ]
-        return {"hinttype": "chequer", "gnubgid": table.gnubg_id, "hint": plays}
+        return {"hinttype": "chequer", "gnubgid": state.gnubg_id, "hint": plays}
 
     def findbestmove(
         self,
@@ -146,7 +144,7 @@ class _Functions:
         dice: Sequence[int] | None = None,
         filters: Sequence[Fields] | None = None,
     ) -> tuple[int, ...]:
-        if not any(dice := dice or self._session.table.dice):
+        if not any(dice := dice or self._session.state.dice):
             raise InputError("the dice have not been rolled")
         position = self._question(board, cube, dice=(max(dice), min(dice)))
         search = shapes.read_context(self._session.settings.hints.chequerplay, context, filters)
@@ -179,13 +177,13 @@ class _Functions:
         return *figures, _VERDICTS.index(verdict if verdict in _VERDICTS else "Unknown cube decision"), verdict
 
     def eq2mwc(self, equity: float = 0.0, cube: Fields | None = None) -> float:
-        return match_winning_chance(stake_of(self._table(None, cube).position), equity)
+        return match_chance(self._state(None, cube).position, equity)
 
     def mwc2eq(self, chance: float = 0.0, cube: Fields | None = None) -> float:
-        return equity_of(stake_of(self._table(None, cube).position), 2 * chance - 1)
+        return equity_at_chance(self._state(None, cube).position, chance)
 
     def met(self, size: int | None = None) -> list[Any]:
-        size = self._session.table.position.match_length or FARTHEST_AWAY if size is None else size
+        size = self._session.state.position.match_length or FARTHEST_AWAY if size is None else size
         if not 0 <= size <= FARTHEST_AWAY:
             raise InputError(f"the match equity table ends at {FARTHEST_AWAY} points to go")
         before_crawford, after_crawford = match_equities(size)
@@ -206,32 +204,32 @@ class _Functions:
 
     def navigate(self, next: int | None = None, game: int | None = None) -> tuple[int, int] | None:
         """Without arguments, to the start of the match. Returns the steps that lay past the end and the games moved."""
-        record = self._session.record
+        cursor = self._session.cursor
         if next is not None and next < 0:
             raise InputError("navigate cannot go back within a game")
         to_start = next is None and game is None
-        wanted_game = 0 if to_start else record.game_number + (game or 0)
-        wanted_step = (next or 0) + (record.steps_taken if next is not None and not game else 0)
+        wanted_game = 0 if to_start else cursor.game_number + (game or 0)
+        wanted_step = (next or 0) + (cursor.steps_taken if next is not None and not game else 0)
         go_to(self._session, wanted_game, wanted_step, with_dice=not to_start)
         # As gnubg counts them, going back too far adds to the games.
-        result = wanted_step - record.steps_taken, abs(game or 0) - (wanted_game - record.game_number)
+        result = wanted_step - cursor.steps_taken, abs(game or 0) - (wanted_game - cursor.game_number)
         return result if any(result) else None
 
     def match(self, analysis: int = 1, boards: int = 1, statistics: int = 0, verbose: int = 0) -> dict[str, Any] | None:
         # Slow to import, and of no use to a script that wants only hints.
         from .match_shape import match_fields
 
-        if not self._session.record.games:
+        if not self._session.cursor.games:
             return None
         return match_fields(self._session, bool(analysis), bool(boards), bool(statistics))
 
-    def _table(self, board: Board | None, cube: Fields | None = None) -> Table:
-        table = self._session.table.changed(beavers=self._session.settings.beavers > 0)
-        table = replace(
-            table, position=shapes.read_cube(table.position, cube or {}), phase=table.phase or Phase.PLAYING
+    def _state(self, board: Board | None, cube: Fields | None = None) -> MatchState:
+        state = self._session.state.changed(beavers=self._session.settings.beavers > 0)
+        state = replace(
+            state, position=shapes.read_cube(state.position, cube or {}), phase=state.phase or Phase.PLAYING
         )
-        return table.changed(board=shapes.read_board(board)) if board else table
+        return state.changed(board=shapes.read_board(board)) if board else state
 
     def _question(self, board: Board | None, cube: Fields | None, dice: tuple[int, int] | None) -> Position:
-        table = self._table(board, cube).changed(dice=dice, doubled=False)
-        return table.asked(table.position.beavers)
+        state = self._state(board, cube).changed(dice=dice, doubled=False)
+        return state.asked(state.position.beavers)

@@ -30,4 +30,4 @@ def run_script(session: Session, path: Path, run_line: Callable[[Session, str], 
         raise
     except Exception as error:
         own_frame = error.__traceback__
-        session.console.complain("".join(traceback.format_exception(None, error, own_frame and own_frame.tb_next)))
+        session.terminal.complain("".join(traceback.format_exception(None, error, own_frame and own_frame.tb_next)))

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from barpoint.app.shell.refusals import Unsupported
-from barpoint.app.shell.table import Phase, Table
-from barpoint.engine.cube.stakes import equity_of, payoffs, stake_of
+from barpoint.app.shell.state import MatchState, Phase
+from barpoint.engine.equities import win_equities
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, flip, own_checkers
 from barpoint.engine.rules.plays import hops_of
@@ -76,8 +76,7 @@ def cube_fields(position: Position) -> dict[str, Any]:
 
 def _gammon_prices(position: Position) -> tuple[float, float]:
     """What a gammon adds to the equity of a win, and a backgammon to that."""
-    stake = stake_of(position)
-    single, gammon, backgammon = (equity_of(stake, value) for value in payoffs(stake)[:3])
+    single, gammon, backgammon = win_equities(position)
     return gammon - single, backgammon - gammon
 
 
@@ -100,23 +99,23 @@ def read_cube(position: Position, given: Fields) -> Position:
     )
 
 
-def turn_fields(table: Table) -> dict[str, Any]:
+def turn_fields(state: MatchState) -> dict[str, Any]:
     return {
-        "dice": table.dice,
-        "turn": table.turn,
-        "resigned": table.resignation,
-        "doubled": int(table.position.doubled),
-        "gamestate": int(table.phase),
+        "dice": state.dice,
+        "turn": state.turn,
+        "resigned": state.resignation,
+        "doubled": int(state.position.doubled),
+        "gamestate": int(state.phase),
     }
 
 
-def read_turn(table: Table, given: Fields) -> Table:
-    fields = turn_fields(table)
+def read_turn(state: MatchState, given: Fields) -> MatchState:
+    fields = turn_fields(state)
     _check_keys(given, tuple(fields))
     fields |= given
     dice = fields["dice"]
-    table = table.changed(dice=(max(dice), min(dice)) if any(dice) else None, doubled=bool(fields["doubled"]))
-    return replace(table, turn=fields["turn"], resignation=fields["resigned"], phase=Phase(fields["gamestate"]))
+    state = state.changed(dice=(max(dice), min(dice)) if any(dice) else None, doubled=bool(fields["doubled"]))
+    return replace(state, turn=fields["turn"], resignation=fields["resigned"], phase=Phase(fields["gamestate"]))
 
 
 def _check_keys(fields: Fields, known: Sequence[str]) -> None:

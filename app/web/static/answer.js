@@ -2,30 +2,58 @@
 
 import { cell, chip, element, showDrawing, signed } from "./dom.js";
 
-export function showAnswer(card, boardBox, answer, who = ["Black", "White"][answer.seat]) {
+// With `withTicks`, each play can be ticked. A later answer to the same position keeps the choice, ticks and focus.
+export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][answer.seat], withTicks = false } = {}) {
   const part = (name) => card.querySelector(`[data-part=${name}]`);
+  const isUpdate = withTicks && card.dataset.position === answer.position;
+  const labelOf = (node) => (isUpdate && part("choices").contains(node) ? node.closest("tr")?.dataset.label : undefined);
+  const [chosen, focused] = [labelOf(card.querySelector("tr[data-chosen]")), labelOf(document.activeElement)];
+  const focusedTick = document.activeElement.matches("input");
+  const ticked = isUpdate ? tickedPlays(card) : [];
 
-  function select(choice) {
+  function select(choice, byUser = true) {
     showDrawing(boardBox, choice.board);
     part("chances").textContent = choice.chances;
-    rows.forEach((row, at) => (row.ariaCurrent = answer.choices[at] === choice));
+    rows.forEach((row, at) => {
+      row.ariaCurrent = answer.choices[at] === choice;
+      row.toggleAttribute("data-chosen", byUser && answer.choices[at] === choice);
+    });
   }
 
-  const rows = answer.choices.map((choice) =>
-    element(
+  function tick({ label, is_play }) {
+    if (!withTicks || !is_play) return [];
+    return [element("input", { type: "checkbox", value: label, checked: ticked.includes(label), ariaLabel: `Roll out ${label}` })];
+  }
+
+  const rows = answer.choices.map((choice) => {
+    const row = element(
       "tr",
       { tabIndex: 0, onfocus: () => select(choice), onclick: () => select(choice) },
       cell(choice.key ? `text key ${choice.key}` : "text", choice.label),
       cell("faint", choice.basis),
       cell("", signed(choice.equity)),
       cell("", choice.difference === null ? "" : signed(choice.difference)),
-    ),
-  );
+      cell("tick", ...tick(choice)),
+    );
+    row.dataset.label = choice.label;
+    return row;
+  });
+  const arePlays = answer.choices[0].is_play;
+  card.dataset.position = answer.position;
   part("title").replaceChildren(chip(answer.seat), answer.title);
   part("detail").textContent = answer.detail;
   part("detail").className = answer.mark ?? "";
   part("stakes").textContent = `For ${who}: ${answer.stakes}`;
   part("note").textContent = answer.note;
+  part("kind").textContent = arePlays ? "Play" : "Action";
+  part("basis").textContent = answer.basis;
+  part("ticks").textContent = withTicks && arePlays ? "Roll out" : "";
   part("choices").replaceChildren(...rows);
-  select(answer.choices.find((choice) => choice.key === "best"));
+
+  const focusedRow = rows.find((row) => row.dataset.label === focused);
+  (focusedTick ? focusedRow?.querySelector("input") : focusedRow)?.focus({ preventScroll: true });
+  const kept = answer.choices.find((choice) => choice.label === chosen);
+  select(kept ?? answer.choices.find((choice) => choice.key === "best"), Boolean(kept));
 }
+
+export const tickedPlays = (card) => [...card.querySelectorAll("input:checked")].map((box) => box.value);

@@ -23,9 +23,12 @@ export function address(screen, query) {
   return `#${screen}?${new URLSearchParams(given)}`;
 }
 
-export function showError(message) {
-  byId("error").textContent = message;
-  byId("error").hidden = !message;
+// It goes at the foot of the `form` that is to be corrected, or else at the top of the page.
+export function showError(message, form) {
+  const error = byId("error");
+  Object.assign(error, { textContent: message, hidden: !message });
+  if (form) form.appendChild(error).scrollIntoView({ block: "nearest" });
+  else document.querySelector("header").after(error);
 }
 
 // Without a share, the bar only shows that something is going on.

@@ -82,9 +82,9 @@ function drawAnswer() {
   const { card, answer } = state;
   const status = `${answer.history} It comes back ${fromNow(answer.due)}.`;
   say(answer.result, status, [["next", "Next"]], { className: answer.mark ? "bad" : "good" });
-  showAnswer(byId("drill-answer"), byId("drill-board"), answer, state.queue.player);
+  showAnswer(byId("drill-answer"), byId("drill-board"), answer, { who: state.queue.player });
   byId("drill-review").href = address("review", { match: card.match, step: card.step });
-  byId("drill-study").href = address("study", { position: answer.position });
+  byId("drill-study").href = address("study", { position: answer.position, effort: answer.effort });
 }
 
 function drawRest() {

@@ -68,11 +68,11 @@ function drawMatches() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
   const text = (match) => [match.player0, match.player1, match.date, match.event, match.source].join(" ").toLowerCase();
   const found = state.matches.filter((match) => words.every((word) => text(match).includes(word)));
-  byId("shelf").hidden = !state.matches.length;
-  byId("shelf").querySelector("h2").textContent = `${found.length} ${found.length === 1 ? "match" : "matches"}`;
+  byId("matches").hidden = !state.matches.length;
+  byId("matches").querySelector("h2").textContent = `${found.length} ${found.length === 1 ? "match" : "matches"}`;
   byId("more").hidden = found.length <= state.shown;
   // A row is kept while it is the same, or a click on it would be lost whenever progress is drawn.
-  const body = byId("shelf").querySelector("tbody");
+  const body = byId("matches").querySelector("tbody");
   const rows = found.slice(0, state.shown).map(matchRow);
   rows.forEach((row, at) => {
     const old = body.children[at];

@@ -77,8 +77,8 @@ async function goTo(at) {
   byId("review").ariaBusy = false;
   history.replaceState(null, "", address("review", { match: state.id, step }));
   const stakes = `${answer.stakes}; ${answer.kind}`;
-  showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes }, state.match.players[answer.seat].name);
-  byId("review-study").href = address("study", { position: answer.position });
+  showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes }, { who: state.match.players[answer.seat].name });
+  byId("review-study").href = address("study", { position: answer.position, effort: answer.effort });
 }
 
 function showParts(waiting) {

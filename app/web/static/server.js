@@ -19,14 +19,14 @@ export async function post(path, body, signal) {
 export const reasonFor = (error) => (error instanceof Refusal ? error.message : NO_ANSWER);
 
 // Resolves to the answer; or to null, once the reason has been shown or if the request was called off.
-export async function ask(path, body, signal) {
+export async function ask(path, body, signal, form) {
   try {
     const answer = await (await post(path, body, signal)).json();
     signal?.throwIfAborted();
     showError("");
     return answer;
   } catch (error) {
-    if (!signal?.aborted) showError(reasonFor(error));
+    if (!signal?.aborted) showError(reasonFor(error), form);
     return null;
   }
 }

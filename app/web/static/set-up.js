@@ -17,14 +17,17 @@ export function beginSetUp(position, onEnd) {
   edit("look");
 }
 
+// Returns the draft, or null if there was none.
 export function endSetUp() {
+  const { draft } = state;
   state.draft = null;
   form.hidden = true;
+  return draft;
 }
 
 function edit(tool, point) {
   queue(async () => {
-    const answer = isSettingUp() && (await ask("study/set-up", { draft: state.draft, tool, point }));
+    const answer = isSettingUp() && (await ask("study/set-up", { draft: state.draft, tool, point }, undefined, form));
     if (!answer || !isSettingUp()) return;
     state.draft = answer.draft;
     draw(answer.board);

@@ -6,8 +6,15 @@ const form = byId("settings");
 // `namedItem`, because a control is called "length".
 const control = (name) => form.elements.namedItem(name);
 
-export function watchSettings(onChange) {
-  form.onsubmit = (event) => event.preventDefault();
+// Typing a value again fires no change, so Enter, and leaving a field, ask for a refused one to be tried again.
+export function watchSettings(onChange, onRetry) {
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    onRetry();
+  };
+  form.addEventListener("focusout", ({ relatedTarget }) => {
+    if (!byId("unapplied").hidden && !byId("unapplied").contains(relatedTarget)) onRetry();
+  });
   form.onchange = ({ target }) => {
     if (target.type === "checkbox") return onChange(target.name, target.checked);
     target.defaultValue = target.value;

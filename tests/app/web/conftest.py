@@ -1,12 +1,12 @@
 import shutil
-import threading
 
 import pytest
 from playwright.sync_api import sync_playwright
-from werkzeug.serving import make_server
+from servers import serving
 
 from barpoint.analysis.library.database import Library
-from barpoint.app.web.server import create_app
+from barpoint.analysis.review_plan import ReviewPlan
+from barpoint.app.web.routes import page_runner
 from barpoint.engine.effort import at_plies
 from barpoint.engine.rules.cup import DiceCup
 
@@ -14,13 +14,9 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 @pytest.fixture
-def app(engine, library_path):
-    return create_app(engine, Library(library_path), at_plies(0), DiceCup(3))
-
-
-@pytest.fixture
-def client(app):
-    return app.test_client()
+def client(engine, library_path):
+    with serving(page_runner(engine, Library(library_path), ReviewPlan(at_plies(0)), DiceCup(3))) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -32,20 +28,14 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, app):
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    # Closing the server then waits for its work, which must not be inside torch when Python exits.
-    server.daemon_threads = False
-    (serving := threading.Thread(target=server.serve_forever, args=[0.05], daemon=True)).start()
-    address, faults = f"http://127.0.0.1:{server.port}/", []
+def page(browser, client):
+    address, faults = f"http://127.0.0.1:{client.port}/", []
     with browser.new_context(base_url=address, has_touch=True, permissions=["clipboard-write"]) as context:
         context.set_default_timeout(20_000)
         opened = context.new_page()
         opened.on("pageerror", faults.append)
         opened.on("request", lambda request: request.url.startswith((address, "data:")) or faults.append(request.url))
         yield opened
-    server.shutdown()
-    serving.join()
     assert faults == []
 
 

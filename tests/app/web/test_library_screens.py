@@ -30,7 +30,7 @@ def test_files_are_chosen_or_dropped_and_then_reviewed(page, match_file):
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
     expect(page.locator("#uploads")).to_have_text("b.txt: already in the library")
 
-    page.click("#shelf a")
+    page.click("#matches a")
     expect(page.locator("#review-players")).to_contain_text(MARKUP)
     idle(page)
     page.select_option("#whose", "0")
@@ -46,14 +46,14 @@ def test_files_are_chosen_or_dropped_and_then_reviewed(page, match_file):
 
     for size in (PHONE, LANDSCAPE):
         page.set_viewport_size(size)
-        for screen, seen in (("progress", "#chart circle"), ("library", "#shelf a"), ("review?match=1", "#step-1")):
+        for screen, seen in (("progress", "#chart circle"), ("library", "#matches a"), ("review?match=1", "#step-1")):
             page.goto(f"/#{screen}")
             expect(page.locator(seen)).to_be_visible()
             assert fits_sideways(page) and not page.locator("img").count()
     page.goto("/#library")
     page.on("dialog", lambda dialog: dialog.accept())
-    page.click("#shelf [title=Delete]")
-    expect(page.locator("#shelf")).to_be_hidden()
+    page.click("#matches [title=Delete]")
+    expect(page.locator("#matches")).to_be_hidden()
 
 
 def test_a_swipe_steps_through_a_match(page, touch_drag, match_file):

@@ -1,16 +1,30 @@
-from functools import partial
-
+import pytest
 from pages import PHONE, fits_sideways, idle, spot
 from playwright.sync_api import expect
 
 from barpoint.app.web import study_jobs
-from barpoint.engine.search.trials import TrialSettings
+from barpoint.protocol.rollout_settings import RolloutSettings
 
 OPENING = "XGID=-b----E-C---eE---c-e----B-:0:0:1:{}:0:0:3:0:10"
 
 
-def study(page, position):
-    page.goto(f"/#study?effort=0-ply&position={position}")
+@pytest.fixture
+def endless_rollouts(monkeypatch):
+    monkeypatch.setattr(study_jobs, "_ROLLOUT", RolloutSettings(trials=100_000, truncate=1, stop=False))
+
+
+def listed(page):
+    return page.locator("#study-answer tbody td:first-child").all_inner_texts()
+
+
+def roll_out(page):
+    page.click("[data-job=rollout]")
+    expect(page.locator("#study-answer")).to_contain_text("Rolled out")
+
+
+def study(page, position, effort="0-ply"):
+    page.goto(f"/#study?effort={effort}&position={position}")
+    expect(page.locator("#xgid")).to_have_text(position)
     idle(page)
 
 
@@ -26,7 +40,7 @@ def test_typing_then_clicking_elsewhere_keeps_both_changes(page):
     study(page, OPENING.format(42))
     expect(page.locator("#study-answer h2")).to_have_text("42: 8/4 6/4")
     best_arrows = page.locator(".arrow").first.get_attribute("points")
-    page.locator("#study-answer tr").nth(1).tap()
+    page.locator("#study-answer tbody tr").nth(1).tap()
     assert page.locator(".arrow").first.get_attribute("points") != best_arrows and fits_sideways(page)
 
     # The cube's table is shorter, which moves the form while the button is held.
@@ -36,9 +50,11 @@ def test_typing_then_clicking_elsewhere_keeps_both_changes(page):
     page.fill("[name=dice]", "65")
     page.click("text=Copy link")
     expect(page.locator("[data-copy=link]")).to_have_text("Copied")
+    study(page, OPENING.format(21), "1-ply")
     page.focus("#paste textarea")
     page.keyboard.press("ControlOrMeta+v")
-    assert "%3A65%3A" in page.input_value("#paste textarea") and "effort=0-ply" in page.input_value("#paste textarea")
+    expect(page.locator("#xgid")).to_contain_text(":65:0:0:2:0:")
+    expect(page.locator("#effort")).to_have_value("0-ply")
 
 
 def test_a_late_answer_leaves_alone_the_field_being_typed_in(page):
@@ -90,16 +106,11 @@ def test_setting_up_by_hand_and_the_figures(page):
     expect(page.locator("#study-answer h2")).to_have_text("66: 6/off")
 
 
-def test_a_cancelled_rollout_keeps_what_it_found(page, monkeypatch):
-    # Short trials of one play, which has no rival to be clear of.
-    monkeypatch.setattr(study_jobs, "TrialSettings", partial(TrialSettings, truncate=2))
-    monkeypatch.setattr(study_jobs, "_PLAYS_ROLLED_OUT", 1)
-    monkeypatch.setattr(study_jobs, "_TRIALS", 100_000)
+def test_a_cancelled_rollout_keeps_what_it_found(page, endless_rollouts):
     study(page, OPENING.format(43))
     page.click("text=Deepen")
     expect(page.locator("#study-answer")).to_contain_text("At 1-ply")
-    page.click("text=Roll out")
-    expect(page.locator("#study-answer")).to_contain_text("Rolled out")
+    roll_out(page)
     page.click("#cancel")
     idle(page)
     assert "\u00b1" in page.inner_text("#study-answer table") and "100000" not in page.inner_text("#study-answer")
@@ -110,3 +121,127 @@ def test_the_plays_at_every_score_include_the_crawford_game(page):
     page.click("text=At every score")
     expect(page.locator("#figure a")).to_have_count(49 + 12)
     expect(page.locator("#figure th", has_text="Cr")).to_have_count(2)
+
+
+def test_the_plays_on_the_screen_are_rolled_out_or_those_that_are_ticked(page, endless_rollouts):
+    study(page, "XGID=-b--CDD-B----B---c-ed-----:0:0:1:52:0:0:3:0:10")
+    plays = listed(page)
+    roll_out(page)
+    assert sorted(listed(page)) == sorted(plays) and len(plays) == 5
+    page.click("#cancel")
+    page.click("text=Show the search")
+    for play in plays[-2:]:
+        page.get_by_label(f"Roll out {play}", exact=True).check()
+    roll_out(page)
+    expect(page.locator("#study-answer tbody tr")).to_have_count(2)
+    assert sorted(listed(page)) == sorted(plays[-2:])
+
+
+def test_an_update_of_a_rollout_keeps_the_chosen_play_and_the_focus(page, endless_rollouts):
+    study(page, OPENING.format(31))
+    last = listed(page)[-1]
+    roll_out(page)
+    page.locator(f'#study-answer tr[data-label="{last}"]').focus()
+    detail = page.locator("#study-answer [data-part=detail]")
+    expect(detail).not_to_have_text(detail.inner_text())
+    expect(page.locator("#study-answer tr[aria-current=true]:focus")).to_have_attribute("data-label", last)
+
+
+def test_cancelling_deepen_keeps_the_finished_answer(page):
+    study(page, OPENING.format(31), "deep")
+    page.route("**/api/study/job", lambda route: None, times=1)
+    page.click("#deepen")
+    expect(page.locator("#effort")).to_have_value("deepest")
+    page.click("#cancel")
+    expect(page.locator("#study-answer")).to_contain_text("At deep,")
+    expect(page.locator("#effort")).to_have_value("deep")
+    assert page.is_enabled("#deepen") and page.url.endswith("effort=deep")
+
+
+def test_a_refused_change_is_shown_beside_its_field_until_it_is_mended_or_undone(page):
+    page.set_viewport_size(PHONE)
+    study(page, OPENING.format(31))
+    page.fill("#settings [name=length]", "2.5")
+    page.keyboard.press("Enter")
+    expect(page.locator("#settings #error")).to_contain_text("a match is a whole number of points")
+    field, error = (page.locator(each).bounding_box() for each in ("#settings [name=length]", "#error"))
+    assert error["y"] >= field["y"] + field["height"] and page.locator("#study-answer[inert]").count()
+    page.click("text=Copy XGID")
+    expect(page.locator("#error")).to_contain_text("Nothing was done")
+    page.click("#undo-changes")
+    expect(page.locator("#settings [name=length]")).to_have_value("0")
+    expect(page.locator("#error, #unapplied, #study-answer[inert]").locator("visible=true")).to_have_count(0)
+
+
+def test_a_change_made_while_the_server_is_down_applies_when_it_is_typed_again(page):
+    study(page, OPENING.format(31))
+    page.route("**/api/study", lambda route: route.abort())
+    page.fill("[name=dice]", "42")
+    page.keyboard.press("Tab")
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    page.unroute("**/api/study")
+    page.fill("[name=dice]", "42")
+    page.keyboard.press("Tab")
+    expect(page.locator("#xgid")).to_have_text(OPENING.format(42))
+
+
+def test_show_keeps_typed_dice_and_its_box_follows_the_position(page):
+    study(page, OPENING.format(21))
+    paste(page, OPENING.format(31))
+    expect(page.locator("#xgid")).to_have_text(OPENING.format(31))
+    page.fill("[name=dice]", "65")
+    page.click("#paste >> text=Show")
+    expect(page.locator("#study-answer h2")).to_contain_text("65:")
+    idle(page)
+    assert page.input_value("#paste textarea") == page.inner_text("#xgid") == OPENING.format(65)
+
+
+def test_work_outlives_back_a_cancelled_set_up_and_another_screen(page, endless_rollouts):
+    study(page, OPENING.format(31))
+    page.click("text=21 rolls")
+    expect(page.locator("#figure a")).to_have_count(36)
+    roll_out(page)
+
+    def leave_and_return():
+        page.click("#library-tab")
+        expect(page.locator("#study")).to_be_hidden()
+        page.click("#study-tab")
+
+    def follow_a_cell_and_go_back():
+        page.locator("#figure a").first.click()
+        expect(page.locator("#study-answer h2")).to_contain_text("11:")
+        page.go_back()
+
+    def set_up_and_cancel():
+        page.click("#set-up")
+        page.click("#set-up-tools >> text=Cancel")
+
+    for detour in (leave_and_return, set_up_and_cancel, follow_a_cell_and_go_back):
+        detour()
+        expect(page.locator("#study-answer").locator("visible=true")).to_contain_text("Rolled out")
+        expect(page.locator("#figure a:visible")).to_have_count(36)
+
+
+def test_a_half_made_set_up_outlives_back_and_another_screen(page):
+    study(page, OPENING.format(21))
+    study(page, OPENING.format(31))
+    page.click("#set-up")
+    page.click("#set-up-tools >> text=Clear")
+    spot(page, 6).click()
+    checkers = page.locator("#study-board circle[r='22']:visible")
+    expect(checkers).to_have_count(1)
+    page.click("#library-tab")
+    page.click("#study-tab")
+    expect(checkers).to_have_count(1)
+    study(page, OPENING.format(21))
+    expect(checkers).to_have_count(30)
+    page.go_back()
+    expect(checkers).to_have_count(1)
+
+
+def test_an_upright_phone_shows_the_board_and_the_plays_under_their_headings(page):
+    page.set_viewport_size(PHONE)
+    study(page, OPENING.format(31))
+    for part in ("#study-board", "#study-answer table"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    assert page.locator("#study-answer th").all_inner_texts() == ["Play", "Depth", "Equity", "Diff.", "Roll out"]

@@ -1,18 +1,17 @@
 import json
 import mimetypes
 import random
+from urllib.parse import urlencode
 
 import pytest
 from match_files import only_match
 from pages import ON_ROLL, saved
 from support import RACE, START, position_with, run_json, wait_until
 
-from barpoint.analysis.library.database import Library
 from barpoint.app.web import play
+from barpoint.app.web.routes import LARGEST_REQUEST
 from barpoint.app.web.saved_game import SavedGame
-from barpoint.app.web.server import LARGEST_REQUEST, create_app
-from barpoint.engine.effort import at_plies
-from barpoint.engine.rules.game import Game
+from barpoint.engine.rules.game import GameRecord
 from barpoint.protocol.files import LARGEST_FILE
 
 HOLDING_31 = saved("open 1 31", length=3)
@@ -20,31 +19,31 @@ CRAWFORD = "XGID=-b----E-C---eE---c-e----B-:0:0:1:00:2:6:1:7:10"
 
 
 def act(client, game, action, **details):
-    return client.post("/api/play", json={"game": game, "action": action, **details}).json
+    return client.post("/api/play", {"game": game, "action": action, **details}).json
 
 
 @pytest.mark.parametrize(
     ("request_options", "status"),
     [
-        ({"headers": {"Host": "elsewhere.example"}, "json": {"position": START}}, 400),
-        ({"headers": {"Origin": "http://elsewhere.example"}, "json": {}}, 403),
-        ({"headers": {"Origin": "http://localhost:1"}, "json": {}}, 403),
+        ({"headers": {"Host": "elsewhere.example"}, "value": {"position": START}}, 400),
+        ({"headers": {"Origin": "http://elsewhere.example"}, "value": {}}, 403),
+        ({"headers": {"Origin": "http://localhost:1"}, "value": {}}, 403),
         ({"data": "{}"}, 415),
-        ({"json": {"position": "x" * LARGEST_REQUEST}}, 413),
-        ({"data": "[" * 100_000, "content_type": "application/json"}, 400),
-        ({"data": "{", "content_type": "application/json"}, 400),
-        ({"json": []}, 400),
-        ({"json": {"position": START, "plies": 4}}, 400),
-        ({"json": {"position": "nonsense"}}, 400),
-        ({"json": {"position": START, "changes": {"cube": "big"}}}, 400),
-        ({"json": {"position": START, "changes": {"cube": -2, "owner": "me"}}}, 400),
-        ({"json": {"position": START, "changes": {"length": 40}}}, 400),
+        ({"value": {"position": "x" * LARGEST_REQUEST}}, 413),
+        ({"data": "[" * 100_000, "headers": {"Content-Type": "application/json"}}, 400),
+        ({"data": "{", "headers": {"Content-Type": "application/json"}}, 400),
+        ({"value": []}, 400),
+        ({"value": {"position": START, "plies": 4}}, 400),
+        ({"value": {"position": "nonsense"}}, 400),
+        ({"value": {"position": START, "changes": {"cube": "big"}}}, 400),
+        ({"value": {"position": START, "changes": {"cube": -2, "owner": "me"}}}, 400),
+        ({"value": {"position": START, "changes": {"length": 40}}}, 400),
     ],
 )
 def test_bad_requests_get_a_json_error(client, request_options, status):
-    assert client.post("/api/study", json={"position": START}).status_code == 200
+    assert client.post("/api/study", {"position": START}).status == 200
     response = client.post("/api/study", **request_options)
-    assert response.status_code == status and response.json["error"]
+    assert response.status == status and response.json["error"]
 
 
 @pytest.mark.parametrize(
@@ -67,8 +66,8 @@ def test_bad_requests_get_a_json_error(client, request_options, status):
     ],
 )
 def test_the_rules_are_enforced_by_the_server(client, path, body):
-    response = client.post(f"/api/{path}", json=body)
-    assert response.status_code == 400 and response.json["error"]
+    response = client.post(f"/api/{path}", body)
+    assert response.status == 400 and response.json["error"]
 
 
 @pytest.mark.parametrize(
@@ -78,10 +77,16 @@ def test_a_file_that_is_no_match_is_refused_with_the_reason(client, content, rea
     assert reason in client.post("/api/library/add?name=a", data=content).json["error"]
 
 
-def test_scripts_are_served_as_scripts_whatever_the_system_says(engine, library_path):
-    mimetypes.add_type("text/plain", ".js")
-    client = create_app(engine, Library(library_path), at_plies(0)).test_client()
-    assert client.get("/static/main.js").mimetype == "text/javascript"
+def test_scripts_are_served_as_scripts_whatever_the_system_says(client, monkeypatch):
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert client.get("/static/main.js").headers.get_content_type() == "text/javascript"
+
+
+def test_every_route_has_the_pages_guards(client):
+    for path in ("/", "/static/main.js", "/matches/1.sgf", "/v1/health"):
+        assert client.get(path, {"Host": "elsewhere.example"}).status == 400
+        assert client.get(path, {"Origin": "http://elsewhere.example"}).status == 403
+        assert "frame-ancestors 'none'" in client.get(path).headers["Content-Security-Policy"]
 
 
 def test_a_whole_match_is_played_downloaded_and_kept(client):
@@ -92,10 +97,10 @@ def test_a_whole_match_is_played_downloaded_and_kept(client):
         else:
             answer = act(client, answer["game"], view["automatic"] or view["buttons"][0][0])
     assert "and the match" in view["status"] and "skill 15" in view["stakes"]
-    downloaded = client.post("/match.mat", data={"game": answer["game"]})
+    downloaded = client.post("/match.mat", data=urlencode({"game": answer["game"]}))
     assert only_match(downloaded.text).problems == []
-    assert client.post("/api/library/add", data=downloaded.data).json["outcome"] == "already in the library"
-    wait_until(lambda: not client.post("/api/library", json={}).json["waiting"])
+    assert client.post("/api/library/add", data=downloaded.text).json["outcome"] == "already in the library"
+    wait_until(lambda: not client.post("/api/library", {}).json["waiting"])
     assert run_json("library", "stats", "--player", "You")[0]["decisions"] > 5
 
 
@@ -141,7 +146,7 @@ def test_a_long_session_carries_its_score_on(client, monkeypatch):
     ],
 )
 def test_a_change_in_study_keeps_the_rest_of_the_question(client, position, changes, ending):
-    assert client.post("/api/study", json={"position": position, "changes": changes}).json["xgid"].endswith(ending)
+    assert client.post("/api/study", {"position": position, "changes": changes}).json["xgid"].endswith(ending)
 
 
 @pytest.mark.parametrize(
@@ -155,23 +160,23 @@ def test_a_change_in_study_keeps_the_rest_of_the_question(client, position, chan
 def test_a_cube_answer_marks_the_right_row(client, dice, labels, best, job):
     # The last roll wins 31 times in 36.
     body = {"position": f"XGID=-----A------------------a-:0:0:1:{dice}:0:0:3:0:10", "effort": "1-ply", "job": job}
-    answer = json.loads(client.post("/api/study/job", json=body).text.splitlines()[-1])["answer"]
+    answer = client.job(**body)["answer" if job == "search" else job]
     rows = {row["label"]: row for row in answer["choices"]}
     assert list(rows) == labels and rows[best]["key"] == "best" and answer["seat"] == (dice == "00")
     assert rows[labels[0]]["difference"] == pytest.approx(26 / 36 - 1 if dice == "00" else 1 - 52 / 36, abs=0.01)
 
 
 def test_a_deep_search_with_nothing_in_doubt_ends_as_finished(client):
-    lines = client.post("/api/study/job", json={"position": CRAWFORD, "effort": "deep"}).text.splitlines()
+    lines = client.post("/api/study/job", {"position": CRAWFORD, "effort": "deep"}).text.splitlines()
     assert json.loads(lines[-1])["answer"]["detail"].startswith("At deep")
 
 
 def test_a_resignation_for_too_little_is_turned_down(client, monkeypatch):
     gammoned = position_with({13: 15}, {1: 1})
-    monkeypatch.setattr(SavedGame, "following_game", lambda saved: None if saved.match.games else Game(gammoned))
+    monkeypatch.setattr(SavedGame, "following_game", lambda saved: None if saved.match.games else GameRecord(gammoned))
     assert "turns down" in act(client, saved("open 1 21"), "resign", size=1)["view"]["status"]
     assert "You resign" in act(client, saved("open 1 21"), "resign", size=2)["view"]["status"]
 
 
 def test_a_job_that_cannot_be_done_says_why(client):
-    assert "no effort" in client.post("/api/study/job", json={"position": RACE, "effort": "9-ply"}).text
+    assert "no effort" in client.post("/api/study/job", {"position": RACE, "effort": "9-ply"}).text

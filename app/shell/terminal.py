@@ -11,7 +11,7 @@ from barpoint.protocol.pipe.lines import TOO_LONG, each_line
 from .refusals import Complaint, Refusal
 
 
-class Console:
+class Terminal:
     def __init__(self, source: BinaryIO, out: TextIO, errors: TextIO, interactive: bool = False) -> None:
         self.interactive = interactive
         self._source, self._out, self._errors = source, out, errors

@@ -4,14 +4,12 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from barpoint.analysis.annotation import CUBE_ERRORS, cost_of, cube_error
-from barpoint.analysis.review import Verdict
-from barpoint.engine.cube.match_equity import winning_chance
-from barpoint.engine.rules.game import Act
+from barpoint.engine.equities import chance_at_score, cost_of
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
 
-from .record import GameRecord
-from .table import Table
-
+_CUBE_ERRORS = ("missed take", "missed pass", "early double", "too good", Act.TAKE, Act.PASS)
 _BEST_FIBS_RATING = 2050
 
 
@@ -30,7 +28,7 @@ def lost(verdicts: list[Verdict]) -> Total:
 
 
 def _total(amounts: list[tuple[float, Verdict]]) -> Total:
-    costs = (cost_of(equity, verdict.action.position) for equity, verdict in amounts)
+    costs = (cost_of(verdict.action.position, equity) for equity, verdict in amounts)
     return Total(math.fsum(equity for equity, _ in amounts), math.fsum(costs))
 
 
@@ -38,7 +36,7 @@ class Statistics:
     """Of one seat."""
 
     def __init__(self, games: list[GameRecord], seat: int) -> None:
-        self.length = games[0].start.position.match_length
+        self.length = games[0].start.match_length
         self.results = [_result(game, seat) for game in games]
         self.adjusted_results = [
             result - _luck(_verdicts([game], seat)).cost + _luck(_verdicts([game], 1 - seat)).cost
@@ -49,7 +47,7 @@ class Statistics:
         self.cubes = [verdict for verdict in verdicts if verdict.action.act != Act.PLAY]
         self.unforced = sum(verdict.counts_for_error_rate for verdict in self.plays)
         self.close_cubes = sum(verdict.counts_for_error_rate for verdict in self.cubes)
-        self.cube_errors = [[each for each in self.cubes if cube_error(each) == kind] for kind in CUBE_ERRORS]
+        self.cube_errors = [[each for each in self.cubes if _cube_error(each) == kind] for kind in _CUBE_ERRORS]
         self.luck = _luck(verdicts)
 
     def marked(self, mark: str | None) -> int:
@@ -82,12 +80,19 @@ def _result(game: GameRecord, seat: int) -> float:
     """The points won, or the gain in match winning chances."""
     if not game.result:
         return 0
-    (winner, points), start = game.result, game.start
-    if not start.position.match_length:
+    (winner, points, _), start = game.result, game.start
+    if not start.match_length:
         return points if winner == seat else -points
-    has_been_crawford = start.position.crawford or start.post_crawford
-    return _match_chance(game.end, seat, has_been_crawford) - _match_chance(start, seat, start.post_crawford)
+    before = chance_at_score(start.match_length, start.score, seat, start.post_crawford)
+    return chance_at_score(start.match_length, game.final_score(), seat, start.crawford or start.post_crawford) - before
 
 
-def _match_chance(table: Table, seat: int, post_crawford: bool) -> float:
-    return winning_chance(table.position.away(seat), table.position.away(1 - seat), post_crawford)
+def _cube_error(verdict: Verdict) -> str | None:
+    cube = verdict.hint.cube
+    if not cube or not verdict.loss:
+        return None
+    if verdict.action.act == Act.ROLL:
+        return "missed take" if cube.take else "missed pass"
+    if verdict.action.act == Act.DOUBLE:
+        return "too good" if cube.too_good else "early double"
+    return Act.PASS if verdict.action.act == Act.PASS else Act.TAKE

@@ -9,37 +9,41 @@ from barpoint.engine.cube.stakes import match_winning_chance, stake_of
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import match_id
 
+from .replies import MatchChanceField, PlayIds
+
 DECIMALS = 5
 
 _STANDING = "player", "cube", "cube_owner", "match_length", "score", "crawford", "jacoby"
 _standing = attrgetter(*_STANDING)
 
 
-class Sequel(NamedTuple):
-    """It is the same for all the plays of a position, whatever the board."""
+class MatchContext(NamedTuple):
+    """What follows from a position's turn, cube and score alone, and so is shared by all its plays."""
 
     match_id: str  # once the turn has passed
     chance_at_zero: float  # to win the match, at an equity of 0
     chance_per_equity: float  # 0 for money
 
     @classmethod
-    def of(cls, position: Position) -> "Sequel":
-        return _sequel(*_standing(position))
+    def of(cls, position: Position) -> "MatchContext":
+        return _context(*_standing(position))
 
-    def chance(self, equity: float, name: str = "mwc") -> dict[str, float]:
-        """As a JSON field; there is none for money."""
-        chance = min(max(self.chance_at_zero + self.chance_per_equity * equity, 0.0), 1.0)
-        return {name: round(chance, DECIMALS)} if self.chance_per_equity else {}
+    def chance(self, equity: float) -> float:
+        return round(min(max(self.chance_at_zero + self.chance_per_equity * equity, 0.0), 1.0), DECIMALS)
 
-    def play_ids(self, position_id: str) -> dict[str, str]:
+    def chance_field(self, equity: float) -> MatchChanceField:
+        """Empty for money."""
+        return {"mwc": self.chance(equity)} if self.chance_per_equity else {}
+
+    def play_ids(self, position_id: str) -> PlayIds:
         return {"position": position_id, "id": f"{position_id}:{self.match_id}"}
 
 
 @lru_cache(maxsize=1 << 12)
-def _sequel(*standing: Any) -> Sequel:
+def _context(*standing: Any) -> MatchContext:
     position = Position(**dict(zip(_STANDING, standing, strict=True)))
     following = match_id(replace(position, player=1 - position.player))
     if not position.match_length:
-        return Sequel(following, 0.0, 0.0)
+        return MatchContext(following, 0.0, 0.0)
     level, won = (match_winning_chance(stake_of(position), equity) for equity in (0, 1))
-    return Sequel(following, level, won - level)
+    return MatchContext(following, level, won - level)

@@ -32,11 +32,11 @@ class _Unpickler(pickle.Unpickler):
         return _residents[pool_name]
 
 
-def move_in(pool_name: str, packed_resident: bytes) -> None:
+def install_resident(pool_name: str, packed_resident: bytes) -> None:
     _residents[pool_name] = pickle.loads(packed_resident)
 
 
-def move_out(pool_name: str) -> None:
+def remove_resident(pool_name: str) -> None:
     _residents.pop(pool_name, None)
 
 

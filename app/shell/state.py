@@ -1,16 +1,17 @@
-"""What gnubg knows of a game at one moment: a position, and what surrounds it."""
+"""gnubg's match state: a position, and the flags that gnubg keeps beside it."""
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.engine.rules.events import Event, SetUp
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position, begins_crawford_game
 from barpoint.protocol.external.fibs import board_line
 from barpoint.protocol.ids.gnubg_ids import match_id, position_id, read_match_fields, write_match_fields
-from barpoint.protocol.output.diagram import draw_board, plural
-
-RESULTS = {1: "single game", 2: "gammon", 3: "backgammon"}
+from barpoint.protocol.output.diagram import draw_board
+from barpoint.protocol.output.words import GAME_SIZES, plural
 
 
 class Phase(IntEnum):
@@ -23,30 +24,39 @@ class Phase(IntEnum):
     DROPPED = 4
 
 
+# The fields of a position that an event changes. The others are the shell's to set.
+_MOVING = ("board", "dice", "player", "cube", "cube_owner", "doubled", "beavers_made")
+
+
 @dataclass(frozen=True)
-class Table:
+class MatchState:
     """gnubg's commands can set up what no game could reach, so the position is checked only when it is `asked`."""
 
     position: Position = field(default_factory=Position)
     phase: Phase = Phase.NO_GAME
     turn: int = 1  # who acts next; not the player on roll while an offer is open
     low_die_first: bool = False
-    beavers: int = 0  # made on the pending double
-    resignation: int = 0  # on offer, as a key of RESULTS
+    resignation: int = 0  # on offer, as a key of GAME_SIZES
     declined: int = 0  # the resignation last turned down
     post_crawford: bool = False
     games_played: int = 0
 
     @classmethod
-    def of(cls, position: Position, games_played: int = 0) -> "Table":
+    def of(cls, position: Position, games_played: int = 0) -> "MatchState":
         return cls(
             replace(position, resignation=None),
             Phase.PLAYING,
             position.decider,
             resignation=position.resignation.size if position.resignation else 0,
-            post_crawford=not position.crawford and position.match_length - 1 in position.score,
+            post_crawford=position.post_crawford,
             games_played=games_played,
         )
+
+    @classmethod
+    def at_end_of(cls, game: GameRecord, games_played: int = 0) -> "MatchState":
+        if not game.result:
+            return cls.of(game.position, games_played)
+        return cls.of(game.events[-1].before, games_played).after(game.events[-1])
 
     @property
     def cube_in_use(self) -> bool:
@@ -71,49 +81,41 @@ class Table:
     def gnubg_id(self) -> str:
         return f"{position_id(self.position.board)}:{self.match_id}"
 
-    def changed(self, **changes: Any) -> "Table":
-        """With these changes to the position."""
-        return replace(self, position=replace(self.position, **changes))
+    def changed(self, **changes: Any) -> "MatchState":
+        """With these changes to the position. Withdrawing a double withdraws its beavers."""
+        position = replace(self.position, **changes)
+        return replace(self, position=position if position.doubled else replace(position, beavers_made=0))
 
-    def resumed(self, turn: int, **changes: Any) -> "Table":
-        """After a step of the game, which also withdraws any resignation."""
-        after = replace(self.changed(**changes), phase=Phase.PLAYING, turn=turn, resignation=0, declined=0)
-        return after if after.position.doubled else replace(after, beavers=0)
+    def after(self, event: Event) -> "MatchState":
+        moved = self.changed(**{name: getattr(event.after, name) for name in _MOVING})
+        # gnubg leaves the turn as it was where the checkers are set, or the game ends by an answer.
+        keeps_turn = event.kind in (SetUp.BOARD, Act.PASS, Act.RESIGN)
+        turn = self.turn if keeps_turn else moved.position.decider
+        state = replace(moved, phase=Phase.PLAYING, turn=turn, resignation=0, declined=0)
+        if not (result := event.result):
+            return state
+        state = replace(state.changed(score=result.added_to(self.position.score)), games_played=self.games_played + 1)
+        if event.kind in (Act.PLAY, Act.PASS):
+            return replace(state, phase=Phase.OVER if event.kind == Act.PLAY else Phase.DROPPED)
+        return replace(state, phase=Phase.RESIGNED, turn=result.winner, resignation=resigned_size(event))
 
-    def rolled(self, seat: int, dice: Dice) -> "Table":
-        board, high_first = self.position.seen_by(seat).tobytes(), (max(dice), min(dice))
-        after = self.resumed(seat, board=board, player=seat, dice=high_first, doubled=False)
-        return replace(after, low_die_first=dice != high_first)
-
-    def beavered(self) -> "Table":
-        """As in gnubg, a beaver is a double in its turn, and waits for an answer."""
-        after = self.resumed(1 - self.turn, cube=2 * self.position.cube, cube_owner=1 - self.position.player)
-        return replace(after, beavers=self.beavers + 1)
-
-    def won(self, winner: int, points: int, phase: Phase) -> "Table":
-        score = tuple(own + points * (seat == winner) for seat, own in enumerate(self.position.score))
-        return replace(self.changed(score=score), phase=phase, games_played=self.games_played + 1)
-
-    def with_next_crawford(self) -> "Table":
+    def with_next_crawford(self) -> "MatchState":
         """With the flags of the game that follows at this score."""
         length, score, was_crawford = self.position.match_length, self.position.score, self.position.crawford
         if not length:
             return self
         post_crawford = self.post_crawford or (was_crawford and not self.match_is_over)
-        crawford = not (post_crawford or was_crawford) and max(score) == length - 1 > min(score)
+        crawford = begins_crawford_game(length, score, had_match_point=post_crawford or was_crawford)
         return replace(self.changed(crawford=crawford), post_crawford=post_crawford)
 
-    def mirrored(self) -> "Table":
+    def mirrored(self) -> "MatchState":
         """With the seats exchanged."""
-        position = self.position
-        owner = None if position.cube_owner is None else 1 - position.cube_owner
-        after = self.changed(player=1 - position.player, cube_owner=owner, score=position.score[::-1])
-        return replace(after, turn=1 - self.turn)
+        return replace(self, position=self.position.mirrored(), turn=1 - self.turn)
 
     def asked(self, beavers: bool) -> Position:
         """The position for the engine. Raises InputError if there is nothing to evaluate."""
         position = self.position
-        replace(position, crawford=False, doubled=False).check()
+        replace(position, crawford=False, doubled=False, beavers_made=0).check()
         crawford = position.crawford and position.match_length - 1 in position.score
         return replace(position, crawford=crawford, beavers=beavers)
 
@@ -127,14 +129,14 @@ class Table:
         return f"The score (after {plural(self.games_played, 'game')}) is: {scores}"
 
     def describe_crawford(self) -> str:
-        return ", Crawford game" if self.position.crawford else ", post-Crawford play" * self.post_crawford
+        return ", Crawford game" if self.position.crawford else ", post-Crawford play" if self.post_crawford else ""
 
     def diagram(self, names: tuple[str, str]) -> str:
         position = self.position
         if position.doubled:
             return draw_board(position, names, self.match_id, (self.turn, f"Cube offered at {2 * position.cube}"))
-        note = "Rolled {}{}".format(*self.dice) if position.dice else "On roll" * (self.phase != Phase.OVER)
-        note += f", resigns {RESULTS[self.resignation]}" if self.resignation else ""
+        note = "Rolled {}{}".format(*self.dice) if position.dice else "" if self.phase == Phase.OVER else "On roll"
+        note += f", resigns {GAME_SIZES[self.resignation]}" if self.resignation else ""
         return draw_board(position, names, self.match_id, (position.player, note))
 
     def raw_board(self, names: tuple[str, str]) -> str:
@@ -144,3 +146,9 @@ class Table:
         fields[33:37] = map(str, self.dice * 2)
         fields[40], fields[51] = str(self.position.doubled * (1 - 2 * self.turn)), str(int(self.post_crawford))
         return ":".join(fields)
+
+
+def resigned_size(ending: Event) -> int:
+    """gnubg has no other way for a game to end early, so a forfeit counts as a resignation too."""
+    points = ending.result.points if ending.result else 0
+    return min(max(points // ending.before.cube, 1), 3)

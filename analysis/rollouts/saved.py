@@ -1,6 +1,7 @@
 """The file that rollouts are saved in: their settings, their subjects, and every block of trials played."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,26 +11,25 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from barpoint.engine.cube.stakes import check_score_is_in_table
-from barpoint.engine.effort import MAX_PLIES
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.error_model import USUAL_CONTACT_ERROR, USUAL_RACE_ERROR, ErrorModel
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.rules.board import is_race
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import LARGEST_CUBE
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import LARGEST_CUBE, Act, check_score_is_in_table
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.search.belief import Doubts
-from barpoint.engine.search.trials import BLOCK, TrialSettings
+from barpoint.engine.search.trials import BLOCK
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id, read_match_id, read_position_id
+from barpoint.protocol.rollout_settings import RolloutSettings
 from barpoint.protocol.saving import begins_with
 
-from .rollout import Block, Rollout, Span
+from .candidates import Block, Span
+from .rollout import Rollout
 from .subjects import Origin, Subject
 
 # Format 1 has no checksum, and of the doubts only the drifts. Its trials were pruned, so none may be added to them.
 FORMAT, FORMAT_VERSION = "barpoint rollouts", 2
-MOST_TRIALS = 10**7
 LARGEST_FILE = 2 * 10**9
 
 is_saved_rollout = begins_with(f'.{{0,20}}"format": ?"{FORMAT}"'.encode())
@@ -40,44 +40,53 @@ _Positive = Annotated[int, Meta(ge=1)]
 _Equities = tuple[Annotated[float, Meta(ge=-1e6, le=1e6)], ...]
 
 
-class Settings(Struct, frozen=True):
-    """Named as the command's options are."""
+class SavedSettings(RolloutSettings, frozen=True, kw_only=True):
+    """With the options of `barpoint rollout` that say what is rolled out."""
 
-    trials: Annotated[int, Meta(ge=2, le=MOST_TRIALS)]
-    stop: bool
-    seed: _Natural
-    truncate: _Natural
-    variance_reduction: bool
-    plies: Annotated[int, Meta(ge=0, le=MAX_PLIES)]
     cubeless: bool
     top: _Positive
     mistakes: _Positive | None
 
-    @property
-    def for_trials(self) -> TrialSettings:
-        return TrialSettings(self.seed, self.truncate, self.variance_reduction, self.plies)
-
 
 class SavedRollouts(Struct):
     weights: str  # their fingerprint
-    settings: Settings
+    settings: SavedSettings
     rollouts: list[Rollout]
     format_version: int = FORMAT_VERSION
 
+    def why_it_cannot_go_on(self, weights: str) -> str | None:
+        if self.format_version < FORMAT_VERSION:
+            return "was rolled out by an earlier barpoint, whose trials were played differently"
+        return "was rolled out with other weights" if self.weights != weights else None
+
+    def check_is_of(self, subjects: list[Subject]) -> None:
+        earlier = [rollout.subject for rollout in self.rollouts]
+        if [each.position for each in earlier] != [each.position for each in subjects]:
+            held = gnubg_id(earlier[0].position) + (" and others" if len(earlier) > 1 else "")
+            raise InputError(f"the saved rollout is of something else: {held}; leave POSITION out to go on with that")
+        if subjects[0].results and set(subjects[0].results) != set(earlier[0].results):
+            raise InputError("the saved rollout is of other plays; leave --play out to go on with those")
+
+    def change_settings(self, settings: SavedSettings) -> None:
+        """Before any trials are counted."""
+        self.settings = settings
+        for rollout in self.rollouts:
+            rollout.settings = settings
+
     def encode(self) -> bytes:
         stored = list(map(_stored, self.rollouts))
-        file = _File(FORMAT, FORMAT_VERSION, self.weights, self.settings, stored)
-        file.sha256 = file.checksum()
+        file = _RolloutFile(FORMAT, FORMAT_VERSION, self.weights, self.settings, stored)
+        file.sha256 = _checksum(msgspec.json.encode(file))
         return msgspec.json.encode(file)
 
 
-class _Block(Struct, array_like=True):
+class _StoredBlock(Struct, array_like=True):
     first: _Natural
     trials: Annotated[int, Meta(ge=1, le=BLOCK)]
     numbers: bytes  # each trial's equity, then the totals of the outcomes and of their products
 
 
-class _Rollout(Struct):
+class _StoredRollout(Struct):
     id: str
     beavers: bool
     cube_limit: Annotated[int, Meta(ge=1, le=LARGEST_CUBE)]
@@ -86,26 +95,28 @@ class _Rollout(Struct):
     play_made: str | None  # a play is the Position ID of its result
     plays: list[str]
     drifts: _Equities  # these four are by candidate
-    blocks: list[list[_Block]]
+    blocks: list[list[_StoredBlock]]
     estimates: _Equities = ()
     searched: _Equities = ()
     error_model: ErrorModel = ErrorModel()
 
 
-class _Header(Struct):
+class _FileHeader(Struct):
     format: str
     format_version: int
 
 
-class _File(_Header):
+class _RolloutFile(_FileHeader):
     weights: str
-    settings: Settings
-    rollouts: Annotated[list[_Rollout], Meta(min_length=1)]
+    settings: SavedSettings
+    rollouts: Annotated[list[_StoredRollout], Meta(min_length=1)]
     sha256: str = ""
 
-    def checksum(self) -> str:
-        """Of the content, so that it holds however the JSON is laid out."""
-        return hashlib.sha256(msgspec.json.encode([self.weights, self.settings, self.rollouts])).hexdigest()
+
+def _checksum(text: str | bytes) -> str:
+    """Of the values that the file holds, so that it depends neither on their layout nor on the types that read them."""
+    values = msgspec.json.decode(text) | {"sha256": None}
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 def read_rollouts(path: Path) -> SavedRollouts:
@@ -113,11 +124,11 @@ def read_rollouts(path: Path) -> SavedRollouts:
         raise InputError(f"{path} is larger than the limit of {LARGEST_FILE // 10**9} GB")
     try:
         content = path.read_text("utf-8-sig")
-        header = msgspec.json.decode(content, type=_Header)
+        header = msgspec.json.decode(content, type=_FileHeader)
         if header.format == FORMAT and 1 <= header.format_version <= FORMAT_VERSION:
-            stored = msgspec.json.decode(content, type=_File)
-            rollouts = [_restored(each, stored.settings.cubeless) for each in stored.rollouts]
-            if header.format_version > 1 and stored.sha256 != stored.checksum():
+            stored = msgspec.json.decode(content, type=_RolloutFile)
+            rollouts = [_restored(each, stored.settings) for each in stored.rollouts]
+            if header.format_version > 1 and stored.sha256 != _checksum(content):
                 raise InputError("its checksum does not match")
             return SavedRollouts(stored.weights, stored.settings, rollouts, header.format_version)
     except (ValueError, RecursionError) as error:
@@ -128,14 +139,17 @@ def read_rollouts(path: Path) -> SavedRollouts:
     )
 
 
-def _stored(rollout: Rollout) -> _Rollout:
+def _stored(rollout: Rollout) -> _StoredRollout:
     subject, position, made = rollout.subject, rollout.position, rollout.subject.made
     blocks = [
-        [_Block(*span, np.concatenate(block, axis=None, dtype=_NUMBER).tobytes()) for span, block in played.items()]
+        [
+            _StoredBlock(*span, np.concatenate(block, axis=None, dtype=_NUMBER).tobytes())
+            for span, block in played.items()
+        ]
         for played in (candidate.played for candidate in rollout.candidates)
     ]
     assert subject.doubts
-    return _Rollout(
+    return _StoredRollout(
         gnubg_id(position),
         position.beavers,
         position.cube_limit,
@@ -151,7 +165,7 @@ def _stored(rollout: Rollout) -> _Rollout:
     )
 
 
-def _restored(stored: _Rollout, cubeless: bool) -> Rollout:
+def _restored(stored: _StoredRollout, settings: SavedSettings) -> Rollout:
     board, _, situation = stored.id.partition(":")
     position = read_match_id(situation, read_position_id(board))
     position = replace(position, beavers=stored.beavers, cube_limit=stored.cube_limit).check()
@@ -168,7 +182,9 @@ def _restored(stored: _Rollout, cubeless: bool) -> Rollout:
     usual_error = USUAL_RACE_ERROR if is_race(position.points[None])[0] else USUAL_CONTACT_ERROR
     estimates = stored.estimates or (usual_error,) * len(stored.drifts)
     doubts = Doubts(estimates, stored.drifts, bool(position.dice), stored.error_model)
-    rollout = Rollout(Subject(position, stored.origin, made, results, stored.searched, doubts), cubeless)
+    rollout = Rollout(
+        Subject(position, stored.origin, made, results, stored.searched, doubts), settings, settings.cubeless
+    )
     if {len(rollout.candidates)} != set(
         map(len, (stored.blocks, stored.drifts, estimates, stored.searched or estimates))
     ):
@@ -178,7 +194,7 @@ def _restored(stored: _Rollout, cubeless: bool) -> Rollout:
     return rollout
 
 
-def _restored_blocks(blocks: list[_Block]) -> Iterable[tuple[Span, Block]]:
+def _restored_blocks(blocks: list[_StoredBlock]) -> Iterable[tuple[Span, Block]]:
     for block in blocks:
         numbers = np.frombuffer(block.numbers, _NUMBER).astype(float)
         if len(numbers) != block.trials + OUTCOMES + OUTCOMES**2 or not np.isfinite(numbers).all():

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from barpoint.bench.arena.settings import MatchSettings
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.position_list import PositionList
 from barpoint.protocol.importing import import_file
+
+from .settings import MatchSettings
 
 MOST_STARTS = 100_000
 

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from barpoint.analysis.ratings import worst_first
+from barpoint.analysis.review import task_slices
+from barpoint.analysis.reviewed import MatchReport
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
-from barpoint.engine.rules.game import Act, Action
-from barpoint.engine.rules.position import Decision, Position
+from barpoint.engine.queries import USUAL_TOP
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.search.belief import Doubts
-
-from .ratings import worst_first
-from .review import task_slices
-from .reviewed import MatchReport
+from barpoint.protocol.rollout_settings import (
+    check_can_be_rolled_out,
+)
 
 _SEARCH = at_plies(2)
 
@@ -36,6 +39,10 @@ class Subject:
     results: tuple[bytes, ...] = ()  # of the candidate plays
     searched: tuple[float, ...] = ()  # by candidate: its equity at 2-ply
     doubts: Doubts | None = None  # about those
+    may_double: bool = True  # without dice, is the cube action asked about, or only the equity of rolling?
+
+    def __post_init__(self) -> None:
+        check_can_be_rolled_out(self.position)
 
 
 def mistakes_of(report: MatchReport, cubeless: bool) -> list[Subject]:
@@ -51,14 +58,13 @@ def mistakes_of(report: MatchReport, cubeless: bool) -> list[Subject]:
 
 
 def with_candidates(engine: Engine, subjects: Sequence[Subject], top: int, cubeless: bool) -> list[Subject]:
-    """A subject that has no plays named gets the `top` ones at 2-ply, and any that was made."""
+    """A subject that has no plays named gets the first `top` that a 2-ply hint lists, and any that was made."""
     positions = [subject.position for subject in subjects]
     named = [each.results or _play_made(each) for each in subjects]
     found: list[Subject] = []
-    for part in task_slices(positions, _SEARCH):
-        hints = engine.hints(
-            positions[part], top=top, cubeless=cubeless, effort=_SEARCH.showing(top), named=named[part]
-        )
+    for part in task_slices(positions, _SEARCH.cost):
+        effort = _SEARCH.showing(max(top, USUAL_TOP))
+        hints = engine.hints(positions[part], top=top, cubeless=cubeless, effort=effort, named=named[part])
         hints = list(map(_with_only_candidates, subjects[part], hints))
         for subject, (options, doubts) in zip(subjects[part], engine.doubts(hints), strict=True):
             results = tuple(board.tobytes() for board in options.starts.boards) if subject.position.dice else ()

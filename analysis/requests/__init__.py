@@ -1,0 +1,1 @@
+"""Answers JSON requests, for the pipe and for HTTP alike."""

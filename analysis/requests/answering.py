@@ -1,0 +1,46 @@
+"""Answers requests, as many of them together as have the same settings."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from barpoint.analysis.rollouts.output import rollout_object
+from barpoint.analysis.rollouts.rollout import roll_out
+from barpoint.analysis.rollouts.subjects import Subject
+from barpoint.engine.engine import Engine
+from barpoint.engine.queries import Listing, search_together
+from barpoint.protocol.output.hint_json import hint_objects
+from barpoint.protocol.pipe.requests import Asked
+
+Reply = dict[str, Any]
+
+_STEP_SECONDS = 0.7
+
+
+def answer(engine: Engine, requests: Sequence[Asked]) -> list[Reply]:
+    return deque(answer_in_steps(engine, requests), maxlen=1).pop()
+
+
+def answer_in_steps(engine: Engine, requests: Sequence[Asked]) -> Iterator[list[Reply]]:
+    """Pauses now and then with an empty list, so that it can take turns or be given up. The replies come last."""
+    replies: dict[int, Reply] = {}
+    alike: dict[Listing, list[int]] = defaultdict(list)
+    for row, asked in enumerate(requests):
+        if asked.rollout:
+            subject, listing = Subject(asked.query.positions[0], results=tuple(asked.query.named)), asked.query.listing
+            for report in roll_out(engine, subject, asked.rollout, listing.top, listing.cubeless):
+                replies[row] = rollout_object(report)
+                yield []
+        else:
+            alike[asked.query.settings].append(row)
+    for rows in alike.values():
+        queries = [requests[row].query for row in rows]
+        for progress in search_together(engine, queries, _STEP_SECONDS):
+            hints = progress.hints
+            yield []
+        objects = iter(hint_objects(hints, [query.named for query in queries for _ in query.positions]))
+        for row, query in zip(rows, queries, strict=True):
+            own = list(islice(objects, len(query.positions)))
+            replies[row] = dict(own[0]) if len(own) == 1 else {"scores": own}
+    yield [asked.echo | replies[row] for row, asked in enumerate(requests)]

@@ -1,0 +1,67 @@
+"""What a rollout has found so far. Every front end shows one of these."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from barpoint.analysis.review import cube_loss
+from barpoint.engine.arrays import Floats
+from barpoint.engine.equities import cubeless_equity
+from barpoint.engine.evaluation.outcomes import OUTCOMES
+from barpoint.engine.hints import Hint, Probabilities, RankedPlay, to_probabilities
+from barpoint.protocol.rollout_settings import RolloutSettings
+
+from .subjects import Subject
+
+
+@dataclass(frozen=True)
+class CandidateResult:
+    """Of a play, or of one side of a cube decision. Equities and chances are for the side on roll."""
+
+    play: RankedPlay | None  # with path 0 for a roll that cannot be played
+    trials: int
+    equity: float
+    standard_error: float
+    probabilities: Probabilities
+    behind: float  # the first candidate, over the trials that both have played with the same dice
+    behind_standard_error: float
+    chance_covariance: Floats
+
+
+@dataclass(frozen=True)
+class RolloutReport:
+    subject: Subject
+    settings: RolloutSettings
+    hint: Hint  # with the rollout's figures, if it has `results`
+    results: tuple[CandidateResult, ...]  # the plays, best first; or no double and then double/take; empty at first
+    stopped_early: bool
+
+    @property
+    def trials(self) -> int:
+        return self.results[0].trials if self.results else 0
+
+    @property
+    def standard_error(self) -> float:
+        """Of the hint's equity."""
+        cube = self.hint.cube
+        if not cube or not (self.hint.position.doubled or cube.double):
+            return self.results[0].standard_error
+        times_cube = 2 if cube.beaver else 1 if cube.take else 0
+        return times_cube * self.results[1].standard_error
+
+    @property
+    def loss(self) -> float | None:
+        """Of the choice that was made, if there was one."""
+        made = self.subject.made
+        if made and self.hint.cube:
+            return cube_loss(made.act, self.hint.cube)
+        played = (each for each in self.results if made and each.play and each.play.board == made.board)
+        return next((max(each.behind, 0.0) for each in played), None)
+
+    def cubeless_errors(self) -> tuple[Probabilities, float]:
+        """The standard errors of the hint's probabilities, and of the cubeless equity that follows from them."""
+        by_outcome = to_probabilities(np.eye(OUTCOMES))
+        figures = np.array([(*each, cubeless_equity(self.hint.position, each)) for each in by_outcome])
+        variances = np.diag(figures.T @ self.results[0].chance_covariance @ figures)
+        *of_probabilities, of_equity = np.sqrt(variances.clip(min=0)).tolist()
+        return Probabilities(*of_probabilities), of_equity

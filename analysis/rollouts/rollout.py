@@ -1,0 +1,190 @@
+"""Rolls out the best plays or the cube action, a block of trials at a time, until the answer is clear."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+
+import numpy as np
+
+from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.stakes import stake_of
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.engine import Engine
+from barpoint.engine.evaluation.outcomes import swap_sides
+from barpoint.engine.hints import (
+    Hint,
+    Probabilities,
+    RankedPlay,
+    cube_action,
+    from_probabilities,
+    with_cube_equities,
+)
+from barpoint.engine.rules.position import Decision
+from barpoint.engine.rules.turn import legal_results
+from barpoint.engine.search.belief import Belief, Opinion, opinion_from_trials
+from barpoint.engine.search.confidence import CubeRules, odds_of_cube, odds_of_play
+from barpoint.engine.search.trials import BLOCK, Trials
+from barpoint.engine.workers.ordered import results_in_order
+from barpoint.engine.workers.pool import INLINE, Pool
+from barpoint.protocol.rollout_settings import USUAL_CANDIDATES, RolloutSettings
+
+from .blocks import Start, play_trials
+from .candidates import Block, Candidate, Span, standard_error
+from .report import CandidateResult, RolloutReport
+from .subjects import Subject, with_candidates
+
+# Looking after every block gives chance many tries, so "clear" is stricter than the usual two errors.
+_CLEAR_ERRORS = 3
+_LEAST_TRIALS = 2 * BLOCK
+
+
+def _is_clear(differences: Floats) -> bool:
+    return abs(float(differences.mean())) > _CLEAR_ERRORS * standard_error(differences)
+
+
+def roll_out(
+    engine: Engine,
+    subject: Subject,
+    settings: RolloutSettings,
+    top: int = USUAL_CANDIDATES,
+    cubeless: bool = False,
+    pool: Pool = INLINE,
+) -> Iterator[RolloutReport]:
+    """Yields what is known after each block of trials. A subject without plays of its own gets the `top` ones."""
+    [searched] = with_candidates(engine, [subject], top, cubeless)
+    return Rollout(searched, settings, cubeless).run(engine, pool)
+
+
+class Rollout:
+    """The trials of one subject, which has been given its candidates."""
+
+    def __init__(self, subject: Subject, settings: RolloutSettings, cubeless: bool = False) -> None:
+        self.subject, self.settings = subject, settings
+        position = self.position = subject.position
+        self._cubeful = position.doubled or not cubeless
+        stake = self._stake = stake_of(position, not self._cubeful)
+        self._table = StakeTable([stake])
+        self._decision = position.decision if position.dice or (self._cubeful and subject.may_double) else Decision.ROLL
+        if position.dice:
+            legal = legal_results(position.board, position.dice)
+            self.candidates = [
+                Candidate(Start(board, stake.flipped(), True), legal[board]) for board in subject.results
+            ]
+        else:
+            stakes = [stake] if self._decision == Decision.ROLL else [stake, stake.taken()]
+            self.candidates = [Candidate(Start(position.board, each, False)) for each in stakes]
+
+    @property
+    def is_finished(self) -> bool:
+        return all(candidate.stopped or candidate.trials >= self.settings.trials for candidate in self.candidates)
+
+    def run(self, engine: Engine, pool: Pool = INLINE) -> Iterator[RolloutReport]:
+        """Blocks are counted whole and in order, so the result depends neither on the pool nor on which were known."""
+        awaited: deque[tuple[Candidate, Span]] = deque()
+
+        def tasks() -> Iterator[Callable[[], Trials]]:
+            for span in self._spans():
+                for candidate in self._lacking(span):
+                    awaited.append((candidate, span))
+                    yield partial(play_trials, engine.weights, candidate.start, self.settings.for_trials, *span)
+
+        results = results_in_order(pool, tasks())
+        for span in self._spans():
+            while self._lacking(span):
+                block = self._summed(next(results))
+                candidate, finished = awaited.popleft()
+                candidate.played[finished] = block
+            self._count(span)
+            yield self.report()
+
+    def recount(self) -> None:
+        """Counts the blocks that were played earlier, up to the first that is missing, and plays none."""
+        for span in takewhile(lambda span: not self._lacking(span), self._spans()):
+            self._count(span)
+
+    def report(self) -> RolloutReport:
+        results = list(map(self._result_of, self._ranked()))
+        chances = results[0].probabilities if results else Probabilities(0, 0, 0, 0, 0)
+        hint = Hint(self.position, self._decision, self.settings.plies, self._cubeful, 0, chances, effort="rollout")
+        if results and self.position.dice:
+            plays = tuple(each.play for each in results if each.play and each.play.path)
+            hint = replace(hint, equity=results[0].equity, plays=plays)
+        elif results:
+            hint = with_cube_equities(hint, self._stake, results[0].equity, results[-1].equity)
+            results[0] = replace(results[0], equity=hint.cube.no_double if hint.cube else hint.equity)
+        hint = replace(hint, confidence=self._confidence(hint))
+        stopped_early = all(candidate.stopped for candidate in self.candidates)
+        return RolloutReport(self.subject, self.settings, hint, tuple(results), stopped_early)
+
+    def _spans(self) -> Iterator[Span]:
+        for first in range(0, self.settings.trials, BLOCK):
+            if all(candidate.stopped for candidate in self.candidates):
+                return
+            yield Span(first, min(BLOCK, self.settings.trials - first))
+
+    def _lacking(self, span: Span) -> list[Candidate]:
+        return [each for each in self.candidates if not each.stopped and span not in each.played]
+
+    def _count(self, span: Span) -> None:
+        for candidate in self.candidates:
+            if not candidate.stopped:
+                candidate.count(span)
+        if self.settings.stop and _LEAST_TRIALS <= span.first + span.trials < self.settings.trials:
+            self._stop_what_is_clear()
+
+    def _ranked(self) -> list[Candidate]:
+        """Plays best first, those that stayed in to the end ahead of those dropped."""
+        played = [candidate for candidate in self.candidates if candidate.trials]
+        return sorted(played, key=lambda each: (-each.trials, -each.equity)) if self.position.dice else played
+
+    def _result_of(self, candidate: Candidate) -> CandidateResult:
+        equity, probabilities, play = candidate.equity, candidate.probabilities, None
+        if candidate.path is not None:
+            play = RankedPlay(candidate.path, candidate.start.board, equity, self.settings.plies, probabilities)
+        behind = self._ranked()[0].lead_over(candidate)
+        leads = float(behind.mean()), standard_error(behind)
+        return CandidateResult(
+            play, candidate.trials, equity, candidate.error, probabilities, *leads, candidate.chance_covariance
+        )
+
+    def _confidence(self, hint: Hint) -> float:
+        """That the first choice is the best of the candidates.
+
+        It counts the network's error as well as the dice, and what 2-ply said as well as the trials.
+        """
+        ranked, subject = self._ranked(), self.subject
+        if len(ranked) < 2 or not subject.doubts:
+            return 1 / len(self.candidates)
+        trials = [candidate.equities[:, None] for candidate in self.candidates]
+        opinions = [opinion_from_trials(trials, self.settings.truncate, self.settings.plies)]
+        if subject.searched:
+            opinions.append(Opinion(opinions[0].options, np.array(subject.searched)[:, None], rolls=2))
+        truths = Belief(opinions, subject.doubts).draws()
+        if cube := hint.cube:
+            rules = CubeRules.of(self.position, self._stake, np.array(from_probabilities(hint.probabilities)))
+            equities = np.array([cube.no_double, cube.double_take])
+            return odds_of_cube(self.position.doubled, rules, equities, truths).confidence
+        return odds_of_play([each is ranked[0] for each in self.candidates].index(True), truths).confidence
+
+    def _summed(self, played: Trials) -> Block:
+        # After a play it is the opponent who starts.
+        chances, values = (swap_sides(played.chances), -played.values) if self.position.dice else played
+        return Block(self._table.equity(values, self._table.rows), chances.sum(axis=0), chances.T @ chances)
+
+    def _stop_what_is_clear(self) -> None:
+        if len(self.candidates) == 1:
+            return
+        if not self.position.dice:
+            no_double, double_take = self.candidates
+            cube = cube_action(self._stake, no_double.equity, double_take.equity)
+            gain = double_take.lead_over(no_double) if cube.take else cube.double_pass - no_double.equities
+            is_settled = (self._stake.doubles_freely and cube.take) or _is_clear(gain)
+            clear = _is_clear(double_take.equities - cube.double_pass) and is_settled
+            no_double.stopped = double_take.stopped = clear
+            return
+        best, *rivals = self._ranked()
+        for rival in rivals:
+            rival.stopped = rival.stopped or _is_clear(best.lead_over(rival))
+        best.stopped = all(rival.stopped for rival in rivals)

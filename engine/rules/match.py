@@ -1,0 +1,27 @@
+"""A match or a money session: its games, its players and what else is known of it."""
+
+from dataclasses import dataclass, field
+
+from .game import GameRecord
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a file says about a match besides its games."""
+
+    date: str | None = None  # as 2024-03-01, unless the file leaves its meaning open
+    event: str | None = None
+    round: str | None = None
+    site: str | None = None
+    ratings: tuple[float | None, float | None] = (None, None)
+
+
+@dataclass
+class Match:
+    """A match, or a money session if the length is 0. Players are in seat order."""
+
+    names: tuple[str, str]
+    length: int
+    games: list[GameRecord] = field(default_factory=list)
+    details: Details = field(default_factory=Details)
+    crawford_rule: bool = True

@@ -1,0 +1,54 @@
+"""What one decision of a played game cost, and how lucky its roll was."""
+
+from dataclasses import dataclass, replace
+
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act
+
+from .equities import match_chance
+from .hints import Hint, RankedPlay
+
+MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
+_LUCK_MARKS = ((0.6, "very lucky", "very unlucky"), (0.3, "lucky", "unlucky"))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    game: int  # from 1
+    move: int  # the number of the roll within its game, from 1
+    action: Action
+    hint: Hint
+    loss: float | None  # None for a play that is not rated
+    counts_for_pr: bool = False
+    counts_for_error_rate: bool = False
+    played: RankedPlay | None = None
+    luck: float | None = None
+
+    @property
+    def seat(self) -> int:
+        return self.action.position.decider ^ (self.action.act == Act.RESIGN)
+
+    @property
+    def is_resignation(self) -> bool:
+        """Or the acceptance of one. As in XG, these count for neither the PR nor the error rate."""
+        return self.hint.resignation is not None
+
+    @property
+    def mark(self) -> str | None:
+        return next((mark for least, mark in MARKS if (self.loss or 0) > least), None)
+
+    @property
+    def luck_mark(self) -> str | None:
+        luck = self.luck or 0
+        return next((good if luck > 0 else bad for least, good, bad in _LUCK_MARKS if abs(luck) > least), None)
+
+    @property
+    def winning_chance(self) -> float:
+        """Seat 0's, of the match, or of the game for money."""
+        position, judged = self.action.position, self.played or self.hint
+        if answer := self.hint.resignation:
+            as_winner = replace(position, player=position.decider)
+            chance = match_chance(as_winner, answer.accepted) if position.match_length else 1
+            return 1 - chance if position.decider else chance
+        chance = match_chance(position, judged.equity) if position.match_length else judged.probabilities.win
+        return 1 - chance if position.player else chance

@@ -1,0 +1,88 @@
+"""The fields of a hint as JSON. The writers are type-checked against these, and OpenAPI describes them."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+class ProbabilityFields(TypedDict):
+    """Cubeless and cumulative, for the side on roll."""
+
+    win: float
+    win_gammon: float
+    win_backgammon: float
+    lose_gammon: float
+    lose_backgammon: float
+
+
+class MatchChanceField(TypedDict):
+    mwc: NotRequired[float]
+
+
+class PlayIds(TypedDict):
+    position: str
+    id: str
+
+
+class PlayReply(PlayIds, MatchChanceField):
+    """`id` is the full GNUBG ID of what follows, and `mwc` the chance to win the match."""
+
+    move: str
+    plies: int
+    equity: float
+    probabilities: ProbabilityFields
+    loss: NotRequired[float]
+
+
+class CubeReply(TypedDict):
+    """The standard errors are a rollout's."""
+
+    no_double: float
+    double_take: float
+    double_pass: float
+    double: bool
+    take: bool
+    beaver: bool
+    too_good: bool
+    action: str
+    no_double_mwc: NotRequired[float]
+    double_take_mwc: NotRequired[float]
+    double_pass_mwc: NotRequired[float]
+    no_double_standard_error: NotRequired[float]
+    double_take_standard_error: NotRequired[float]
+
+
+class ResignationReply(TypedDict):
+    """Its equities are for the player who is offered it."""
+
+    size: int
+    accepted: float
+    rejected: float
+    accept: bool
+    action: str
+
+
+class Echo(TypedDict):
+    request: NotRequired[Any]
+
+
+class HintReply(Echo, MatchChanceField):
+    """Equities are for the side on roll, per unit of the cube."""
+
+    id: str
+    decision: Literal["play", "double", "take", "roll", "resign"]
+    plies: int
+    effort: str
+    cubeful: bool
+    equity: float
+    probabilities: ProbabilityFields
+    confidence: NotRequired[float]
+    plays: NotRequired[list[PlayReply]]
+    cube: NotRequired[CubeReply]
+    resignation: NotRequired[ResignationReply]
+
+
+class ScoresReply(Echo):
+    scores: list[HintReply]
+
+
+class ErrorReply(Echo):
+    error: str

@@ -1,4 +1,4 @@
-"""Plays rollout trials in lockstep."""
+"""Plays rollout trials side by side."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple

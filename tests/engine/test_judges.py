@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -65,3 +66,27 @@ def test_a_worse_skill_loses_more_but_seldom_wildly(engine, positions):
     assert 0 < 2 * lost[3].mean() < lost[10].mean() < lost[25].mean() / 1.5
     assert (lost[10] < 1e-6).mean() > 0.5 and (lost[10] > 0.3).mean() < 0.01
     assert engine.choose(asked[:50], at_skill(25)) == engine.choose(asked[:50], at_skill(25))
+
+
+def test_deep_comes_closer_than_2_ply_to_equities_that_recursion_gives(engine):
+    """With every checker on the ace point, only the number of rolls matters. The tables end at three rolls a side."""
+
+    @cache
+    def no_double(rolls, opposing_rolls, owner):
+        theirs = {"own": "opponent", "opponent": "own", "centre": "centre"}[owner]
+        after = [1 if rolls <= saved else -best(opposing_rolls, rolls - saved, theirs) for saved in (1, 2)]
+        return (5 * after[0] + after[1]) / 6
+
+    def best(rolls, opposing_rolls, owner):
+        doubled = -1 if owner == "opponent" else min(1, 2 * no_double(rolls, opposing_rolls, "opponent"))
+        return max(no_double(rolls, opposing_rolls, owner), doubled)
+
+    races = [(own, opposing) for own in (5, 6, 7) for opposing in (5, 6, 7)]
+    positions = [position_with({1: 2 * own}, {1: 2 * opposing}) for own, opposing in races]
+    exact = np.array([[no_double(*race, "centre"), 2 * no_double(*race, "opponent")] for race in races])
+
+    def error(effort):
+        found = [[hint.cube.no_double, hint.cube.double_take] for hint in engine.hints(positions, effort=effort)]
+        return abs(found - exact).mean()
+
+    assert error(replace(DEEP, thorough=True)) < error(at_plies(2)) / 2

@@ -14,6 +14,7 @@ from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.importing import import_file
 from barpoint.protocol.matchfiles import xg_archive
+from barpoint.protocol.matchfiles.smile import decode_smile
 
 SHARED = ROOT.parent / "shared"
 
@@ -103,3 +104,20 @@ def test_real_files_from_xg():
         match = replayed.match
         assert replayed.problems == []
         assert [match.length, len(match.games), *match.games[-1].final_score()] == list(map(int, figures))
+
+
+def test_smile_has_long_and_accented_texts_large_numbers_and_references():
+    name = "Zoë Müller".encode()
+    fields = [
+        b"\x83name",
+        bytes([0x7E + len(name)]),
+        name,
+        b"\x84event\xe0",
+        b"e" * 70,
+        b"\xfc\x84limit\x24\x01\x00\x80",
+    ]
+    repeated = b"\xfa\x40\x01\x42\xc3\x41\x29\x00\x3f\x78" + bytes(7) + b"\xfb"
+    assert decode_smile(b":)\n\x03\xf8\xfa" + b"".join(fields) + b"\xfb" + repeated + b"\xf9") == [
+        {"name": "Zoë Müller", "event": "e" * 70, "limit": 4096},
+        {"name": "Zoë Müller", "limit": -2, "event": 1.0},
+    ]

@@ -46,6 +46,7 @@ XGID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:3:0:10"
         f"{START}\nDice: 31",
         "0;1;0;1;1;Bob;Ann #1;0;0;0;1;0;0;-2;0;0;0;0;5;0;3;0;0;0;-5;5;0;0;0;-3;0;-5;0;0;0;0;2;0;1;3;",
         "OGID=11ccccchhhjjjjj:66666888dddddoo:N0N:13:B:R:0:0:0",
+        "11ccccchhhjjjjj:66666888dddddoo:N0N 31",
         XGID,
         XGID.removeprefix("XGID="),
         f"'{XGID.replace('XGID', 'xgid')}'",
@@ -56,6 +57,18 @@ XGID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:3:0:10"
 )
 def test_ids_as_people_paste_them(text):
     assert gnubg_id(read_position(text)) == OPENING_31
+
+
+@pytest.mark.parametrize(
+    ("ogid", "ending"),
+    [
+        ("11ccccchhhjjjjj:66666888dddddoo:N0N::W:D:0:0:3:0", "-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:3:10"),
+        ("0joqq:p21q:B1O::B:A:2:4:7:0", "aA----A----------------aaA:1:-1:-1:D:2:4:0:7:10"),
+        ("0joqq:p21q:N0N:46:W:R:6:4:7C:0", "aA----A----------------aaA:0:0:-1:64:6:4:1:7:10"),
+    ],
+)
+def test_an_ogid_gives_the_turn_the_cube_and_the_score(ogid, ending):
+    assert xgid(read_position(ogid)) == f"XGID={ending}"
 
 
 @pytest.mark.parametrize(

@@ -63,34 +63,39 @@ SCRIPTS = {
 
 
 def parsed(output):
-    """What is the same to the letter, and the numbers, which two engines only agree on roughly."""
+    """What is the same to the letter; and the chances and the equities, on which two engines agree only roughly."""
     words = re.findall(
         r"Proper cube action: [\w ]+, \w+|There are no legal moves|You cannot double|\d-ply cubeless \w+ ", output
     )
     words += re.findall(r"Correct resign decision : \w+", output)
     words += re.findall(r"The pip counts are: \w+ (\d+), \w+ (\d+)", output)
     words += re.findall(r"Position ID: (\S+)\s+Match ID +: (\S+)", output)[-1:]
-    numbers = re.findall(r"Equity \w+ resignation : (\S+)", output)
-    for rank, kind, move, unit, worth, chances in PLAY.findall(output):
+    chances, equities = [], [float(each) for each in re.findall(r"Equity \w+ resignation : (\S+)", output)]
+
+    def add(probabilities, worths, unit_of_cube=1):
+        # A percentage has one decimal. An equity has a sign, and a match winning chance has none.
+        chances.extend(float(each) / (100 if "." in each[-2:] else 1) for each in probabilities)
+        chances.extend(float(each.rstrip("%")) / 100 for each in worths if each[0] not in "+-")
+        equities.extend(float(each) / unit_of_cube for each in worths if each[0] in "+-")
+
+    for rank, kind, move, unit, worth, probabilities in PLAY.findall(output):
         words.append((rank, kind, move, unit, len(worth)))
-        numbers += [worth, *chances.split()]
+        add(probabilities.split(), [worth])
     for rank, label, worth in CUBE_ROW.findall(output):
         words.append((rank, label, len(worth)))
-        numbers.append(worth)
+        add([], [worth], 2 if label == "Double, take" else 1)
     for label, row in re.findall(r"(static| \d ply): (.*)", output):
         words.append(label)
-        numbers += row.replace("%", "").split()
-    return words, list(map(float, numbers))
+        add(row.split()[:5], row.split()[5:])
+    return words, chances, equities
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_script_parses_as_it_does_from_gnubg(name):
     script = [*PREAMBLE, *SCRIPTS[name], "show board"]
-    ours = parsed(shell_script(script))
-    theirs = parsed(gnubg_script(script))
-    assert len(theirs[0]) > 1 and ours[0] == theirs[0]
-    in_percent = any("winpc" in line for line in script)
-    assert ours[1] == pytest.approx(theirs[1], rel=0.05, abs=2 if in_percent else 0.12)
+    (words, chances, equities), theirs = parsed(shell_script(script)), parsed(gnubg_script(script))
+    assert len(theirs[0]) > 1 and words == theirs[0]
+    assert chances == pytest.approx(theirs[1], abs=0.015) and equities == pytest.approx(theirs[2], abs=0.07)
 
 
 def test_a_move_filter_decides_how_many_plays_reach_full_depth():

@@ -58,7 +58,7 @@ def _bears_off(side: _Side, other: _Side) -> bool:
 
 
 def _blitzes(side: _Side, other: _Side) -> bool:
-    """With three home points, and eight checkers within reach, against an opponent on the bar with no anchor."""
+    """Whether it attacks an anchorless opponent on the bar, with three home points and eight checkers within reach."""
     is_exposed = other.checkers[BAR] > 0 and not other.points_made(19, 24)
     return is_exposed and side.points_made(1, 6) >= 3 and sum(side.checkers[:12]) >= 8
 

@@ -99,7 +99,7 @@ def _pips_outside(boards: Boards) -> Ints:
 
 
 def _work_left(boards: Boards) -> Floats:
-    """As if every checker outside were to stop on the six point."""
+    """The pips to bear off, as if every checker outside were to stop on the six point."""
     homes = boards.copy()
     homes[:, 6] = CHECKERS - boards[:, OFF] - boards[:, 1:6].sum(axis=1)
     return (1 + _HURRY) * _pips_outside(boards) + PIPS_A_ROLL * mean_rolls(homes)

@@ -109,7 +109,7 @@ def judge(
 
 
 def _search(engine: Engine, actions: Sequence[Action], efforts: Sequence[Effort | None]) -> dict[int, Hint]:
-    """By the number of each action that has an effort. The play that was made always reaches the full depth."""
+    """Hints, by the number of each action that has an effort. The play that was made always reaches the full depth."""
     cubeless = all(action.position.cube_limit == 1 and not action.position.jacoby for action in actions)
     hints: dict[int, Hint] = {}
     for effort in dict.fromkeys(filter(None, efforts)):
@@ -128,7 +128,7 @@ def _asked(action: Action) -> Position:
 
 
 def _lucks(engine: Engine, questions: Sequence[Question]) -> dict[int, float]:
-    """In equity, by the number of each question that has a roll."""
+    """The luck of each question that has a roll, in equity, by the question's number."""
     rolled = {row: each.action.position for row, each in enumerate(questions) if each.action.act == Act.PLAY}
     openings = [questions[row].move == 1 and position.board == Position().board for row, position in rolled.items()]
     values = engine.luck(list(rolled.values()), openings).tolist() if rolled else []

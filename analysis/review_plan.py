@@ -33,7 +33,7 @@ class ReviewPlan:
 
     @property
     def cost(self) -> float:
-        """Of a decision, roughly, in CPU seconds."""
+        """The CPU seconds that a decision takes, roughly."""
         return self.first.cost * (2 if self.recheck else 1)
 
 

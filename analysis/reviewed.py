@@ -81,6 +81,6 @@ class Totals:
             self._by_name.setdefault(name, Rating(name)).add(report.of_seat(seat))
 
     def ratings(self) -> list[Rating]:
-        """Empty unless there are several matches to add up."""
+        """The totals, which are empty unless there are several matches to add up."""
         ratings = self._by_name.values() if self._matches > 1 else ()
         return sorted(ratings, key=lambda rating: -rating.overall.counted_decisions)

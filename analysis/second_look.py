@@ -30,7 +30,10 @@ _LARGE_REVISION, _PLAIN_BLUNDER = 0.025, 0.3
 
 
 def second_look_at(action: Action, options: Options, doubts: Doubts, least_loss: float) -> Effort | None:
-    """It may find a mistake where the first found none, as well as the reverse. A mistake loses `least_loss`."""
+    """The effort for a second look, if one is needed; it may find a mistake or clear one.
+
+    A mistake loses `least_loss`.
+    """
     hint, results = options.hint, [play.board for play in options.plays]
     if hint.resignation or len(options.searched.options) < 2 or not (hint.cube or action.board in results):
         return None
@@ -43,7 +46,7 @@ def second_look_at(action: Action, options: Options, doubts: Doubts, least_loss:
 
 
 def _losses(action: Action, options: Options, equities: Floats) -> Floats:
-    """Of the action, for each row of its options' equities."""
+    """The loss of the action, for each row of its options' equities."""
     position = options.hint.position
     if options.plays:
         made = [play.board == action.board for play in options.plays].index(True)

@@ -14,7 +14,7 @@ _BEST_FIBS_RATING = 2050
 
 
 class Total(NamedTuple):
-    """Of losses or of luck."""
+    """A sum of losses or of luck."""
 
     equity: float
     cost: float  # in points, or in match winning chances
@@ -33,7 +33,7 @@ def _total(amounts: list[tuple[float, Verdict]]) -> Total:
 
 
 class Statistics:
-    """Of one seat."""
+    """The figures of one seat."""
 
     def __init__(self, games: list[GameRecord], seat: int) -> None:
         self.length = games[0].start.match_length
@@ -60,7 +60,7 @@ class Statistics:
         return sum(verdict.action.act == act for verdict in self.cubes)
 
     def fibs_rating(self) -> tuple[float, float, float]:
-        """In a match: the rating, and what plays and cube actions took off it, by Kees van den Doel's fit."""
+        """A match's rating, and what plays and cube actions took off it, by Kees van den Doel's fit."""
         plays = lost(self.plays).per(self.unforced).equity * (8798 + 25526 / self.length)
         cubes = lost(self.cubes).per(self.close_cubes).equity * (863 - 519 / self.length)
         return _BEST_FIBS_RATING - plays - cubes, plays, cubes

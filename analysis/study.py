@@ -31,7 +31,7 @@ class GammonPrice(NamedTuple):
 
 
 class ScoreFigures(NamedTuple):
-    """For one side. Where the other cannot double it, there is no take point and no price after a take."""
+    """The figures for one side. Where the other cannot double it, there is no take point and no price after a take."""
 
     take_point: TakePoint | None
     gammon_price: GammonPrice

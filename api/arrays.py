@@ -32,7 +32,7 @@ _LEAST_FOR_A_THREAD = 512
 
 
 class Evaluations(NamedTuple):
-    """For the side on roll, a row for each board."""
+    """Values for the side on roll, a row for each board."""
 
     equities: NDArray[np.float32]
     probabilities: NDArray[np.float32]  # the five fields of `Probabilities`

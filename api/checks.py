@@ -61,7 +61,7 @@ def checked_dice(dice: object) -> Dice:
 
 
 def checked_position(position: object, may_be_over: bool = False) -> Position:
-    """With plain ints and tuples, and the high die first, as the engine expects."""
+    """The position with plain ints and tuples, and the high die first, as the engine expects."""
     if isinstance(position, str):
         return read_position(position)
     given = of_kind(position, Position, "a position")

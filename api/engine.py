@@ -124,7 +124,7 @@ class Engine:
     def evaluate(
         self, boards: ArrayLike, plies: int = 0, *, like: Position | str = _MONEY, cubeless: bool = False
     ) -> arrays.Evaluations:
-        """Each board before the roll, with the cube, score and rules of `like`."""
+        """Values each board before the roll, with the cube, score and rules of `like`."""
         return arrays.evaluate(self._engine, boards, _setting(like), _depth(plies), flag(cubeless, "cubeless"))
 
     def best_plays(
@@ -153,7 +153,7 @@ class Engine:
         stop: bool = True,
         variance_reduction: bool = True,
     ) -> RolloutResult:
-        """Of the named `plays`, or else the `top` ones, or without dice the cube action."""
+        """Rolls out the named `plays`, or else the `top` ones, or without dice the cube action."""
         position = answerable(position)
         settings = RolloutSettings(
             trials=whole_number(trials, "trials", 2, MOST_TRIALS),

@@ -39,12 +39,12 @@ class Game:
 
     @property
     def points(self) -> int:
-        """That the winner gets."""
+        """The points that the winner gets."""
         return self._game.points
 
     @property
     def score(self) -> tuple[int, int]:
-        """By seat, with this game counted once it is over."""
+        """The score by seat, with this game counted once it is over."""
         return self._game.final_score()
 
     def roll(self, dice: Dice | str | None = None) -> Dice:
@@ -78,7 +78,7 @@ class Game:
         self._game.resign(whole_number(seat, "a seat", 0, 1), whole_number(size, "a resignation's size", 1, 3))
 
     def next_game(self) -> "Game | None":
-        """With the Crawford rule. None once the match is won."""
+        """The game that follows, with the Crawford rule. None once the match is won."""
         if not self.over:
             raise InputError("this game is not over")
         if (following := self._game.next_game()) is None:

@@ -46,7 +46,7 @@ def legal_plays(position: Position | str) -> list[Play]:
 
 
 def read_play(position: Position | str, play: str | Play | RankedPlay) -> Play:
-    """From notation such as `8/5 6/5`, or from a hint. Empty text passes a turn that cannot be played."""
+    """A play from notation such as `8/5 6/5`, or from a hint. Empty text passes a turn that cannot be played."""
     position, dice = _rolled(position)
     if not isinstance(play, Play | RankedPlay):
         return play_to(position, *find_play(position.board, dice, of_kind(play, str, "a play")))

@@ -16,7 +16,7 @@ from .checks import checked_position, of_kind, whole_number
 
 
 def read_position(text: str) -> Position:
-    """From any form that `barpoint hint` takes. Dice after the ID replace any inside it."""
+    """A position from any form that `barpoint hint` takes. Dice after the ID replace any inside it."""
     return pasted.read_position(of_kind(text, str, "a position's text"))
 
 

@@ -59,7 +59,7 @@ class Effort:
 
     @property
     def plies(self) -> int:
-        """Of the search that comes before any judges."""
+        """The depth of the search that comes before any judges."""
         return len(self.filters)
 
     @property
@@ -73,7 +73,7 @@ class Effort:
         return replace(self, filters=filters)
 
     def choosing(self) -> "Effort":
-        """For a player, who needs the choice but not its equity."""
+        """The effort for a player, who needs the choice but not its equity."""
         return replace(self, settles_early=True)
 
     def unpruned(self) -> "Effort":

@@ -73,7 +73,7 @@ class Engine:
         return partial(Engine, bearoff_tables=self._bearoff_tables), (self.weights,)
 
     def lookahead(self, table: StakeTable, effort: Effort) -> Lookahead:
-        """For a search of each of the table's rows."""
+        """A lookahead for a search of each of the table's rows."""
         self._numpy_seconds_left -= len(table.rows) * effort.cost
         # A judge's choice of what to look at next would magnify the slightest difference in rounding.
         small = self._numpy_seconds_left > 0 and not effort.judges

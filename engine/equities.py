@@ -35,7 +35,7 @@ def cubeless_equity(position: Position, probabilities: Probabilities, with_jacob
 
 
 def win_equities(position: Position) -> list[float]:
-    """Of a single win, a gammon and a backgammon."""
+    """The equities of a single win, a gammon and a backgammon."""
     stake = stake_of(position)
     return [equity_of(stake, value) for value in payoffs(stake)[:3]]
 

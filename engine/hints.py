@@ -135,7 +135,7 @@ class Hint:
         return max(self.plays[0].equity - play.equity, 0.0)
 
     def best_action(self, may_beaver: bool = True) -> Action:
-        """In the game itself, once any resignation has been turned down."""
+        """The best action in the game itself, once any resignation has been turned down."""
         position, cube = self.position, self.cube
         if self.plays:
             return Action(position, Act.PLAY, self.plays[0].board, self.plays[0].path)
@@ -151,7 +151,7 @@ class Hint:
 
 
 def cube_action(stake: Stake, no_double: float, double_take: float) -> CubeAction:
-    """From estimates of the two equities, held to what the rules make certain."""
+    """The action from estimates of the two equities, held to what the rules make certain."""
     if stake.doubles_freely:
         # Waiting with a double that risks nothing cannot beat having it taken now.
         no_double = min(no_double, double_take)
@@ -161,7 +161,7 @@ def cube_action(stake: Stake, no_double: float, double_take: float) -> CubeActio
 
 
 def with_cube_equities(hint: Hint, stake: Stake, no_double: float, double_take: float) -> Hint:
-    """For a hint without dice."""
+    """A hint without dice, given these estimates."""
     cube = cube_action(stake, no_double, double_take)
     if hint.decision == Decision.ROLL:
         return replace(hint, equity=cube.no_double)

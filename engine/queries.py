@@ -31,7 +31,7 @@ class Listing:
         """The `top` plays all reach the full depth, so that they can be compared; for 0, the first five.
 
         Where nobody has asked for a number, `usual_top` are listed, and only those that might be best are deepened.
-        `quick` and the skills would lose their point, and always do that.
+        `quick` and the skills never deepen more than that, since it would cost them their speed.
         """
         if top is None or effort.saves_time or effort.skill is not None:
             return cls(effort, usual_top if top is None else top, cubeless)
@@ -51,7 +51,7 @@ class Query:
 
     @property
     def seconds(self) -> float:
-        """Of CPU time, roughly."""
+        """The CPU time that it takes, roughly."""
         plays = max(self.listing.compared, _USUALLY_DEEPENED) + len(self.named)
         return len(self.positions) * self.listing.effort.cost * plays / _USUALLY_DEEPENED
 

@@ -30,7 +30,7 @@ class RollTable:
 
     @property
     def equities(self) -> list[float]:
-        """For the side on roll, per unit of the cube as it then stands."""
+        """The equities for the side on roll, per unit of the cube as it then stands."""
         return [hint.equity for hint in self.hints]
 
     @property

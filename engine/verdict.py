@@ -30,7 +30,10 @@ class Verdict:
 
     @property
     def is_resignation(self) -> bool:
-        """Or the acceptance of one. As in XG, these count for neither the PR nor the error rate."""
+        """Whether it is a resignation, or its acceptance.
+
+        As in XG, these count for neither the PR nor the error rate.
+        """
         return self.hint.resignation is not None
 
     @property

@@ -9,7 +9,7 @@ DIALECT_PLIES = range(8)
 
 
 def effort_from(plies: int | None = None, name: str | None = None, skill: float | None = None) -> Effort | None:
-    """None if nothing is asked for. Settings that contradict each other are refused."""
+    """The effort asked for, if any. Settings that contradict each other are refused."""
     asked = {}
     if plies is not None:
         asked[f"plies {plies}"] = at_plies(plies)
@@ -23,7 +23,7 @@ def effort_from(plies: int | None = None, name: str | None = None, skill: float 
 
 
 def effort_at_depth(plies: int) -> Effort:
-    """For the dialects, which can only count plies: 4 is `deep`, and any more is `deepest`."""
+    """The effort for a dialect, which can only count plies: 4 is `deep`, and any more is `deepest`."""
     if plies not in DIALECT_PLIES:
         raise InputError(f"the number of plies is from 0 to {DIALECT_PLIES[-1]}, not {plies}")
     return at_plies(plies) if plies <= MAX_PLIES else DEEP if plies == MAX_PLIES + 1 else DEEPEST
@@ -35,5 +35,5 @@ def depth_of(effort: Effort) -> int:
 
 
 def effort_fields(effort: Effort) -> dict[str, int | str]:
-    """For JSON."""
+    """An effort's fields for JSON."""
     return {"plies": effort.plies, "effort": effort.name}

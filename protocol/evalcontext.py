@@ -62,7 +62,10 @@ class EvalContext:
         return replace(effort if self.prune else effort.unpruned(), filters=tuple(filters))
 
     def hint(self, engine: Engine, position: Position, top: int | None = None, choice_only: bool = False) -> Hint:
-        """Without a `top` it lists all the plays. Filters that have been set decide which reach the full depth."""
+        """A hint, with all the plays if there is no `top`.
+
+        Filters that have been set decide which reach the full depth.
+        """
         effort = self.effort.choosing() if choice_only else self.effort
         has_filters = any(depth == self.plies for depth, _ in self.filters)
         listing = Listing.of(effort, None if has_filters else top, not self.cubeful, usual_top=top or 0)

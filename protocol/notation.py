@@ -24,7 +24,7 @@ _MOST_STEPS = 8
 
 @lru_cache(maxsize=1 << 16)
 def write_play(path: int) -> str:
-    """For example `bar/22*/20`, `8/5(2)` or `6/off`; empty for a blocked roll."""
+    """A play in words, for example `bar/22*/20`, `8/5(2)` or `6/off`; empty for a blocked roll."""
     hops = sorted(hops_of(path), reverse=True)
     blots = {hop.target for hop in hops if hop.hits}
     chains: list[list[int]] = []
@@ -95,7 +95,7 @@ def find_play(board: bytes, dice: Dice, text: str) -> tuple[bytes, int]:
 
 
 def results_of(position: Position, plays: Sequence[str]) -> list[bytes]:
-    """Of the plays that a user names."""
+    """The results of the plays that a user names."""
     if not plays:
         return []
     if not position.dice:

@@ -47,7 +47,7 @@ class RolloutSettings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=T
 
     @property
     def seconds_a_candidate(self) -> float:
-        """Of CPU time, roughly, if it does not stop early."""
+        """The CPU time that one candidate takes, roughly, if it does not stop early."""
         rolls = min(self.truncate or _ROLLS_IN_A_GAME, _ROLLS_IN_A_GAME)
         return self.trials * rolls * (_SECONDS_A_ROLL + at_plies(self.plies).cost / 3)
 

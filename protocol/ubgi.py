@@ -31,7 +31,7 @@ _GO = re.compile(r"(?:role )?(chequer|cube|turn)? ?(?:depth (\S+))?")
 
 
 class _UbgiError(Exception):
-    """Its arguments are the error code and the detail."""
+    """An error reply, whose arguments are the code and the detail."""
 
 
 class UbgiSession:
@@ -161,7 +161,7 @@ class UbgiSession:
         self._declare(score=score, crawford=crawford, **{"cube": 1, "cube_owner": None} if crawford else {})
 
     def _declare(self, **changes: Any) -> None:
-        """For the position that is set, and for the bare Position IDs to come."""
+        """Sets the rules for the position that is set, and for the bare Position IDs to come."""
         declared = _checked(replace(self._declared, **changes))
         self._position = self._position and _checked(replace(self._position, **changes))
         self._declared = declared

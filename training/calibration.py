@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(weights: Weights, count: int, trials: int, seed: int, pool: Pool) -> Iterator[list[Evidence]]:
-    """For `count` close choices, a few at a time. `trials` is the size of a full rollout."""
+    """Evidence for `count` close choices, a few at a time. `trials` is the size of a full rollout."""
     positions = _close_choices(weights, count, np.random.default_rng([seed, 1]))
     parts = (positions[first : first + _CHOICES_A_TASK] for first in range(0, count, _CHOICES_A_TASK))
     return results_in_order(pool, (partial(_evidence, weights, part, trials) for part in parts))

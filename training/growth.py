@@ -17,7 +17,7 @@ _FIRST_ERROR_ESTIMATE = 0.02
 
 
 def fit_to_recipe(stored: dict[str, Network], recipe: Recipe, rng: np.random.Generator) -> dict[str, Network]:
-    """By role. Networks that the recipe does not train are kept as they are."""
+    """The networks by role. Networks that the recipe does not train are kept as they are."""
     if recipe.learns != "contact" and "value" not in stored:
         raise InputError(f'a recipe with learns = "{recipe.learns}" builds on other weights: give --from')
     if recipe.learns == "race_cube" and "race_value" not in stored:
@@ -46,7 +46,7 @@ def fit_to_recipe(stored: dict[str, Network], recipe: Recipe, rng: np.random.Gen
 
 
 def _new_tensors(shapes: dict[str, tuple[int, ...]], spread: float, rng: np.random.Generator) -> dict[str, Floats]:
-    """Of a network whose outputs are all zero."""
+    """The tensors of a network whose outputs are all zero."""
     tensors: dict[str, Floats] = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
     for name, tensor in tensors.items():
         if name.startswith(("hidden", "blocks")) and name.endswith("weight"):

@@ -43,6 +43,6 @@ class SideLayout:
 
 
 def board_of(first: SideLayout, second: SideLayout) -> Boards:
-    """With either side on roll."""
+    """A board with either side on roll."""
     board = make_board(first.points, second.points)
     return flip(board) if first.rng.random() < 0.5 else board

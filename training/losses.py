@@ -33,7 +33,7 @@ class Loss(NamedTuple):
 
 
 def value_loss(perceptron: Perceptron, batch: Examples, recipe: Recipe) -> Loss:
-    """For `afterstates` and their `outcomes`, by turn and by rival play."""
+    """The loss for `afterstates` and their `outcomes`, by turn and by rival play."""
     afterstates = batch["afterstates"].reshape(-1, WIDTH)
     logits, log_error = _run_on_boards(perceptron, afterstates)
     targets, impossible, payoffs, importance = _tensors(
@@ -71,7 +71,7 @@ def policy_loss(perceptron: Perceptron, batch: Examples, _: Recipe) -> Loss:
 
 
 def cube_loss(perceptron: Perceptron, batch: Examples, recipe: Recipe) -> Loss:
-    """For `inputs`, and by owner the correction that is `needed` and the `room` that there is for one."""
+    """The loss for `inputs`, and by owner the correction that is `needed` and the `room` that there is for one."""
     inputs, needed, room = _tensors(perceptron, batch["inputs"], batch["needed"], batch["room"])
     errors = room * perceptron(inputs).main - needed
     # What makes up for pruning moves the inputs along with the target, so here the error found can set the weight.

@@ -35,7 +35,7 @@ def random_boards(rng: np.random.Generator, count: int, race: bool) -> Boards:
 
 
 def mutated(boards: Boards, rng: np.random.Generator, race: bool) -> Boards:
-    """Each with a few checkers or stacks moved, unless that spoils it."""
+    """The boards, each with a few checkers or stacks moved, unless that spoils it."""
     sides = np.stack([own_checkers(boards), own_checkers(flip(boards))], axis=1)[..., : BAR + 1]
     sides[..., 0] = CHECKERS - sides[..., 1:].sum(axis=-1)
     for pair in sides:

@@ -10,7 +10,7 @@ _MATCH_SHARE, _TURNED_SHARE = 0.5, 0.3
 
 
 def at_a_random_score(board: Boards, rolled: bool, rng: np.random.Generator) -> Position:
-    """For money or in a match. Unless it has `rolled`, the side on roll has the cube to use."""
+    """A position for money or in a match. Unless it has `rolled`, the side on roll has the cube to use."""
     low, high = sorted(rng.integers(1, 7, 2).tolist())
     length = _MATCH_LENGTH if rng.random() < _MATCH_SHARE else 0
     first, second = rng.integers(_MATCH_LENGTH - 2, size=2).tolist() if length else (0, 0)

@@ -104,7 +104,7 @@ class Recipe:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        """Of the networks that it trains; a value network comes first."""
+        """The roles of the networks that it trains; a value network comes first."""
         if self.learns == "cube":
             return "cube", "race_cube"
         if self.learns == "race_cube":

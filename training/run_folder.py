@@ -90,7 +90,7 @@ class RunFolder:
 
 
 def recipe_changes(stored: dict[str, Any], recipe: Recipe) -> dict[str, str]:
-    """In words, by setting. A setting that the stored recipe is too old to have counts as its default."""
+    """The changes in words, by setting. A setting that the stored recipe is too old to have counts as its default."""
     defaults = {field.name: field.default for field in fields(Recipe) if field.default is not MISSING}
     old, new = (json.loads(json.dumps(settings)) for settings in (defaults | stored, asdict(recipe)))
     changed = [name for name in new if old.get(name) != new[name] and name not in _FREE_SETTINGS]

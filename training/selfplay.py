@@ -20,7 +20,7 @@ _RIVAL_TEMPERATURE = 0.02
 
 
 class _Turn(NamedTuple):
-    """By game and line, for the side that moves."""
+    """One turn, by game and line, for the side that moves."""
 
     boards: Boards
     expected: Floats  # outcomes, one roll deep
@@ -104,7 +104,7 @@ def _lambda_returns(turns: list[_Turn], lambdas: Floats) -> tuple[Floats, Floats
 
 
 def _value_examples(boards: Boards, returns: Floats) -> Examples:
-    """For the side that has just played. A target may be below zero: clipping it would shift the mean."""
+    """Examples for the side that has just played. A target may be below zero: clipping it would shift the mean."""
     afterstates = flip(boards)
     # The error that a rival takes over may have gammons that the rival has ruled out.
     outcomes = swap_sides(returns) * ~impossible_outcomes(afterstates.reshape(-1, WIDTH)).reshape(returns.shape)

@@ -115,7 +115,7 @@ def match_ids(library: Library) -> list[int]:
 
 
 def delete_matches(library: Library, ids: Sequence[int]) -> None:
-    """Along with the drills and joined names that no other match has a use for. All are deleted, or none."""
+    """Deletes them, with the drills and joined names that no other match uses. All are deleted, or none."""
     with library.writing() as database:
         for match_id in dict.fromkeys(ids):
             if not database.execute("DELETE FROM matches WHERE id = ?", (match_id,)).rowcount:

@@ -30,7 +30,7 @@ def players(library: Library) -> list[LibraryPlayer]:
 
 
 def player_named(database: sqlite3.Connection, name: str) -> str:
-    """By any of the player's names, whatever its case."""
+    """Finds a player by any of the player's names, whatever its case."""
     known = _name_meant(database, name)
     return _aliases(database).get(known, known)
 

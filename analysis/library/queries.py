@@ -27,7 +27,7 @@ _MARKS = {"doubtful": "doubtful", "bad": "bad", "very bad": "very_bad"}
 
 @dataclass(frozen=True)
 class Filters:
-    """None lets everything through."""
+    """What to select by; a field that is None lets everything through."""
 
     player: str | None = None
     opponent: str | None = None
@@ -121,7 +121,7 @@ def standings(library: Library, filters: Filters, by: str = "player") -> list[St
 
 
 def mistakes(library: Library, filters: Filters, most: int | None = None) -> list[Mistake]:
-    """The worst first."""
+    """The mistakes that pass the filters, the worst first."""
     with library.reading() as database:
         rows, values = selection(database, "mistakes", filters)
         query = f"SELECT {', '.join(Mistake._fields)} FROM ({rows}) ORDER BY loss DESC, match, step LIMIT :most"
@@ -129,7 +129,7 @@ def mistakes(library: Library, filters: Filters, most: int | None = None) -> lis
 
 
 def listing(library: Library, filters: Filters) -> list[Listed]:
-    """The latest first."""
+    """The matches that pass the filters, the latest first."""
     rating = (
         "(SELECT round(500 * sum(loss) / max(sum(pr_decisions), 1), 3) FROM tallies"
         " WHERE match = id AND seat = {0} AND type != 'resignation') AS pr{0}"

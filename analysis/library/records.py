@@ -155,7 +155,7 @@ def _position(text: str, resignation: tuple[int, int] | None = None) -> Position
 
 
 def _actions(stored: Sequence[StoredAction]) -> list[tuple[Action, dict[bytes, int]]]:
-    """Each with the paths of its legal plays, which are found again instead of being stored."""
+    """The actions, each with the paths of its legal plays, which are found again instead of being stored."""
     positions = [_position(each.xgid, each.resignation) for each in stored]
     rolled = [position for position in positions if position.dice]
     legal = iter(legal_results_of_each([p.board for p in rolled], [p.dice for p in rolled]) if rolled else [])

@@ -61,12 +61,12 @@ class Candidate:
 
     @property
     def chance_covariance(self) -> Floats:
-        """Of the means of the six outcomes."""
+        """The covariance of the means of the six outcomes."""
         mean = self.chance_totals / self.trials
         return (self.chance_products / self.trials - np.outer(mean, mean)) / max(self.trials - 1, 1)
 
     def lead_over(self, other: "Candidate") -> Floats:
-        """By trial, over those that both have played with the same dice."""
+        """The lead in each trial that both candidates have played, with the same dice."""
         shared = min(self.trials, other.trials)
         return self.equities[:shared] - other.equities[:shared]
 

@@ -16,14 +16,14 @@ from .subjects import Subject
 
 @dataclass(frozen=True)
 class CandidateResult:
-    """Of a play, or of one side of a cube decision. Equities and chances are for the side on roll."""
+    """The result of a play, or of one side of a cube decision. Equities and chances are for the side on roll."""
 
     play: RankedPlay | None  # with path 0 for a roll that cannot be played
     trials: int
     equity: float
     standard_error: float
     probabilities: Probabilities
-    behind: float  # the first candidate, over the trials that both have played with the same dice
+    behind: float  # the first candidate's lead over this one, in the trials that both have played
     behind_standard_error: float
     chance_covariance: Floats
 
@@ -42,7 +42,7 @@ class RolloutReport:
 
     @property
     def standard_error(self) -> float:
-        """Of the hint's equity."""
+        """The standard error of the hint's equity."""
         cube = self.hint.cube
         if not cube or not (self.hint.position.doubled or cube.double):
             return self.results[0].standard_error
@@ -51,7 +51,7 @@ class RolloutReport:
 
     @property
     def loss(self) -> float | None:
-        """Of the choice that was made, if there was one."""
+        """The loss of the choice that was made, if there was one."""
         made = self.subject.made
         if made and self.hint.cube:
             return cube_loss(made.act, self.hint.cube)

@@ -81,7 +81,10 @@ class Rollout:
         return all(candidate.stopped or candidate.trials >= self.settings.trials for candidate in self.candidates)
 
     def run(self, engine: Engine, pool: Pool = INLINE) -> Iterator[RolloutReport]:
-        """Blocks are counted whole and in order, so the result depends neither on the pool nor on which were known."""
+        """Yields a report after each block that is played. A block counts once every candidate has had it.
+
+        Blocks are counted whole and in order, so the result depends neither on the pool nor on which were known.
+        """
         awaited: deque[tuple[Candidate, Span]] = deque()
 
         def tasks() -> Iterator[Callable[[], Trials]]:
@@ -92,12 +95,16 @@ class Rollout:
 
         results = results_in_order(pool, tasks())
         for span in self._spans():
+            was_known = not self._lacking(span)
             while self._lacking(span):
                 block = self._summed(next(results))
                 candidate, finished = awaited.popleft()
                 candidate.played[finished] = block
+                if self._lacking(span):
+                    yield self.report()
             self._count(span)
-            yield self.report()
+            if not was_known:
+                yield self.report()
 
     def recount(self) -> None:
         """Counts the blocks that were played earlier, up to the first that is missing, and plays none."""
@@ -150,7 +157,7 @@ class Rollout:
         )
 
     def _confidence(self, hint: Hint) -> float:
-        """That the first choice is the best of the candidates.
+        """The chance that the first choice is the best of the candidates.
 
         It counts the network's error as well as the dice, and what 2-ply said as well as the trials.
         """

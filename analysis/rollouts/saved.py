@@ -1,7 +1,6 @@
 """The file that rollouts are saved in: their settings, their subjects, and every block of trials played."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -41,7 +40,7 @@ _Equities = tuple[Annotated[float, Meta(ge=-1e6, le=1e6)], ...]
 
 
 class SavedSettings(RolloutSettings, frozen=True, kw_only=True):
-    """With the options of `barpoint rollout` that say what is rolled out."""
+    """A rollout's settings, with the options of `barpoint rollout` that say what is rolled out."""
 
     cubeless: bool
     top: _Positive
@@ -68,7 +67,7 @@ class SavedRollouts(Struct):
             raise InputError("the saved rollout is of other plays; leave --play out to go on with those")
 
     def change_settings(self, settings: SavedSettings) -> None:
-        """Before any trials are counted."""
+        """Call this before any trials are counted."""
         self.settings = settings
         for rollout in self.rollouts:
             rollout.settings = settings
@@ -114,9 +113,9 @@ class _RolloutFile(_FileHeader):
 
 
 def _checksum(text: str | bytes) -> str:
-    """Of the values that the file holds, so that it depends neither on their layout nor on the types that read them."""
-    values = msgspec.json.decode(text) | {"sha256": None}
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    """A hash of the file's values, which depends neither on their spacing nor on the types that read them."""
+    values = msgspec.json.decode(text)
+    return hashlib.sha256(msgspec.json.encode([values["weights"], values["settings"], values["rollouts"]])).hexdigest()
 
 
 def read_rollouts(path: Path) -> SavedRollouts:

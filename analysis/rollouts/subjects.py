@@ -46,7 +46,7 @@ class Subject:
 
 
 def mistakes_of(report: MatchReport, cubeless: bool) -> list[Subject]:
-    """Worst first. Resignations and doubles of a dead cube are not for a rollout to judge."""
+    """The match's mistakes, worst first. Resignations and doubles of a dead cube are not for a rollout to judge."""
     subjects = []
     for verdict in worst_first(report.verdicts):
         position = verdict.action.position

@@ -106,7 +106,7 @@ def _plain(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _typed(given: dict[str, Any]) -> dict[str, Any]:
-    """Without the defaults."""
+    """The options that were typed, without the defaults."""
     source = click.get_current_context().get_parameter_source
     return {
         name: value

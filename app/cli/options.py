@@ -48,7 +48,7 @@ cluster_option = click.option("--cluster", metavar="ADDRESS", help="Hand the wor
 
 @contextmanager
 def refusals_as_usage() -> Iterator[None]:
-    """For checks that find fault with the command line."""
+    """Turns an InputError into a usage error, for checks that find fault with the command line."""
     try:
         yield
     except InputError as error:
@@ -171,14 +171,14 @@ def load_engine(weights: Path | None, threads: int | None = 1, quick_start: bool
 
 
 def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":
-    """On stderr, and only if that is a terminal."""
+    """A bar on stderr, and only if that is a terminal."""
     from tqdm import tqdm
 
     return tqdm(total=total, initial=initial, unit=f" {unit}", disable=None, leave=False, smoothing=0.05)
 
 
 def share_bar(title: str) -> "tqdm[NoReturn]":
-    """The same for work that goes from 0 to 1, and may end early."""
+    """A bar for work that goes from 0 to 1, and may end early."""
     from tqdm import tqdm
 
     return tqdm(total=1, desc=title, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False, miniters=0)

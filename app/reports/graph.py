@@ -38,7 +38,7 @@ class Graph:
 
     @property
     def places(self) -> list[float]:
-        """Of the verdicts, from the left."""
+        """The places of the verdicts, from the left."""
         return [point.x for point in self._points if point.verdict]
 
     def svg(self, anchor: Callable[[Verdict], str] | None = None) -> Markup:

@@ -38,7 +38,8 @@ class Access:
         if origin is None or (self.host_names and origin == f"http://{request.host}"):
             return await _with_errors_as_json(request, handler)
         if not {allowed.rstrip("/").lower() for allowed in self.origins} & {origin.lower(), "*"}:
-            reason = "calls from other sites' pages are refused, unless `barpoint serve` is given their --origin"
+            remedy = "" if self.host_names else " unless the server is started with their --origin"
+            reason = f"calls from other sites' pages are refused{remedy}"
             return web.json_response({"error": reason}, status=403)
         is_preflight = request.method == "OPTIONS"
         response = web.Response(status=204) if is_preflight else await _with_errors_as_json(request, handler)
@@ -48,7 +49,11 @@ class Access:
         return response
 
 
-def make_runner(access: Access, mounts: Iterable[Callable[[web.Application], None]]) -> web.AppRunner:
+def make_runner(
+    access: Access, mounts: Iterable[Callable[[web.Application], None]], grace_seconds: float = 2
+) -> web.AppRunner:
+    """When it is stopped, calls that are at work get `grace_seconds` to finish."""
+
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         return await access.guard(request, handler)
@@ -62,13 +67,13 @@ def make_runner(access: Access, mounts: Iterable[Callable[[web.Application], Non
         handler_cancellation=True,
         auto_decompress=False,
         access_log=None,
-        shutdown_timeout=2,
+        shutdown_timeout=grace_seconds,
         keepalive_timeout=_IDLE_SECONDS,
     )
 
 
 async def listen(runner: web.AppRunner, host: str, port: int, on_ready: Callable[[str], object]) -> None:
-    """Until it is cancelled. `on_ready` gets the server's address."""
+    """Serves until it is cancelled. `on_ready` gets the server's address."""
     await runner.setup()
     try:
         try:
@@ -82,6 +87,12 @@ async def listen(runner: web.AppRunner, host: str, port: int, on_ready: Callable
         await asyncio.Event().wait()
     finally:
         await runner.cleanup()
+
+
+def report_failure(request: web.Request, error: Exception) -> str:
+    """Logs an error that is barpoint's own, and returns what to tell the client."""
+    logging.getLogger(__name__).error("%s failed", request.path, exc_info=error)
+    return "barpoint failed; the server's log says why"
 
 
 async def _with_errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -98,8 +109,8 @@ async def _with_errors_as_json(request: web.Request, handler: Handler) -> web.St
         status, message, headers = 503, "the answer was not ready within the server's time limit", {}
     except web.HTTPException as error:
         allowed = {"Allow": error.headers["Allow"]} if "Allow" in error.headers else {}
-        status, message, headers = error.status, f"{error.reason}; see /v1/openapi.json", allowed
-    except Exception:
-        logging.getLogger(__name__).exception("%s failed", request.path)
-        status, message, headers = 500, "barpoint failed; the server's log says why", {}
+        pointer = "; see /v1/openapi.json" if error.status in (404, 405) else ""
+        status, message, headers = error.status, error.reason + pointer, allowed
+    except Exception as error:
+        status, message, headers = 500, report_failure(request, error), {}
     return web.json_response(request.get(ECHO, {}) | {"error": message}, status=status, headers=headers)

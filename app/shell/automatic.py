@@ -18,7 +18,7 @@ _NO_CHANCE = 1e-5
 
 
 def carry_on(session: Session) -> None:
-    """Until a human has to act."""
+    """Plays on until a human has to act."""
     while session.turn_has_ended:
         session.turn_has_ended = False
         if session.state.phase > Phase.PLAYING:
@@ -73,7 +73,7 @@ def computer_turn(session: Session) -> None:
 
 
 def weigh_resignation(session: Session, context: EvalContext) -> ResignationAnswer:
-    """Without the cube, as gnubg does."""
+    """Weighs the offer without the cube, as gnubg does."""
     offer = Resignation(1 - session.state.turn, session.state.resignation)
     position = replace(session.question(), doubled=False, beavers_made=0, resignation=offer)
     answer = replace(context, cubeful=False, noise=0).hint(session.engine, position, 1).resignation
@@ -82,7 +82,10 @@ def weigh_resignation(session: Session, context: EvalContext) -> ResignationAnsw
 
 
 def _certain_loss(session: Session) -> int:
-    """Its size, or 0. Like gnubg, the computer resigns only a race, and only when nothing is left to play for."""
+    """The size of a sure loss, or 0.
+
+    Like gnubg, the computer resigns only a race, and only when nothing is left to play for.
+    """
     position = replace(session.question(), dice=None)
     if position_class(position) == "Contact":
         return 0

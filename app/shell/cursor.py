@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from barpoint.engine.rules.events import Event
+from barpoint.engine.rules.events import Event, SetUp
 from barpoint.engine.rules.game import GameRecord
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 
 from .state import MatchState
 
@@ -35,6 +35,10 @@ class Cursor:
         """Whatever lay ahead is dropped."""
         game, rules = self.game, event.before
         del self.games[self.game_number + 1 :], game.events[self.steps_taken :]
+        if not event.before.doubled or (isinstance(event.kind, SetUp) and not event.after.doubled):
+            # A double that a command has withdrawn would leave the game unreadable in a file.
+            while game.events and game.events[-1].kind in (Act.DOUBLE, Act.BEAVER):
+                game.events.pop()
         if not game.has_actions:
             # Commands may change the rules after `new game`, and a file holds them once for the whole game.
             game.start = replace(game.start, jacoby=rules.jacoby, beavers=rules.beavers, cube_limit=rules.cube_limit)
@@ -42,7 +46,7 @@ class Cursor:
         self.steps_taken = len(game.events)
 
     def go_to(self, game_number: int, steps_taken: int = 0) -> MatchState:
-        """As near as there is. Returns the state there, with the dice of a play that is to follow."""
+        """Stops at the ends of the record. Returns the state there, with the dice of a play that is to follow."""
         self.game_number = min(max(game_number, 0), len(self.games) - 1)
         self.steps_taken = min(max(steps_taken, 0), len(self.game.events))
         if event := self.next_event:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import dropwhile
+from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 
 from barpoint.analysis.annotation import analysed_sgf
@@ -12,9 +13,9 @@ from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.engine.effort import effort_named
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.events import SetUp
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import Act
 from barpoint.protocol.importing import Reading, import_file
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.replay import Replayed
@@ -94,8 +95,10 @@ def _export_mat(session: Session, call: Call) -> None:
 
 
 def _fits_mat(game: GameRecord) -> bool:
-    in_play = dropwhile(lambda event: not event.action, game.events)
-    return not any(event.kind in (SetUp.BOARD, SetUp.CUBE_VALUE, SetUp.CUBE_OWNER) for event in in_play)
+    """Whether each act follows from the one before, with no set-up between them."""
+    layout = attrgetter("board", "player", "cube", "cube_owner")
+    acts = [event for event in game.events if isinstance(event.kind, Act) and event.kind != Act.ROLL]
+    return all(layout(first.after) == layout(second.before) for first, second in pairwise(acts))
 
 
 @commands.add(

@@ -23,7 +23,7 @@ for _module in (fixed, ids, navigation, players, playing, queries, scoring, sear
 
 @cache
 def all_commands() -> Commands:
-    """These modules are slow to import, and a wrapper that wants one hint has no use for them."""
+    """Adds the commands that are slow to import, and of no use to a wrapper that wants one hint."""
     from . import files, reviews, rollouts, serving
 
     return Commands(commands | files.commands | reviews.commands | rollouts.commands | serving.commands)
@@ -62,7 +62,7 @@ def run_line(session: Session, line: str) -> None:
 
 
 def serve(session: Session) -> None:
-    """Until the input ends. On a terminal, Ctrl-C stops only the command that is running."""
+    """Runs commands until the input ends. On a terminal, Ctrl-C stops only the command that is running."""
     terminal = session.terminal
     while True:
         try:

@@ -38,7 +38,7 @@ class Layout:
         return f"{heading}\n       {self.chances(play.probabilities)}"
 
     def cube(self, hint: Hint, cube: CubeAction) -> str:
-        """From the taker's side if a double is pending."""
+        """The cube analysis, from the taker's side if a double is pending."""
         position = hint.position
         side = -1 if position.doubled else 1
         chances = hint.probabilities.for_opponent() if position.doubled else hint.probabilities

@@ -62,7 +62,7 @@ def _show_rollout(session: Session, call: Call) -> str:
 
 
 def _describe(settings: GnubgRolloutSettings) -> dict[tuple[str, ...], str]:
-    """By the fields that each sentence speaks of."""
+    """Sentences on the settings, by the fields that each sentence speaks of."""
     truncation = f"Truncation after {settings.truncation} plies."
     limit = f"Rollouts may stop after {settings.least_trials} games, at a standard error of {settings.largest_error}."
     return {
@@ -86,7 +86,10 @@ def _describe(settings: GnubgRolloutSettings) -> dict[tuple[str, ...], str]:
 
 
 def _depths(settings: GnubgRolloutSettings) -> tuple[int, int]:
-    """Of plays and of the cube. Trials have one depth, though never 0 for the cube, so the deeper setting counts."""
+    """The depths of plays and of the cube.
+
+    Trials have one depth, though never 0 for the cube, so the deeper setting counts.
+    """
     plies = max(settings.play_plies, settings.cube_plies if settings.cube_plies > 1 else 0)
     return plies, max(plies, 1)
 

@@ -135,14 +135,14 @@ class Session:
 
     @property
     def position(self) -> Position:
-        """As it has been set up, whether or not a game could reach it."""
+        """The position as it has been set up, whether or not a game could reach it."""
         return replace(self.state.position, beavers=self.settings.beavers > 0)
 
     def question(self) -> Position:
         return self.state.asked(self.settings.beavers > 0)
 
     def hint(self, context: EvalContext, top: int | None) -> Hint:
-        """On the current position. Some wrappers ask twice, since gnubg keeps its answer."""
+        """A hint on the current position. Some wrappers ask twice, since gnubg keeps its answer."""
         position, last = self.state.asked_for_hint(self.settings.beavers > 0), self.last_hint
         if not last or (last.state, last.hint.position, last.context, last.top) != (self.state, position, context, top):
             last = self.last_hint = GivenHint(self.state, context, top, context.hint(self.engine, position, top))

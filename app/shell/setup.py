@@ -23,7 +23,7 @@ _CUBE_VALUES = [1 << power for power in range(LARGEST_CUBE.bit_length())]
 
 
 def read_board(session: Session, words: list[str]) -> bytes:
-    """From a Position ID, or `simple` and 26 numbers. As in gnubg, a side may have no checkers left."""
+    """A board from a Position ID, or `simple` and 26 numbers. As in gnubg, a side may have no checkers left."""
     first, *rest = words
     try:
         if first == "simple":
@@ -145,7 +145,7 @@ def _swap_players(session: Session, call: Call) -> None:
 
 
 def swap_players(session: Session) -> None:
-    """Each keeps their name, checkers, score and cube. Which seat is the computer's does not change."""
+    """Each player keeps their name, checkers, score and cube. Which seat is the computer's does not change."""
     session.names, session.state = session.names[::-1], session.state.mirrored()
     session.cursor.games = [game.mirrored() for game in session.cursor.games]
     session.details = replace(session.details, ratings=session.details.ratings[::-1])

@@ -15,7 +15,7 @@ from barpoint.protocol.output.words import GAME_SIZES, plural
 
 
 class Phase(IntEnum):
-    """As a Match ID numbers them."""
+    """The states of a game, as a Match ID numbers them."""
 
     NO_GAME = 0
     PLAYING = 1
@@ -64,7 +64,7 @@ class MatchState:
 
     @property
     def dice(self) -> Dice:
-        """In the order in which they were given; zeros before the roll."""
+        """The dice in the order in which they were given; zeros before the roll."""
         high, low = self.position.dice or (0, 0)
         return (low, high) if self.low_die_first else (high, low)
 
@@ -82,7 +82,7 @@ class MatchState:
         return f"{position_id(self.position.board)}:{self.match_id}"
 
     def changed(self, **changes: Any) -> "MatchState":
-        """With these changes to the position. Withdrawing a double withdraws its beavers."""
+        """The state with these changes to the position. Withdrawing a double withdraws its beavers."""
         position = replace(self.position, **changes)
         return replace(self, position=position if position.doubled else replace(position, beavers_made=0))
 
@@ -100,7 +100,7 @@ class MatchState:
         return replace(state, phase=Phase.RESIGNED, turn=result.winner, resignation=resigned_size(event))
 
     def with_next_crawford(self) -> "MatchState":
-        """With the flags of the game that follows at this score."""
+        """The state with the flags of the game that follows at this score."""
         length, score, was_crawford = self.position.match_length, self.position.score, self.position.crawford
         if not length:
             return self
@@ -109,7 +109,7 @@ class MatchState:
         return replace(self.changed(crawford=crawford), post_crawford=post_crawford)
 
     def mirrored(self) -> "MatchState":
-        """With the seats exchanged."""
+        """The state with the seats exchanged."""
         return replace(self, position=self.position.mirrored(), turn=1 - self.turn)
 
     def asked(self, beavers: bool) -> Position:

@@ -25,7 +25,7 @@ _Row = tuple[str, str, str]
 
 
 def statistics_table(games: list[GameRecord], names: tuple[str, str]) -> str:
-    """Until the games have been analysed, it has only their results."""
+    """The table has only the games' results until they have been analysed."""
     rows = _Rows(games)
     sections = {"Overall": rows.results()}
     if any(game.verdicts for game in games):

@@ -17,7 +17,7 @@ from .state import MatchState
 
 
 def open_game(session: Session, replacing: bool = False) -> None:
-    """At the current score."""
+    """Begins a game at the current score."""
     dice = _opening_roll(session)
     state, opener = session.state, int(dice[1] > dice[0])
     before, crawford = state.position, session.next_is_crawford
@@ -56,7 +56,7 @@ def _set_dice(session: Session, seat: int, dice: Dice) -> None:
 
 
 def record_roll(session: Session, seat: int, dice: Dice) -> None:
-    """In place of any dice or double that there were."""
+    """Records these dice in place of any dice or double that there were."""
     session.record(events.roll(session.position.with_on_roll(seat), dice))
     session.state = replace(session.state, low_die_first=dice[0] < dice[1])
 

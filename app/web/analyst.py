@@ -38,7 +38,7 @@ class Analyst:
         return weights_of(self.library, match_id) != self._analyser.weights_name
 
     async def work(self, lane: Lane) -> None:
-        """Until it is cancelled."""
+        """Analyses whatever waits, until it is cancelled."""
         woken = asyncio.Event()
         self.wake = partial(asyncio.get_running_loop().call_soon_threadsafe, woken.set)
         while await woken.wait():
@@ -49,6 +49,8 @@ class Analyst:
                     await self._analyse(max(waiting), lane)
             except BarpointError as error:
                 _LOG.warning("%s", error)
+            except Exception:
+                _LOG.exception("the library's waiting matches could not be listed")
 
     async def _analyse(self, match_id: int, lane: Lane) -> None:
         try:

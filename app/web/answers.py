@@ -37,7 +37,8 @@ def rollout_view(report: RolloutReport) -> dict[str, Any]:
     for row, error in zip(shown["choices"], errors, strict=False):
         row["basis"] = f"\u00b1{error:.3f}"
     detail = f"Rolled out {report.trials} times{'; the answer is clear' if report.stopped_early else ''}."
-    return shown | {"detail": detail, "basis": "Error", "note": "\u00b1 is one standard error."}
+    progress = {"trials": report.trials, "is_finished": report.stopped_early or report.trials == report.settings.trials}
+    return shown | progress | {"detail": detail, "basis": "Error", "note": "\u00b1 is one standard error."}
 
 
 def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str, Any]:
@@ -49,14 +50,16 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
         detail = f"{mark} loses {verdict.loss:.3f}. Best is {best_choice(verdict)}."
     else:
         detail = "Nothing is better."
-    detail += f" At {verdict.hint.effort}{', by other weights than Study has' if other_weights else ''}."
+    first, *later = verdict.hint.effort.split("+")
+    detail += f" At {first}" + (f", rechecked by {' and '.join(later)}" if later else "")
+    detail += ", with other weights than Study has." if other_weights else "."
     choices = choices_of(verdict.hint, verdict.action, verdict.played)
     return _table(verdict.hint, choices, verdict.seat, viewer) | {
         "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
         "detail": detail + (f" The roll was {luck} ({verdict.luck:+.3f})." if luck else ""),
         "mark": verdict.mark,
         # For the link to Study, which does not recheck.
-        "effort": verdict.hint.effort.partition("+")[0],
+        "effort": first,
     }
 
 

@@ -1,4 +1,4 @@
-"""The files that the page hands out. One that is to be saved comes after its name."""
+"""The files that the page hands out: matches, each as a file name and its text, and reports."""
 
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import file_name, sgf_of

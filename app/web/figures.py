@@ -54,7 +54,7 @@ def rolls_figure(engine: Engine, position: Position, effort: Effort) -> dict[str
     def cell(roll: int) -> dict[str, Any]:
         gain = equities[roll] - mean
         hue, strength = _GREEN if gain > 0 else _RED, _STRONGEST * abs(gain) / spread
-        return _cell(table.hints[roll], f"{equities[roll]:+.2f}", hue, strength)
+        return _cell(table.hints[roll], f"{equities[roll]:+z.2f}", hue, strength)
 
     subject = "The taker's equity after each of the doubler's rolls" if position.doubled else "Equity after each roll"
     scale = (

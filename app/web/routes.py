@@ -18,7 +18,7 @@ from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import Filters
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.templating import render
-from barpoint.app.service.application import Access, make_runner
+from barpoint.app.service.application import Access, make_runner, report_failure
 from barpoint.app.service.bodies import read_body
 from barpoint.app.service.lanes import Lane
 from barpoint.app.service.limits import LARGEST_UPLOAD, Limits
@@ -60,13 +60,13 @@ _CONTENT_TYPES = {"js": "text/javascript", "css": "text/css", "html": "text/html
 def page_runner(engine: Engine, library: Library, plan: ReviewPlan, dice: DiceCup | None = None) -> web.AppRunner:
     """`plan` is that of the library's analysis, the tutor and the drills."""
     mounts = Service(engine, Defaults(), plan, Limits()).mount, _Page(engine, library, plan, dice or DiceCup()).mount
-    return make_runner(Access(host_names=("127.0.0.1", "localhost")), mounts)
+    return make_runner(Access(host_names=("127.0.0.1", "localhost")), mounts, grace_seconds=0.05)
 
 
 class _Page:
     def __init__(self, engine: Engine, library: Library, plan: ReviewPlan, dice: DiceCup) -> None:
         self._engine, self._library, self._lane = engine, library, Lane(_THREADS)
-        # With one thread of its own, analysis leaves the others to the screens.
+        # Analysis searches on one thread, and leaves the other cores to the screens.
         self._analyst = Analyst(library, Engine(engine.weights), plan)
         self._play = PlayScreen(engine, dice, self._analyst)
 
@@ -126,6 +126,11 @@ class _Page:
                     await send(update)
             except BarpointError as error:
                 await send({"error": str(error)})
+            except ConnectionError:
+                raise
+            except Exception as error:
+                # The status has gone out already.
+                await send({"error": report_failure(request, error)})
         return response
 
     async def _add_file(self, request: web.Request) -> web.Response:

@@ -20,7 +20,7 @@ from .reading import PageRequest
 
 
 class Changes(PageRequest):
-    """None keeps what the position says."""
+    """What was changed in the form; None keeps what the position says."""
 
     dice: str | None = None
     cube: int | None = None
@@ -92,7 +92,7 @@ def _match_length(typed: float) -> int:
 
 
 def _is_crawford(before: Position, after: Position, asked: bool | None) -> bool:
-    """It stays as it was while one player is 1-away. A player who has just got there is in the Crawford game."""
+    """Crawford stays as it was while a player is 1-away, and begins when one gets there."""
 
     def has_leader(position: Position) -> bool:
         return position.score.count(position.match_length - 1) == 1

@@ -41,7 +41,9 @@ def run_job(engine: Engine, request: JobRequest) -> Iterator[dict[str, Any]]:
     elif request.job == "rollout":
         plays = results_of(position, request.plays) or [play.board for play in search.answer(engine)[0].plays]
         for report in roll_out(engine, Subject(position, results=tuple(plays)), _ROLLOUT):
-            yield {"done": report.trials / _ROLLOUT.trials, "rollout": rollout_view(report)}
+            yield {"done": report.trials / _ROLLOUT.trials} | (
+                {"rollout": rollout_view(report)} if report.trials else {}
+            )
     else:
         draw = scores_figure if request.job == "scores" else rolls_figure
         effort = min(effort, _MOST_FOR_FIGURES, key=lambda each: each.cost)

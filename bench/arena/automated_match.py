@@ -55,7 +55,7 @@ class AutomatedMatch:
 
     @property
     def contests(self) -> list[Contest]:
-        """Those that have ended. A test's verdict leaves out the games that were still going on beside it."""
+        """The contests that have ended. A test's verdict leaves out the games that were still going on beside it."""
         tested = 2 * self.sprt.samples if self.sprt and self._is_decided else self.settings.games
         return [self._ended[number] for number in sorted(self._ended) if number < tested]
 

@@ -107,7 +107,7 @@ class ProgressFile:
             yield from (line for _, line in self._whole_lines())
 
     def _whole_lines(self) -> Iterator[tuple[int, bytes]]:
-        """After the first. A run that was killed may have left half a line."""
+        """The lines after the first. A run that was killed may have left half a line."""
         with self.path.open("rb") as file:
             file.readline()
             yield from ((number, line) for number, line in enumerate(file, 2) if line.strip() and line.endswith(b"\n"))

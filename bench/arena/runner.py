@@ -188,5 +188,5 @@ def _apply(contest: Contest, side: int, choice: Action, legal: Mapping[int, Mapp
 
 
 def completed(contests: Sequence[Contest]) -> list[Contest]:
-    """Those that were not abandoned, in the order in which they began."""
+    """The contests that were not abandoned, in the order in which they began."""
     return sorted((contest for contest in contests if not contest.forfeit), key=lambda contest: contest.number)

@@ -46,7 +46,7 @@ class Sprt:
 
     @property
     def log_likelihood_ratio(self) -> float:
-        """Of the test on the side to which the samples lean."""
+        """The ratio of the test on the side to which the samples lean."""
         if self.samples < 2:
             return 0.0
         variance = (self._squares - self._total**2 / self.samples + self.outlier**2) / (self.samples - 1)

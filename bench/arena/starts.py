@@ -18,7 +18,10 @@ MOST_STARTS = 100_000
 
 
 def read_starts(given: str, warn: Callable[..., object]) -> tuple[str, ...]:
-    """As gnubg's full IDs. A bad line refuses the list, since the run would measure something else without it."""
+    """The starts, as gnubg's full IDs.
+
+    A bad line refuses the list, since the run would measure something else without it.
+    """
     if os.path.isfile(given):
         positions = _listed(Path(given), warn)
     else:

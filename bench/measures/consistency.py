@@ -40,7 +40,7 @@ def distance_from_games(
     pool: Pool,
     on_progress: Callable[[], object],
 ) -> Distance:
-    """In cubeless money equity."""
+    """How far hints are from the games' scores, in cubeless money equity."""
     positions = _positions(engine, KINDS[kind], seed, count)
     firsts = range(0, trials, _GAMES_A_TASK)
     tasks = (
@@ -59,7 +59,7 @@ def distance_from_games(
 
 
 def least_chance_in_won_races(engine: Engine, seed: int) -> tuple[float, Position]:
-    """By the bare network, in races that cannot in practice be lost."""
+    """The lowest winning chance given by the bare network, in races that cannot in practice be lost."""
     hints = engine.hints(_positions(engine, won_races, seed, WON_RACES), 0, cubeless=True)
     worst = min(hints, key=lambda hint: hint.probabilities.win)
     return worst.probabilities.win, worst.position

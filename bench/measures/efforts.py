@@ -43,7 +43,7 @@ class RatedSetting:
         return _as_rating(self.losses)
 
     def lead_over(self, other: "RatedSetting") -> tuple[Estimate, int]:
-        """In PR, and the number of plays that the two dispute."""
+        """The lead in PR, and the number of plays that the two dispute."""
         disputes = sum(ours != theirs for ours, theirs in zip(self.choices, other.choices, strict=True))
         return _as_rating(np.subtract(other.losses, self.losses).tolist()), disputes
 

@@ -31,7 +31,7 @@ def game_scores(weights: Weights, board: bytes, games: int, seed: tuple[int, ...
 
 
 def _luck(evaluator: Evaluator, boards: Boards, rolls: Ints) -> Floats:
-    """It averages zero however the rolls are valued, so pruning here adds noise but no bias."""
+    """Luck averages zero however the rolls are valued, so pruning here adds noise but no bias."""
     plays = evaluator.likely_plays(boards, _LEAST_SHARE_FOR_LUCK)
     equities = cubeless_equity(evaluator.afterstates(plays.boards))
     by_roll = group_max(equities, plays.turn, len(boards) * ROLL_COUNT).reshape(-1, ROLL_COUNT)

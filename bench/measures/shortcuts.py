@@ -56,7 +56,7 @@ def ordinary_positions(engine: Engine, count: int, seed: int, kind: str = "ordin
 
 
 def hard_positions(engine: Engine, count: int, seed: int) -> list[Position]:
-    """Those in which the bare network's choice loses the most by 1-ply, as it does in a published problem."""
+    """The positions in which the bare network's choice loses the most by 1-ply, as in a published problem."""
     tried = [
         position
         for number, kind in enumerate(_KINDS_TRIED, 1)

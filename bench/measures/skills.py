@@ -14,7 +14,7 @@ from .decisions import PR_PER_LOSS
 
 
 def rating_of_skill(engine: Engine, skill: float, games: int, judged_at: Effort, seed: int, pool: Pool) -> Estimate:
-    """In money games with the cube against itself, with both sides' decisions counted."""
+    """The skill's PR in money games with the cube against itself, with both sides' decisions counted."""
     player = EnginePlayer(engine, at_skill(skill), cubeless=False)
     # Games come in pairs with the same dice, and one of each will do.
     contests = Runner((player, player), Conditions(2 * games, seed, cubeful=True), None).play()

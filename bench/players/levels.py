@@ -45,7 +45,7 @@ LEVELS = {
 
 
 def level_named(text: str) -> str:
-    """As `LEVELS` spells it."""
+    """The level's name, as `LEVELS` spells it."""
     spellings = {name.replace("-", ""): name for name in LEVELS} | {"casual": "casual-play"}
     if name := spellings.get("".join(filter(str.isalpha, text.lower()))):
         return name

@@ -85,7 +85,7 @@ class OutsidePlayer(ABC):
 
     @abstractmethod
     def _disconnect(self) -> None:
-        """Also after a `_connect` that failed."""
+        """This is called also after a `_connect` that failed."""
 
     @abstractmethod
     def _ask(self, position: Position, deadline: float) -> Action:

@@ -90,7 +90,7 @@ def cube_efficiency(afterstates: Boards) -> Floats:
 
 
 def implied_efficiency(money_equities: Floats) -> Floats:
-    """By owner, from the exact equities of gammonless boards with each owner and with a dead cube."""
+    """The cube efficiency of each owner, from the exact equities of gammonless boards."""
     exact, dead = money_equities[: Owner.NOBODY], money_equities[Owner.NOBODY]
     gain = np.clip(np.stack([dead / 0.6, 1.25 * dead + 0.25, 1.25 * dead - 0.25]), -1, 1) - dead
     return np.clip(np.divide(exact - dead, gain, out=np.zeros_like(gain), where=np.abs(gain) > 1e-3), 0, 1)

@@ -13,7 +13,7 @@ from .stakes import Owner
 
 
 class CubeNetwork:
-    """Its inputs are a board's summary, a level's inputs and the pair's prospects."""
+    """A network whose inputs are a board's summary, a level's inputs and the pair's prospects."""
 
     def __init__(self, network: Network, arithmetic: Arithmetic) -> None:
         self._arithmetic = arithmetic
@@ -23,7 +23,10 @@ class CubeNetwork:
         self._of_board, self._of_level, self._of_prospects = map(np.ascontiguousarray, parts)
 
     def __call__(self, summaries: Floats, board: Ints, levels: Levels, level: Ints, prospects: Floats) -> Floats:
-        """By pair and owner. Pairs share boards and levels, so those parts of the first layer are found once."""
+        """Corrections by pair and owner.
+
+        Pairs share boards and levels, so those parts of the first layer are found once.
+        """
         summaries = summaries[:, : self._of_board.shape[1]]
         shared = self._arithmetic.layer(summaries, self._of_board, self._bias, relu=False).take(board, axis=0)
         shared += np.einsum("li,hi->lh", levels.inputs, self._of_level).take(level, axis=0)
@@ -32,7 +35,7 @@ class CubeNetwork:
 
 
 def prospect_inputs(prospects: Prospects, levels: Levels, level: Ints) -> Floats:
-    """By pair. Stored weights depend on what each of these means."""
+    """The network's inputs, by pair. Stored weights depend on what each of these means."""
     split = prospects.split
     win, lose = split.win, 1 - split.win
     doubled_win, doubled_loss = split.mean_win_and_loss(levels.doubled_equities.take(level, axis=1))

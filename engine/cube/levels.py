@@ -60,7 +60,7 @@ def _rung(level: Stake) -> int:
 
 @lru_cache(maxsize=1 << 14)
 def _equities(level: Stake, ending_at: Stake) -> list[float]:
-    """Of the six outcomes, on the level's scale."""
+    """The equities of the six outcomes, on the level's scale."""
     return [equity_of(level, value) for value in payoffs(ending_at)]
 
 

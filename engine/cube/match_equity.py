@@ -17,7 +17,7 @@ def _rows(table: str) -> list[list[float]]:
 
 
 def winning_chance(away: int, opponent_away: int, post_crawford: bool) -> float:
-    """At the start of a game. Without `post_crawford`, 1-away means the Crawford game."""
+    """The chance to win the match, at the start of a game. Without `post_crawford`, 1-away means the Crawford game."""
     if min(away, opponent_away) <= 0:
         return float(away <= 0)
     if not post_crawford:

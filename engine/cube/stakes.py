@@ -15,7 +15,7 @@ from .match_equity import winning_chance
 
 
 class Owner(IntEnum):
-    """In the order of the two-sided bear-off table's columns."""
+    """The cube's owners, in the order of the two-sided bear-off table's columns."""
 
     CENTRE = 0
     OWN = 1
@@ -48,12 +48,12 @@ class Stake(NamedTuple):
         return Stake(self.cube, owner, self.opponent_away, self.away, self.jacoby, self.beavers)
 
     def taken(self) -> "Stake":
-        """After this side's double is taken."""
+        """The stake after this side's double is taken."""
         return Stake(2 * self.cube, Owner.OPPONENT, self.away, self.opponent_away, False, self.beavers)
 
 
 def stake_of(position: Position, cubeless: bool = False) -> Stake:
-    """For the player on roll, before any pending double."""
+    """The stake for the player on roll, before any pending double."""
     if cubeless or position.crawford or position.cube >= position.cube_limit:
         owner = Owner.NOBODY
     elif position.cube_owner is None:

@@ -37,7 +37,7 @@ class CubeModel:
         }
 
     def no_double_values(self, afterstates: Boards, appraisal: Appraisal, table: StakeTable, rows: Ints) -> Floats:
-        """For the side on roll after each afterstate, at each of that board's `rows`."""
+        """Values for the side on roll after each afterstate, at each of that board's `rows`."""
         levels, chances = table.levels, swap_sides(appraisal.chances).astype(float)
         # At a lopsided score, even a rounding error in their sum would show in the equity.
         chances /= np.einsum("no->n", chances)[:, None]

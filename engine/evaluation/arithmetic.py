@@ -25,7 +25,7 @@ class Arithmetic(Protocol):
         """`inputs @ weight.T + addend`, summed in float32 and then rounded."""
 
     def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
-        """The same in float32 throughout."""
+        """One layer, in float32 throughout."""
 
     def gate(self, halves: Floats | Rounded) -> Floats:
         """`a * hardswish(b)` for the two halves of each row, in float32 and no further from zero than the limit."""
@@ -50,7 +50,7 @@ class NumpyArithmetic:
 
 
 def _round_in_place(values: Floats) -> Rounded:
-    """To the nearest bfloat16, and to the even one on a tie."""
+    """Rounds to the nearest bfloat16, and to the even one on a tie."""
     bits = values.view(np.uint32)
     bits += (bits >> 16 & 1) + (_LOW_HALF >> 1)
     bits &= ~np.uint32(_LOW_HALF)
@@ -62,7 +62,7 @@ NUMPY = NumpyArithmetic()
 
 @cache
 def with_torch() -> Arithmetic:
-    """Or NumPy where there is no torch, as on Intel Macs."""
+    """torch's arithmetic, or NumPy's where there is no torch, as on Intel Macs."""
     if find_spec("torch") is None:
         return NUMPY
     from .torch_arithmetic import TorchArithmetic, fastest_dtype

@@ -103,7 +103,7 @@ class Evaluator:
         return plays.where(self.policy_shares(boards, plays) >= by_turn.take(plays.turn))
 
     def policy_shares(self, boards: Boards, plays: Plays) -> Floats:
-        """For the plays of all 21 rolls. A roll's favourite gets 1, so that no threshold drops it."""
+        """Shares for the plays of all 21 rolls. A roll's favourite gets 1, so that no threshold drops it."""
         turns = len(boards) * ROLL_COUNT
         scores = policy_scores(self.slot_worths(boards), plays.turn // ROLL_COUNT, plays.paths)
         odds = np.exp(scores - group_max(scores, plays.turn, turns).take(plays.turn))

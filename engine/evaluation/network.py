@@ -58,7 +58,7 @@ class Network:
         return Layer(*map(np.concatenate, zip(self.output, self.error, strict=True))) if self.error else self.output
 
     def tensors(self) -> dict[str, Floats]:
-        """By their names in a weights file, less the role."""
+        """The arrays by their names in a weights file, less the role."""
         layers = {f"hidden.{number}": layer for number, layer in enumerate(self.hidden)}
         layers |= {f"blocks.{number}.up": block.up for number, block in enumerate(self.blocks)}
         layers |= {"output": self.output} | ({"error": self.error} if self.error else {})
@@ -84,12 +84,12 @@ class Network:
 
 
 def run_network(network: Network, inputs: Floats, arithmetic: Arithmetic) -> Floats:
-    """In float32, for the networks that are small and need the digits."""
+    """Runs in float32, for the networks that are small and need the digits."""
     return run_later_layers(network, arithmetic.layer(inputs, *network.hidden[0], relu=not network.blocks), arithmetic)
 
 
 def run_later_layers(network: Network, first_layer: Floats, arithmetic: Arithmetic) -> Floats:
-    """The same, for a caller that has a quicker way to the first layer's values."""
+    """Runs the rest, for a caller that has a quicker way to the first layer's values."""
     values = _later_hidden_layers(network, first_layer, arithmetic.layer, arithmetic.gate)
     return arithmetic.layer(values, *network.last_layer, relu=False)
 

@@ -49,7 +49,7 @@ def hopeless_outcomes(summaries: Floats) -> Flags:
 
 
 def _summary(checkers: Ints, off: Ints) -> list[Floats | Ints]:
-    """For the movers, and then for their opponents, who are on roll."""
+    """The inputs for the movers, and then for their opponents, who are on roll."""
     outside, far = checkers[6:], checkers[18:]
     stragglers, stuck = outside.sum(axis=0, dtype=np.int8), far.sum(axis=0, dtype=np.int8)
     pips_home = (outside * (_POINTS[6:] - 6)).sum(axis=0, dtype=np.int16)
@@ -68,7 +68,7 @@ def _summary(checkers: Ints, off: Ints) -> list[Floats | Ints]:
         return np.roll(values, len(off) // 2)
 
     def lead_over(rival_rolls: Floats, rival_variance: Floats) -> Floats:
-        """In standard deviations; whoever is on roll wins a tie."""
+        """The lead in standard deviations; whoever is on roll wins a tie."""
         head_start = np.repeat([-0.5, 0.5], len(off) // 2)
         lead = (other(rival_rolls) - rolls + head_start) / np.sqrt(variance + other(rival_variance) + 0.05)
         return np.clip(lead, -6, 6)

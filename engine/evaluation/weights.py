@@ -81,7 +81,7 @@ class Weights:
 def tensor_shapes(
     role: str, inputs: str, hidden: Sequence[int], blocks: Sequence[int] = (), estimates_error: bool = False
 ) -> dict[str, tuple[int, ...]]:
-    """By the names that `Network.tensors` gives."""
+    """The shapes, by the names that `Network.tensors` gives."""
     sizes, width = [ROLES[role].input_sizes[inputs], *hidden], hidden[-1]
     layers = {f"hidden.{number}": (after, before) for number, (before, after) in enumerate(pairwise(sizes))}
     layers |= {f"blocks.{number}.up": (2 * size, width) for number, size in enumerate(blocks)}

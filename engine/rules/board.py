@@ -44,7 +44,7 @@ def make_board(mover: Mapping[int, int], opponent: Mapping[int, int]) -> Boards:
 
 
 def boards_from_sides(own: Ints, opposing: Ints) -> Boards:
-    """From each side's checkers on its own points 1 to 24 and its bar; IMPOSSIBLE where they do not fit."""
+    """Boards from each side's checkers on its own points 1 to 24 and its bar; IMPOSSIBLE where they do not fit."""
     boards = np.zeros((len(own), WIDTH), np.int8)
     own_off, opposing_off = CHECKERS - own.sum(axis=1), CHECKERS - opposing.sum(axis=1)
     boards[:, 1 : BAR + 1] = own

@@ -62,7 +62,7 @@ class Event:
     seat: int
     before: Position
     after: Position  # at the score with which the game began, even if it has ended
-    action: Action | None = None  # a play or a cube action that the engine can judge; no answer to a beaver is one
+    action: Action | None = None  # for a play or a cube action, except the answer to a beaver, which is not judged
     result: GameResult | None = None  # if it ends the game
     comment: str = ""
     analysis: tuple["Verdict", ...] = ()  # a play's begins with the verdict on not doubling, if there was the chance

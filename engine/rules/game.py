@@ -1,5 +1,6 @@
 """The record of a game: where it began, and the events since."""
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -69,7 +70,7 @@ class GameRecord:
         return self.result.added_to(self.start.score) if self.result else self.start.score
 
     def next_game(self) -> "GameRecord | None":
-        """None once the match is won."""
+        """The game that follows, or None once the match is won."""
         start, length, score = self.start, self.start.match_length, self.final_score()
         if length and max(score) >= length:
             return None
@@ -78,7 +79,7 @@ class GameRecord:
         return GameRecord(replace(rules, score=score, crawford=crawford))
 
     def add(self, event: Event) -> None:
-        """A play holds its own dice, so it takes the place of the roll; and a set-up that of the like one before."""
+        """A play replaces its roll, since it holds the dice too. A set-up replaces one of its kind just before it."""
         if self.over:
             raise InputError("the game is over")
         last = self.events[-1] if self.events else None
@@ -121,36 +122,40 @@ class GameRecord:
         self.add(events.resign(self._open_position, seat, size))
 
     def set_up(self, kind: SetUp, position: Position) -> None:
-        """Before the first event, that is where the game starts."""
+        """Puts the game in a position; before the first event, that is where it starts."""
         if self.events:
             self.add(events.set_up(kind, self.position, position))
         else:
             self.start = position
 
     def end(self, winner: int, points: int, margin: int | None = None) -> None:
-        """With a result that the rules did not give: a forfeit, or what a file says in place of theirs."""
+        """Ends the game with a result that the rules did not give: a forfeit, or one that a file states."""
         result = GameResult(winner, points, self.margin if margin is None else margin)
         if self.over:
             self.events[-1] = replace(self.events[-1], result=result)
         else:
             self.add(Event(SetUp.RESULT, 1 - winner, self.position, self.position, result=result))
 
-    def add_comment(self, text: str) -> None:
-        """To the last event, or before the first to the game."""
-        if self.events:
-            self.events[-1] = replace(self.events[-1], comment=f"{self.events[-1].comment}\n{text}".strip())
+    def set_comment(self, place: int, text: str) -> None:
+        """Comments on the event with that number, counted from 1; place 0 is the game itself."""
+        if place:
+            self.events[place - 1] = replace(self.events[place - 1], comment=text)
         else:
-            self.comment = f"{self.comment}\n{text}".strip()
+            self.comment = text
 
     def store_analysis(self, verdicts: Sequence["Verdict"]) -> None:
-        """In place of any that there was. Each event gets the verdicts up to its own, so that they go when it does."""
+        """Replaces the analysis with a review's verdicts, which follow the order of the events."""
+        waiting = deque(verdicts)
         for at, event in enumerate(self.events):
-            if event.action or event.kind == Act.RESIGN:
-                count = next((n for n, each in enumerate(verdicts, 1) if each.action == event.action), len(verdicts))
-                self.events[at], verdicts = replace(event, analysis=tuple(verdicts[:count])), verdicts[count:]
+            own = []
+            while waiting and _is_about(waiting[0].action, event):
+                own.append(waiting.popleft())
+                if own[-1].action.act == event.kind != Act.RESIGN:
+                    break
+            self.events[at] = replace(event, analysis=tuple(own))
 
     def with_positions(self, change: Callable[[Position], Position]) -> "GameRecord":
-        """With the same change to every position, and without the analysis, which would no longer hold."""
+        """A copy with this change to every position, and without the analysis, which would no longer hold."""
 
         def changed(event: Event) -> Event:
             action = event.action and replace(event.action, position=change(event.action.position))
@@ -159,7 +164,7 @@ class GameRecord:
         return GameRecord(change(self.start), list(map(changed, self.events)), self.comment)
 
     def mirrored(self) -> "GameRecord":
-        """With the seats exchanged."""
+        """A copy with the seats exchanged."""
         game = self.with_positions(Position.mirrored)
         for at, event in enumerate(game.events):
             result = event.result and event.result._replace(winner=1 - event.result.winner)
@@ -171,6 +176,12 @@ class GameRecord:
         if self.over:
             raise InputError("the game is over")
         return self.position
+
+
+def _is_about(action: Action, event: Event) -> bool:
+    """A play's event also stands for not doubling before it, and a resignation's for its acceptance."""
+    kind = {Act.ROLL: Act.PLAY, Act.ACCEPT: Act.RESIGN}.get(action.act, action.act)
+    return kind == event.kind and (event.action is not None or kind == Act.RESIGN)
 
 
 def _is_superseded(last: Event, event: Event) -> bool:

@@ -41,7 +41,7 @@ class PartialPlay:
                     yield step
 
     def moves(self) -> dict[tuple[int, int], "PartialPlay"]:
-        """By source and target, everywhere that one checker can go with one die or more."""
+        """Every move of one checker with one die or more, by its source and target."""
         found: dict[tuple[int, int], PartialPlay] = {}
         reached = [(step.hops[-1].source, step) for step in self.steps()]
         for source, step in reached:

@@ -159,7 +159,7 @@ def _doubles_plays(partial: Plays, die: Ints, landing: Ints) -> list[Plays]:
 
 
 def _bear_off_sources() -> Ints:
-    """By die and by the mover's mask, capped at the first one with a checker outside the home board."""
+    """Where a checker can be borne off, by die and by the mover's mask, up to the first mask that is not all home."""
     table = np.zeros((7, _NOT_HOME + 1), np.int32)
     for die in range(1, 7):
         for own in range(2, _NOT_HOME, 2):

@@ -121,7 +121,7 @@ class Position:
         return replace(self, board=board, player=seat, dice=None, doubled=False, beavers_made=0)
 
     def mirrored(self) -> "Position":
-        """With the seats exchanged."""
+        """The position with the seats exchanged."""
         owner = None if self.cube_owner is None else 1 - self.cube_owner
         offer = self.resignation and Resignation(1 - self.resignation.seat, self.resignation.size)
         return replace(self, player=1 - self.player, cube_owner=owner, score=self.score[::-1], resignation=offer)

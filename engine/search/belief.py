@@ -92,7 +92,7 @@ def opinion_from_trials(trials: Sequence[Floats], truncate: int, plies: int) -> 
 
 
 def _variance_of_mean(samples: Floats) -> float:
-    """As in Student's t, since a few trials may agree by chance."""
+    """The variance, widened as in Student's t, since a few trials may agree by chance."""
     return float(samples.var()) / max(len(samples) - 3, 0.1)
 
 
@@ -109,6 +109,6 @@ def _least_squares(option: Ints, figures: Floats, covariance: Floats) -> _Normal
 
 @cache
 def _normal_draws(options: int) -> Floats:
-    """Each is followed by its opposite, so that any stretch of them is balanced."""
+    """Each draw is followed by its opposite, so that any stretch of them is balanced."""
     half = np.random.default_rng(0).standard_normal((_DRAWS // 2, options))
     return np.stack([half, -half], axis=1).reshape(_DRAWS, options)

@@ -48,7 +48,7 @@ def odds_of_play(chosen: int, truths: Floats) -> Odds:
 
 
 def odds_of_cube(is_doubled: bool, rules: CubeRules, equities: Floats, truths: Floats) -> Odds:
-    """For the acts that the `equities` call for."""
+    """The odds for the acts that the `equities` call for."""
     guessed, losses = rules.losses(equities[None]), rules.losses(truths)
     doubling = [Act.DOUBLE, Act.ROLL]
     action = min(doubling, key=lambda act: guessed[act][0])

@@ -21,7 +21,7 @@ class CubeEquities(NamedTuple):
 
 
 def cube_equities(lookahead: Lookahead, boards: Boards, rows: Ints, effort: Effort) -> CubeEquities:
-    """For the side on roll."""
+    """No double and double/take, for the side on roll."""
     table, afterstates = lookahead.table, flip(boards)
     stakes = np.stack([rows, table.taken[rows]], axis=1)
     plies = np.full(len(rows), 0 if effort.saves_time else effort.plies)

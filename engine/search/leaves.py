@@ -35,12 +35,12 @@ class Leaves:
     table: StakeTable
 
     def before_roll(self, afterstates: Boards, appraisal: Appraisal, rows: Ints) -> Worth:
-        """For the side about to roll, and not doubling, after each afterstate."""
+        """The worth for the side about to roll, and not doubling, after each afterstate."""
         values = self.cube.no_double_values(afterstates, appraisal, self.table, rows)
         return Worth(swap_sides(appraisal.chances), values)
 
     def after_play(self, afterstates: Boards, appraisal: Appraisal, rows: Ints) -> Worth:
-        """For the side that played."""
+        """The worth for the side that played."""
         return after_cube_action(self.table, afterstates, rows, partial(self.before_roll, afterstates, appraisal))
 
     def equity_errors(
@@ -65,7 +65,10 @@ class Leaves:
 def after_cube_action(
     table: StakeTable, afterstates: Boards, rows: Ints, before_roll: Callable[[Ints], Worth]
 ) -> Worth:
-    """For the side that played. `before_roll` gives the worth of not doubling to its opponent, at any stakes."""
+    """The worth for the side that played.
+
+    `before_roll` gives the worth of not doubling to its opponent, at any stakes.
+    """
     theirs = table.flipped.take(rows)
     may_double = table.can_double.take(theirs)
     doubling = np.flatnonzero(may_double.any(axis=0))

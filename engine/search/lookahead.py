@@ -68,11 +68,11 @@ class Lookahead:
         return worth
 
     def after_play(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
-        """For the side that played. The opponent may double before rolling."""
+        """The worth for the side that played. The opponent may double before rolling."""
         return after_cube_action(self.table, afterstates, rows, partial(self.before_roll, afterstates, plies=plies))
 
     def before_roll(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
-        """For the side about to roll, and not doubling, after each afterstate."""
+        """The worth for the side about to roll, and not doubling, after each afterstate."""
         if not plies:
             return self.leaves.before_roll(afterstates, self.leaves.evaluator.appraise(afterstates), rows)
 
@@ -119,7 +119,7 @@ class Lookahead:
         return Worth(chances, values)
 
     def _rolls_to_look_closer_at(self, boards: Boards, found: ChosenPlays, plies: int) -> tuple[Flags, float]:
-        """By board and roll; and how far what they show is taken to hold for the other rolls."""
+        """A sample by board and roll; and how far what they show is taken to hold for the other rolls."""
         pruning, errors = self.pruning, found.errors.take(found.best[:, 0]).reshape(-1, ROLL_COUNT)
         if not self.plies_above:
             sample = first_rolls(np.full(len(boards), pruning.rolls))

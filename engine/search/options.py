@@ -55,7 +55,7 @@ class Options:
         )
 
     def for_the_decider(self, results: Floats) -> Floats:
-        """From the values and outcomes of the side on roll at the starts, to equities and outcomes."""
+        """Turns the values and outcomes of the side on roll at the starts into the decider's equities and outcomes."""
         values, chances = results[..., :1], results[..., 1:]
         if self.hint.position.dice:
             values, chances = -values, swap_sides(chances)

@@ -113,7 +113,10 @@ class _Ranking:
                 return among[self.depths[among] == depth]
 
     def best_first(self) -> Ints:
-        """By turn. Deeper plays come first, since values from different depths do not compare well."""
+        """The plays' order, by turn.
+
+        Deeper plays come first, since values from different depths do not compare well.
+        """
         return np.lexsort((*self._merits(np.arange(len(self._plays))), -self.depths, self._plays.turn))
 
     def _passes(self, among: Ints, chosen_filter: Filter, depth: int) -> Flags:

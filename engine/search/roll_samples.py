@@ -15,7 +15,7 @@ _KEY_WEIGHTS = np.random.default_rng(0).integers(ROLL_COUNT, size=WIDTH).astype(
 
 
 def first_rolls(counts: Ints) -> Flags:
-    """By board and roll. All boards get the same rolls, so that rival plays are compared on equal terms."""
+    """A sample by board and roll. All boards get the same rolls, so that rival plays are compared on equal terms."""
     return counts[:, None] > _PLACES
 
 

@@ -38,7 +38,7 @@ class TrialSettings:
 
 
 class Trials(NamedTuple):
-    """By trial, for the side on roll at the start."""
+    """Results by trial, for the side on roll at the start."""
 
     chances: Floats
     values: Floats

@@ -73,7 +73,7 @@ def _read_fields(line: str, jacoby: bool, beavers: bool) -> tuple[Position, bool
 
 
 def board_line(position: Position, names: tuple[str, str]) -> str:
-    """As gnubg sends it to an external player."""
+    """The board as gnubg sends it to an external player."""
     cells = position.seen_by(1).tolist()
     order = (1, 0) if position.doubled else (0, 1)
     post_crawford = position.match_length - 1 in position.score and not position.crawford

@@ -38,7 +38,7 @@ class ExternalSettings:
 
 
 def external_reply(engine: Engine, settings: ExternalSettings, request: str) -> str:
-    """Without the final newline."""
+    """The reply, without the final newline."""
     try:
         if not (found := _BOARD_REQUEST.fullmatch(request)):
             return _answer_command(request)
@@ -72,7 +72,7 @@ def _answer_command(request: str) -> str:
 
 
 def _read_options(words: list[str], options: ExternalSettings) -> ExternalSettings:
-    """Of two that disagree, the later counts."""
+    """Of two options that disagree, the later counts."""
     while words:
         match words:
             case [name, switch, *rest] if name in _RULES and switch in SWITCHES:

@@ -193,7 +193,7 @@ def _cell(cells: list[str], column: int) -> str:
 
 
 def _value(cells: list[str], column: int) -> str:
-    """Without the marks that spreadsheets put on text and on whole numbers."""
+    """A cell without the marks that spreadsheets put on text and on whole numbers."""
     value = _cell(cells, column).lower().removeprefix("'").removesuffix(".0")
     return "" if value in _EMPTY else value
 

@@ -139,7 +139,7 @@ def counts_by_side(points: list[int], own_bar: int, opposing_bar: int) -> tuple[
 
 
 def board_from_counts(own: Sequence[int], opposing: Sequence[int]) -> bytes:
-    """From each side's checkers on its own points 1 to 24 and its bar."""
+    """A board from each side's checkers on its own points 1 to 24 and its bar."""
     own_off, opposing_off = CHECKERS - sum(own), CHECKERS - sum(opposing)
     if own_off < 0 or opposing_off < 0:
         side, off = ("player on roll", own_off) if own_off < 0 else ("opponent", opposing_off)

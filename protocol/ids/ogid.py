@@ -10,10 +10,10 @@ from .gnubg_ids import board_from_counts, is_crawford_game
 
 OGID = re.compile(r"(?i:OGID) *[=:] *([\w:?]+)|(?<!\w)(\w{1,20}:\w{1,20}:[BWND?]\d[OTPN](?::[\w:]*|\b))", re.ASCII)
 
-# A checker is a digit in base 36, and `q` one that has been borne off. The fields after the third may be left out.
+# A checker is a digit in base 36, and `q` one that has been borne off. It may end after the cube, or after the turn.
 _FIELDS = re.compile(
-    r"(?P<white>[0-9a-q]*):(?P<black>[0-9a-q]*):(?P<owner>[BWND?])(?P<turns>[0-6])(?P<action>[OTPN])"
-    r"(?::(?P<dice>[1-6]{2})?(?::(?P<acted>[WB])(?::(?P<state>[A-Z]*)(?::(?P<rest>.*))?)?)?)?"
+    r"(?P<white>[0-9a-oq]*):(?P<black>[1-9a-q]*):(?P<owner>[BWND?])(?P<turns>[0-6])(?P<action>[OTPN])"
+    r"(?::(?P<dice>[1-6]{2})?:(?P<acted>[WB])(?::(?P<state>[A-Z]*)(?::(?P<rest>.*))?)?)?"
 )
 _SCORE_FIELDS = re.compile(
     r"(?P<white>\d{0,5})(?::(?P<black>\d{0,5})(?::(?:(?P<length>\d{1,5})(?P<mark>[LC]|G\d{0,5})?)?"
@@ -36,10 +36,10 @@ def read_ogid(text: str) -> Position:
     if fields["state"] in _RESIGNED:
         raise InputError("the OGID is of a resignation, and does not say of how much")
 
-    doubled = fields["action"] == "O" or (fields["state"], fields["action"]) == ("D", "N")
+    doubled = fields["action"] == "O" or (fields["state"], fields["action"], fields["dice"]) == ("D", "N", None)
     # It names the player who has just acted, except before the first roll, when White is to begin.
     is_unopened = fields["state"] in (None, "IW") and not fields["dice"]
-    next_to_act = 1 if is_unopened or not fields["acted"] else 1 - _SEATS[fields["acted"]]
+    next_to_act = 1 if is_unopened else 1 - _SEATS[fields["acted"]]
     player = 1 - next_to_act if doubled else next_to_act
     points = [int(place, 36) for place in fields["black"]], [BAR - int(place, 36) for place in fields["white"]]
     own, opposing = ([points[seat].count(point) for point in range(1, BAR + 1)] for seat in (player, 1 - player))

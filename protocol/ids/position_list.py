@@ -27,7 +27,7 @@ class PositionList:
     refused: int = 0  # rows
 
     def positions(self) -> Iterator[tuple[int, Position]]:
-        """Each with its line. This is to be done once, since it adds the bad rows to `problems`."""
+        """The positions, each with its line. This is to be done once, since it adds the bad rows to `problems`."""
         for line, position in self._checked():
             if isinstance(position, InputError):
                 self.problems.append(Problem(line, str(position)))

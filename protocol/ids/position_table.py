@@ -18,7 +18,7 @@ _MOST_LINES_IN_A_ROW = 100
 
 
 class PositionTable:
-    """Its rows are read as they are iterated over."""
+    """A CSV table of positions, whose rows are read as they are iterated over."""
 
     def __init__(self, lines: Sequence[str], delimiter: str, header: int) -> None:
         self._lines, self._delimiter = lines, delimiter

@@ -51,7 +51,7 @@ def _limit_field(position: Position) -> int:
 
 
 def cube_limit(exponent: int, cube: int = 1) -> int:
-    """From the limit as XG keeps it."""
+    """The largest cube, from the limit as XG keeps it."""
     return LARGEST_CUBE if exponent >= _USUAL_LIMIT and cube < 1 << exponent else min(1 << exponent, LARGEST_CUBE)
 
 

@@ -1,6 +1,7 @@
 """Follows one game of a transcript through the rules. A fault costs as little of the game as it can."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
@@ -31,7 +32,10 @@ class GameReplay:
         self._result = recorded.result
         self._names = names
         self._whose_turn_is_open = True
+        self._comments: dict[int, list[str]] = defaultdict(list)  # by the number of events before them
         self._follow_all(recorded)
+        for place, comments in self._comments.items():
+            self.game.set_comment(place, "\n".join(comments))
         if self._result and self.game.position.beavers_made:
             self._settle_beaver(self._result)
         if self._result and self.game.over:
@@ -41,7 +45,7 @@ class GameReplay:
 
     def _follow_all(self, recorded: GameTranscript) -> None:
         entries = recorded.entries
-        self._add_comments(recorded.comments.get(0, []))
+        self._keep(recorded.comments.get(0))
         for at, entry in enumerate(entries):
             try:
                 self._follow(entry, last=at == len(entries) - 1)
@@ -50,11 +54,11 @@ class GameReplay:
                 lost_from = "the next move" if self._follow_reply(entry, entries[at + 1 : at + 2]) else "here"
                 self._report(entry.line, f"{error}; this game is left out from {lost_from} on")
                 return
-            self._add_comments(recorded.comments.get(at + 1, []))
+            self._keep(recorded.comments.get(at + 1))
 
-    def _add_comments(self, comments: list[str]) -> None:
-        for comment in comments:
-            self.game.add_comment(comment)
+    def _keep(self, comments: list[str] | None) -> None:
+        if comments:
+            self._comments[len(self.game.events)] += comments
 
     def _follow_reply(self, lost: Entry, following: list[Entry]) -> bool:
         """In a race, a play that is lost has no bearing on which replies are legal, so the next one still counts."""
@@ -85,6 +89,8 @@ class GameReplay:
                 self._report(entry.line, f"{(entry.text or '')[:60]!r} is not a move, and is passed over")
             case EntryKind.UNREADABLE:
                 raise InputError(f"cannot read {(entry.text or '')[:60]!r}")
+            case EntryKind.SET_UP | EntryKind.TURN | EntryKind.CUBE_VALUE | EntryKind.CUBE_OWNER if game.over:
+                pass
             case EntryKind.SET_UP if entry.board:
                 game.set_up(SetUp.BOARD, replace(position.with_on_roll(0), board=entry.board).check())
                 self._whose_turn_is_open = True
@@ -102,6 +108,8 @@ class GameReplay:
                 game.set_up(SetUp.CUBE_OWNER, replace(position, cube_owner=owner))
             case Act.DOUBLE | Act.BEAVER if position.doubled:
                 game.add(events.act_on_cube(replace(position, beavers=True), Act.BEAVER))
+            case Act.PASS if position.beavers_made and entry.seat != position.decider:
+                raise InputError(f"{self._names[entry.seat]} acts out of turn")
             case Act.TAKE | Act.PASS:
                 game.act_on_cube(entry.kind)
             case Act.DOUBLE:
@@ -189,7 +197,7 @@ class GameReplay:
             game.end(game.winner or 0, result.points)
 
     def _end_early(self, result: StatedResult) -> None:
-        """By a resignation, which is to be judged, or by a forfeit, as on time, which is not."""
+        """Ends the game by a resignation, which is to be judged, or by a forfeit, as on time, which is not."""
         game, position = self.game, self.game.position
         cube, needed = position.cube, self._needed(result.winner)
         points = result.points or cube

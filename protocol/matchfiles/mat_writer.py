@@ -75,7 +75,7 @@ def _game_rows(game: GameRecord, left: int) -> list[str]:
 
 
 def _describe(event: Event) -> str:
-    """Empty for what the format has no cell for."""
+    """An event's cell; empty for what the format has no cell for."""
     position, action = event.before, event.action
     if action and position.dice:
         return f"{position.dice[0]}{position.dice[1]}: {write_hops(action.path) if action.board else '???'}"

@@ -110,7 +110,8 @@ def _nodes(game: GameRecord, added: Annotations) -> list[str]:
         if event.kind != Act.PLAY and event.kind not in _CUBE_WORDS:
             continue
         analysis = added.actions.get(next(action_numbers), "") if event.action else ""
-        nodes += [(node, []) for node in _set_up(expected, event.before)]
+        is_out_of_turn = bool(nodes) and expected.player != event.before.player
+        nodes += [(node, []) for node in _set_up(expected, event.before, is_out_of_turn)]
         nodes.append((_act(event) + analysis, comments))
         is_unrated = event.kind == Act.PLAY and not (event.action and event.action.board)
         expected, comments = event.before if is_unrated else event.after, []
@@ -121,7 +122,7 @@ def _nodes(game: GameRecord, added: Annotations) -> list[str]:
     return [node + _comment(*texts) for node, texts in nodes]
 
 
-def _set_up(expected: Position, position: Position) -> Iterator[str]:
+def _set_up(expected: Position, position: Position, is_out_of_turn: bool = False) -> Iterator[str]:
     """The nodes that lead to `position`, where play alone has not."""
     if (expected.seen_by(0) != position.seen_by(0)).any():
         sides = [
@@ -129,6 +130,8 @@ def _set_up(expected: Position, position: Position) -> Iterator[str]:
             for seat in (0, 1)
         ]
         yield f"PL[{_COLOURS[position.player]}]AE[a:y]AW{sides[0]}AB{sides[1]}"
+    elif is_out_of_turn:
+        yield f"PL[{_COLOURS[position.player]}]"
     if expected.cube != position.cube:
         yield f"CV[{position.cube}]"
     if expected.cube_owner != position.cube_owner:

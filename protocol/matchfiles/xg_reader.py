@@ -56,7 +56,7 @@ class _Record:
 
     @property
     def seat(self) -> int:
-        """Of a cube record's or a play's player."""
+        """The seat of a cube record's or a play's player."""
         return int(self.integer(12 if self.kind == _RecordKind.CUBE else 64) < 0)
 
     @property

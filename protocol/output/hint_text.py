@@ -17,7 +17,7 @@ _NO_LEGAL_PLAY = "No legal play"
 
 
 def cube_verdict(cube: CubeAction, redouble: bool) -> str:
-    """In gnubg's words, such as `Too good to redouble, pass`."""
+    """The action in gnubg's words, such as `Too good to redouble, pass`."""
     double = "redouble" if redouble else "double"
     if cube.optional:
         offer = f"Optional {double}"
@@ -37,7 +37,7 @@ def resignation_answer(answer: ResignationAnswer) -> str:
 
 
 def describe_stakes(position: Position) -> str:
-    """From the side on roll."""
+    """The score, rules and cube, from the side on roll."""
     if position.match_length:
         away = position.away(position.player), position.away(1 - position.player)
         parts = [f"{position.match_length}-point match", "{}-away against {}-away".format(*away)]
@@ -51,7 +51,7 @@ def describe_stakes(position: Position) -> str:
 
 
 def hint_table(hint: Hint, named: Collection[bytes] = ()) -> str:
-    """It ends with what each play that leads to one of the `named` boards loses."""
+    """A table that ends with what each play that leads to one of the `named` boards loses."""
     position = hint.position
     lines = [f"{gnubg_id(position)}  {describe_stakes(position)}{'' if hint.cubeful else '; cubeless equities'}"]
     if hint.resignation:
@@ -119,7 +119,7 @@ def describe_confidence(confidence: float) -> str:
 
 
 def _sureness(hint: Hint) -> str:
-    """Empty unless the effort gives a confidence, and there is a choice to be sure of."""
+    """The effort and its confidence; empty unless there is one, and a choice to be sure of."""
     if hint.confidence is None or hint.resignation or not (hint.plays or hint.cube):
         return ""
     return f"{hint.effort}, {describe_confidence(hint.confidence)}"

@@ -32,7 +32,7 @@ class MatchContext(NamedTuple):
         return round(min(max(self.chance_at_zero + self.chance_per_equity * equity, 0.0), 1.0), DECIMALS)
 
     def chance_field(self, equity: float) -> MatchChanceField:
-        """Empty for money."""
+        """The JSON field, which is empty for money."""
         return {"mwc": self.chance(equity)} if self.chance_per_equity else {}
 
     def play_ids(self, position_id: str) -> PlayIds:

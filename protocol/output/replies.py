@@ -51,7 +51,7 @@ class CubeReply(TypedDict):
 
 
 class ResignationReply(TypedDict):
-    """Its equities are for the player who is offered it."""
+    """A resignation's equities are for the player who is offered it."""
 
     size: int
     accepted: float

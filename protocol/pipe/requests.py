@@ -69,7 +69,7 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Defaults:
-    """For what a request leaves out."""
+    """The settings for what a request leaves out."""
 
     overrides: Overrides = Overrides()  # noqa: RUF009 (immutable)
     effort: Effort = DEFAULT_EFFORT
@@ -87,7 +87,7 @@ class Asked:
 
     @property
     def seconds(self) -> float:
-        """Of CPU time, roughly."""
+        """The CPU time that it takes, roughly."""
         if not self.rollout:
             return self.query.seconds
         candidates = (len(self.query.named) or self.query.listing.top) if self.query.positions[0].dice else 2

@@ -139,7 +139,7 @@ def test_ctrl_c_prints_what_is_known(monkeypatch, blocks):
     original = Rollout.run
 
     def interrupted(*arguments):
-        running = original(*arguments)
+        running = (report for report in original(*arguments) if report.trials)
         yield from (next(running) for _ in range(blocks))
         raise KeyboardInterrupt
 

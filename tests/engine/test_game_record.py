@@ -98,3 +98,20 @@ def test_analysis_goes_with_the_event_that_it_is_of(engine):
     acts = [[verdict.action.act for verdict in event.analysis] for event in game.events]
     assert acts[:5] == [["play"], ["roll", "play"], ["double"], ["take"], ["play"]] and acts[5][0] == "resign"
     assert game.verdicts == verdicts and not game.mirrored().verdicts
+
+
+@pytest.mark.parametrize("between", [["set turn 0"], ["double"], ["double", "beaver", "set turn 0"]])
+def test_a_turn_that_is_set_or_a_double_that_is_withdrawn_is_saved_readably(tmp_path, between):
+    script = [*OPENED, *between, "set dice 42", "8/4 6/4", f"save match {tmp_path}/saved"]
+    end = re.findall(r"Position ID: \S+", shell_script(script))[-1]
+    replayed = only_match((tmp_path / "saved").read_text())
+    assert replayed.problems == [] and [action.act for action in replayed.match.games[0].actions] == ["play", "play"]
+    assert (
+        re.findall(r"Position ID: \S+", gnubg_script([*BY_HAND, f"load match {tmp_path}/saved", "show board"]))[-1]
+        == end
+    )
+
+
+def test_what_a_file_sets_up_after_the_end_of_a_game_is_passed_over():
+    replayed = only_match("(;FF[4]GM[6]MI[length:0][game:0]RE[W+1];B[31qtst];W[double];B[drop];PL[W])")
+    assert (replayed.problems, replayed.match.games[0].final_score()) == ([], (1, 0))

@@ -92,6 +92,8 @@ def test_an_ogid_gives_the_turn_the_cube_and_the_score(ogid, ending):
         ("11ccccchhhjjjjj:66666888dddddoo:N0N:46:B:IB:0:0:3x:0", "length is damaged"),
         ("11ccccchhhjjjjz:66666888dddddoo:N0N:46:B:IB:0:0:3:0", "not a valid OGID"),
         ("7;0;0;0;1;Bob;Ann;0;0;0;1;0;0;-2;0;0;0;0;5;0;3;0;0;0;-5;5;0;0;0;-3;0;-5;0;0;0;2;0;3;1;", "has 39"),
+        ("1ccccchhhjjjjjp:66666888dddddoo:N0N:46:B:IB:0:0:3:0", "not a valid OGID"),
+        ("11ccccchhhjjjjj:66666888dddddoo:N0N:46", "not a valid OGID"),
         ("hello", "no Position ID"),
         ("AAAAAAAAAAAAAA", "game is over"),
         ("//8AAAAAAAIAAA", "16 checkers"),

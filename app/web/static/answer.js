@@ -2,14 +2,13 @@
 
 import { cell, chip, element, showDrawing, signed } from "./dom.js";
 
-// With `withTicks`, each play can be ticked. A later answer to the same position keeps the choice, ticks and focus.
-export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][answer.seat], withTicks = false } = {}) {
+// With the set `ticked`, each play can be ticked, and a later answer to the same position keeps the choice and focus.
+export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][answer.seat], ticked } = {}) {
   const part = (name) => card.querySelector(`[data-part=${name}]`);
-  const isUpdate = withTicks && card.dataset.position === answer.position;
+  const isUpdate = ticked && card.dataset.position === answer.position;
   const labelOf = (node) => (isUpdate && part("choices").contains(node) ? node.closest("tr")?.dataset.label : undefined);
   const [chosen, focused] = [labelOf(card.querySelector("tr[data-chosen]")), labelOf(document.activeElement)];
   const focusedTick = document.activeElement.matches("input");
-  const ticked = isUpdate ? tickedPlays(card) : [];
 
   function select(choice, byUser = true) {
     showDrawing(boardBox, choice.board);
@@ -21,8 +20,9 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   }
 
   function tick({ label, is_play }) {
-    if (!withTicks || !is_play) return [];
-    return [element("input", { type: "checkbox", value: label, checked: ticked.includes(label), ariaLabel: `Roll out ${label}` })];
+    if (!ticked || !is_play) return [];
+    const onchange = ({ target }) => (target.checked ? ticked.add(label) : ticked.delete(label));
+    return [element("input", { type: "checkbox", checked: ticked.has(label), ariaLabel: `Roll out ${label}`, onchange })];
   }
 
   const rows = answer.choices.map((choice) => {
@@ -47,7 +47,7 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   part("note").textContent = answer.note;
   part("kind").textContent = arePlays ? "Play" : "Action";
   part("basis").textContent = answer.basis;
-  part("ticks").textContent = withTicks && arePlays ? "Roll out" : "";
+  part("ticks").textContent = ticked && arePlays ? "Roll out" : "";
   part("choices").replaceChildren(...rows);
 
   const focusedRow = rows.find((row) => row.dataset.label === focused);
@@ -55,5 +55,3 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   const kept = answer.choices.find((choice) => choice.label === chosen);
   select(kept ?? answer.choices.find((choice) => choice.key === "best"), Boolean(kept));
 }
-
-export const tickedPlays = (card) => [...card.querySelectorAll("input:checked")].map((box) => box.value);

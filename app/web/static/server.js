@@ -1,4 +1,4 @@
-import { showError } from "./dom.js";
+import { byId, showError } from "./dom.js";
 
 const NO_ANSWER = "The server does not answer. Start `barpoint web` again; nothing is lost.";
 
@@ -35,6 +35,7 @@ export async function ask(path, body, signal, form) {
 export async function* follow(path, body, signal) {
   try {
     const reader = (await post(path, body, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
+    if (byId("error").textContent === NO_ANSWER) showError("");
     let unfinished = "";
     for (let part; !(part = await reader.read()).done; ) {
       const lines = (unfinished + part.value).split("\n");

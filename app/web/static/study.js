@@ -1,9 +1,9 @@
 // `state` holds the question, and `found` what is known of its answer. Changes to the question wait their turn.
 
-import { showAnswer, tickedPlays } from "./answer.js";
+import { showAnswer } from "./answer.js";
 import { address, byId, clickToEnd, showDrawing, showError, showProgress } from "./dom.js";
 import { showFigure } from "./figure.js";
-import { findingsOn, shownAnswer } from "./findings.js";
+import { findingsOn, knownPosition } from "./findings.js";
 import { showId, watchPastes } from "./paste.js";
 import { ask, follow, inTurn, onlyLatest } from "./server.js";
 import { beginSetUp, endSetUp, isSettingUp } from "./set-up.js";
@@ -20,14 +20,19 @@ const queue = inTurn();
 const nextJob = onlyLatest();
 const link = () => address("study", { position: state.position.id, effort: state.effort });
 
-// A new position gets a place in the browser's history; a changed one takes the place of the old.
-function show({ position, effort }, { isNew = false, form, endsSetUp = false } = {}) {
+// A new position gets a place in the browser's history. Only a return to an old one brings back its set-up.
+function show({ position, effort }, { isNew = false, isReturn = false, form, endsSetUp = false } = {}) {
   return queue(async () => {
-    const read = await ask("study", { position }, undefined, form);
+    const known = knownPosition(position);
+    if (known) showError("");
+    const read = known ?? (await ask("study", { position }, undefined, form));
     if (!read) return false;
-    if (endsSetUp) endSetUp();
+    if (found) found.draft = endSetUp() ?? found.draft;
+    if (endsSetUp) found.draft = null;
+    if (read.id !== state.position?.id) scrollTo(0, 0);
     state.changes = {};
     adopt(read, EFFORTS.includes(effort) ? effort : state.effort, isNew);
+    if (isReturn && found.draft) setUp();
     return true;
   });
 }
@@ -45,55 +50,54 @@ async function applyChanges() {
     return false;
   }
   for (const sent in changes) if (state.changes[sent] === changes[sent]) delete state.changes[sent];
-  adopt(read, state.effort, false);
+  // A changed position takes the place of the old in the history, unless that had work worth going back to.
+  adopt(read, state.effort, Boolean(found?.rollout ?? found?.figure));
   return true;
 }
 
 function adopt(position, effort, isNew) {
-  const isSame = position.id === state.position?.id;
-  const goesOn = isSame && effort === state.effort && state.done !== null;
-  if (!isSame) {
-    nextJob();
-    if (found) found.draft = endSetUp();
-    found = findingsOn(position.id);
-    if (found.draft) setUp(found.draft);
-  }
-  Object.assign(state, { position, effort, isRefused: false, done: goesOn ? state.done : null });
-  if (link() !== location.hash) updateAddress(isNew ? "pushState" : "replaceState");
+  const goesOn = position.id === state.position?.id && effort === state.effort && state.done !== null;
+  found = findingsOn(position);
+  Object.assign(state, { position, effort, isRefused: false });
+  updateAddress(isNew && link() !== location.hash ? "pushState" : "replaceState");
   showSettings(position.settings, state.changes);
   showId(position.id);
-  if (!goesOn && found.effort !== effort) run("search");
-  else if (goesOn) draw();
-  else stop();
+  if (goesOn) draw();
+  else search();
 }
 
+// The mark tells a return through the history from a link to the same address.
 function updateAddress(how = "replaceState") {
-  if (!byId("study").hidden) history[how](null, "", link());
+  if (!byId("study").hidden) history[how]({ isVisited: true }, "", link());
+}
+
+function search() {
+  if (!found.answers[state.effort]) return void run("search");
+  if (found.effort !== state.effort) Object.assign(found, { effort: state.effort, showsRollout: false });
+  stop();
 }
 
 async function run(job) {
-  const [signal, findings] = [nextJob(), found];
+  const signal = nextJob();
   if (job !== "search") returnToFinishedEffort();
   state.done = 0;
   draw();
   // A table stands beside an answer, and a rollout is of its plays, so that comes first.
-  for (const each of job !== "search" && !shownAnswer(found) ? ["search", job] : [job]) {
-    const { effort } = state;
-    const request = { job: each, position: state.position.id, effort, plays: each === "rollout" ? playsToRollOut() : [] };
-    for await (const { done, ...news } of follow("study/job", request, signal)) {
-      Object.assign(findings, news, news.answer && { effort, showsRollout: false }, news.rollout && { showsRollout: true });
-      state.done = done;
+  for (const each of job !== "search" && !found.searched ? ["search", job] : [job]) {
+    const request = { job: each, position: state.position.id, effort: state.effort, plays: found.playsToRollOut };
+    if (each === "rollout" && found.hasRolledOut(request.plays)) {
+      found.showsRollout = true;
+      if (found.rollout.is_finished) break;
+    }
+    for await (const update of follow("study/job", request, signal)) {
+      if (signal.aborted) return;
+      found.add(request, update);
+      state.done = update.done;
       draw();
     }
     if (signal.aborted) return;
   }
   stop();
-}
-
-function playsToRollOut() {
-  const ticked = tickedPlays(byId("study-answer"));
-  const listed = (shownAnswer(found)?.choices ?? []).filter((choice) => choice.is_play).map((choice) => choice.label);
-  return ticked.length ? listed.filter((label) => ticked.includes(label)) : listed;
 }
 
 function stop() {
@@ -105,7 +109,7 @@ function stop() {
 
 // The answer of a finished search stays up while a deeper one runs, and stands if that is given up.
 function returnToFinishedEffort() {
-  if (!found.answer || found.effort === state.effort) return;
+  if (!found.effort || found.effort === state.effort) return;
   state.effort = found.effort;
   updateAddress();
 }
@@ -117,35 +121,39 @@ function draw() {
   byId("unapplied").hidden = !isRefused;
   showProgress(byId("job").firstElementChild, done);
   if (!position || isSettingUp()) return;
-  const answer = shownAnswer(found);
+  const answer = found.shown;
   byId("effort").value = state.effort;
   byId("deepen").disabled = !deeperEffort();
   byId("gnubg-id").textContent = position.gnubg_id;
   byId("xgid").textContent = position.xgid;
   // The last position's answer holds the place until this one's comes.
   Object.assign(byId("study-answer"), { inert: !answer || isRefused, hidden: !answer && done === null });
-  byId("other-answer").hidden = !found.rollout || !(found.answer ?? found.partial);
+  byId("other-answer").hidden = !found.rollout || !found.searched;
   byId("other-answer").textContent = found.showsRollout ? "Show the search" : "Show the rollout";
   if (!answer) showDrawing(byId("study-board"), position.board);
-  else if (answer !== drawn.answer) showAnswer(byId("study-answer"), byId("study-board"), answer, { withTicks: true });
+  else if (answer !== drawn.answer) showAnswer(byId("study-answer"), byId("study-board"), answer, { ticked: found.ticked });
   if (found.figure !== drawn.figure) showFigure(byId("figure"), found.figure);
   drawn = { answer, figure: found.figure };
 }
 
-// A search that was given up, with none finished before it, is tried again.
-const deeperEffort = () => (found.answer || state.done !== null ? EFFORTS[EFFORTS.indexOf(state.effort) + 1] : state.effort);
+// `quick` is no step deeper. A search that was given up, with none finished before it, is tried again.
+function deeperEffort() {
+  if (!found.effort && state.done === null) return state.effort;
+  return EFFORTS.slice(EFFORTS.indexOf(state.effort) + 1).find((effort) => effort !== "quick");
+}
 
 function setEffort(effort) {
   state.effort = effort ?? state.effort;
   updateAddress();
-  run("search");
+  search();
 }
 
-function setUp(draft) {
+function setUp() {
   drawn = {};
-  beginSetUp(draft, (position) => {
+  beginSetUp(found.draft ?? state.position.xgid, (position) => {
     if (position) return void show({ position }, { isNew: true, form: byId("set-up-tools"), endsSetUp: true });
     endSetUp();
+    found.draft = null;
     showError("");
     draw();
   });
@@ -155,17 +163,22 @@ function setUp(draft) {
 function whenSettled(task) {
   queue(async () => {
     if (await applyChanges()) return state.position && task();
-    showError(`Nothing was done, since the form has a change that cannot be made: ${byId("error").textContent}`, byId("settings"));
+    showError(`Nothing was done, since this change is not applied: ${byId("error").textContent}`, byId("settings"));
   });
 }
 
-export function open({ position, effort }) {
-  show({ position: position ?? state.position?.id ?? OPENING, effort });
+export async function open({ position, effort }) {
+  const isReturn = !position || history.state?.isVisited;
+  if (await show({ position: position ?? state.position?.id ?? OPENING, effort }, { isReturn })) return;
+  // The address must not name another position than the board shows.
+  const reason = byId("error").textContent;
+  await show({ position: state.position?.id ?? OPENING }, { isReturn });
+  showError(reason);
 }
 
 watchPastes(
-  (asked) => show(asked, { isNew: true, form: byId("paste") }),
-  () => whenSettled(() => void (state.done === null && !found.answer && run("search"))),
+  (asked) => show(asked, { isNew: true, form: byId(isSettingUp() ? "set-up-tools" : "paste") }),
+  () => whenSettled(() => state.done === null && search()),
 );
 watchSettings(
   (name, value) => {
@@ -185,7 +198,7 @@ byId("undo-changes").onclick = () =>
 byId("effort").onchange = ({ target: { value } }) => whenSettled(() => setEffort(value));
 byId("deepen").onclick = () => whenSettled(() => setEffort(deeperEffort()));
 byId("cancel").onclick = stop;
-byId("set-up").onclick = () => whenSettled(() => setUp(state.position.xgid));
+byId("set-up").onclick = () => whenSettled(setUp);
 byId("other-answer").onclick = () => {
   found.showsRollout = !found.showsRollout;
   draw();

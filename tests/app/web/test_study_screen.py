@@ -134,7 +134,11 @@ def test_the_plays_on_the_screen_are_rolled_out_or_those_that_are_ticked(page, e
         page.get_by_label(f"Roll out {play}", exact=True).check()
     roll_out(page)
     expect(page.locator("#study-answer tbody tr")).to_have_count(2)
-    assert sorted(listed(page)) == sorted(plays[-2:])
+    assert sorted(listed(page)) == sorted(plays[-2:]) and "Only the ticked" in page.inner_text("#study-answer")
+    for play in plays[-2:]:
+        page.get_by_label(f"Roll out {play}", exact=True).uncheck()
+    roll_out(page)
+    expect(page.locator("#study-answer tbody tr")).to_have_count(5)
 
 
 def test_an_update_of_a_rollout_keeps_the_chosen_play_and_the_focus(page, endless_rollouts):
@@ -237,11 +241,28 @@ def test_a_half_made_set_up_outlives_back_and_another_screen(page):
     expect(checkers).to_have_count(30)
     page.go_back()
     expect(checkers).to_have_count(1)
+    page.click("#library-tab")
+    # A link shows its position, and Set up then goes on with the draft.
+    study(page, OPENING.format(31))
+    expect(checkers).to_have_count(30)
+    page.click("#set-up")
+    expect(checkers).to_have_count(1)
 
 
 def test_an_upright_phone_shows_the_board_and_the_plays_under_their_headings(page):
-    page.set_viewport_size(PHONE)
+    page.set_viewport_size({"width": 390, "height": 640})
     study(page, OPENING.format(31))
     for part in ("#study-board", "#study-answer table"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert page.locator("#study-answer th").all_inner_texts() == ["Play", "Depth", "Equity", "Diff.", "Roll out"]
+
+
+def test_back_needs_no_server_and_a_bad_link_leaves_a_board(page):
+    page.goto("/#study?position=junk")
+    expect(page.locator("#error")).to_contain_text("no Position ID")
+    expect(page.locator("#xgid")).to_have_text(OPENING.format(31))
+    for dice in (21, 42):
+        study(page, OPENING.format(dice))
+    page.route("**/api/**", lambda route: route.abort())
+    page.go_back()
+    expect(page.locator("#study-answer h2")).to_contain_text("21:")

@@ -204,5 +204,5 @@ def test_a_long_list_is_answered_as_it_is_read(tmp_path, monkeypatch):
     assert result.exit_code == 1 and f"{path}:10: dice" in result.stderr
 
     [listed] = import_file(path)
-    answers = lists.answer_list(lists.ListReport("", at_plies(0), listed), Engine().weights, False, INLINE)
+    answers = lists.answer_list(lists.ListReport("", at_plies(0), listed), Engine(), False, INLINE)
     assert (len(next(answers)), listed.problems) == (4, [])

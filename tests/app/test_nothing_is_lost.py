@@ -113,14 +113,16 @@ def test_a_write_that_fails_keeps_the_old_report_and_the_other_outputs(tmp_path)
 
 def test_an_interrupted_run_saves_its_part_but_not_over_a_whole_report(tmp_path, monkeypatch):
     run("analyse", "a.mat", "b.mat", *QUICK, "--html", "page")
-    before, review = files(tmp_path), analysis_run.review
+    before, review = files(tmp_path), analysis_run.review_match
+    reviewed = []
 
-    def interrupted(file, *arguments):
-        if file == "b.mat":
+    def interrupted(*arguments):
+        if reviewed:
             raise KeyboardInterrupt
-        return review(file, *arguments)
+        reviewed.append(review(*arguments))
+        return reviewed[0]
 
-    monkeypatch.setattr(analysis_run, "review", interrupted)
+    monkeypatch.setattr(analysis_run, "review_match", interrupted)
     result = run("analyse", "a.mat", "b.mat", *QUICK, "--html", "page", "--csv", "table")
     after = files(tmp_path)
     assert result.exit_code == 130 and "page is left as it was" in result.stderr

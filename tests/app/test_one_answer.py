@@ -126,7 +126,7 @@ def test_a_cell_of_a_table_is_the_answer_to_its_own_position(client, job, effort
     cells = {cell["position"]: cell for row in figure["rows"] for cell in row["cells"] if cell}
     for position, cell in cells.items():
         [(move, equity), *_] = of_page(client.job(position=position, effort=figure["effort"])["answer"])
-        assert cell["title"] == move and (job == "scores" or cell["text"] == f"{equity:+.2f}")
+        assert cell["title"] == move and (job == "scores" or cell["text"] == f"{equity:+z.2f}")
 
 
 def test_tables_of_the_command_line_have_each_positions_own_hint():

@@ -15,6 +15,7 @@ from barpoint.engine.workers.pool import Pool
 from barpoint.protocol.ids.position_list import PositionList
 
 from .review import task_slices
+from .stored_analysis import Notes, position_notes
 
 Answers = list[tuple[int, Hint]]  # each with its line
 
@@ -26,6 +27,9 @@ class ListReport:
     file: str
     effort: Effort
     listed: PositionList
+
+    def notes_on(self, line: int) -> Notes:
+        return position_notes(game) if (game := self.listed.saved.get(line)) else Notes()
 
 
 def answer_list(report: ListReport, engine: Engine, cubeless: bool, pool: Pool) -> Iterator[Answers]:

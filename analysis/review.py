@@ -37,6 +37,7 @@ class Question:
     game: int
     move: int
     action: Action
+    event: int = 0  # the place of its event in the game
 
 
 def count_decisions(match: Match) -> int:
@@ -77,17 +78,18 @@ def questions_of(match: Match) -> Iterator[Question]:
     """Every action, every chance to double that was let go, and both sides of a resignation."""
     for number, game in enumerate(match.games, 1):
         move = 1
-        actions = game.actions
-        for before, action in zip([None, *actions], actions, strict=False):
+        actions = {at: event.action for at, event in enumerate(game.events) if event.action}
+        for before, (at, action) in zip([None, *actions.values()], actions.items(), strict=False):
             unrolled = replace(action.position, dice=None)
             begins_turn = before.act == Act.PLAY if before else unrolled.board != Position().board
             if action.act == Act.PLAY and begins_turn and not action.set_up and unrolled.decision == Decision.DOUBLE:
-                yield Question(number, move, Action(unrolled, Act.ROLL))
-            yield Question(number, move, action)
+                yield Question(number, move, Action(unrolled, Act.ROLL), at)
+            yield Question(number, move, action, at)
             move += action.act == Act.PLAY
         if (offered := game.resigned_at) and not offered.beavers_made:
             move -= offered.dice is not None
-            yield from (Question(number, move, Action(offered, act)) for act in (Act.RESIGN, Act.ACCEPT))
+            for act in (Act.RESIGN, Act.ACCEPT):
+                yield Question(number, move, Action(offered, act), len(game.events) - 1)
 
 
 def judge_action(engine: Engine, action: Action, plan: ReviewPlan) -> Verdict:
@@ -105,7 +107,9 @@ def judge(
         deeper = [second_look_at(action, *each, least_loss=MARKS[-1][0]) for action, each in doubts]
         hints |= _search(engine, actions, deeper)
     lucks = _lucks(engine, questions)
-    return [replace(_verdict(each, hints[row], plays_kept), luck=lucks.get(row)) for row, each in enumerate(questions)]
+    return [
+        replace(verdict_on(each, hints[row], plays_kept), luck=lucks.get(row)) for row, each in enumerate(questions)
+    ]
 
 
 def _search(engine: Engine, actions: Sequence[Action], efforts: Sequence[Effort | None]) -> dict[int, Hint]:
@@ -139,7 +143,7 @@ def _lucks(engine: Engine, questions: Sequence[Question]) -> dict[int, float]:
     }
 
 
-def _verdict(question: Question, hint: Hint, plays_kept: int | None) -> Verdict:
+def verdict_on(question: Question, hint: Hint, plays_kept: int | None) -> Verdict:
     if hint.resignation:
         return _judge_resignation(question, hint, hint.resignation)
     return _judge_cube(question, hint, hint.cube) if hint.cube else _judge_play(question, hint, plays_kept)

@@ -1,6 +1,7 @@
 """An imported match together with the engine's view of it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Position
@@ -10,6 +11,7 @@ from barpoint.protocol.matchfiles.replay import Replayed
 
 from .ratings import Rating
 from .review_plan import ReviewPlan
+from .stored_analysis import MatchNotes
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,21 @@ class MatchReport:
     @property
     def title(self) -> str:
         return f"{self.match.length}-point match" if self.match.length else "money session"
+
+    @property
+    def method(self) -> str:
+        """Who judged it, and how."""
+        engines = dict.fromkeys(verdict.stored_by for verdict in self.verdicts if verdict.stored_by)
+        return f"as analysed by {' and '.join(engines)}" if engines else f"at {self.plan.name}"
+
+    @cached_property
+    def notes(self) -> MatchNotes:
+        return MatchNotes(self.match)
+
+    @property
+    def other_engines(self) -> list[str]:
+        """Those whose analysis came with the file."""
+        return sorted({stored.engine for verdict in self.verdicts for stored in self.notes.on(verdict).hints})
 
     @property
     def rules(self) -> Position:

@@ -1,6 +1,7 @@
 """The words that every report uses for a decision."""
 
 from barpoint.engine.hints import Hint
+from barpoint.engine.opinions import Estimate
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
@@ -9,8 +10,11 @@ from barpoint.protocol.output.hint_text import cube_answer, cube_verdict, resign
 from barpoint.protocol.output.words import GAME_SIZES
 
 from .rollouts.report import RolloutReport
+from .stored_analysis import StoredHint
 
 SIGNS = {"doubtful": "?!", "bad": "?", "very bad": "??"}
+# A smaller loss would read as 0.000.
+LEAST_SHOWN = 0.0005
 
 
 def choice_made(verdict: Verdict) -> str:
@@ -57,6 +61,19 @@ def advice(hint: Hint) -> str:
 
 def dice_text(hint: Hint) -> str:
     return "".join(map(str, hint.position.dice or ()))
+
+
+def stored_summary(stored: StoredHint) -> str:
+    verdict, loss = stored.verdict, stored.verdict.loss if stored.verdict else None
+    if verdict is None or loss is None:
+        found = f"best is {advice(stored.hint)}"
+    else:
+        found = f"it loses {loss:.3f}; best is {best_choice(verdict)}" if loss >= LEAST_SHOWN else "nothing is better"
+    return f"{stored.engine} ({basis_of(stored.estimates[0])}): {found}"
+
+
+def basis_of(estimate: Estimate) -> str:
+    return f"{estimate.level}, {estimate.trials:,} trials" if estimate.trials else estimate.level
 
 
 def candidate_names(report: RolloutReport) -> list[str]:

@@ -5,7 +5,7 @@ import os
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.protocol.files import LARGEST_FILE, read_bytes
-from barpoint.protocol.importing import Reading, import_bytes
+from barpoint.protocol.importing import Reading, import_matches
 from barpoint.protocol.matchfiles.replay import Replayed
 
 from .checks import file_path, flag, whole_number
@@ -29,7 +29,4 @@ def read_matches(
     content = file if isinstance(file, bytes) else read_bytes(file_path(file, "a match file"))
     if len(content) > LARGEST_FILE:
         raise InputError(f"the file is larger than the limit of {LARGEST_FILE // 10**6} MB")
-    matches = [each for each in import_bytes(content, reading) if isinstance(each, Replayed)]
-    if not matches:
-        raise InputError("the file holds positions, not a match")
-    return matches
+    return import_matches(content, reading)

@@ -12,6 +12,14 @@ MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
 _LUCK_MARKS = ((0.6, "very lucky", "very unlucky"), (0.3, "lucky", "unlucky"))
 
 
+def mark_of(loss: float) -> str | None:
+    return next((mark for least, mark in MARKS if loss > least), None)
+
+
+def luck_mark_of(luck: float) -> str | None:
+    return next((good if luck > 0 else bad for least, good, bad in _LUCK_MARKS if abs(luck) > least), None)
+
+
 @dataclass(frozen=True)
 class Verdict:
     game: int  # from 1
@@ -23,6 +31,7 @@ class Verdict:
     counts_for_error_rate: bool = False
     played: RankedPlay | None = None
     luck: float | None = None
+    stored_by: str | None = None  # the engine's name, if this was read from a file
 
     @property
     def seat(self) -> int:
@@ -38,12 +47,11 @@ class Verdict:
 
     @property
     def mark(self) -> str | None:
-        return next((mark for least, mark in MARKS if (self.loss or 0) > least), None)
+        return mark_of(self.loss or 0)
 
     @property
     def luck_mark(self) -> str | None:
-        luck = self.luck or 0
-        return next((good if luck > 0 else bad for least, good, bad in _LUCK_MARKS if abs(luck) > least), None)
+        return luck_mark_of(self.luck or 0)
 
     @property
     def winning_chance(self) -> float:

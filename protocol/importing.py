@@ -1,21 +1,35 @@
 """Recognises a user's file by its content and reads it."""
 
+import re
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from barpoint.engine.errors import InputError
-from barpoint.protocol.files import decode, read_bytes
+from barpoint.protocol.files import NothingFound, decode, read_bytes
+from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.position_list import PositionList, read_position_list
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.bgf_reader import looks_like_bgf, read_bgf
-from barpoint.protocol.matchfiles.mat_reader import looks_like_mat, read_mat
+from barpoint.protocol.matchfiles.mat_reader import looks_like_gam, looks_like_mat, read_gam, read_mat
+from barpoint.protocol.matchfiles.pos_reader import looks_like_pos, read_pos
 from barpoint.protocol.matchfiles.replay import Replayed, replay, saved_position
 from barpoint.protocol.matchfiles.sgf_reader import looks_like_sgf, read_sgf
 from barpoint.protocol.matchfiles.transcript import Transcript
 from barpoint.protocol.matchfiles.xg_reader import looks_like_xg, read_xg
 
 Content = Replayed | PositionList
+
+# The start of an entry or a game in a .mat file, or of a node in SGF.
+_MOVE = re.compile(r"(?i)[1-6][1-6]:[ \r\n]|doubles|game +\d|; ?[WB]\[")
+
+_HEAD = 10_000
+
+
+class TooManyMoves(InputError):
+    def __init__(self, most: int) -> None:
+        super().__init__(f"the file has more than the limit of {most:,} decisions")
 
 
 @dataclass(frozen=True)
@@ -37,7 +51,7 @@ class Reading:
         if self.cubeless:
             changes = {"jacoby": False, "cube_limit": 1} | changes
         if self.length is not None:
-            changes |= {"length": self.length, "money_by_guess": False}
+            changes |= {"length": self.length, "money_reason": None}
         return replace(transcript, **changes)
 
 
@@ -49,36 +63,63 @@ def import_file(path: Path, reading: Reading = _AS_WRITTEN) -> list[Content]:
 
 
 def import_bytes(content: bytes, reading: Reading = _AS_WRITTEN) -> list[Content]:
-    if looks_like_xg(content):
-        return _replay_all([read_xg(content)], reading)
-    if looks_like_bgf(content):
-        return _replay_all([read_bgf(content)], reading)
+    if transcript := _read_binary(content):
+        return _replay_all([transcript], reading)
     return import_text(decode(content, reading.encoding), reading)
 
 
 def import_text(text: str, reading: Reading = _AS_WRITTEN) -> list[Content]:
-    if looks_like_sgf(text):
-        return _replay_all(read_sgf(text), reading)
-    if looks_like_mat(text):
-        return _replay_all(read_mat(text), reading)
+    if (transcripts := _read_text(text)) is not None:
+        return _replay_all(transcripts, reading)
     return [read_position_list(text, reading.overrides)]
+
+
+def import_matches(content: bytes, reading: Reading = _AS_WRITTEN, most_moves: int | None = None) -> list[Replayed]:
+    """For a caller that has no use for positions. A file with too many moves is refused before they are replayed."""
+    if transcript := _read_binary(content):
+        text, transcripts = "", [transcript]
+    else:
+        text = decode(content, reading.encoding)
+        if most_moves and next(islice(_MOVE.finditer(text), most_moves, None), None):
+            raise TooManyMoves(most_moves)
+        transcripts = _read_text(text) or []
+    if most_moves and sum(len(game.entries) for each in transcripts for game in each.games) > most_moves:
+        raise TooManyMoves(most_moves)
+    contents = _replay_all(transcripts, reading) if transcripts else []
+    if not (matches := [each for each in contents if isinstance(each, Replayed)]):
+        has_positions = contents or any(map(holds_id, text[:_HEAD].splitlines()))
+        raise NothingFound("the file holds positions, not a match" if has_positions else "the file holds no match")
+    return matches
+
+
+def _read_binary(content: bytes) -> Transcript | None:
+    formats = (looks_like_xg, read_xg), (looks_like_bgf, read_bgf), (looks_like_pos, read_pos)
+    return next((read(content) for looks_like, read in formats if looks_like(content)), None)
+
+
+def _read_text(text: str) -> list[Transcript] | None:
+    if looks_like_sgf(text):
+        return read_sgf(text)
+    if looks_like_mat(text):
+        return read_mat(text)
+    return [read_gam(text)] if looks_like_gam(text) else None
 
 
 def _replay_all(transcripts: list[Transcript], reading: Reading) -> list[Content]:
     """A match that cannot be read does not cost the others in its file."""
     contents: list[Content] = []
-    positions, failures = [], []
+    saved, failures = [], []
     for transcript in (reading.applied_to(each) for each in transcripts if each.games):
         line = transcript.games[0].line
         try:
-            if position := saved_position(transcript):
-                positions.append((line, position))
+            if game := saved_position(transcript):
+                saved.append((line, game))
             else:
                 contents.append(replay(transcript))
         except InputError as error:
             failures.append(Problem(line, str(error)))
-    if positions:
-        contents.append(PositionList(positions, len(positions)))
+    if saved:
+        contents.append(PositionList([(line, game.start) for line, game in saved], len(saved), saved=dict(saved)))
     if not contents:
         raise InputError(failures[0].message if failures else "the match has no games")
     contents[0].problems += [Problem(line, f"this match is left out: {reason}") for line, reason in failures]

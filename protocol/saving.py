@@ -14,21 +14,26 @@ from pathlib import Path
 
 from barpoint.engine.errors import BarpointError, InputError
 
+from . import written
+
 _HEAD_BYTES = 4096
 _CHUNK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
 class Output:
-    """A file to be written. Unless forced, it replaces only an empty file or an earlier one of its own kind."""
+    """A file to be written. Unless forced, it replaces only an empty file, or an unchanged one of its own kind."""
 
     path: Path
     is_earlier: Callable[[Path], bool] | None = None  # without this, nothing counts as its own kind
     force: bool = False
+    continues: bool = False  # the earlier file's work is carried on in this one, so it need not be unchanged
 
     def check(self, inputs: Iterable[Path] = ()) -> "Output":
         """Raises InputError unless `write` may go ahead. Even force does not replace one of the `inputs`."""
         path, folder = self.path, Path(os.path.realpath(self.path)).parent
+        if os.path.islink(os.path.realpath(path)):
+            raise InputError(f"{path} is a loop of symbolic links")
         if path.is_dir():
             raise InputError(f"{path} is a folder; name a file")
         if self._is_stream:
@@ -41,10 +46,20 @@ class Output:
             raise InputError(f"{path} is being read, so it cannot be written as well")
         if not os.access(path, os.W_OK):
             raise InputError(f"{path} is read-only")
-        if not self.force and path.stat().st_size and not (self.is_earlier and self.is_earlier(path)):
-            reason = "is not an earlier report of this kind" if self.is_earlier else "would be lost"
+        if not self.force and path.stat().st_size and (reason := self._reason_to_keep()):
             raise InputError(f"{path} exists and {reason}; choose another name, or give --force to replace it")
         return self
+
+    def _reason_to_keep(self) -> str | None:
+        if not self.is_earlier:
+            return "would be lost"
+        if written.was_changed(self.path) and not self.continues:
+            return "has been changed since barpoint wrote it"
+        if not self.is_earlier(self.path):
+            return "is not an earlier report of this kind"
+        return (
+            None if self.continues or written.is_unchanged(self.path) else "may have been changed since it was written"
+        )
 
     def write(self, content: str | bytes | Iterable[bytes]) -> None:
         """Text is written as UTF-8, with its line endings as they are."""
@@ -58,6 +73,7 @@ class Output:
                     stream.writelines(chunks)
                 return
             _replace_whole(self.path.resolve(), chunks)
+        written.remember(self.path)
 
     @property
     def _is_stream(self) -> bool:

@@ -22,6 +22,12 @@ def library_path(tmp_path_factory, monkeypatch):
     return path
 
 
+@pytest.fixture(autouse=True)
+def state_folder(library_path, monkeypatch):
+    """Keeps the checksums of what tests write away from the user's."""
+    monkeypatch.setenv("XDG_STATE_HOME", f"{library_path.parent}-state")
+
+
 @pytest.fixture(scope="session")
 def engine():
     return Engine()

@@ -74,12 +74,18 @@ def _act_at_random(game, rng):
         game.roll((rng.randint(1, 6), rng.randint(1, 6)))
 
 
+# No comment, no analysis and no rollout, by the kind of record.
+_XG_BLANKS = {
+    0: [(576, "2i", -1, -1)],
+    1: [(56, "2i", -1, -1)],
+    2: [(200, "d", -1000), (216, "di", -1000, -1), (292, "i", -1)],
+    3: [(2312, "2d", -1000, -1000), (2344, "32i", *[-1] * 32), (2524, "i", -1)],
+}
+
+
 def xg_record(kind, *fields):
     """Fields are an offset, a struct format and its values."""
-    record = bytearray(2560)
-    for offset, form, *values in ((8, "B", kind), *fields):
-        struct.pack_into(f"<{form}", record, offset, *values)
-    return bytes(record)
+    return with_fields(bytes(2560), (8, "B", kind), *_XG_BLANKS.get(kind, ()), *fields)
 
 
 def xg_header(rules, names=("Ann", "Bob"), variation=0):
@@ -117,17 +123,50 @@ def xg_records(match):
     return records
 
 
-def xg_file(records):
-    content = b"".join(records)
-    comments, member = zlib.compress(b"{\\rtf1}"), zlib.compress(content, 1)
-    entries = [
-        (b"temp.xgc", 7, len(comments), 0, zlib.crc32(b"{\\rtf1}")),
-        (b"temp.xg", len(content), len(member), len(comments), zlib.crc32(content)),
-    ]
+def xg_file(records, comments=(), rollouts=()):
+    members = {b"temp.xgc": b"\r\n".join(comments), b"temp.xg": b"".join(records), b"temp.xgr": b"".join(rollouts)}
+    stored, entries = b"", []
+    for name, content in members.items():
+        packed = zlib.compress(content, 1)
+        entries.append((name, len(content), len(packed), len(stored), zlib.crc32(content)))
+        stored += packed
     index = zlib.compress(b"".join(struct.pack("<256p256x3iI4x", *entry) for entry in entries))
-    archive = comments + member + index
-    trailer = struct.pack("<I5i12x", zlib.crc32(archive), 2, 1, len(index), len(comments + member), 1)
+    archive = stored + index
+    trailer = struct.pack("<I5i12x", zlib.crc32(archive), len(members), 1, len(index), len(stored), 1)
     return struct.pack("<4s4xi8xi8208x", b"RGMH", 8232, 4) + b"JPEG" + archive + trailer
+
+
+def with_fields(record, *fields):
+    changed = bytearray(record)
+    for offset, form, *values in fields:
+        struct.pack_into(f"<{form}", changed, offset, *values)
+    return bytes(changed)
+
+
+def annotated_xg():
+    """Ann misplays 31, which XG has rolled out and she has commented on; Bob doubles, and she passes."""
+    match = only_match(mat(["31: 6/2|Doubles => 2", "Drops|Wins 1 point"], length=5)).match
+    header, game, unturned, play, double, end = xg_records(match)
+    chances = 0.004, 0.12, 0.45, 0.55, 0.17, 0.008
+    play = with_fields(
+        play,
+        (188, "i", 2),
+        (1024, "16b", 7, 4, 5, 4, -1, 0, 0, 0, 5, 2, 2, 1, -1, 0, 0, 0),
+        (1280, "h2xh", 100, 1002),
+        (1408, "14f", *chances, 0.2345, *chances, -0.1111),
+        (2312, "2d", -0.3456, 0.2),
+        (2344, "i", 0),
+        (2524, "i", 1),
+    )
+    double = with_fields(
+        double, (92, "i", 3), (124, "10f", *chances, 0.1, 0.25, -0.125, 1), (200, "d", 0.375), (292, "i", 2)
+    )
+    rollout = with_fields(
+        bytes(2184), (0, "?3xi", True, 9), (28, "i", 2), (64, "i", 77), (84, "i", 5184), (2020, "f", 0.0098)
+    )
+    texts = [b"The final.", rb"Caf\'e9 <b>[too] deep\par" + b"\1\2" + rb"\u-10179?\u-8704?", b"=Far too early."]
+    records = [with_fields(header, (576, "i", 0)), game, unturned, play, double, end]
+    return xg_file(records, [rb"{\rtf1\ansi %b\par}" % text for text in texts], [rollout])
 
 
 def bgf_file(match):

@@ -10,7 +10,9 @@ from platformdirs import user_data_path
 
 from barpoint.engine.errors import BarpointError, InputError
 
-SCHEMA_VERSION = 1
+from .indexing import index_all
+
+SCHEMA_VERSION = 2
 
 _APPLICATION_ID = int.from_bytes(b"barp")
 _SECONDS_TO_WAIT = 60
@@ -50,8 +52,8 @@ class Library:
             with closing(sqlite3.connect(target, timeout=_SECONDS_TO_WAIT, isolation_level=None)) as database:
                 database.row_factory = sqlite3.Row
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-                if _is_blank(database):
-                    _create(database)
+                if _is_blank(database) or _is_version_1(database):
+                    _bring_up_to_date(database)
                 self._check(database)
                 yield database
         except (sqlite3.DatabaseError, OSError) as error:
@@ -70,12 +72,24 @@ def _is_blank(database: sqlite3.Connection) -> bool:
     return not database.execute("SELECT 1 FROM sqlite_master").fetchone()
 
 
-def _create(database: sqlite3.Connection) -> None:
-    schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
-    marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
+def _is_version_1(database: sqlite3.Connection) -> bool:
+    marks = [database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")]
+    return marks == [_APPLICATION_ID, 1]
+
+
+def _bring_up_to_date(database: sqlite3.Connection) -> None:
     with database:
         database.execute("BEGIN IMMEDIATE")
         # Another process may have been first.
         if _is_blank(database):
-            for statement in (schema + marks).split(";"):
-                database.execute(statement)
+            _run(database, "schema.sql")
+        elif _is_version_1(database):
+            _run(database, "from_version_1.sql")
+            index_all(database)
+
+
+def _run(database: sqlite3.Connection, script: str) -> None:
+    """`executescript` would end the transaction."""
+    marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
+    for statement in (files(__package__).joinpath(script).read_text("utf-8") + marks).split(";"):
+        database.execute(statement)

@@ -1,32 +1,16 @@
-"""Analyses the library's matches, and keeps the verdicts along with the sums that queries read."""
+"""Analyses the library's matches."""
 
-import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
 
-from barpoint.analysis.kinds import Kind, kind_of
-from barpoint.analysis.ratings import Rating
 from barpoint.analysis.review import count_decisions, review_steps
 from barpoint.analysis.review_plan import ReviewPlan
-from barpoint.analysis.wording import best_choice, choice_made, dice_text, type_of
 from barpoint.engine.engine import Engine
-from barpoint.engine.verdict import Verdict
 from barpoint.engine.workers.pool import INLINE, Pool
-from barpoint.protocol.ids.xgid import xgid
 
 from .database import Library
-from .matches import NoSuchMatch, forget_analysis, read_match
-from .records import pack_verdicts
-
-
-class Digest(NamedTuple):
-    """A match's verdicts, ready to be stored."""
-
-    packed: bytes
-    tallies: list[tuple[Any, ...]]
-    mistakes: list[tuple[Any, ...]]
+from .matches import NoSuchMatch, read_match
+from .tallies import digest_of, store
 
 
 class LibraryAnalyser:
@@ -61,42 +45,10 @@ class LibraryAnalyser:
         digest = digest_of(verdicts + [replace(verdict, game=verdict.game + done) for verdict in later])
         with self._library.writing() as database:
             # Meanwhile another writer may have deleted the match, or added to it.
-            row = database.execute("SELECT signature FROM records WHERE match = ?", (match_id,)).fetchone()
-            if row and row["signature"] == entry.signature:
+            row = database.execute("SELECT moves FROM records WHERE match = ?", (match_id,)).fetchone()
+            if row and row["moves"] == entry.packed:
                 store(database, match_id, digest, *self._method)
 
     def _ids(self, condition: str, *values: str) -> list[int]:
         with self._library.reading() as database:
             return [row[0] for row in database.execute(f"SELECT id FROM matches WHERE {condition} ORDER BY id", values)]
-
-
-def digest_of(verdicts: Sequence[Verdict]) -> Digest:
-    groups: dict[tuple[int, str, Kind], list[Verdict]] = defaultdict(list)
-    mistakes = []
-    for step, verdict in enumerate(verdicts):
-        position = verdict.action.position
-        seat, *sort = key = verdict.seat, type_of(verdict), kind_of(position.points)
-        groups[key].append(verdict)
-        if verdict.mark:
-            words = dice_text(verdict.hint), choice_made(verdict), best_choice(verdict)
-            place = seat, step, verdict.game, verdict.move
-            mistakes.append((*place, *sort, *words, verdict.loss, verdict.mark, xgid(position)))
-    tallies = [(*key, *_sums(Rating("").add(group))) for key, group in groups.items()]
-    return Digest(pack_verdicts(verdicts), tallies, mistakes)
-
-
-def store(database: sqlite3.Connection, match_id: int, digest: Digest, weights: str, effort: str) -> None:
-    forget_analysis(database, match_id)
-    database.execute("UPDATE records SET verdicts = ? WHERE match = ?", (digest.packed, match_id))
-    database.execute(
-        "UPDATE matches SET games_judged = games, weights = ?, effort = ? WHERE id = ?", (weights, effort, match_id)
-    )
-    for table, rows in (("tallies", digest.tallies), ("mistakes", digest.mistakes)):
-        for row in rows:
-            database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (match_id, *row))
-
-
-def _sums(rating: Rating) -> tuple[float, ...]:
-    tally = rating.overall
-    counts = tally.pr_decisions, tally.counted_decisions, *rating.marks.values()
-    return tally.loss + rating.resignation_loss, *counts, rating.luck, rating.rolls

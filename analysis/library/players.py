@@ -1,5 +1,6 @@
 """The players in the library, and the joining of one player's several names."""
 
+import re
 import sqlite3
 import unicodedata
 from collections.abc import Sequence
@@ -15,6 +16,11 @@ class LibraryPlayer(NamedTuple):
     name: str
     matches: int
     other_names: list[str]
+
+
+class Joined(NamedTuple):
+    player: str
+    meetings: int  # matches in which the player now sits on both sides
 
 
 def players(library: Library) -> list[LibraryPlayer]:
@@ -35,14 +41,22 @@ def player_named(database: sqlite3.Connection, name: str) -> str:
     return _aliases(database).get(known, known)
 
 
-def join_names(library: Library, name: str, others: Sequence[str]) -> str:
-    """From now on the `others` count as the player called `name`, who is returned."""
+def join_names(library: Library, name: str, others: Sequence[str]) -> Joined:
+    """From now on the `others` count as the player called `name`."""
     with library.writing() as database:
         player = player_named(database, name)
-        for other in {player_named(database, each) for each in others} - {player}:
-            database.execute("UPDATE aliases SET player = ? WHERE player = ?", (player, other))
-            database.execute("INSERT INTO aliases VALUES (?, ?)", (other, player))
-    return player
+        for other in {player_named(database, each) for each in others}:
+            add_alias(database, other, player)
+        query = "SELECT count(*) FROM named_matches WHERE player0 = ? AND player1 = player0 AND name0 != name1"
+        return Joined(player, database.execute(query, (player,)).fetchone()[0])
+
+
+def add_alias(database: sqlite3.Connection, name: str, player: str) -> None:
+    """A name that is joined already stays with its player."""
+    aliases = _aliases(database)
+    if name not in aliases and name != (player := aliases.get(player, player)):
+        database.execute("UPDATE aliases SET player = ? WHERE player = ?", (player, name))
+        database.execute("INSERT INTO aliases VALUES (?, ?)", (name, player))
 
 
 def separate_name(library: Library, name: str) -> None:
@@ -65,12 +79,17 @@ def _name_meant(database: sqlite3.Connection, typed: str) -> str:
     names = [row[0] for row in rows]
     if typed in names:
         return typed
-    alike = [name for name in names if _folded(name) == _folded(typed)]
+    alike = [name for name in names if folded(name) == folded(typed)]
     if len(alike) == 1:
         return alike[0]
     guesses = " or ".join(map(repr, alike or get_close_matches(typed[:200], names)))
     raise InputError(f"the library has no player {typed[:200]!r}" + (f"; do you mean {guesses}?" if guesses else ""))
 
 
-def _folded(name: str) -> str:
+def is_placeholder(name: str) -> bool:
+    """Whether it is what a program calls a player whose name it does not know."""
+    return bool(re.fullmatch(r"player ?[012]|white|black|", folded(name)))
+
+
+def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

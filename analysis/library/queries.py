@@ -82,6 +82,8 @@ class Listed(NamedTuple):
     games_judged: int
     weights: str | None
     effort: str | None
+    condition: str
+    damage: str | None
 
 
 def selection(database: sqlite3.Connection, table: str, filters: Filters) -> tuple[str, dict[str, Any]]:
@@ -131,7 +133,7 @@ def mistakes(library: Library, filters: Filters, most: int | None = None) -> lis
 def listing(library: Library, filters: Filters) -> list[Listed]:
     """The matches that pass the filters, the latest first."""
     rating = (
-        "(SELECT round(500 * sum(loss) / max(sum(pr_decisions), 1), 3) FROM tallies"
+        "(SELECT round(500 * sum(loss) / nullif(sum(pr_decisions), 0), 3) FROM tallies"
         " WHERE match = id AND seat = {0} AND type != 'resignation') AS pr{0}"
     )
     with library.reading() as database:
@@ -139,6 +141,14 @@ def listing(library: Library, filters: Filters) -> list[Listed]:
         rated = f"SELECT *, {rating.format(0)}, {rating.format(1)} FROM named_matches"
         query = f"SELECT {', '.join(Listed._fields)} FROM ({rated}) WHERE id IN (SELECT match FROM ({sides}))"
         return list(map(Listed._make, database.execute(f"{query} ORDER BY date DESC, id DESC", values)))
+
+
+def count_waiting(library: Library, filters: Filters) -> int:
+    """The matches that pass the filters, and that figures leave out, wholly or in part, until they are analysed."""
+    with library.reading() as database:
+        sides, values = _chosen_sides(database, filters)
+        query = f"SELECT count(*) FROM matches WHERE games_judged < games AND id IN (SELECT match FROM ({sides}))"
+        return database.execute(query, values).fetchone()[0]
 
 
 def _chosen_sides(database: sqlite3.Connection, filters: Filters) -> tuple[str, dict[str, Any]]:

@@ -1,18 +1,23 @@
 """Matches and verdicts as the library keeps them: compressed JSON, with positions as XGIDs and Position IDs.
 
-These structures are a stored format. They change only with the schema's version.
+These structures are a stored format. They change only with the schema's version, and the defaults read version 1.
 """
 
+import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import astuple, replace
+from typing import Annotated
 
-from msgspec import Struct, json
+from msgspec import DecodeError, Meta, Struct, json
 
 from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
+from barpoint.engine.opinions import OWN_ENGINE, Opinion
 from barpoint.engine.rules import events
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.events import Action, Event
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Decision, Position, Resignation
@@ -24,12 +29,19 @@ from barpoint.protocol.ids.xgid import read_xgid, xgid
 _DECIMALS = 6
 
 
+class DamagedRecord(InputError):
+    """What the library holds cannot be read."""
+
+
 class StoredAction(Struct, omit_defaults=True):
     xgid: str
     act: str
     result: str | None = None
     set_up: bool = False
     resignation: tuple[int, int] | None = None  # the seat and the size
+    answers: tuple[str, ...] | None = None  # to a beaver; version 1 has none, and counts it as taken
+    comment: str = ""
+    opinions: tuple[Opinion, ...] = ()
 
 
 class StoredGame(Struct):
@@ -40,6 +52,8 @@ class StoredGame(Struct):
     winner: int | None
     points: int
     margin: int
+    comment: str = ""
+    faults: tuple[str, ...] | None = None  # version 1 did not keep them
 
 
 class StoredMatch(Struct):
@@ -51,7 +65,10 @@ class StoredMatch(Struct):
     round: str | None
     site: str | None
     ratings: tuple[float | None, float | None]
-    games: list[StoredGame]
+    games: Annotated[list[StoredGame], Meta(min_length=1)]
+    annotator: str | None = None
+    comment: str | None = None
+    guessed: tuple[str, ...] = ("jacoby", "beavers")
 
 
 class StoredPlay(Struct):
@@ -85,14 +102,27 @@ class StoredVerdict(Struct):
 def pack_match(match: Match) -> bytes:
     details = match.details
     facts = details.date, details.event, details.round, details.site, details.ratings
-    games = list(map(_stored_game, match.games))
-    return zlib.compress(json.encode(StoredMatch(match.names, match.length, match.crawford_rule, *facts, games)))
+    games, notes = list(map(_stored_game, match.games)), (details.annotator, details.comment)
+    stored = StoredMatch(
+        match.names, match.length, match.crawford_rule, *facts, games, *notes, tuple(sorted(match.guessed))
+    )
+    return zlib.compress(json.encode(stored))
 
 
 def unpack_match(packed: bytes) -> Match:
-    stored = json.decode(zlib.decompress(packed), type=StoredMatch)
-    details = Details(stored.date, stored.event, stored.round, stored.site, stored.ratings)
-    return Match(stored.names, stored.length, list(map(_game, stored.games)), details, stored.crawford_rule)
+    with reading_record("moves"):
+        stored = json.decode(zlib.decompress(packed), type=StoredMatch)
+        games = list(map(_game, stored.games))
+    facts = stored.date, stored.event, stored.round, stored.site, stored.ratings, stored.annotator, stored.comment
+    return Match(stored.names, stored.length, games, Details(*facts), stored.crawford_rule, frozenset(stored.guessed))
+
+
+def decision_ids(packed: bytes) -> set[str]:
+    """The XGIDs of a match's actions, and of the chances to double before them. This is quicker than unpacking it."""
+    with reading_record("moves"):
+        games = json.decode(zlib.decompress(packed), type=StoredMatch).games
+    ids = {action.xgid for game in games for action in game.actions}
+    return ids | {re.sub(r"^((?:[^:]*:){4})\d\d", r"\g<1>00", each) for each in ids}
 
 
 def pack_verdicts(verdicts: Iterable[Verdict]) -> bytes:
@@ -100,9 +130,18 @@ def pack_verdicts(verdicts: Iterable[Verdict]) -> bytes:
 
 
 def unpack_verdicts(packed: bytes, part: slice = slice(None)) -> list[Verdict]:
-    stored = json.decode(zlib.decompress(packed), type=list[StoredVerdict])[part]
-    actions = _actions([each.action for each in stored])
-    return [_verdict(each, action, paths) for each, (action, paths) in zip(stored, actions, strict=True)]
+    with reading_record("analysis"):
+        stored = json.decode(zlib.decompress(packed), type=list[StoredVerdict])[part]
+        actions = _actions([each.action for each in stored])
+        return [_verdict(each, action, paths) for each, (action, paths) in zip(stored, actions, strict=True)]
+
+
+@contextmanager
+def reading_record(part: str) -> Iterator[None]:
+    try:
+        yield
+    except (zlib.error, DecodeError, LookupError, TypeError, ValueError) as error:
+        raise DamagedRecord(f"the record of its {part} is damaged") from error
 
 
 def _stored_action(action: Action) -> StoredAction:
@@ -111,10 +150,33 @@ def _stored_action(action: Action) -> StoredAction:
 
 
 def _stored_game(game: GameRecord) -> StoredGame:
+    """Only actions are stored, so any other event's comment goes with the next action, or else with the last."""
+    actions: list[StoredAction] = []
+    waiting: list[str] = []
+    for event in game.events:
+        waiting.append(event.comment)
+        if event.action:
+            actions.append(_noted_action(event.action, event, _lines(*waiting)))
+            waiting = []
+        elif actions and actions[-1].answers is not None and event.kind in (Act.TAKE, Act.PASS, Act.BEAVER):
+            actions[-1].answers += (event.kind.value,)
+    if actions:
+        actions[-1].comment, waiting = _lines(actions[-1].comment, *waiting), []
     resignation = _stored_action(Action(game.resigned_at, Act.RESIGN)) if game.resigned_at else None
-    actions = list(map(_stored_action, game.actions))
     ending = xgid(game.position), resignation, game.winner, game.points, game.margin
-    return StoredGame(xgid(game.start), actions, *ending)
+    return StoredGame(xgid(game.start), actions, *ending, _lines(game.comment, *waiting), game.faults)
+
+
+def _noted_action(action: Action, event: Event, comment: str) -> StoredAction:
+    stored = _stored_action(action)
+    stored.answers, stored.comment = () if action.act == Act.BEAVER else None, comment
+    # The library makes barpoint's analysis itself.
+    stored.opinions = tuple(opinion for opinion in event.opinions if opinion.engine != OWN_ENGINE)
+    return stored
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def _rounded(numbers: Iterable[float]) -> list[float]:
@@ -167,24 +229,27 @@ def _actions(stored: Sequence[StoredAction]) -> list[tuple[Action, dict[bytes, i
 
 
 def _game(stored: StoredGame) -> GameRecord:
-    """The format keeps only what the engine can judge, so set-ups are implied, and a beaver counts as taken."""
-    game = GameRecord(_position(stored.start))
-    for action, _ in _actions(stored.actions):
+    """The format keeps only what the engine can judge, so set-ups are implied."""
+    game = GameRecord(_position(stored.start), comment=stored.comment, faults=stored.faults or ())
+    for each, (action, _) in zip(stored.actions, _actions(stored.actions), strict=True):
         position = action.position
         if action.act != Act.PLAY:
             allowed = replace(position, beavers=True) if action.act == Act.BEAVER else position
             event = events.act_on_cube(allowed, action.act)
         else:
             event = events.play(position, action.board) if action.board else events.unplayed_roll(position)
-        game.events.append(replace(event, action=action))
+        game.events.append(replace(event, action=action, comment=each.comment, opinions=each.opinions))
         if action.act == Act.BEAVER:
-            game.act_on_cube(Act.TAKE)
+            for answer in (Act.TAKE,) if each.answers is None else each.answers:
+                game.act_on_cube(Act(answer))
     if stored.resignation and stored.resignation.resignation:
         game.add(events.resign(_position(stored.resignation.xgid), *stored.resignation.resignation))
     if stored.winner is not None:
         game.end(stored.winner, stored.points, stored.margin)
-    if game.events:
+    if game.events and not game.position.beavers_made:
         game.events[-1] = replace(game.events[-1], after=_position(stored.end))
+    if stored.faults is None and game.is_forfeit:
+        game.faults = ("its moves stop before its result, so the rest may have been lost",)
     return game
 
 

@@ -12,7 +12,9 @@ CREATE TABLE matches (
     first_move TEXT NOT NULL,
     games_judged INTEGER NOT NULL DEFAULT 0,
     weights TEXT,
-    effort TEXT
+    effort TEXT,
+    condition TEXT NOT NULL DEFAULT 'whole',
+    damage TEXT             -- a line for each fault
 );
 CREATE INDEX matches_by_first_move ON matches (first_move);
 
@@ -23,6 +25,14 @@ CREATE TABLE records (
     moves BLOB NOT NULL,
     verdicts BLOB
 );
+
+-- Runs of actions near the start of each game, by which a copy finds its match.
+CREATE TABLE openings (
+    key INTEGER NOT NULL,
+    match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE,
+    PRIMARY KEY (key, match)
+) WITHOUT ROWID;
+CREATE INDEX openings_by_match ON openings (match);
 
 -- The next two tables follow from the verdicts.
 CREATE TABLE tallies (

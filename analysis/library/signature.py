@@ -1,61 +1,91 @@
-"""Tells whether two records are of the same match, though formats differ in seats, names and last moves."""
+"""A match in brief: just what it takes to know another copy of it, whatever its format, seats and names."""
 
+import re
 from hashlib import blake2s
-from itertools import takewhile
 from typing import NamedTuple, Self
 
 from msgspec import Struct
 
+from barpoint.engine.rules.board import flip, own_checkers
 from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import Position
 
-_DIGITS = 6
-# So many rolls and plays never agree by chance.
-_TELLING_ACTIONS = 20
+from .damage import faults_of
+
+# A game is looked up by every run of so many actions near its start, so that one fault there does not hide it.
+_RUN, _RUNS = 4, 9
 
 
-class _GameSignature(NamedTuple):
-    actions: str  # some digits for each
-    points: int  # 0 while it is unfinished
+class GameSignature(NamedTuple):
+    actions: list[str]  # as `action_codes` gives them
+    winner: int | None
+    points: int
+    is_played_out: bool
+    is_sound: bool  # its file had no fault
 
-    def begins(self, other: "_GameSignature") -> bool:
-        return other.actions.startswith(self.actions)
+    @property
+    def keys(self) -> set[str]:
+        codes = [code[1:] for code in self.actions[: _RUN + _RUNS - 1]]
+        return {" ".join(codes[at : at + _RUN]) for at in range(len(codes) - _RUN + 1)}
+
+    def mirrored(self) -> Self:
+        actions = [f"{1 - int(code[0])}{code[1:]}" for code in self.actions]
+        return self._replace(actions=actions, winner=None if self.winner is None else 1 - self.winner)
 
 
 class Signature(Struct):
-    games: list[_GameSignature]
-    names: list[str]
+    games: list[GameSignature]
+    names: tuple[str, str]
     date: str | None
 
     @classmethod
     def of(cls, match: Match) -> Self:
-        games = [_GameSignature("".join(map(_digest, game.actions)), game.points) for game in match.games]
-        return cls(games, sorted(name.casefold() for name in match.names), match.details.date)
+        games = [
+            GameSignature(action_codes(game), game.winner, game.points, game.margin > 0, not faults_of(game))
+            for game in match.games
+        ]
+        return cls(games, match.names, match.details.date)
+
+    @property
+    def actions(self) -> list[str]:
+        """The codes of all its actions, without their seats."""
+        return [code[1:] for game in self.games for code in game.actions]
 
     @property
     def first_move(self) -> str:
-        return self.games[0].actions[:_DIGITS]
+        return next(iter(self.actions), "")
 
     @property
-    def extent(self) -> tuple[int, int]:
-        """Greater for the record that tells more of a match."""
-        return sum(len(game.actions) for game in self.games), sum(game.points > 0 for game in self.games)
+    def keys(self) -> set[int]:
+        keys = (key.encode() for game in self.games for key in game.keys)
+        return {int.from_bytes(blake2s(key, digest_size=6).digest()) for key in keys}
 
-    def is_same_match(self, other: "Signature") -> bool:
-        """One of them may stop earlier."""
-        pairs = [sorted(pair) for pair in zip(self.games, other.games, strict=False)]
-        if not all(shorter.begins(longer) for shorter, longer in pairs):
-            return False
-        if sum(len(shorter.actions) for shorter, _ in pairs) >= _TELLING_ACTIONS * _DIGITS:
-            return True
-        same_day = self.date == other.date or None in (self.date, other.date)
-        same_ends = all(shorter == longer or not shorter.points for shorter, longer in pairs)
-        return self.names == other.names and same_day and same_ends
-
-    def games_in_common(self, other: "Signature") -> int:
-        return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(self.games, other.games, strict=False))))
+    def mirrored(self) -> "Signature":
+        return Signature([game.mirrored() for game in self.games], self.names[::-1], self.date)
 
 
-def _digest(action: Action) -> str:
+def action_codes(game: GameRecord) -> list[str]:
+    """For each action: the seat, and then the cube action, or the dice and a digest of the checkers that moved.
+
+    The board is left out, so that the plays after a mistyped one still agree with those of a good copy.
+    """
+    actions = game.actions
+    return [_code(action, following) for action, following in zip(actions, [*actions[1:], None], strict=False)]
+
+
+def without_dice(code: str) -> str:
+    return re.sub(r"(?<=^.)\d\d", "", code)
+
+
+def _code(action: Action, following: Action | None) -> str:
     position = action.position
-    return blake2s(position.board + bytes(position.dice or ()) + action.act.encode()).hexdigest()[:_DIGITS]
+    if not position.dice:
+        return f"{position.decider}{action.act}"
+    if action.board:
+        after = flip(Position(action.board).points)
+    else:
+        after = (following or action).position.seen_by(position.player)
+    moved = (own_checkers(after) - own_checkers(position.points)).tobytes()
+    return f"{position.player}{position.dice[0]}{position.dice[1]}{blake2s(moved, digest_size=2).hexdigest()}"

@@ -53,10 +53,10 @@ def reading_options(command: options.Command) -> options.Command:
 @options.review_options
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
 @click.option(
-    "--csv", "csv_file", type=options.ANY_PATH, metavar="FILE", help="Write a row for each decision to this file."
+    "--csv", "csv_file", type=options.text_file, metavar="FILE", help="Write a row for each decision to this file."
 )
 @click.option(
-    "--html", "html_file", type=options.ANY_PATH, metavar="FILE", help="Write a self-contained page to this file."
+    "--html", "html_file", type=options.text_file, metavar="FILE", help="Write a self-contained page to this file."
 )
 @click.option(
     "--sgf", "sgf_folder", type=options.ANY_PATH, metavar="FOLDER", help="Write each match, analysed, for gnubg."
@@ -81,7 +81,7 @@ def analyse(
     as_json: bool,
     **said_of_files: Any,
 ) -> None:
-    """Find the mistakes in matches (.xg, .mat, .txt, .sgf, .bgf), or answer positions (text, CSV, .xgp, .sgf)."""
+    """Find the mistakes in matches (.xg, .mat, .txt, .sgf, .bgf, .gam), or answer positions (text, CSV, .xgp, .pos)."""
     from barpoint.app.reports.html import HtmlReport, is_html_report
     from barpoint.app.reports.records import JsonLines
     from barpoint.app.reports.sgf_files import SgfFiles

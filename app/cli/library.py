@@ -10,12 +10,14 @@ from typing import Any
 import click
 
 from barpoint.analysis.library import queries
+from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import export as export_library
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, Outcome, add_match, delete_matches, match_ids
+from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, delete_matches, match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import GROUPS, Filters, Listed, Mistake
+from barpoint.analysis.library.restoring import restore
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports import library as reports
 from barpoint.engine.errors import InputError
@@ -42,7 +44,7 @@ def _judging_options(command: options.Command) -> options.Command:
 def _output_options(command: options.Command) -> options.Command:
     help_text = "Write CSV to this file, or print it."
     csv_option = click.option(
-        "--csv", "csv_file", type=options.ANY_PATH, is_flag=False, flag_value="-", metavar="[FILE]", help=help_text
+        "--csv", "csv_file", type=options.text_file, is_flag=False, flag_value="-", metavar="[FILE]", help=help_text
     )
     return options.json_option(csv_option(options.force_option(library_option(command))))
 
@@ -54,12 +56,20 @@ def library() -> None:
 
 @library.command()
 @click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
+@click.option("--replace", "on_copy", flag_value="replace", help="Where the library has it, take the file's word.")
+@click.option("--as-new", "on_copy", flag_value="keep both", help="Keep it apart, even if it looks like a copy.")
 @reading_options
 @_judging_options
 def add(
-    paths: tuple[Path, ...], library: Library, plan: ReviewPlan, workers: int | None, weights: Path | None, **said: Any
+    paths: tuple[Path, ...],
+    on_copy: str | None,
+    library: Library,
+    plan: ReviewPlan,
+    workers: int | None,
+    weights: Path | None,
+    **said: Any,
 ) -> None:
-    """Analyse matches into the library. One that it has already is passed over."""
+    """Analyse matches into the library. A copy of one that it has is merged with that."""
     console, engine = Console(has_files_to_write=True), options.load_engine(weights, quick_start=False)
     sources = Sources(paths, Reading(**said), console, as_json=False)
     outcomes: Counter[Outcome] = Counter()
@@ -68,21 +78,36 @@ def add(
             console.warn(f"Passed over {path}: the library keeps played matches, and `analyse` takes positions")
             continue
         try:
-            added = add_match(library, content.match, path.name)
+            added = add_match(library, content.match, path.name, OnCopy(on_copy or OnCopy.MERGE))
         except InputError as error:
             console.warn(f"Passed over a match in {path}: {error}")
             continue
         outcomes[added.outcome] += 1
-        if added.outcome != Outcome.KNOWN:
+        if added.outcome != Outcome.KNOWN or added.remarks:
             console.warn(*(f"{path}:{line}: {message}" for line, message in content.problems))
+        if added.outcome == Outcome.ADDED:
             console.warn(*(f"{path}: assumed {assumption}" for assumption in content.assumptions))
+        console.warn(*(f"{path} is match {added.id}: {remark}" for remark in added.remarks))
     analyser = LibraryAnalyser(library, engine, plan)
-    _analyse_all(analyser, analyser.waiting(), workers)
+    all_analysed = _analyse_all(analyser, analyser.waiting(), workers) == 0
     if not outcomes and not sources.any_refused:
         raise InputError("found no match to add")
-    counts = [outcomes[outcome] for outcome in (Outcome.ADDED, Outcome.EXTENDED, Outcome.KNOWN)]
-    console.print("{} added, {} extended, {} already in {}\n".format(*counts, library.path))
-    sys.exit(1 if sources.any_refused else 0)
+    console.print(_summary(outcomes, library))
+    sys.exit(0 if all_analysed and not sources.any_refused else 1)
+
+
+@library.command("import")
+@click.argument("folder", type=options.ANY_PATH)
+@library_option
+def import_export(folder: Path, library: Library) -> None:
+    """Restore what `library export` wrote: matches, analysis, joined names and drills."""
+    console = Console(has_files_to_write=True)
+    with options.progress_bar(0, "matches") as bar:
+        restored = restore(library, folder, bar.update)
+    console.warn(*restored.remarks, *restored.left_out)
+    console.print(_summary(restored.outcomes, library))
+    _warn_of_waiting(library, Filters())
+    sys.exit(1 if restored.left_out else 0)
 
 
 @library.command()
@@ -96,8 +121,9 @@ def analyse(
         raise NoSuchMatch(unknown)
     analyser = LibraryAnalyser(library, options.load_engine(weights, quick_start=False), plan)
     chosen = [each for each in analyser.out_of_date() if not ids or each in ids]
-    _analyse_all(analyser, chosen, workers)
-    click.echo(f"{len(chosen)} analysed at {plan.name}")
+    failures = _analyse_all(analyser, chosen, workers)
+    click.echo(f"{len(chosen) - failures} analysed at {plan.name}")
+    sys.exit(1 if failures else 0)
 
 
 @library.command("list")
@@ -115,8 +141,10 @@ def list_matches(library: Library, filters: Filters, **output: Any) -> None:
 @_output_options
 def stats(library: Library, filters: Filters, by: str, **output: Any) -> None:
     """Give the players' ratings."""
-    rows = [reports.standing_row(standing, by) for standing in queries.standings(library, filters, by)]
-    _put_out(reports.standing_columns(by), rows, lambda: reports.standings_table(rows, by), **output)
+    found = queries.standings(library, filters, by)
+    rows = [reports.standing_row(standing, by) for standing in found]
+    _put_out(reports.standing_columns(by), rows, lambda: reports.standings_table(found, by), **output)
+    _warn_of_waiting(library, filters)
 
 
 @library.command()
@@ -129,6 +157,7 @@ def mistakes(library: Library, filters: Filters, top: int | None, **output: Any)
         top = _MISTAKES_SHOWN
     found = queries.mistakes(library, filters, top)
     _put_out(Mistake._fields, list(map(reports.mistake_row, found)), lambda: reports.mistakes_table(found), **output)
+    _warn_of_waiting(library, filters)
 
 
 @library.command()
@@ -137,7 +166,11 @@ def mistakes(library: Library, filters: Filters, top: int | None, **output: Any)
 @library_option
 def join(name: str, others: tuple[str, ...], library: Library) -> None:
     """Count a player's other names as NAME."""
-    click.echo(printable(f"Joined as {join_names(library, name, others)}"))
+    player, meetings = join_names(library, name, others)
+    click.echo(printable(f"Joined as {player}"))
+    if meetings:
+        met = f"These names met in {_matches(meetings)}, so they may be two people; `library separate` undoes this."
+        click.echo(met, err=True)
 
 
 @library.command()
@@ -155,8 +188,10 @@ def separate(name: str, library: Library) -> None:
 def export(folder: Path, force: bool, library: Library) -> None:
     """Write each match as analysed SGF, and everything as library.jsonl."""
     with options.progress_bar(len(match_ids(library)), "matches") as bar:
-        count = export_library(library, folder, force, bar.update)
+        count, left_out = export_library(library, folder, force, bar.update)
+    Console(has_files_to_write=False).warn(*(f"Left out: {reason}" for reason in left_out))
     click.echo(f"Wrote {plural(count, 'SGF file')} and library.jsonl to {folder}")
+    sys.exit(1 if left_out else 0)
 
 
 @library.command()
@@ -177,10 +212,10 @@ def delete(ids: tuple[int, ...], everything: bool, yes: bool, library: Library) 
     click.echo(f"{len(chosen)} deleted")
 
 
-def _analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | None) -> None:
-    """A match that fails does not hold up the others."""
+def _analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | None) -> int:
+    """Returns the number of matches that failed, which do not hold up the others."""
     if not ids:
-        return
+        return 0
     failures = []
     with open_pool(workers, None, analyser.engine.weights) as pool, options.progress_bar(len(ids), "matches") as bar:
         bar.unit_scale = True
@@ -189,9 +224,23 @@ def _analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | N
                 for share in analyser.analyse(match_id, pool):
                     bar.update(done + share - bar.n)
             except InputError as error:
-                failures.append(f"match {match_id} cannot be analysed: {error}")
-    if failures:
-        raise InputError("\n".join(failures))
+                failures.append(f"Match {match_id} cannot be analysed: {error}")
+    Console(has_files_to_write=True).warn(*failures)
+    return len(failures)
+
+
+def _summary(outcomes: Counter[Outcome], library: Library) -> str:
+    counts = [outcomes[outcome] for outcome in (Outcome.ADDED, Outcome.EXTENDED, Outcome.KNOWN)]
+    return "{} added, {} extended, {} already in {}\n".format(*counts, library.path)
+
+
+def _warn_of_waiting(library: Library, filters: Filters) -> None:
+    if waiting := queries.count_waiting(library, filters):
+        click.echo(f"Figures leave out {_matches(waiting)} still waiting for `barpoint library analyse`.", err=True)
+
+
+def _matches(count: int) -> str:
+    return plural(count, "match", "matches")
 
 
 def _put_out(

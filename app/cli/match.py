@@ -43,7 +43,9 @@ from .console import Console
 )
 @click.option("--seed", type=options.SEED, help="For the dice.  [default: a new one]")
 @click.option("--luck/--no-luck", default=True, help="Add the luck-adjusted estimate.")
-@click.option("--save", type=options.ANY_PATH, help="Write the games to this .mat file; matches get one each.")
+@click.option(
+    "--save", type=options.text_file, metavar="FILE", help="Write the games to this .mat file; matches get one each."
+)
 @click.option(
     "--resume",
     type=options.ANY_PATH,

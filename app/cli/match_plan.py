@@ -1,6 +1,7 @@
 """Settles what `barpoint match` is to do, from its options and from any run that it resumes."""
 
 import math
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -77,14 +78,16 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
     if saved:
         if len(settings.opponents) > 1:
             raise InputError("--save takes the games against one opponent")
+        if progress and header and settings.games < (needed := progress.games_needed()):
+            raise InputError(f"that would leave out games that have been played; give --games {needed} or more")
         saved.check(settings.weights_files())
     if progress and not header:
         path = progress.path
-        if save and path.resolve() == save.resolve():
+        if save and os.path.realpath(path) == os.path.realpath(save):
             raise InputError("--save and --resume need different files")
         if not force and path.is_file() and is_progress_file(path):
             raise InputError(f"{path} holds an unfinished run; add --resume {path} to go on, or --force to start again")
-        Output(path, is_progress_file).check(settings.weights_files())
+        Output(path, is_progress_file, continues=True).check(settings.weights_files())
     if header and header.weights_digest != settings.weights_digest():
         return Plan(settings, saved, progress, True, [f"Showing the results in {resume}"], weights_changed=True)
     if resume:

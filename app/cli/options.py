@@ -31,6 +31,16 @@ INTERRUPTED = 130
 TAKES_POSITION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 ANY_PATH = click.Path(readable=False, path_type=Path)
+_BINARY_SUFFIXES = ".bgf .bmp .doc .docx .gif .gz .jpeg .jpg .ods .pdf .png .tif .tiff .webp .xg .xgp .xls .xlsx .zip"
+
+
+def text_file(name: str) -> Path:
+    """The type of an output that is text, which no program would open under the name of another format."""
+    if (suffix := Path(name).suffix.lower()) in _BINARY_SUFFIXES.split():
+        raise ValueError(f"barpoint does not write {suffix} files, and {name} would not open as one")
+    return Path(name)
+
+
 PORT = click.IntRange(0, 65535)
 COUNT = click.IntRange(1, 10**9)
 SEED = click.IntRange(0, 2**63 - 1)

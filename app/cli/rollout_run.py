@@ -29,7 +29,7 @@ def checked_output(save: Path | None, resume: Path | None, force: bool, inputs: 
     if path.exists() and not (path.is_file() or path.is_dir()):
         raise InputError(f"{path} is not a plain file, so a rollout could not be resumed from it")
     Output(path, force=force or is_resumed).check(inputs)
-    return Output(path, is_saved_rollout, force)
+    return Output(path, is_saved_rollout, force, continues=True)
 
 
 class RolloutRun:

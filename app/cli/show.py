@@ -23,7 +23,7 @@ from . import options
 @click.argument("words", nargs=-1, metavar="POSITION [DICE]")
 @click.option(
     "--svg",
-    type=options.ANY_PATH,
+    type=options.text_file,
     is_flag=False,
     flag_value="-",
     metavar="[FILE]",

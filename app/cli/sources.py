@@ -17,7 +17,7 @@ from barpoint.protocol.output.words import plural
 from .console import Console
 
 # In a folder, one of these must be readable, and one of the second kind may be a list. Any other may be a match.
-_MATCH_SUFFIXES = (".mat", ".sgf", ".xg", ".xgp", ".bgf")
+_MATCH_SUFFIXES = (".mat", ".sgf", ".xg", ".xgp", ".bgf", ".gam", ".pos")
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", "")
 
 

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from barpoint.analysis.review import TRIVIAL
+from barpoint.analysis.review import PLAYS_KEPT, TRIVIAL
 from barpoint.analysis.second_look import FIRST_LOOK
+from barpoint.analysis.stored_analysis import StoredHint
 from barpoint.engine.effort import EFFORTS
 from barpoint.engine.hints import CubeAction, Hint, RankedPlay
+from barpoint.engine.opinions import Estimate
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.notation import write_play
@@ -48,6 +50,32 @@ def _basis(hint: Hint, play: RankedPlay) -> str:
     if hint.confidence is None or play.plies < FIRST_LOOK.plies:
         return f"{play.plies}-ply"
     return hint.effort if hint.effort in EFFORTS else "rechecked"
+
+
+def stored_choices(stored: StoredHint) -> list[Choice]:
+    """Another engine's table: its first few plays, those that it rolled out, and the one that was made."""
+    verdict = stored.verdict
+    choices = choices_of(stored.hint, verdict.action, verdict.played) if verdict else choices_of(stored.hint)
+    if stored.hint.cube:
+        estimates = dict(zip(("No double", "Double, take"), stored.estimates, strict=True))
+        estimates["Take"] = estimates["Double, take"]
+    else:
+        estimates = {choice.label: estimate for choice, estimate in zip(choices, stored.estimates, strict=True)}
+    return [
+        choice._replace(basis=_stored_basis(estimate) if estimate else "")
+        for rank, choice in enumerate(choices)
+        if ((estimate := estimates.get(choice.label)) and estimate.trials) or rank < PLAYS_KEPT or choice.is_played
+    ]
+
+
+def _stored_basis(estimate: Estimate) -> str:
+    error = estimate.standard_error
+    return estimate.level if error is None else f"{estimate.trials:,} trials, \u00b1{error:.3f}"
+
+
+def rollout_note(stored: StoredHint) -> str:
+    settings = dict.fromkeys(estimate.settings for estimate in stored.estimates if estimate.trials)
+    return f"Rolled out with {'; '.join(settings)}. \u00b1 is one standard error." if settings else ""
 
 
 def depth_note(choices: list[Choice]) -> str:

@@ -8,7 +8,7 @@ from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import worst_first
 from barpoint.analysis.reviewed import MatchReport, Totals
-from barpoint.analysis.wording import SIGNS, advice, best_choice, choice_made, dice_text, type_of
+from barpoint.analysis.wording import SIGNS, advice, best_choice, choice_made, dice_text, stored_summary, type_of
 from barpoint.engine.hints import Hint, RankedPlay
 from barpoint.engine.verdict import MARKS, Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -16,7 +16,7 @@ from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.saving import Output, begins_with
 
 from .board_svg import Arrows, board_svg
-from .choices import choices_of, depth_note, stakes_for
+from .choices import choices_of, depth_note, rollout_note, stakes_for, stored_choices
 from .graph import Graph
 from .templating import render
 from .writer import FileWriter
@@ -46,7 +46,7 @@ class HtmlReport(FileWriter):
         self._add(_render("list.html", part="head", report=report, id=self._new_section("Positions", report.file)))
 
     def add_answers(self, report: ListReport, answers: Answers) -> None:
-        self._add(_render("list.html", part="answers", answers=answers))
+        self._add(_render("list.html", part="answers", report=report, answers=answers))
 
     def end_list(self, report: ListReport) -> None:
         self._add(_render("list.html", part="tail", report=report))
@@ -75,12 +75,16 @@ def _match_section(report: MatchReport, section: str) -> Markup:
         return f"{section}-{verdict.game}-{verdict.move}-{verdict.action.act}"
 
     graph = Graph(report.match, report.verdicts)
-    return _render("match.html", report=report, id=section, heading=_heading(report), graph=graph, anchor=anchor)
+    noted = [verdict for verdict in report.verdicts if not verdict.mark and report.notes.on(verdict).is_notable]
+    from_file = {"noted": noted, "engines": report.other_engines}
+    heading = _heading(report)
+    return _render("match.html", report=report, id=section, heading=heading, graph=graph, anchor=anchor, **from_file)
 
 
 def _render(template: str, **values: object) -> Markup:
     words = advice, best_choice, choice_made, depth_note, dice_text, gnubg_id, stakes_for, type_of, xgid
-    helpers = {helper.__name__: helper for helper in (*words, choices_of, kind_of, worst_first)}
+    tables = choices_of, rollout_note, stored_choices, stored_summary
+    helpers = {helper.__name__: helper for helper in (*words, *tables, kind_of, worst_first)}
     return render(template, diagram=diagram, kinds=list(Kind), marks=MARKS, signs=SIGNS, **helpers, **values)
 
 

@@ -1,16 +1,17 @@
 """The library's answers as tables, JSON objects and CSV."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
-from defusedcsv import csv
 from tabulate import tabulate
 
+from barpoint.analysis.library.damage import Condition
 from barpoint.analysis.library.queries import Listed, Mistake, Standing
 from barpoint.analysis.ratings import Rating
 from barpoint.protocol.output.words import printable
 from barpoint.protocol.saving import begins_with
+
+from .spreadsheet import csv_rows
 
 Row = dict[str, Any]
 
@@ -46,14 +47,18 @@ def mistake_row(mistake: Mistake) -> Row:
 
 
 def as_csv(columns: Sequence[str], rows: Sequence[Row]) -> str:
-    writer = csv.DictWriter(text := io.StringIO(), columns)
-    writer.writeheader()
-    writer.writerows(rows)
     # The byte-order mark tells Excel that this is UTF-8.
-    return "\ufeff" + text.getvalue()
+    return f"\ufeff{','.join(columns)}\r\n{csv_rows(columns, rows)}"
 
 
-def standings_table(rows: Sequence[Row], by: str) -> str:
+def shown_row(standing: Standing, by: str) -> Row:
+    """For people, to whom a PR of 0 would mean perfect play, and not that there were no decisions."""
+    tallies = {"pr": standing.rating.overall, "checker_pr": standing.rating.checker, "cube_pr": standing.rating.cube}
+    return standing_row(standing, by) | {name: None for name, tally in tallies.items() if not tally.pr_decisions}
+
+
+def standings_table(standings: Sequence[Standing], by: str) -> str:
+    rows = [shown_row(standing, by) for standing in standings]
     headings = {"player": "Player", by: by.capitalize(), "matches": "Matches", "pr": "PR", "checker_pr": "checker"}
     headings |= {"cube_pr": "cube", "loss": "Lost", "decisions": "Decisions", "doubtful": "?!", "bad": "?"}
     headings |= {"very_bad": "??", "luck": "Luck", "grade": "Grade"}
@@ -83,10 +88,13 @@ def matches_table(matches: Sequence[Listed]) -> str:
             m.player1,
             m.pr1,
             judged(m),
+            "" if m.condition == Condition.WHOLE else m.condition,
         ]
         for m in matches
     ]
-    return _table(["Match", "Date", "Length", "Player", "PR", "Score", "Player", "PR", "Analysis"], rows, 2)
+    table = _table(["Match", "Date", "Length", "Player", "PR", "Score", "Player", "PR", "Analysis", ""], rows, 2)
+    damage = [printable(f"Match {m.id}. {line}") for m in matches for line in (m.damage or "").splitlines()]
+    return "\n".join([table, *([""] if damage else []), *damage])
 
 
 def _table(headings: list[str], rows: list[list[Any]], decimals: int) -> str:
@@ -95,4 +103,4 @@ def _table(headings: list[str], rows: list[list[Any]], decimals: int) -> str:
     cells = [[printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
     # A name may look like a number.
     words = [at for at, cell in enumerate(rows[0]) if isinstance(cell, str)]
-    return tabulate(cells, headings, "plain", floatfmt=f".{decimals}f", disable_numparse=words)
+    return tabulate(cells, headings, "plain", floatfmt=f".{decimals}f", disable_numparse=words, missingval="-")

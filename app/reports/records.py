@@ -7,13 +7,16 @@ from typing import Any
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import Rating, Tally, worst_first
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.analysis.wording import best_choice, choice_made, decision_name, dice_text
+from barpoint.analysis.stored_analysis import Notes, StoredHint
+from barpoint.analysis.wording import action_text, best_choice, choice_made, decision_name, dice_text
+from barpoint.engine.hints import Probabilities
 from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.efforts import effort_fields
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.lines import Problem
+from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_json import hint_lines, hint_object
 
 from .writer import Printer
@@ -38,6 +41,8 @@ class JsonLines(Printer):
 
     def end_list(self, report: ListReport) -> None:
         notes = _notes(report.listed.problems, list(report.listed.assumptions))
+        if report.listed.saved:
+            notes["notes"] = [{"line": line} | _file_notes(report.notes_on(line)) for line in report.listed.saved]
         self._print("], " + json.dumps(notes)[1:] + "\n")
 
 
@@ -63,7 +68,10 @@ def report_object(report: MatchReport) -> dict[str, Any]:
             "crawford": game.start.crawford,
             "winner": game.winner,
             "points": game.points,
-            "decisions": [verdict_object(verdict) | {"hint": hint_object(verdict.hint)} for verdict in verdicts],
+            "decisions": [
+                verdict_object(verdict) | {"hint": hint_object(verdict.hint)} | _file_notes(report.notes.on(verdict))
+                for verdict in verdicts
+            ],
         }
         for game, verdicts in zip(report.match.games, report.by_game(), strict=True)
     ]
@@ -89,6 +97,30 @@ def verdict_object(verdict: Verdict) -> dict[str, Any]:
         "id": gnubg_id(position),
         "xgid": xgid(position),
     }
+
+
+def _file_notes(notes: Notes) -> dict[str, Any]:
+    stored = [stored_object(each) | {"choices": _stored_choices(each)} for each in notes.hints]
+    return {"comment": notes.comment or None, "stored_analysis": stored}
+
+
+def stored_object(stored: StoredHint) -> dict[str, Any]:
+    return {
+        "engine": stored.engine,
+        "level": stored.hint.effort,
+        "best": action_text(stored.hint.best_action()),
+        "loss": _rounded(stored.verdict.loss if stored.verdict else None),
+    }
+
+
+def _stored_choices(stored: StoredHint) -> list[dict[str, Any]]:
+    names = [write_play(play.path) for play in stored.hint.plays] or ["no double", "double, take"]
+    return [
+        {"choice": name, "equity": estimate.equity, "probabilities": Probabilities(*estimate.chances)._asdict()}
+        | {"level": estimate.level, "trials": estimate.trials or None, "standard_error": estimate.standard_error}
+        | {"settings": estimate.settings or None}
+        for name, estimate in zip(names, stored.estimates, strict=True)
+    ]
 
 
 def _player_object(report: MatchReport, seat: int, rating: Rating) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Analysis as SGF, with a file for each match."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -29,7 +30,7 @@ class SgfFiles(Writer):
             if len(matches) > 1:
                 raise InputError(f"there are {len(matches)} matches, so --sgf needs a folder, which {target} is not")
             paths = [target]
-        elif target.exists() and not target.is_dir():
+        elif os.path.lexists(target) and not target.is_dir():
             raise InputError(f"--sgf needs a folder, which {target} is not")
         else:
             target.mkdir(parents=True, exist_ok=True)

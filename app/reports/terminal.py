@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import Rating, worst_first
 from barpoint.analysis.reviewed import MatchReport, Totals
-from barpoint.analysis.wording import best_choice, choice_made, dice_text
+from barpoint.analysis.stored_analysis import Notes
+from barpoint.analysis.wording import best_choice, choice_made, dice_text, stored_summary
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.hint_text import hint_table
@@ -25,7 +26,10 @@ class Summaries(Printer):
         self._print_lines([*_summary(report, self._mistakes), ""])
 
     def add_answers(self, report: ListReport, answers: Answers) -> None:
-        self._print("".join(f"{printable(report.file)}:{line}\n{hint_table(hint)}\n\n" for line, hint in answers))
+        lines = []
+        for line, hint in answers:
+            lines += [f"{report.file}:{line}", *hint_table(hint).split("\n"), *_noted(report.notes_on(line)), ""]
+        self._print_lines(lines)
 
     def end_list(self, report: ListReport) -> None:
         if assumed := _assumed(report.listed.assumptions):
@@ -43,6 +47,22 @@ def _assumed(assumptions: Iterable[str]) -> list[str]:
     return [f"Assumed: {assumption}" for assumption in assumptions]
 
 
+def _noted(notes: Notes) -> list[str]:
+    return [*map(stored_summary, notes.hints), *(f"> {line}" for line in notes.comment.expandtabs().splitlines())]
+
+
+def _from_file(report: MatchReport) -> list[str]:
+    notes = list(map(report.notes.on, report.verdicts))
+    comments = sum(bool(each.comment) for each in notes)
+    rolled_out = sum(any(stored.has_rollout for stored in each.hints) for each in notes)
+    found = [f"analysis by {engine}" for engine in report.other_engines]
+    found += [
+        f"{what} on {plural(n, 'decision')}" for what, n in (("rollouts", rolled_out), ("comments", comments)) if n
+    ]
+    heading = [f"The file has {', '.join(found)}; --html shows it all."] if found else []
+    return [*heading, *_noted(Notes(report.match.details.comment or ""))]
+
+
 def _summary(report: MatchReport, mistakes: int) -> list[str]:
     names, (first, second) = report.match.names, report.score
     games = plural(len(report.match.games), "game")
@@ -50,6 +70,7 @@ def _summary(report: MatchReport, mistakes: int) -> list[str]:
         f"{report.file}: {report.title}, {games}, {names[0]} {first} - {second} {names[1]}, at {report.plan.name}",
         report.particulars,
         *_assumed(report.assumptions),
+        *_from_file(report),
         "",
     ]
     lines += _rating_rows(report.ratings())
@@ -63,6 +84,7 @@ def _summary(report: MatchReport, mistakes: int) -> list[str]:
                 f"  -{verdict.loss:.3f}  game {verdict.game}, move {verdict.move}: {roll}{choice_made(verdict)} "
                 f"({verdict.mark}); best is {best_choice(verdict)}{uncounted}",
                 f"          {gnubg_id(verdict.action.position)}  {xgid(verdict.action.position)}",
+                *(f"          {line}" for line in _noted(report.notes.on(verdict))),
             ]
     return lines
 

@@ -15,8 +15,8 @@ from barpoint.engine.effort import EFFORTS, MAX_PLIES
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import LONGEST_MATCH
-from barpoint.protocol.importing import Reading, import_bytes
-from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.files import NothingFound
+from barpoint.protocol.importing import Reading, TooManyMoves, import_matches
 
 from .limits import Limits, TooMuch
 
@@ -39,10 +39,13 @@ def analyse_in_steps(
     engine: Engine, name: str, content: bytes, options: AnalysisOptions, plan: ReviewPlan, limits: Limits
 ) -> Iterator[str]:
     """Pauses now and then with empty text. The reply comes last."""
-    contents = import_bytes(content, Reading(None, options.length, options.jacoby, options.beavers, options.cubeless))
-    matches = [each for each in contents if isinstance(each, Replayed)]
-    if not matches:
-        raise InputError("the file holds positions, not a match; send those to /v1/hint")
+    reading = Reading(None, options.length, options.jacoby, options.beavers, options.cubeless)
+    try:
+        matches = import_matches(content, reading, MOST_DECISIONS)
+    except TooManyMoves as error:
+        raise TooMuch(str(error)) from error
+    except NothingFound as error:
+        raise InputError(f"{error}; positions go to /v1/hint") from error
     decisions = sum(count_decisions(each.match) for each in matches)
     if decisions > MOST_DECISIONS:
         raise TooMuch(f"the file has {decisions:,} decisions, and the limit is {MOST_DECISIONS:,}")

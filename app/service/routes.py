@@ -23,7 +23,7 @@ from .lanes import Capacity, Lane, QuickLane
 from .limits import LARGEST_BODY, LONGEST_LIST, QUICK_SECONDS, Limits, TooMuch
 from .openapi import description
 
-_MOST_CALLS, _MOST_POSITIONS = 1024, 10_000
+_MOST_CALLS, _MOST_POSITIONS, _MOST_PLAYS = 1024, 10_000, 50_000
 
 
 class Service:
@@ -110,6 +110,14 @@ class Service:
 
 
 def _check_length_of_reply(requests: list[Asked]) -> None:
+    listed = sum(
+        min(asked.query.listing.top, 20) + len(asked.query.named)
+        for asked in requests
+        for position in asked.query.positions
+        if position.dice
+    )
+    if listed > _MOST_PLAYS:
+        raise TooMuch(f"a reply lists at most {_MOST_PLAYS:,} plays; send fewer requests, or a smaller `top`")
     queries = [asked.query for asked in requests if not 0 < asked.query.listing.top <= 20]
     long = [position for query in queries for position in query.positions if position.dice]
     if long and next(position_batches(long, len(long))).stop < len(long):

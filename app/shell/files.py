@@ -1,9 +1,6 @@
 """Commands that read and write matches."""
 
-import re
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
@@ -11,23 +8,26 @@ from pathlib import Path
 from barpoint.analysis.annotation import analysed_sgf
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.engine.effort import effort_named
+from barpoint.analysis.stored_analysis import stored_verdicts
+from barpoint.engine.effort import EFFORTS, at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act
+from barpoint.protocol import written
 from barpoint.protocol.importing import Reading, import_file
 from barpoint.protocol.matchfiles.mat_writer import write_mat
-from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.matchfiles.replay import Replayed, without_option
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 from barpoint.protocol.output.words import printable
-from barpoint.protocol.saving import Output, begins_with, write_all
+from barpoint.protocol.saving import begins_with
 
 from .commands import Call, Commands
 from .cursor import Cursor
 from .match_text import GameText
 from .navigation import go_to
 from .refusals import Complaint, Refusal
+from .replacing import write_files
 from .session import Session
 
 commands = Commands()
@@ -39,7 +39,7 @@ _is_text_export = begins_with(rb"The score \(after \d+ games?\) is: ")
 
 @commands.add(
     "Read a match or a position, in any form that barpoint knows",
-    *(f"import {form}" for form in ("auto", "mat", "snowietxt")),
+    *(f"import {form}" for form in ("auto", "gam", "mat", "pos", "snowietxt")),
     *(f"load {scope}" for scope in ("game", "match", "position")),
 )
 def _import(session: Session, call: Call) -> None:
@@ -53,24 +53,29 @@ def _import(session: Session, call: Call) -> None:
     if isinstance(content, Replayed):
         match, has_more = content.match, bool(others)
     else:
-        position, *rest = [position for _, position in content.positions()]
-        match, has_more = Match(session.names, position.match_length, [GameRecord(position)]), bool(rest or others)
+        (line, position), *rest = content.positions()
+        game = replace(content.saved.get(line) or GameRecord(position), start=position)
+        match, has_more = Match(session.names, position.match_length, [game]), bool(rest or others)
     if not session.may_discard_match():
         return
     for line, message in content.problems:
         session.terminal.complain(printable(f"{path}:{line}: {message}"))
     for assumption in content.assumptions:
-        # The options that these end with are those of `barpoint analyse`.
-        session.say(printable(f"Assuming {re.sub(r' [(]--.*', '', assumption)}."))
+        session.say(printable(f"Assuming {without_option(assumption)}."))
     if has_more:
         session.say(f"Only the first match or position in {path} is loaded.")
     _load(session, match)
+    if path.is_file():
+        is_cut = any("left out" in problem.message for problem in content.problems)
+        session.files_of_match[written.checksum(path)] = not (has_more or is_cut)
 
 
 def _load(session: Session, match: Match) -> None:
     session.clear_match()
     session.names = printable(match.names[0]), printable(match.names[1])
     session.cursor, session.details, session.has_crawford_rule = Cursor(match.games), match.details, match.crawford_rule
+    for game in match.games:
+        game.store_analysis(list(stored_verdicts(session.match_of([game]))))
     if session.settings.go_to_first_game:
         go_to(session, 0)
     else:
@@ -83,7 +88,7 @@ def _save(session: Session, call: Call) -> None:
     games = session.recorded_games(call.keyword == "game")
     report = _report(session, games, call.path())
     text = analysed_sgf(report.match, report.verdicts) if report.verdicts else write_sgf(report.match)
-    _write(session, {call.path(): text}, _is_sgf)
+    write_files(session, {call.path(): text}, _is_sgf)
 
 
 @commands.add("Write the games as a .mat file", "export match mat")
@@ -91,7 +96,7 @@ def _export_mat(session: Session, call: Call) -> None:
     games = session.recorded_games()
     if not all(map(_fits_mat, games)):
         session.say("Warning: a .mat file cannot hold a set-up in mid-game; `save match' keeps it.")
-    _write(session, {call.path(): write_mat(session.match_of(games))}, _is_mat)
+    write_files(session, {call.path(): write_mat(session.match_of(games))}, _is_mat)
 
 
 def _fits_mat(game: GameRecord) -> bool:
@@ -115,7 +120,7 @@ def _export_text(session: Session, call: Call) -> None:
     if str(path) == "-":
         texts = ["".join(texts)]
     paths = [path.parent / f"{path.stem}_{at + 1:03}{path.suffix}" if at else path for at in range(len(texts))]
-    _write(session, dict(zip(paths, texts, strict=True)), _is_text_export)
+    write_files(session, dict(zip(paths, texts, strict=True)), _is_text_export)
 
 
 @commands.add(
@@ -128,35 +133,11 @@ def _export_html(session: Session, call: Call) -> None:
     report = _report(session, session.recorded_games(call.command == "export game html"), call.path())
     if not report.verdicts:
         raise Refusal("barpoint's page is a report of the analysis; type `analyse match' first.")
-    _write(session, {call.path(): html.page(report)}, html.is_html_report)
+    write_files(session, {call.path(): html.page(report)}, html.is_html_report)
 
 
 def _report(session: Session, games: list[GameRecord], path: Path) -> MatchReport:
     verdicts = [replace(verdict, game=number) for number, game in enumerate(games, 1) for verdict in game.verdicts]
-    efforts = map(effort_named, {"0-ply", *(verdict.hint.effort for verdict in verdicts)})
-    return MatchReport(
-        path.stem, ReviewPlan(max(efforts, key=lambda effort: effort.cost)), [], session.match_of(games), verdicts
-    )
-
-
-def _write(session: Session, texts: dict[Path, str], is_same_kind: Callable[[Path], bool]) -> None:
-    """No file is written unless all may be."""
-    if Path("-") in texts:
-        session.say(texts[Path("-")], end="")
-        return
-    if existing := [path for path in texts if path.is_file() and path.stat().st_size]:
-        _require_consent(session, existing, is_same_kind)
-    outputs = {Output(path, force=path in existing).check(): text for path, text in texts.items()}
-    write_all(partial(output.write, text) for output, text in outputs.items())
-
-
-def _require_consent(session: Session, existing: list[Path], is_same_kind: Callable[[Path], bool]) -> None:
-    """gnubg takes a script's silence for a yes. Here that goes only for a file of the kind being written."""
-    settings = session.settings
-    if not settings.confirm_save:
-        return
-    strangers = [path for path in existing if not is_same_kind(path)]
-    if strangers and not session.terminal.interactive and settings.default_answer is None:
-        raise Refusal(f"{strangers[0]} is another kind of file; choose another name, or `set confirm save off'.")
-    if not all(session.confirms(f'File "{path}" exists. Overwrite?') for path in strangers or existing[:1]):
-        raise Refusal("Nothing has been written.")
+    efforts = [EFFORTS[verdict.hint.effort] for verdict in verdicts if verdict.hint.effort in EFFORTS]
+    plan = ReviewPlan(max(efforts, key=lambda effort: effort.cost, default=at_plies(0)))
+    return MatchReport(path.stem, plan, [], session.match_of(games), verdicts)

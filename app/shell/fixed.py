@@ -17,7 +17,6 @@ _POINTLESS_COMMANDS = [*_POINTLESS.split(), "analysis window", "export folder", 
 # The values that barpoint has built in, as patterns. Any other is refused.
 _BUILT_IN = {
     "analysis cube": _ON,
-    "analysis luck": _ON,
     "analysis luckanalysis": rf"pl\w* 0|c\w* ({_ON})|n\w* ({_ZERO})|(pr|d)\w* \w+",
     "analysis moves": _ON,
     "analysis player": rf"\S+ a\w* ({_ON})",

@@ -59,6 +59,7 @@ class GameText:
             for name, rating in zip(self._names, details.ratings, strict=True)
         }
         facts |= {"Date": details.date, "Event": details.event, "Round": details.round, "Place": details.site}
+        facts |= {"Annotator": details.annotator, "Comments": details.comment}
         lines = "".join(f"{label}: {fact}\n" for label, fact in facts.items() if fact)
         return f"{heading}\n\nMatch Information:\n{lines}\n"
 
@@ -73,6 +74,11 @@ class GameText:
         return f"Move number {number}:  {task}\n\n{MatchState.of(position).diagram(self._names)}\n{pips}\n\n"
 
     def _event(self, event: Event) -> Iterator[str]:
+        yield from self._move(event)
+        if event.comment:
+            yield f"Annotation:\n{event.comment}\n"
+
+    def _move(self, event: Event) -> Iterator[str]:
         name, action = self._names[event.seat], event.action
         verdicts = event.analysis if self._settings.exports_analysis else ()
         if event.kind != Act.PLAY:
@@ -85,9 +91,9 @@ class GameText:
         assert action and action.position.dice
         play = write_play(action.path) if action.board else "???"
         yield f"* {name} moves {play}\n" if play else f"* {name} cannot move\n"
-        yield from map(self._cube, verdicts[:-1])
+        yield from (self._cube(verdict) for verdict in verdicts if verdict.hint.cube)
         rolled = "\nRolled {}{}".format(*action.position.dice)
-        if verdicts:
+        if verdicts and not verdicts[-1].hint.cube:
             yield self._roll(verdicts[-1], rolled)
         elif self._settings.exports_analysis:
             yield f"{rolled}:\n*    {play or 'Cannot move'}\n"
@@ -111,7 +117,7 @@ class GameText:
         if verdict.luck_mark:
             alerts += f"Alert: {verdict.luck_mark} roll! ({luck:>7})\n"
         plays = self._plays(verdict.hint, played.board if played else None) or "*    Cannot move\n"
-        return f"{alerts}{rolled} ({luck}):\n{plays}"
+        return f"{alerts}{rolled}{'' if verdict.luck is None else f' ({luck})'}:\n{plays}"
 
     def _plays(self, hint: Hint, played: bytes | None) -> str:
         return "".join(

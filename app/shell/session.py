@@ -17,7 +17,7 @@ from barpoint.protocol.gnubg_dice import SeededDice
 from barpoint.protocol.output.words import plural
 
 from .cursor import Cursor
-from .dice import ManualDice
+from .dice import FileDice, ManualDice
 from .layout import Layout
 from .refusals import Refusal
 from .state import MatchState, Phase
@@ -74,6 +74,7 @@ class Settings:
     analysis: Searches = field(default_factory=Searches)
     players: tuple[Searches, Searches] = field(default_factory=lambda: (Searches(), Searches()))
     same_as_analysis: bool = False
+    analyses_luck: bool = True
     rollout: GnubgRolloutSettings = field(default_factory=GnubgRolloutSettings)
     exported_plays: int = 5
     exports_analysis: bool = True
@@ -104,7 +105,7 @@ class Session:
         self.say = terminal.say
         self.settings = Settings(("gnubg", user))
         self.names = self.settings.default_names
-        self.dice: SeededDice | ManualDice = SeededDice()
+        self.dice: SeededDice | ManualDice | FileDice = SeededDice()
         self.last_roll: LastRoll | None = None
         self.state = MatchState()
         self.clear_match()
@@ -119,6 +120,8 @@ class Session:
         self.cursor = Cursor()
         self.details = Details()
         self.has_crawford_rule = True
+        # The checksums of the files that it was loaded from or saved to, and whether it has all that they hold.
+        self.files_of_match: dict[bytes, bool] = {}
         self.last_hint: GivenHint | None = None
         self.next_is_crawford: bool | None = None  # settled when a game ends
 

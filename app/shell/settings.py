@@ -5,7 +5,7 @@ from dataclasses import replace
 from barpoint.protocol.gnubg_dice import SeededDice
 
 from .commands import Call, Commands
-from .dice import ManualDice
+from .dice import FileDice, ManualDice
 from .refusals import Refusal
 from .session import Session
 
@@ -22,6 +22,7 @@ _SWITCHES = {
     "set confirm save": ("confirm_save", "Will {}ask for confirmation before overwriting existing files."),
     "set gotofirstgame": ("go_to_first_game", "Will {}go to the first game when loading a match."),
     "set evaluation sameasanalysis": ("same_as_analysis", "Evaluation settings will {}be same as analysis settings."),
+    "set analysis luck": ("analyses_luck", "Dice rolls will {}be analysed."),
     "set export include analysis": ("exports_analysis", "Will {}include analysis in exports."),
     "set export include statistics": ("exports_statistics", "Will {}include statistics in exports."),
     "set export include matchinfo": ("exports_match_info", "Will {}include match information in exports."),
@@ -91,10 +92,16 @@ def _set_manual_dice(session: Session, call: Call) -> str:
     return "barpoint will now use the manual dice generator."
 
 
+@commands.add("Take the dice from the digits in a file, over and over", "set rng file")
+def _set_dice_file(session: Session, call: Call) -> str:
+    session.dice = FileDice(call.path(), session.terminal)
+    return "barpoint will now use the read from file generator."
+
+
 @commands.add("Roll at random, from a seed if one is given", "set rng mersenne", "set seed")
 def _set_seed(session: Session, call: Call) -> str:
-    if call.keyword == "seed" and isinstance(session.dice, ManualDice):
-        raise Refusal("You can't set a seed if you're using manual dice as RNG")
+    if call.keyword == "seed" and not isinstance(session.dice, SeededDice):
+        raise Refusal(f"You can't set a seed if you're using {session.dice.name} as RNG")
     if call.keyword == "mersenne":
         if isinstance(session.dice, SeededDice) and not call.words:
             return "You are already using the Mersenne Twister generator."

@@ -115,7 +115,7 @@ def describe_version() -> str:
 def _describe_dice(session: Session) -> str:
     if isinstance(session.dice, SeededDice):
         return f"You are using the Mersenne Twister generator.\nThe current seed is {session.dice.seed}"
-    return "You are using the manual dice generator."
+    return f"You are using the {session.dice.name} generator."
 
 
 _FACTS: dict[str, Callable[[Session], str]] = {

@@ -30,6 +30,8 @@ def statistics_table(games: list[GameRecord], names: tuple[str, str]) -> str:
     sections = {"Overall": rows.results()}
     if any(game.verdicts for game in games):
         sections = {"Chequerplay": rows.plays(), "Luck": rows.luck(), "Cube": rows.cubes(), "Overall": rows.overall()}
+        if not rows.has_luck:
+            del sections["Luck"]
     text = "".join(f"{name} statistics\n\n{''.join(map(_line, section))}\n\n" for name, section in sections.items())
     return f"{_line(('Player', *names))}\n{text}"
 
@@ -41,6 +43,8 @@ def _line(row: _Row) -> str:
 class _Rows:
     def __init__(self, games: list[GameRecord]) -> None:
         self._seats = Statistics(games, 0), Statistics(games, 1)
+        self.has_luck = any(verdict.luck is not None for game in games for verdict in game.verdicts)
+        self._is_analysed = any(game.verdicts for game in games)
         self._length = self._seats[0].length
         self._unit = "MWC" if self._length else "Points"
 
@@ -84,7 +88,9 @@ class _Rows:
 
     def results(self) -> Iterator[_Row]:
         first = self._seats[0]
-        if any(first.results):
+        # gnubg gives results before an analysis, but not after one that leaves out luck.
+        shows_results = self.has_luck or not self._is_analysed
+        if shows_results and any(first.results):
             yield self._row("Actual result", lambda seat: self._result(sum(seat.results)))
             yield self._row("Luck adjusted result", lambda seat: self._result(sum(seat.adjusted_results)))
             if self._length:
@@ -97,7 +103,7 @@ class _Rows:
             labels = ("Error based abs. FIBS rating", "Chequerplay errors rating loss", "Cube errors rating loss")
             for label, left, right in zip(labels, *(seat.fibs_rating() for seat in self._seats), strict=True):
                 yield label, f"{left:6.1f}", f"{right:6.1f}"
-        if not self._length and len(first.results) > 1:
+        if shows_results and not self._length and len(first.results) > 1:
             yield from self._advantage("actual", lambda seat: seat.results)
             yield from self._advantage("luck adjusted", lambda seat: seat.adjusted_results)
 

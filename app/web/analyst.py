@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
+from barpoint.analysis.library.adding import Added, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import Added, add_match, weights_of
+from barpoint.analysis.library.matches import weights_of
+from barpoint.analysis.library.queries import Filters, count_waiting
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.service.lanes import Lane
 from barpoint.engine.engine import Engine
@@ -27,6 +29,8 @@ class Analyst:
         # Any thread may call it, to have the library looked at again.
         self.wake: Callable[[], object] = lambda: None
         self._analyser = LibraryAnalyser(library, engine, plan)
+        self._begun: dict[int, Iterator[float]] = {}
+        self._opened = 0
 
     def take(self, match: Match, source: str) -> Added:
         added = add_match(self.library, match, source)
@@ -37,6 +41,17 @@ class Analyst:
     def has_other_weights(self, match_id: int) -> bool:
         return weights_of(self.library, match_id) != self._analyser.weights_name
 
+    def hurry(self, match_id: int) -> None:
+        """Puts a match that somebody has opened at the head of the queue."""
+        self._opened = match_id
+        self.wake()
+
+    def waiting_view(self, filters: Filters) -> dict[str, int]:
+        """For a screen whose figures leave out the matches that wait. It also sets the work going."""
+        if waiting := count_waiting(self.library, filters):
+            self.wake()
+        return {"waiting": waiting, "failed": min(waiting, len(self.failures))}
+
     async def work(self, lane: Lane) -> None:
         """Analyses whatever waits, until it is cancelled."""
         woken = asyncio.Event()
@@ -44,20 +59,29 @@ class Analyst:
         while await woken.wait():
             woken.clear()
             try:
-                # The latest comes first, since that is the one that somebody is waiting for.
                 while waiting := set(await lane.call(self._analyser.waiting)) - self.failures.keys():
-                    await self._analyse(max(waiting), lane)
+                    await self._take_a_step(self._next_of(waiting), lane)
             except BarpointError as error:
                 _LOG.warning("%s", error)
             except Exception:
                 _LOG.exception("the library's waiting matches could not be listed")
 
-    async def _analyse(self, match_id: int, lane: Lane) -> None:
+    def _next_of(self, waiting: set[int]) -> int:
+        """Unless one has been opened or begun, the latest, since that is the one that somebody is waiting for."""
+        self._begun = {match_id: steps for match_id, steps in self._begun.items() if match_id in waiting}
+        return self._opened if self._opened in waiting else max(self._begun or waiting)
+
+    async def _take_a_step(self, match_id: int, lane: Lane) -> None:
+        steps, share = self._begun.setdefault(match_id, self._analyser.analyse(match_id)), None
         try:
-            async for share in lane.each(self._analyser.analyse(match_id)):
-                self.shares_done[match_id] = share
+            share = await lane.call(next, steps, None)
+        except BarpointError as error:
+            self.failures[match_id] = str(error)
         except Exception as error:
             _LOG.exception("match %d could not be analysed", match_id)
             self.failures[match_id] = str(error)
-        finally:
+        if share is None:
+            del self._begun[match_id]
             self.shares_done.pop(match_id, None)
+        else:
+            self.shares_done[match_id] = share

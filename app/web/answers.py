@@ -3,9 +3,10 @@
 from typing import Any
 
 from barpoint.analysis.rollouts.report import RolloutReport
-from barpoint.analysis.wording import advice, best_choice, choice_made, dice_text
+from barpoint.analysis.stored_analysis import Notes, StoredHint
+from barpoint.analysis.wording import LEAST_SHOWN, advice, best_choice, choice_made, dice_text, stored_summary
 from barpoint.app.reports.board_svg import Arrows, board_svg
-from barpoint.app.reports.choices import Choice, choices_of, depth_note, stakes_for
+from barpoint.app.reports.choices import Choice, choices_of, depth_note, rollout_note, stakes_for, stored_choices
 from barpoint.engine.hints import Hint, Probabilities
 from barpoint.engine.rules.position import Position
 from barpoint.engine.verdict import Verdict
@@ -45,7 +46,7 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
     roll, luck = dice_text(verdict.hint), verdict.luck_mark
     if verdict.loss is None:
         detail = "The file does not give a legal play here."
-    elif verdict.loss >= 0.0005:
+    elif verdict.loss >= LEAST_SHOWN:
         mark = f"{verdict.mark.capitalize()}: it" if verdict.mark else "It"
         detail = f"{mark} loses {verdict.loss:.3f}. Best is {best_choice(verdict)}."
     else:
@@ -63,21 +64,35 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
     }
 
 
+def notes_view(notes: Notes) -> dict[str, Any]:
+    def table(stored: StoredHint) -> dict[str, Any]:
+        choices = stored_choices(stored)
+        rows = [_row(choice, choices) for choice in choices]
+        return {"summary": stored_summary(stored), "choices": rows, "note": rollout_note(stored)}
+
+    return {"comment": notes.comment, "stored": list(map(table, notes.hints))}
+
+
+def _row(choice: Choice, choices: list[Choice]) -> dict[str, Any]:
+    best = next(each for each in choices if each.is_best)
+    return {
+        "label": choice.label,
+        "key": "best" if choice.is_best else "played" if choice.is_played else None,
+        "is_play": choice.play is not None,
+        "basis": choice.basis,
+        "equity": choice.equity,
+        "difference": None if choice.is_best else choice.equity - best.equity,
+    }
+
+
 def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[str, Any]:
     position = hint.position
-    best = next(choice for choice in choices if choice.is_best)
     made = [Arrows(each.play.path, "played") for each in choices if each.play and each.is_played and not each.is_best]
 
     def row(choice: Choice) -> dict[str, Any]:
         arrows = [Arrows(choice.play.path)] if choice.play and (choice.is_best or not choice.is_played) else []
         chances = choice.play.probabilities if choice.play else hint.probabilities
-        return {
-            "label": choice.label,
-            "key": "best" if choice.is_best else "played" if choice.is_played else None,
-            "is_play": choice.play is not None,
-            "basis": choice.basis,
-            "equity": choice.equity,
-            "difference": None if choice.is_best else choice.equity - best.equity,
+        return _row(choice, choices) | {
             "chances": _chances(chances if seat == position.player else chances.for_opponent()),
             "board": board_svg(position, viewer, made + arrows, numbered_for=seat),
         }

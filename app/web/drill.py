@@ -7,7 +7,7 @@ from msgspec import field
 
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, judge_answer, record_answer
-from barpoint.analysis.library.matches import read_verdict
+from barpoint.analysis.library.matches import read_notes, read_verdict
 from barpoint.analysis.library.queries import Filters
 from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.board_svg import board_svg
@@ -17,7 +17,7 @@ from barpoint.engine.rules.events import Action, require_legal
 from barpoint.engine.rules.position import Act, Position
 
 from .analyst import Analyst
-from .answers import verdict_view
+from .answers import notes_view, verdict_view
 from .moving import finished_play, moving_view
 from .progress import with_known_players
 from .reading import Index, PageRequest
@@ -30,10 +30,10 @@ class CardRequest(PageRequest):
     act: Literal["play", "roll", "double", "take", "pass", "beaver"] | None = None  # None gives up
 
 
-def queue_view(library: Library, filters: Filters) -> dict[str, Any]:
-    filters, form = with_known_players(library, filters)
-    queue = drill_queue(library, filters, datetime.now(UTC))
-    return form | queue._asdict() | {"next_due": queue.next_due and queue.next_due.isoformat()}
+def queue_view(analyst: Analyst, filters: Filters) -> dict[str, Any]:
+    filters, form = with_known_players(analyst.library, filters)
+    waiting, queue = analyst.waiting_view(filters), drill_queue(analyst.library, filters, datetime.now(UTC))
+    return form | waiting | queue._asdict() | {"next_due": queue.next_due and queue.next_due.isoformat()}
 
 
 def question_view(library: Library, request: CardRequest) -> dict[str, Any]:
@@ -59,11 +59,16 @@ def answer_view(engine: Engine, analyst: Analyst, request: CardRequest) -> dict[
         verdict = judge_answer(engine, analyst.plan, mistake, Action(position, Act(request.act)))
     due = record_answer(analyst.library, verdict, datetime.now(UTC))
     other_weights = verdict.hint is mistake.hint and analyst.has_other_weights(request.match)
-    return verdict_view(verdict, mistake.seat, other_weights) | {
-        "result": "As it was played" if request.act is None else "Missed" if verdict.mark else "Right",
-        "history": f"In the match: {choice_made(mistake)}, which lost {mistake.loss:.3f}.",
-        "due": due.isoformat(),
-    }
+    notes = read_notes(analyst.library, request.match, mistake)
+    return (
+        verdict_view(verdict, mistake.seat, other_weights)
+        | notes_view(notes)
+        | {
+            "result": "As it was played" if request.act is None else "Missed" if verdict.mark else "Right",
+            "history": f"In the match: {choice_made(mistake)}, which lost {mistake.loss:.3f}.",
+            "due": due.isoformat(),
+        }
+    )
 
 
 def _cube_choices(position: Position) -> dict[str, str]:

@@ -4,11 +4,12 @@ from collections import Counter
 from typing import Any
 
 from barpoint.analysis.library import queries
-from barpoint.analysis.library.matches import Outcome
+from barpoint.analysis.library.adding import Outcome
 from barpoint.analysis.library.players import players
 from barpoint.engine.errors import InputError
-from barpoint.protocol.importing import import_bytes
-from barpoint.protocol.matchfiles.replay import Replayed
+from barpoint.protocol.files import NothingFound
+from barpoint.protocol.importing import import_matches
+from barpoint.protocol.matchfiles.replay import without_option
 
 from .analyst import Analyst
 from .reading import PageRequest
@@ -36,11 +37,17 @@ def library_view(analyst: Analyst) -> dict[str, Any]:
 
 
 def add_file(analyst: Analyst, name: str, content: bytes) -> dict[str, Any]:
-    found = [each for each in import_bytes(content) if isinstance(each, Replayed)]
-    if not found:
-        raise InputError("it holds positions and no match; paste one into Study")
-    outcomes = Counter(analyst.take(each.match, name).outcome for each in found)
+    try:
+        found = import_matches(content)
+    except NothingFound as error:
+        raise InputError(f"{error}; a position can be pasted into Study") from error
+    outcomes, notes = Counter[Outcome](), []
+    for each in found:
+        added = analyst.take(each.match, name)
+        outcomes[added.outcome] += 1
+        notes += [f"Match {added.id}: {remark}" for remark in added.remarks]
+        notes += [f"Line {line}: {message}" for line, message in each.problems]
+        if added.outcome == Outcome.ADDED:
+            notes += [f"Assumed: {without_option(assumption)}" for assumption in each.assumptions]
     news = [f"{count} {_NEWS[outcome]}" if len(found) > 1 else _NEWS[outcome] for outcome, count in outcomes.items()]
-    notes = [f"Line {line}: {message}" for each in found for line, message in each.problems]
-    notes += [f"Assumed: {assumption}" for each in found for assumption in each.assumptions]
     return {"outcome": ", ".join(news), "notes": list(dict.fromkeys(notes))}

@@ -9,13 +9,13 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.events import Action, require_legal
-from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Decision, Resignation
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id
 from barpoint.protocol.output.words import GAME_SIZES
 
 from .analyst import Analyst
+from .keeping import keep_games, leave_match
 from .moving import finished_play
 from .play_view import tutor_view, view
 from .reading import PageRequest
@@ -53,7 +53,7 @@ class PlayScreen:
         if request.action == "next" or not saved.match.games:
             saved = self._next_game(saved)
         elif request.action == "keep":
-            self._keep(saved, saved.finished)
+            keep_games(self.analyst, saved)
         elif request.action == "engine":
             self._engine_acts(saved)
         elif request.action != "look":
@@ -66,26 +66,20 @@ class PlayScreen:
         with suppress(InputError):
             earlier = SavedGame(read_stored(request.game or ""))
         if earlier and earlier.match.games:
-            self._keep(earlier, earlier.match if earlier.is_under_way else earlier.finished)
             if request.action == "new" and not request.length and not earlier.match.length:
                 if earlier.game.over and request.opponent == earlier.stored.opponent:
                     return self._next_game(earlier)
                 saved.stored.score = earlier.game.final_score()
+            saved.stored.unkept = leave_match(self.analyst, earlier)
         return self._next_game(saved)
 
     def _next_game(self, saved: SavedGame) -> SavedGame:
         if len(saved.stored.events) > _EVENTS_WORTH_REPLAYING and saved.game.over and not saved.match.length:
-            self._keep(saved, saved.finished)
-            saved = SavedGame(Stored(0, saved.stored.opponent, saved.game.final_score()))
+            unkept = leave_match(self.analyst, saved)
+            saved = SavedGame(Stored(0, saved.stored.opponent, saved.game.final_score(), unkept=unkept))
         seat, (first, second) = self.dice.opening()
         saved.record(f"open {seat} {first}{second}")
         return saved
-
-    def _keep(self, saved: SavedGame, played: Match) -> None:
-        if len(played.games) > saved.stored.games_kept:
-            if any(game.actions for game in played.games):
-                saved.stored.kept_as = self.analyst.take(played, "played here").id
-            saved.stored.games_kept = len(played.games)
 
     def _human_acts(self, saved: SavedGame, request: PlayRequest) -> dict[str, Any]:
         """Returns what there is to show besides the game."""

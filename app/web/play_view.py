@@ -8,11 +8,11 @@ from barpoint.app.reports.html import diagram
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
-from barpoint.engine.rules.position import Act, Decision
+from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.words import plural
+from barpoint.protocol.output.words import GAME_SIZES, plural
 
 from .moving import moving_view
 from .saved_game import ENGINE, HUMAN, SavedGame
@@ -29,13 +29,15 @@ def view(saved: SavedGame) -> dict[str, Any]:
     is_match_open = stored.length > 0 and 0 < max(score) < stored.length
     return {
         "score": f"You {score[HUMAN]} \u2013 {score[ENGINE]} barpoint",
-        "stakes": f"{stakes}, against {saved.effort.name}",
+        "stakes": f"{stakes}, against {saved.opponent_name}",
         "settings": {"points": stored.length, "opponent": stored.opponent},
         "position": None if game.over else xgid(position),
         "log": [[saved.match.names[action.position.decider], _describe(action)] for action in game.actions],
         "kept_as": stored.kept_as,
         "is_unfinished": saved.is_under_way or is_match_open,
         "can_export": finished > 0,
+        "has_unkept": bool(stored.unkept),
+        "resignations": [_cost_of_resigning(position, size) for size in GAME_SIZES],
         "can_reset": not stored.length and any(score),
         "can_resign": not game.over and not engine_to_act and not position.doubled,
         "automatic": "engine" if engine_to_act else "keep" if game.over and finished > stored.games_kept else None,
@@ -53,6 +55,12 @@ def tutor_view(mistake: Verdict) -> dict[str, Any]:
         "moves": [],
         "buttons": [["retry", "Try again"], [mistake.action.act.value, "Go on anyway"]],
     }
+
+
+def _cost_of_resigning(position: Position, size: int) -> str:
+    points = size * position.cube
+    ending = ", and the match" if position.match_length and points >= position.away(ENGINE) else ""
+    return f"A {GAME_SIZES[size]}: {plural(points, 'point')}{ending}"
 
 
 def _prompt(saved: SavedGame) -> dict[str, Any]:

@@ -8,9 +8,12 @@ from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.players import players
 from barpoint.analysis.library.queries import Filters, Listed
 from barpoint.analysis.ratings import Tally
-from barpoint.app.reports.library import standing_row
+from barpoint.app.reports.library import shown_row
 from barpoint.app.reports.templating import render
 
+from .analyst import Analyst
+
+_WORST_LISTED = 100
 _MATCHES_AVERAGED = 10
 _AXIS_TOPS = (2, 4, 10, 20, 30, 40, 60, 100, 200, 400)
 
@@ -31,13 +34,19 @@ def with_known_players(library: Library, filters: Filters) -> tuple[Filters, dic
     return filters, {"players": [each.name for each in everyone], "player": player, "opponent": filters.opponent}
 
 
-def progress_view(library: Library, filters: Filters) -> dict[str, Any]:
+def progress_view(analyst: Analyst, filters: Filters) -> dict[str, Any]:
+    library = analyst.library
     filters, form = with_known_players(library, filters)
+    form |= analyst.waiting_view(filters)
     overall = queries.standings(library, filters)
     if not overall:
         return form | {"overall": None}
-    kinds = [standing_row(each, "kind") for each in queries.standings(library, filters, "kind")]
-    return form | {"overall": standing_row(overall[0], "player"), "kinds": kinds, "chart": _chart(library, filters)}
+    return form | {
+        "overall": shown_row(overall[0], "player"),
+        "kinds": [shown_row(each, "kind") for each in queries.standings(library, filters, "kind")],
+        "chart": _chart(library, filters),
+        "worst": [mistake._asdict() for mistake in queries.mistakes(library, filters, _WORST_LISTED)],
+    }
 
 
 def _chart(library: Library, filters: Filters) -> str:

@@ -3,16 +3,18 @@
 from typing import Any
 
 from barpoint.analysis.kinds import kind_of
-from barpoint.analysis.library.matches import LibraryMatch, read_match, read_verdict
+from barpoint.analysis.library.damage import damage_of
+from barpoint.analysis.library.matches import LibraryMatch, read_match, read_notes, read_verdict
 from barpoint.analysis.library.players import players
 from barpoint.analysis.ratings import Rating
+from barpoint.analysis.stored_analysis import MatchNotes, Notes
 from barpoint.analysis.wording import SIGNS, choice_made, dice_text
 from barpoint.app.reports.graph import Graph
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 
 from .analyst import Analyst
-from .answers import verdict_view
+from .answers import notes_view, verdict_view
 from .reading import Index, PageRequest
 
 
@@ -30,11 +32,12 @@ def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
     match, score = entry.match, entry.match.games[-1].final_score()
     stakes = f"{match.length}-point match" if match.length else "Money session"
     if entry.games_judged < len(match.games):
-        analyst.wake()
+        analyst.hurry(match_id)
         done = {"share_done": analyst.shares_done.get(match_id, 0), "failure": analyst.failures.get(match_id)}
         return {"waiting": done}
     graph = Graph(match, entry.verdicts)
-    steps = enumerate(zip(entry.verdicts, graph.places, strict=True))
+    notes = list(map(MatchNotes(match).on, entry.verdicts))
+    steps = enumerate(zip(entry.verdicts, graph.places, notes, strict=True))
     by_frequency = [player.name for player in players(analyst.library)]
     return {
         "players": [{"name": entry.players[seat], "score": score[seat], "pr": _pr(entry, seat)} for seat in (0, 1)],
@@ -42,23 +45,33 @@ def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
         "viewer": min((1, 0), key=lambda seat: by_frequency.index(entry.players[seat])),
         "graph": graph.svg(),
         "games": [_game_heading(entry, number) for number in range(len(match.games))],
-        "steps": [_step(step, verdict, place) for step, (verdict, place) in steps if _is_listed(verdict)],
+        "steps": [
+            _step(step, verdict, place, noted) for step, (verdict, place, noted) in steps if _is_listed(verdict, noted)
+        ],
+        "damage": damage_of(match),
+        "comment": match.details.comment,
     }
 
 
 def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
     verdict = read_verdict(analyst.library, request.match, request.step)
     shown = verdict_view(verdict, int(request.viewer), analyst.has_other_weights(request.match))
-    return shown | {"kind": kind_of(verdict.action.position.points)}
+    if verdict.loss is None:
+        actions = read_match(analyst.library, request.match).match.games[verdict.game - 1].actions
+        if verdict.move == sum(action.act == Act.PLAY for action in actions):
+            shown |= {"title": f"{dice_text(verdict.hint)}: not played", "detail": "The game's moves end at this roll."}
+    notes = read_notes(analyst.library, request.match, verdict)
+    return shown | notes_view(notes) | {"kind": kind_of(verdict.action.position.points)}
 
 
-def _pr(entry: LibraryMatch, seat: int) -> float:
-    return Rating("").add(verdict for verdict in entry.verdicts if verdict.seat == seat).overall.pr
+def _pr(entry: LibraryMatch, seat: int) -> float | None:
+    tally = Rating("").add(verdict for verdict in entry.verdicts if verdict.seat == seat).overall
+    return tally.pr if tally.pr_decisions else None
 
 
-def _is_listed(verdict: Verdict) -> bool:
+def _is_listed(verdict: Verdict, notes: Notes) -> bool:
     """Rolling is not worth a step where doubling was out of the question."""
-    return verdict.action.act != Act.ROLL or verdict.counts_for_pr
+    return verdict.action.act != Act.ROLL or verdict.counts_for_pr or bool(verdict.mark) or notes.is_notable
 
 
 def _game_heading(entry: LibraryMatch, number: int) -> str:
@@ -67,7 +80,7 @@ def _game_heading(entry: LibraryMatch, number: int) -> str:
     return f"Game {number + 1}{', Crawford' if game.start.crawford else ''}: {result}"
 
 
-def _step(step: int, verdict: Verdict, place: float) -> dict[str, Any]:
+def _step(step: int, verdict: Verdict, place: float, notes: Notes) -> dict[str, Any]:
     return {
         "step": step,
         "game": verdict.game,
@@ -78,4 +91,5 @@ def _step(step: int, verdict: Verdict, place: float) -> dict[str, Any]:
         "mark": verdict.mark,
         "cost": f"{verdict.loss:.3f} {SIGNS[verdict.mark]}" if verdict.mark else "",
         "place": place,
+        "has_comment": bool(notes.comment),
     }

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qs, quote
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library.database import Library
@@ -36,6 +37,7 @@ from .library import NamesRequest, add_file, library_view
 from .play import PlayRequest, PlayScreen
 from .progress import progress_view
 from .reading import PageRequest, read_json
+from .saved_game import SKILL_NAMES
 from .set_up import SetUpRequest, set_up
 from .study import PositionRequest, position_view
 from .study_jobs import JobRequest, run_job
@@ -81,21 +83,21 @@ class _Page:
         answer("study/set-up", SetUpRequest, set_up)
         answer("library", PageRequest, lambda _: library_view(analyst))
         answer("library/delete", review.MatchRequest, lambda body: delete_matches(library, [body.match]))
-        answer("library/join", NamesRequest, lambda body: join_names(library, body.name, [body.other]))
+        answer("library/join", NamesRequest, lambda body: join_names(library, body.name, [body.other])._asdict())
         answer("library/separate", NamesRequest, lambda body: separate_name(library, body.name))
         answer("review", review.MatchRequest, lambda body: review.match_view(analyst, body.match))
         answer("review/step", review.StepRequest, partial(review.step_view, analyst))
-        answer("progress", Filters, partial(progress_view, library))
-        answer("drill", Filters, partial(drill.queue_view, library))
+        answer("progress", Filters, partial(progress_view, analyst))
+        answer("drill", Filters, partial(drill.queue_view, analyst))
         answer("drill/question", drill.CardRequest, partial(drill.question_view, library))
         answer("drill/answer", drill.CardRequest, partial(drill.answer_view, self._engine, analyst))
         app.router.add_post("/api/study/job", self._study_job)
         app.router.add_post("/api/library/add", self._add_file)
         app.router.add_post("/match.mat", self._download_played)
-        app.router.add_get("/matches/{id:[0-9]{1,18}}.sgf", self._download_kept)
-        app.router.add_get("/matches/{id:[0-9]{1,18}}.html", self._report)
+        app.router.add_get("/matches/{id:[0-9]{1,18}}.sgf", partial(_as_a_page, self._download_kept))
+        app.router.add_get("/matches/{id:[0-9]{1,18}}.html", partial(_as_a_page, self._report))
 
-        index = render("web/index.html", kinds=list(Kind), marks=MARKS, longest=FARTHEST_AWAY)
+        index = render("web/index.html", kinds=list(Kind), marks=MARKS, skills=SKILL_NAMES, longest=FARTHEST_AWAY)
         app.router.add_get("/", partial(_text, "html", index))
         app.router.add_get("/theme.css", partial(_text, "css", render("theme.css")))
         for file in files(__package__).joinpath("static").iterdir():
@@ -154,6 +156,14 @@ async def _json_body(request: web.Request, kind: type[_Body]) -> _Body:
     if request.content_type != "application/json":
         raise web.HTTPUnsupportedMediaType(reason="send application/json")
     return read_json(await read_body(request, LARGEST_REQUEST), kind)
+
+
+async def _as_a_page(handler: Handler, request: web.Request) -> web.StreamResponse:
+    """A link is followed by the browser itself, which would show an error in JSON as it is."""
+    try:
+        return await handler(request)
+    except BarpointError as error:
+        return web.Response(status=404, text=render("web/missing.html", reason=str(error)), content_type="text/html")
 
 
 async def _text(suffix: str, text: str, _: web.Request) -> web.Response:

@@ -4,13 +4,13 @@ from dataclasses import replace
 from datetime import date
 from typing import Annotated
 
-from msgspec import Meta, Struct, field, json
+from msgspec import Meta, Struct, field, json, structs
 
 from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import MAX_PLIES, Effort, at_plies, at_skill, effort_named
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.events import Action
-from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.game import GameRecord, with_running_score
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.gnubg_ids import read_position_id
@@ -18,11 +18,13 @@ from barpoint.protocol.ids.pasted import read_dice
 
 from .reading import Index, read_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 ENGINE, HUMAN = 0, 1
+MOST_EVENTS = 12_000
+SKILL_NAMES: dict[float, str] = {25: "Beginner", 15: "Casual", 10: "Intermediate", 7: "Advanced", 4: "Expert"}
 
 Length = Annotated[int, Meta(ge=0, le=FARTHEST_AWAY)]
-_Events = Annotated[list[str], Meta(max_length=12_000)]
+_Events = Annotated[list[str], Meta(max_length=MOST_EVENTS)]
 _Points = Annotated[int, Meta(ge=0, lt=1 << 15)]
 
 
@@ -37,6 +39,9 @@ class Stored(Struct):
     begun: date = field(default_factory=date.today)
     games_kept: Index = 0  # in the library
     kept_as: Index | None = None
+    # Format 2 lacks the next two.
+    games_deleted: Index = 0  # from the library, where they must not come back
+    unkept: list["Stored"] = field(default_factory=list)  # earlier matches, which the library could not take
     format_version: int = FORMAT_VERSION
 
 
@@ -57,16 +62,21 @@ def read_stored(text: str) -> Stored:
     if version == 1:
         old = read_json(text, _FormatOne, subject)
         return Stored(old.length, at_plies(old.plies).name, events=old.events, moves=old.moves)
-    if version != FORMAT_VERSION:
+    if version not in (2, FORMAT_VERSION):
         raise InputError(f"this barpoint reads saved games of formats 1 to {FORMAT_VERSION}, not {version}")
-    return read_json(text, Stored, subject)
+    return structs.replace(read_json(text, Stored, subject), format_version=FORMAT_VERSION)
+
+
+def _skill_name(rating: float) -> str:
+    return f"{SKILL_NAMES.get(rating, 'a player')} (PR {rating:g})"
 
 
 class SavedGame:
     def __init__(self, stored: Stored) -> None:
         self.stored, opponent = stored, stored.opponent
         self.effort: Effort = effort_named(opponent) if isinstance(opponent, str) else at_skill(opponent)
-        details = Details(stored.begun.isoformat(), f"Against {self.effort.name}")
+        self.opponent_name = opponent if isinstance(opponent, str) else _skill_name(opponent)
+        details = Details(stored.begun.isoformat(), f"Against {self.opponent_name}")
         self.match = Match(("barpoint", "You"), stored.length, details=details)
         for event in stored.events:
             self._replay(event)
@@ -89,6 +99,11 @@ class SavedGame:
     def is_under_way(self) -> bool:
         """Whether the human has begun the current game, and not finished it."""
         return not self.game.over and any(action.position.decider == HUMAN for action in self.game.actions)
+
+    def for_the_library(self, played: Match) -> Match:
+        """The games that have not been deleted there. A money session's entry counts only its own points."""
+        games = played.games[self.stored.games_deleted :]
+        return replace(played, games=games if played.length else with_running_score(games, (0, 0)))
 
     def following_game(self) -> GameRecord | None:
         if not self.match.games:

@@ -10,6 +10,7 @@ import msgspec
 from barpoint.bench.players.levels import LEVELS
 from barpoint.bench.players.players import EnginePlayer
 from barpoint.bench.players.seats import Seated, Seating
+from barpoint.bench.players.ubgi import UbgiPlayer
 from barpoint.bench.versions import versions
 from barpoint.engine.engine import Engine
 
@@ -72,6 +73,9 @@ class AutomatedMatch:
             first, second = self._seated = list(map(table.seat, self._specs, efforts, seeds))
             if self.is_finished or not may_go_on:
                 return
+            for player in (first.player, second.player):
+                if settings.cube and isinstance(player, UbgiPlayer):
+                    player.check_cube()
             runner = Runner((first.player, second.player), self._conditions, self._luck_judge(), set(self._ended))
             at_once = ceil(_TURN_SECONDS / max(first.cost, second.cost))
             for contest in runner.play(min(at_once, _MOST_IN_A_TEST if self.sprt else _MOST_AT_ONCE)):

@@ -1,6 +1,7 @@
 """The file in which a run keeps each contest as it ends: a line of JSON for the settings, then one for each."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,7 @@ import msgspec
 from barpoint.bench.players.failures import Failure, Fault
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.game import GameRecord
-from barpoint.engine.rules.plays import hops_of
+from barpoint.engine.rules.plays import steps_of
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import move_checkers, turned
 from barpoint.protocol.saving import Output, begins_with
@@ -75,18 +76,19 @@ class ProgressFile:
             raise InputError(f"{self.path} is damaged: {error}") from error
 
     def begin(self, settings: MatchSettings, keep_contests: bool) -> None:
-        Output(self.path, is_progress_file).write(self._rewritten(settings, keep_contests))
+        Output(self.path, is_progress_file, continues=True).write(self._rewritten(settings, keep_contests))
 
     def contests(self, opponent: int, conditions: Conditions, with_actions: bool) -> list[Contest]:
         found = {}
-        for number, line in self._whole_lines():
-            try:
-                stored = msgspec.json.decode(line, type=_PlayedContest)
-                if stored.opponent == opponent and stored.number < conditions.contests:
+        for number, stored in self._stored_contests():
+            if stored.opponent == opponent and stored.number < conditions.contests:
+                with self._damage_explained(number):
                     found[stored.number] = _restored(stored, conditions, with_actions)
-            except (ValueError, IndexError, msgspec.DecodeError) as error:
-                raise InputError(f"line {number} of {self.path} is damaged ({error}); delete it to go on") from error
         return list(found.values())
+
+    def games_needed(self) -> int:
+        """The least size of the run that leaves out none of the contests that have ended."""
+        return max((stored.number + 1 for _, stored in self._stored_contests()), default=0)
 
     def has_contests(self) -> bool:
         return self.path.is_file() and any(self._whole_lines())
@@ -105,6 +107,19 @@ class ProgressFile:
         )
         if keep_contests:
             yield from (line for _, line in self._whole_lines())
+
+    def _stored_contests(self) -> Iterator[tuple[int, _PlayedContest]]:
+        for number, line in self._whole_lines():
+            with self._damage_explained(number):
+                stored = msgspec.json.decode(line, type=_PlayedContest)
+            yield number, stored
+
+    @contextmanager
+    def _damage_explained(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, IndexError, msgspec.DecodeError) as error:
+            raise InputError(f"line {line} of {self.path} is damaged ({error}); delete it to go on") from error
 
     def _whole_lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines after the first. A run that was killed may have left half a line."""
@@ -147,6 +162,6 @@ def _restored_game(stored: _PlayedGame, start: Position, with_actions: bool) -> 
             continue
         high, low, path = action
         game.roll((high, low))
-        game.play(turned(move_checkers(game.position.board, [hop[:2] for hop in hops_of(path)])), path)
+        game.play(turned(move_checkers(game.position.board, steps_of(path))), path)
     game.end(stored.winner, stored.points, stored.margin)
     return game

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Details, Match
+from barpoint.protocol import written
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.saving import Output, begins_with, write_all
 
@@ -24,18 +25,18 @@ class SavedContests:
     """A .mat file holds one money session or one match, so several matches get numbered files."""
 
     def __init__(self, path: Path, settings: MatchSettings, force: bool, resumed: bool) -> None:
-        """A run that is `resumed` may replace what it saved before."""
+        """A run that is `resumed` may replace what it saved before, unless that has been changed."""
         self._path, self._length, self._force = path, settings.length, force
         self._digits = len(str(settings.games)) if settings.length and settings.games > 1 else 0
         self._event = f"{_EVENT}{settings.seed}"
-        self._is_own = begins_with(rb'; \[Event "%b"' % self._event.encode()) if resumed else None
+        self._is_resumed = resumed
 
     def check(self, inputs: Sequence[Path]) -> None:
         if self._path.is_dir():
             raise InputError(f"{self._path} is a folder; name a file")
         self._output(1).check(inputs)
         for earlier in self._numbered_files():
-            Output(earlier, self._is_own, self._force).check(inputs)
+            self._output_to(earlier).check(inputs)
 
     def save(self, contests: Sequence[Contest], names: tuple[str, str]) -> None:
         played = completed(contests)
@@ -44,10 +45,10 @@ class SavedContests:
         groups = [[contest] for contest in played] if self._length else [played]
         outputs = [self._output(number) for number in range(1, len(groups) + 1)]
         write_all(partial(self._write, output, group, names) for output, group in zip(outputs, groups, strict=True))
-        if self._force or self._is_own:
+        if self._force or self._is_resumed:
             # What is left of a longer run would pass for part of this one.
             for earlier in set(self._numbered_files()) - {output.path for output in outputs}:
-                if _is_saved_match(earlier):
+                if _is_saved_match(earlier) and not written.was_changed(earlier):
                     earlier.unlink()
 
     def _write(self, output: Output, group: list[Contest], names: tuple[str, str]) -> None:
@@ -60,7 +61,12 @@ class SavedContests:
 
     def _output(self, number: int) -> Output:
         path = self._path.with_stem(f"{self._path.stem}-{number:0{self._digits}}") if self._digits else self._path
-        return Output(path, self._is_own, self._force)
+        return self._output_to(path)
+
+    def _output_to(self, path: Path) -> Output:
+        is_own = begins_with(rb'; \[Event "%b"' % self._event.encode()) if self._is_resumed else None
+        # A run may go on elsewhere, where nothing is known of what it wrote.
+        return Output(path, is_own, self._force, continues=not (path.is_file() and written.was_changed(path)))
 
     def _numbered_files(self) -> list[Path]:
         pattern = rf"{re.escape(self._path.stem)}-\d+{re.escape(self._path.suffix)}"

@@ -12,9 +12,9 @@ from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue
-from barpoint.analysis.library.judging import Digest, store
 from barpoint.analysis.library.players import join_names
 from barpoint.analysis.library.queries import Filters
+from barpoint.analysis.library.tallies import Digest, store
 from barpoint.engine.rules.position import Position
 from barpoint.engine.verdict import MARKS
 from barpoint.protocol.ids.xgid import xgid

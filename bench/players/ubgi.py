@@ -63,6 +63,19 @@ class UbgiPlayer(OutsidePlayer):
             if line.startswith("error"):
                 raise Failure(Fault.ILLEGAL, f"{self.name} refused its settings {values}: {line[:200]!r}")
 
+    def check_cube(self) -> None:
+        """UBGI leaves it optional, and without it the engine would forfeit every game."""
+        question = "go role cube" if self._is_old else "go cube"
+        try:
+            deadline = time.monotonic() + max(self._timeout, _LEAST_START_SECONDS)
+            replies = self._exchange([f"position xgid {xgid(Position())}", question, "isready"], "readyok", deadline)
+        except (OSError, EOFError):
+            replies = []
+        # An answer may still be on its way, and must not be taken for the next one.
+        self.stop()
+        if refusal := next((line for line in replies if line.startswith("error")), None):
+            raise InputError(f"{self.name} cannot play with the cube, as --cube and --length need: {refusal[:200]!r}")
+
     def _launch(self) -> None:
         self._process, self._complaints = None, deque[bytes](maxlen=1)
         try:

@@ -11,6 +11,7 @@ from .dice import Dice
 from .position import Act, Position, Resignation, stack_boards
 
 if TYPE_CHECKING:
+    from barpoint.engine.opinions import Opinion
     from barpoint.engine.verdict import Verdict
 
 _REFUSALS = {
@@ -66,6 +67,7 @@ class Event:
     result: GameResult | None = None  # if it ends the game
     comment: str = ""
     analysis: tuple["Verdict", ...] = ()  # a play's begins with the verdict on not doubling, if there was the chance
+    opinions: tuple["Opinion", ...] = ()  # the analysis that came with a file
 
 
 def require_legal(position: Position, act: Act) -> None:

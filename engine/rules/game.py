@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from barpoint.engine.errors import InputError
@@ -14,6 +15,7 @@ from .position import Act, Position, begins_crawford_game
 from .turn import legal_results
 
 if TYPE_CHECKING:
+    from barpoint.engine.opinions import Opinion
     from barpoint.engine.verdict import Verdict
 
 
@@ -24,6 +26,8 @@ class GameRecord:
     start: Position
     events: list[Event] = field(default_factory=list)
     comment: str = ""
+    opinions: tuple["Opinion", ...] = ()  # on a saved position, in which nothing has been played
+    faults: tuple[str, ...] = ()  # that were found in its file
 
     @property
     def position(self) -> Position:
@@ -65,6 +69,11 @@ class GameRecord:
     def resigned_at(self) -> Position | None:
         """The position with the resignation that ended the game on offer."""
         return self.events[-1].before if self.events and self.events[-1].kind == Act.RESIGN else None
+
+    @property
+    def is_forfeit(self) -> bool:
+        """Whether it has a result that its events do not lead to."""
+        return bool(self.events) and self.events[-1].kind == SetUp.RESULT
 
     def final_score(self) -> tuple[int, int]:
         return self.result.added_to(self.start.score) if self.result else self.start.score
@@ -143,6 +152,13 @@ class GameRecord:
         else:
             self.comment = text
 
+    def set_opinions(self, place: int, opinions: tuple["Opinion", ...]) -> None:
+        """Places are counted as for `set_comment`."""
+        if place:
+            self.events[place - 1] = replace(self.events[place - 1], opinions=opinions)
+        else:
+            self.opinions = opinions
+
     def store_analysis(self, verdicts: Sequence["Verdict"]) -> None:
         """Replaces the analysis with a review's verdicts, which follow the order of the events."""
         waiting = deque(verdicts)
@@ -154,14 +170,17 @@ class GameRecord:
                     break
             self.events[at] = replace(event, analysis=tuple(own))
 
+    def copy(self) -> "GameRecord":
+        return replace(self, events=self.events.copy())
+
     def with_positions(self, change: Callable[[Position], Position]) -> "GameRecord":
-        """A copy with this change to every position, and without the analysis, which would no longer hold."""
+        """A copy with this change to every position, and without the verdicts, which would no longer hold."""
 
         def changed(event: Event) -> Event:
             action = event.action and replace(event.action, position=change(event.action.position))
             return replace(event, before=change(event.before), after=change(event.after), action=action, analysis=())
 
-        return GameRecord(change(self.start), list(map(changed, self.events)), self.comment)
+        return replace(self, start=change(self.start), events=list(map(changed, self.events)))
 
     def mirrored(self) -> "GameRecord":
         """A copy with the seats exchanged."""
@@ -178,10 +197,20 @@ class GameRecord:
         return self.position
 
 
+def with_running_score(games: Sequence[GameRecord], score: tuple[int, int]) -> list[GameRecord]:
+    """The games of a money session, counted on from this score."""
+    counted = []
+    for game in games:
+        counted.append(game.with_positions(partial(replace, score=score)))
+        score = counted[-1].final_score()
+    return counted
+
+
 def _is_about(action: Action, event: Event) -> bool:
     """A play's event also stands for not doubling before it, and a resignation's for its acceptance."""
     kind = {Act.ROLL: Act.PLAY, Act.ACCEPT: Act.RESIGN}.get(action.act, action.act)
-    return kind == event.kind and (event.action is not None or kind == Act.RESIGN)
+    is_judged = event.action is not None or kind == Act.RESIGN
+    return kind == event.kind and is_judged and action.position.board == event.before.board
 
 
 def _is_superseded(last: Event, event: Event) -> bool:

@@ -1,6 +1,6 @@
 """A match or a money session: its games, its players and what else is known of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .game import GameRecord
 
@@ -14,6 +14,8 @@ class Details:
     round: str | None = None
     site: str | None = None
     ratings: tuple[float | None, float | None] = (None, None)
+    annotator: str | None = None
+    comment: str | None = None
 
 
 @dataclass
@@ -25,3 +27,9 @@ class Match:
     games: list[GameRecord] = field(default_factory=list)
     details: Details = field(default_factory=Details)
     crawford_rule: bool = True
+    guessed: frozenset[str] = frozenset()  # which of length, crawford_rule, jacoby and beavers its file left open
+
+    def mirrored(self) -> "Match":
+        """A copy with the seats exchanged."""
+        details = replace(self.details, ratings=self.details.ratings[::-1])
+        return replace(self, names=self.names[::-1], games=[game.mirrored() for game in self.games], details=details)

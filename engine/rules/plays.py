@@ -201,3 +201,8 @@ def _hop(partial: Plays, sources: Ints, dice: Ints, played: int) -> tuple[Plays,
     hop = source << 3 | np.minimum(left, top) | (target << 3 | np.minimum(found + 1, top)) << 8
     children.paths.view(np.uint16)[played::4] = hop
     return children, source
+
+
+def steps_of(path: int) -> tuple[tuple[int, int], ...]:
+    """The source and the target of each hop."""
+    return tuple((hop.source, hop.target) for hop in hops_of(path))

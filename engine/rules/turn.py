@@ -32,6 +32,14 @@ def turned(board: bytes) -> bytes:
     return flip(np.frombuffer(board, np.int8)).tobytes()
 
 
+def result_of(board: bytes, steps: Iterable[tuple[int, int]]) -> bytes | None:
+    """The board after these steps, with the opponent on roll; None if they cannot be made."""
+    try:
+        return turned(move_checkers(board, steps))
+    except InputError:
+        return None
+
+
 def move_checkers(board: bytes, steps: Iterable[tuple[int, int]]) -> bytes:
     """Moves from source to target (0 is off) with no regard to dice, hitting where a checker lands."""
     cells = np.frombuffer(board, np.int8).astype(int)

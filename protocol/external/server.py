@@ -6,6 +6,7 @@ import socketserver
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
@@ -24,20 +25,33 @@ class ExternalServer(socketserver.ThreadingTCPServer):
 
     def __init__(
         self,
-        address: tuple[str, int],
+        address: tuple[str, int] | Path,
         engine: Engine,
         settings: ExternalSettings,
         on_connection: Callable[[str], object] = lambda host: None,
     ) -> None:
+        """A path is that of a Unix socket, which must not exist yet, and is removed on closing."""
+        self._socket_file: Path | None = None
+        if isinstance(address, Path):
+            if not hasattr(socket, "AF_UNIX"):
+                raise BarpointError("this system has no Unix sockets; give HOST:PORT")
+            self.address_family = socket.AF_UNIX
+        place = str(address) if isinstance(address, Path) else "{}:{}".format(*address)
         try:
-            super().__init__(address, _Client)
+            super().__init__(place if isinstance(address, Path) else address, _Client)  # type: ignore[arg-type]
         except OSError as error:
-            raise BarpointError(f"cannot listen on {address[0]}:{address[1]}: {error.strerror}") from error
+            raise BarpointError(f"cannot listen on {place}: {error.strerror or error}") from error
+        self._socket_file = address if isinstance(address, Path) else None
         self.engine = engine
         self.settings = settings
         self.seats = threading.Semaphore(MOST_CLIENTS)
         self.clients: set[socket.socket] = set()
         self.on_connection = on_connection
+
+    def server_close(self) -> None:
+        super().server_close()
+        if self._socket_file:
+            self._socket_file.unlink(missing_ok=True)
 
     def disconnect_clients(self) -> None:
         """Returns once none of their searches is running."""
@@ -50,7 +64,11 @@ class ExternalServer(socketserver.ThreadingTCPServer):
 
 class _Client(socketserver.StreamRequestHandler):
     server: ExternalServer
-    disable_nagle_algorithm = True
+
+    def setup(self) -> None:
+        super().setup()
+        if self.server.address_family == socket.AF_INET:
+            self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     def handle(self) -> None:
         with suppress(OSError):
@@ -59,7 +77,7 @@ class _Client(socketserver.StreamRequestHandler):
                 return
             self.server.clients.add(self.connection)
             try:
-                self.server.on_connection(self.client_address[0])
+                self.server.on_connection(self.client_address[0] if self.client_address else "this machine")
                 self._converse()
             finally:
                 self.server.clients.remove(self.connection)

@@ -100,6 +100,7 @@ class Columns:
         self._fields: dict[str, int] = {}
         self.assumptions: dict[str, None] = {}
         may_be_dice, may_matter = [], []
+        has_whole_ids = all(any(map(holds_whole_position, cells)) for cells in sample)
         for column, heading in enumerate(headings):
             field, plain = _field_of(heading), _plain(heading)
             values = [value for cells in sample if (value := _value(cells, column))]
@@ -111,7 +112,7 @@ class Columns:
                 self._fields[field] = column
             elif not field and not _COUNTS.fullmatch(plain) and _holds_dice(plain, values):
                 may_be_dice.append(column)
-            elif field in _READERS or _may_matter(plain, values):
+            elif field in _READERS or _may_matter(plain, values, has_whole_ids):
                 may_matter.append(column)
         for halves in _PAIRS.values():
             if sum(half in self._fields for half in halves) == 1:
@@ -154,11 +155,14 @@ class Columns:
         return f"{text}:{_cell(cells, match_column)}" if _value(cells, match_column) and is_bare(text) else text
 
     def _read(self, field: str, cells: list[str]) -> Any:
-        value = _value(cells, self._fields[field])
+        column = self._fields[field]
+        value, cell = _value(cells, column), _cell(cells, column)
+        if not value and cell.strip("'-"):
+            self._assume(f"{cell!r} under {self._headings[column]!r} stands for a blank")
         try:
             return _READERS[field.removeprefix("likely_")](value) if value else None
         except InputError as error:
-            raise InputError(f"under {self._headings[self._fields[field]]!r}: {error}") from error
+            raise InputError(f"under {self._headings[column]!r}: {error}") from error
 
     def _fitted(self, given: Overrides, position: Position) -> Overrides:
         """Settles what the columns leave open, going by the ID where it agrees with them."""
@@ -211,9 +215,10 @@ def _reads_any(field: str, values: list[str]) -> bool:
     return field == "dice" or not values or any(_reads(field, value) for value in values)
 
 
-def _may_matter(plain_heading: str, values: list[str]) -> bool:
+def _may_matter(plain_heading: str, values: list[str], has_whole_ids: bool) -> bool:
     if plain_heading == "match":
-        return any(_reads("length", value) for value in values)
+        # Beside an ID that has its own length, this is the number of the match.
+        return not has_whole_ids and any(_reads("length", value) for value in values)
     return bool(_MAY_MATTER.search(plain_heading)) and not _ANSWERS.search(plain_heading)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Position, check_score_is_in_table
 from barpoint.protocol.files import NothingFound
 from barpoint.protocol.lines import Problem, split_lines
@@ -25,6 +26,7 @@ class PositionList:
     problems: list[Problem] = field(default_factory=list)  # complete once `positions` has been read through
     assumptions: Iterable[str] = ()  # likewise
     refused: int = 0  # rows
+    saved: dict[int, GameRecord] = field(default_factory=dict)  # positions with their comments and analysis, by line
 
     def positions(self) -> Iterator[tuple[int, Position]]:
         """The positions, each with its line. This is to be done once, since it adds the bad rows to `problems`."""

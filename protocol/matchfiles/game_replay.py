@@ -16,7 +16,7 @@ from barpoint.protocol.lines import Problem
 from barpoint.protocol.notation import find_play, read_steps
 from barpoint.protocol.output.words import plural
 
-from .transcript import CENTRE, Entry, EntryKind, GameTranscript, StatedResult
+from .transcript import CENTRE, Entry, EntryKind, GameTranscript, OpinionReader, StatedResult
 
 CANNOT_MOVE = "cannot move"
 
@@ -42,19 +42,30 @@ class GameReplay:
             self._check(self._result)
         elif self._result:
             self._end_early(self._result)
+        self.game.faults = (*recorded.faults, *(problem.message for problem in self.problems))
 
     def _follow_all(self, recorded: GameTranscript) -> None:
         entries = recorded.entries
         self._keep(recorded.comments.get(0))
         for at, entry in enumerate(entries):
             try:
-                self._follow(entry, last=at == len(entries) - 1)
+                self._follow(entry, next(iter(entries[at + 1 : at + 2]), None))
             except InputError as error:
                 self.followed = False
                 lost_from = "the next move" if self._follow_reply(entry, entries[at + 1 : at + 2]) else "here"
                 self._report(entry.line, f"{error}; this game is left out from {lost_from} on")
+                self._keep([text for place, texts in recorded.comments.items() if place > at for text in texts])
                 return
             self._keep(recorded.comments.get(at + 1))
+            if read_opinions := recorded.opinions.get(at + 1):
+                self._keep_opinions(read_opinions)
+
+    def _keep_opinions(self, read: OpinionReader) -> None:
+        game = self.game
+        if not game.events:
+            game.opinions = read(game.start)
+        elif action := game.events[-1].action:
+            game.set_opinions(len(game.events), read(action.position))
 
     def _keep(self, comments: list[str] | None) -> None:
         if comments:
@@ -78,8 +89,8 @@ class GameReplay:
                 return True
         return False
 
-    def _follow(self, entry: Entry, last: bool) -> None:
-        game = self.game
+    def _follow(self, entry: Entry, following: Entry | None) -> None:
+        game, last = self.game, following is None
         if game.position.beavers_made and entry.kind not in _ANSWERS_TO_A_BEAVER:
             # Most programs do not record that a beaver was taken.
             game.act_on_cube(Act.TAKE)
@@ -94,7 +105,7 @@ class GameReplay:
             case EntryKind.SET_UP if entry.board:
                 game.set_up(SetUp.BOARD, replace(position.with_on_roll(0), board=entry.board).check())
                 self._whose_turn_is_open = True
-            case EntryKind.TURN if entry.dice and last and game.has_actions:
+            case EntryKind.TURN if entry.dice and game.has_actions and _leaves_unplayed(entry, following):
                 self._give_turn_to(entry.seat)
                 self._leave_unplayed(entry.dice)
             case EntryKind.TURN:
@@ -224,6 +235,13 @@ class GameReplay:
 
     def _report(self, line: int, message: str) -> None:
         self.problems.append(Problem(line, message))
+
+
+def _leaves_unplayed(roll: Entry, following: Entry | None) -> bool:
+    """SGF has an illegal play as a roll, after which the checkers or the turn are set."""
+    if following is None or following.kind == EntryKind.SET_UP:
+        return True
+    return following.kind == EntryKind.TURN and following.seat != roll.seat
 
 
 def _is_closed_out(position: Position) -> bool:

@@ -1,4 +1,4 @@
-"""Reads Jellyfish-style .mat and .txt matches, as XG, Snowie, gnubg and the online sites write them."""
+"""Reads Jellyfish-style .mat and .txt matches, as XG, Snowie, gnubg and the online sites write them, and .gam games."""
 
 import re
 from dataclasses import replace
@@ -30,6 +30,9 @@ _LENGTH = re.compile(r"(?i)(\d{1,5})[ -]*points? +match\b|(?:money|unlimited) (?
 _GAME = re.compile(r"(?i)game +\d+\W*$")
 _ANY_GAME = re.compile(r"(?i)(?:^|[\r\n])\W{0,80}game[ \t\xa0]{1,9}\d{1,9}[^\w\r\n]{0,200}(?:[\r\n]|$)")
 _PLAYERS = re.compile(r"(.{0,200}?) ?: *(\d{1,5}) (.{0,200}?) ?: *(\d{1,5})$")
+# A .gam file is one game: a line with the two names, and then the rows.
+_LONE_GAME = re.compile(r"\s{0,99}([^\r\n]{1,400})[\r\n]\s{0,99}1\)[ \t\xa0]{1,200}\d\d:")
+_GAM_NAME_WIDTH = 31
 _TAG = re.compile(r'\[(\w[\w ]{0,40}?) "(.*?)"\]')
 _SET_POSITION = re.compile(r"(?i); ?set pos ?= ?([^/ ]*)(?:/(-?\d{1,2}))?")
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
@@ -41,13 +44,27 @@ def looks_like_mat(text: str) -> bool:
     return bool(_ANY_GAME.search(text) and re.search(r"\d\)\s{1,200}\d\d:|(?i:points?\s{1,9}match)", text))
 
 
+def looks_like_gam(text: str) -> bool:
+    return bool(_LONE_GAME.match(text))
+
+
+def read_gam(text: str) -> Transcript:
+    """The file says nothing of a match, so the game is taken to be for money."""
+    reader = _Reader()
+    reader.matches.append((transcript := Transcript(0), {}))
+    reader.begin_game(1)
+    reader.read_all(text)
+    heading = text.lstrip().splitlines()[0].expandtabs().replace("\xa0", " ").strip()
+    if transcript.games[0].score is None:
+        left, gap, right = heading.partition("  ")
+        transcript.names = (left, right) if gap else (heading[:_GAM_NAME_WIDTH], heading[_GAM_NAME_WIDTH:])
+    return replace(transcript, money_reason="a .gam file does not give the length of its match")
+
+
 def read_mat(text: str) -> list[Transcript]:
     """One transcript for each `N point match` heading that has games."""
     reader = _Reader()
-    for number, raw in enumerate(split_lines(text), 1):
-        if len(raw) > LONGEST_LINE:
-            raise InputError(f"line {number} is longer than {LONGEST_LINE} characters")
-        reader.read(number, raw.expandtabs().replace("\xa0", " ").replace("\ufeff", "").rstrip())
+    reader.read_all(text)
     return [_tagged(transcript, tags) for transcript, tags in reader.matches if transcript.games]
 
 
@@ -58,7 +75,13 @@ class _Reader:
         self._game: GameTranscript | None = None
         self._columns_swapped = False
 
-    def read(self, number: int, line: str) -> None:
+    def read_all(self, text: str) -> None:
+        for number, raw in enumerate(split_lines(text), 1):
+            if len(raw) > LONGEST_LINE:
+                raise InputError(f"line {number} is longer than {LONGEST_LINE} characters")
+            self._read(number, raw.expandtabs().replace("\xa0", " ").replace("\ufeff", "").rstrip())
+
+    def _read(self, number: int, line: str) -> None:
         content, game = " ".join(line.split()), self._game
         is_comment = content.startswith((";", "#", "["))
         # A name may begin like a comment.
@@ -69,15 +92,18 @@ class _Reader:
             self._add(game, _set_up(number, set_position))
         elif is_comment:
             self._tags |= {name.lower(): value.strip() for name, value in _TAG.findall(content)}
+            # Some editors list an XGID for each move, which nobody wrote.
+            if game and not game.result and not _TAG.search(content) and not re.match(r"\W*XGID=\S*$", content):
+                game.comment(content.lstrip(";#"))
         elif heading := _LENGTH.match(content):
             self.matches.append((Transcript(int(heading[1] or 0), ("", "")), {}))
             self._game = None
         elif _GAME.match(content):
-            self._begin_game(number)
+            self.begin_game(number)
         elif game and (ROW_NUMBER.match(line) or ENTRY.match(content) or re.search(r"\d\d: ?\w+/\w", content)):
             self._add(game, list(read_rows(number, tidy(line))))
 
-    def _begin_game(self, number: int) -> None:
+    def begin_game(self, number: int) -> None:
         if not self.matches:
             raise InputError(f"line {number}: a game begins before any heading such as `7 point match`")
         transcript, tags = self.matches[-1]
@@ -134,7 +160,7 @@ def _tagged(transcript: Transcript, tags: dict[str, str]) -> Transcript:
         jacoby=True if is_money and jacoby is None else jacoby,
         beavers=beavers,
         cube_limit=cube_limit(limit.bit_length() - 1),
-        money_by_guess=is_money,
+        money_reason="Backgammon Galaxy heads a money game with its limit" if is_money else None,
     )
 
 

@@ -26,6 +26,11 @@ class Replayed:
     assumptions: list[str] = field(default_factory=list)  # what the file leaves open, and how it was taken
 
 
+def without_option(assumption: str) -> str:
+    """For a front end that does not have the command line's options."""
+    return assumption.partition(" (--")[0]
+
+
 def replay(transcript: Transcript) -> Replayed:
     is_open = transcript.jacoby is None and not transcript.length
     # Where the Jacoby rule is open it is taken as on, as gnubg and XG have it, unless the results say otherwise.
@@ -38,11 +43,12 @@ def replay(transcript: Transcript) -> Replayed:
             played.assume("the Jacoby rule, since a gammon counted as a single game")
         else:
             played.assume("the Jacoby rule, which the file does not mention (--no-jacoby overrules this)")
+            played.guess("jacoby")
     return played.replayed
 
 
-def saved_position(transcript: Transcript) -> Position | None:
-    """The position, if setting one up is all that the transcript does."""
+def saved_position(transcript: Transcript) -> GameRecord | None:
+    """A game that starts in the position, if setting one up is all that the transcript does."""
     [recorded, *others] = transcript.games
     kinds = [entry.kind for entry in recorded.entries]
     if EntryKind.SET_UP in kinds and kinds[-1] == Act.DOUBLE:
@@ -55,7 +61,9 @@ def saved_position(transcript: Transcript) -> Position | None:
     played = GameReplay(replace(rules, score=score, crawford=crawford).check(), recorded, transcript.names)
     if played.problems:
         raise InputError(played.problems[0].message.partition("; this game")[0])
-    return played.game.position
+    game = played.game
+    comment = "\n".join(filter(None, [transcript.details.comment, game.comment, *(e.comment for e in game.events)]))
+    return GameRecord(game.position, [], comment, game.events[-1].opinions if game.events else game.opinions)
 
 
 def _rules_of(transcript: Transcript) -> Position:
@@ -80,9 +88,12 @@ class _MatchReplay:
         self.jacoby_shown: set[bool] = set()
         self._games = self.replayed.match.games
         self._previous: GameRecord | None = None
-        if transcript.money_by_guess:
+        if transcript.money_reason:
             play = "money play with the Jacoby rule" if self._rules.jacoby else "money play"
-            self.assume(f"{play}, since Backgammon Galaxy heads a money game with its limit (--length overrules this)")
+            self.assume(f"{play}, since {transcript.money_reason} (--length overrules this)")
+            self.guess("length")
+        if transcript.crawford_rule is None:
+            self.guess("crawford_rule")
         for recorded in transcript.games:
             self._add(recorded)
         if not any(game.actions or game.over for game in self._games):
@@ -95,6 +106,10 @@ class _MatchReplay:
                 self.assume("beavers, since one was played")
             else:
                 self.assume("no beavers, which the file does not mention (--beavers overrules this)")
+                self.guess("beavers")
+
+    def guess(self, rule: str) -> None:
+        self.replayed.match.guessed |= {rule}
 
     def assume(self, assumption: str) -> None:
         if assumption not in self.replayed.assumptions:
@@ -177,6 +192,7 @@ class _MatchReplay:
             else:
                 self.assume("no Crawford rule, since there is a double in what would be that game")
                 self.replayed.match.crawford_rule = False
+                self.replayed.match.guessed -= {"crawford_rule"}
         if double or recorded.crawford is not None:
             return not double and bool(recorded.crawford)
         if not is_surely_first:

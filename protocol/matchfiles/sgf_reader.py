@@ -1,16 +1,18 @@
-"""Reads gnubg's SGF matches and positions. White is seat 0, and the letters a to x are White's points 1 to 24."""
+"""Reads gnubg's SGF matches and positions."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.protocol.ids.gnubg_ids import board_from_counts
-from barpoint.protocol.output.words import printable
 
+from .sgf_analysis import ANALYSIS_PROPERTIES, read_opinions
+from .sgf_syntax import point_of, read_steps, unescaped
 from .sgf_writer import REMARK_PATTERN
 from .transcript import (
     CENTRE,
@@ -32,8 +34,8 @@ _PLAY = re.compile(r"([1-6])([1-6])((?:[a-z]{2}){0,4})")
 _CUBE_ACTS = {"double": Act.DOUBLE, "take": Act.TAKE, "drop": Act.PASS}
 _SEATS = {"W": 0, "B": 1}
 _OWNERS = {"w": 0, "b": 1, "c": CENTRE}
-# Analysis takes up most of a file, and is not kept.
-_KEPT = re.compile(r"GM|AP|MI|RU|RE|P[WBCL]|[WB]R?|DT|EV|RO|A[WB]|C[VP]?|DI")
+# gnubg has no node for a resignation, but other programs do.
+_RESIGNATION = re.compile(r"(?i)resign\b.*|accept|reject")
 
 
 @dataclass(slots=True)
@@ -65,10 +67,13 @@ def read_sgf(text: str) -> list[Transcript]:
         if not transcripts or facts.get("game") == 0:
             transcripts.append(_new_transcript(root, facts.get("length", 0)))
         game = GameTranscript(root.line, (facts["ws"], facts["bs"]) if {"ws", "bs"} <= facts.keys() else None)
+        game.faults, program = tuple(root.values.get("FT", ())), root.first("AP").partition(":")[0][:100]
         for node in (root, *nodes):
             game.entries += _entries(node)
-            if comment := _comment(node):
-                game.comments.setdefault(len(game.entries), []).append(comment)
+            game.comment(REMARK_PATTERN.sub("", _text(node, "C")))
+            if ANALYSIS_PROPERTIES & node.values.keys():
+                reader = partial(read_opinions, node.values, program or "another program", transcripts[-1].length)
+                game.opinions[len(game.entries)] = reader
         game.crawford = "CrawfordGame" in root.first("RU").split(":")
         # The result stands first in the file; it means nothing if the file stops before the game does.
         if (result := re.match(r"([WB])\+(\d{1,9})(R\(forfeit)?", root.first("RE"))) and is_whole:
@@ -82,14 +87,14 @@ def _new_transcript(root: _Node, length: int) -> Transcript:
     rules = root.first("RU").split(":")
     if variation := next((rule for rule in rules if rule.startswith(("Nack", "Hyper"))), None):
         raise other_variation(variation)
-    event, round_, site = (root.first(name) or None for name in ("EV", "RO", "PC"))
+    event, round_, site, annotator, comment = (_text(root, name) or None for name in ("EV", "RO", "PC", "AN", "GC"))
     ratings = read_rating(root.first("WR")), read_rating(root.first("BR"))
     # gnubg keeps neither beavers nor a limit; barpoint adds them to its rules.
     limit = re.search(r"\bCubeLimit(2|4|8|16|32|64|128|256|512)\b", root.first("RU"))
     return Transcript(
         length,
         (root.first("PW", "White"), root.first("PB", "Black")),
-        details=Details(read_date(root.first("DT")), event, round_, site, ratings),
+        details=Details(read_date(root.first("DT")), event, round_, site, ratings, annotator, comment),
         crawford_rule="Crawford" in rules,
         jacoby="Jacoby" in rules,
         beavers="Beavers" in rules if root.first("AP").startswith("barpoint") else None,
@@ -121,16 +126,15 @@ def _games(text: str) -> Iterator[tuple[list[_Node], bool]]:
             nodes.append(_Node(line))
         elif token[2] == "]":
             if values is not None:
-                values.append(re.sub(r"\\(.)", r"\1", token[1]) if "\\" in token[1] else token[1])
+                values.append(unescaped(token[1]))
         elif nodes and token[1] is None:
-            values = nodes[-1].values.setdefault(token[0], []) if _KEPT.fullmatch(token[0]) else None
+            values = nodes[-1].values.setdefault(token[0], [])
     if nodes:
         yield nodes, False
 
 
-def _comment(node: _Node) -> str:
-    lines = REMARK_PATTERN.sub("", node.first("C")).expandtabs().splitlines()
-    return "\n".join(map(printable, lines)).strip()
+def _text(node: _Node, name: str) -> str:
+    return re.sub(r"\r\n?", "\n", node.first(name)).strip()
 
 
 def _entries(node: _Node) -> Iterator[Entry]:
@@ -148,22 +152,16 @@ def _entries(node: _Node) -> Iterator[Entry]:
             if value in _CUBE_ACTS:
                 yield Entry(node.line, seat, _CUBE_ACTS[value])
             elif play := _PLAY.fullmatch(value):
-                points = [str(_point(letter, seat)) for letter in play[3]]
-                steps = " ".join(map("/".join, zip(points[::2], points[1::2], strict=True)))
+                steps = " ".join(f"{source}/{target}" for source, target in read_steps(play[3], seat))
                 yield play_entry(node.line, seat, (int(play[1]), int(play[2])), steps)
-            else:
+            elif not _RESIGNATION.fullmatch(value):
                 yield Entry(node.line, seat, EntryKind.UNREADABLE, text=value)
-
-
-def _point(letter: str, seat: int) -> int:
-    point = ord(letter) - ord("a") + 1
-    return {"y": BAR, "z": 0}.get(letter, BAR - point if seat else point)
 
 
 def _set_up(node: _Node) -> Entry:
     sides = []
     for seat, name in enumerate(("AW", "AB")):
-        points = [_point(value, seat) for value in node.values.get(name, [])[:100] if re.fullmatch("[a-y]", value)]
+        points = [point_of(value, seat) for value in node.values.get(name, [])[:100] if re.fullmatch("[a-y]", value)]
         sides.append([points.count(point) for point in range(1, BAR + 1)])
     try:
         return Entry(node.line, 0, EntryKind.SET_UP, board=board_from_counts(*sides))

@@ -2,18 +2,23 @@
 
 import datetime
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.opinions import Opinion
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.match import Details
-from barpoint.engine.rules.position import LARGEST_CUBE, Act
+from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position
 
 UNNAMED = ("Player 1", "Player 2")
 CENTRE = -1
+
+# A file's figures can be read only once the position is known that they are about.
+OpinionReader = Callable[[Position], tuple[Opinion, ...]]
 
 
 class EntryKind(Enum):
@@ -54,6 +59,13 @@ class GameTranscript:
     result: StatedResult | None = None
     crawford: bool | None = None  # whether this is the Crawford game, in formats that mark it
     comments: dict[int, list[str]] = field(default_factory=dict)  # by the number of entries before them
+    opinions: dict[int, OpinionReader] = field(default_factory=dict)  # likewise
+    faults: tuple[str, ...] = ()  # of the file that this one was made from
+
+    def comment(self, text: str) -> None:
+        """Comments on the last entry, or on the game if it has none yet."""
+        if text := text.strip():
+            self.comments.setdefault(len(self.entries), []).append(text)
 
 
 @dataclass
@@ -69,7 +81,7 @@ class Transcript:
     beavers: bool | None = None
     cube_limit: int = LARGEST_CUBE
     is_whole: bool = False  # the format shows that the file was not cut short, so it may stop in mid-game
-    money_by_guess: bool = False  # it is headed as a match
+    money_reason: str | None = None  # why it is taken for money play, if it does not say so
 
 
 def cube_entries(line: int, value: int, owner: int) -> list[Entry]:

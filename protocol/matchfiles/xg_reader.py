@@ -1,19 +1,14 @@
-"""Reads eXtreme Gammon's .xg matches and .xgp positions. XG's player 1 is seat 0, and its analysis is passed over."""
+"""Reads eXtreme Gammon's .xg matches and .xgp positions."""
 
 import datetime
-import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import IntEnum
-from itertools import takewhile
-from typing import Any
+from functools import partial
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import START
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.engine.rules.turn import turned
-from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
 from barpoint.protocol.ids.xgid import cube_limit
 
 from .transcript import (
@@ -27,54 +22,17 @@ from .transcript import (
     play_entry,
     signed_cube_entries,
 )
-from .xg_archive import MAGIC, read_member
+from .xg_archive import DAMAGED, MAGIC, read_members
+from .xg_notes import XgNotes
+from .xg_records import Record, RecordKind, records_of
 
 _RECORD_SIZE = 2560
 _MONEY = 99999
 _VARIATIONS = {1: "Nackgammon", 2: "Hypergammon", 3: "Longgammon"}
 _ANSWERS = {0: Act.PASS, 1: Act.TAKE, 2: Act.BEAVER}
 _DOUBLED, _RACCOON, _MATCH_RESIGNED = 1, 2, 104
+_CUBE_COMMENT, _PLAY_COMMENT = 292, 2524
 _DAY_ZERO = datetime.date(1899, 12, 30)
-
-
-class _RecordKind(IntEnum):
-    MATCH = 0
-    GAME = 1
-    CUBE = 2
-    PLAY = 3
-    GAME_END = 4
-
-
-@dataclass(frozen=True)
-class _Record:
-    number: int
-    data: memoryview
-
-    @property
-    def kind(self) -> int:
-        return self.data[8]
-
-    @property
-    def seat(self) -> int:
-        """The seat of a cube record's or a play's player."""
-        return int(self.integer(12 if self.kind == _RecordKind.CUBE else 64) < 0)
-
-    @property
-    def dice(self) -> tuple[int, int]:
-        return self.integer(100), self.integer(104)
-
-    def values(self, form: str, offset: int) -> tuple[Any, ...]:
-        return struct.unpack_from(f"<{form}", self.data, offset)
-
-    def integer(self, offset: int) -> int:
-        return self.values("i", offset)[0]
-
-    def text(self, offset: int) -> str:
-        return str(self.data[offset : offset + 258], "utf-16-le", "replace").partition("\0")[0].strip()
-
-    def board(self, offset: int) -> bytes | None:
-        opposing_bar, *points, own_bar = cells = self.values("26b", offset)
-        return board_from_counts(*counts_by_side(points, own_bar, opposing_bar)) if any(cells) else None
 
 
 def looks_like_xg(content: bytes) -> bool:
@@ -82,23 +40,23 @@ def looks_like_xg(content: bytes) -> bool:
 
 
 def read_xg(content: bytes) -> Transcript:
-    data = memoryview(read_member(content, b"temp.xg"))
-    starts = range(0, len(data) - _RECORD_SIZE + 1, _RECORD_SIZE)
-    records = [_Record(number, data[start : start + _RECORD_SIZE]) for number, start in enumerate(starts, 1)]
-    if not records or records[0].kind != _RecordKind.MATCH:
+    if (match := read_members(content, [b"temp.xg"]).get(b"temp.xg")) is None:
+        raise InputError(DAMAGED)
+    records, notes = records_of(match, _RECORD_SIZE), XgNotes(content)
+    if not records or records[0].kind != RecordKind.MATCH:
         raise InputError("this XG file holds no match or position")
-    games: list[list[_Record]] = []
+    games: list[list[Record]] = []
     for record in records:
-        if record.kind == _RecordKind.GAME:
+        if record.kind == RecordKind.GAME:
             games.append([record])
         elif games:
             games[-1].append(record)
-    transcript = _new_transcript(records[0])
-    transcript.games = [_game(game[0], game[1:], alone=len(games) == 1) for game in games]
+    transcript = _new_transcript(records[0], notes)
+    transcript.games = [_game(game[0], game[1:], notes, alone=len(games) == 1) for game in games]
     return transcript
 
 
-def _new_transcript(header: _Record) -> Transcript:
+def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
     if variation := header.integer(96):
         raise other_variation(_VARIATIONS.get(variation, "another variation"))
     length, limit = header.integer(92), header.integer(612)
@@ -113,11 +71,12 @@ def _new_transcript(header: _Record) -> Transcript:
     [days] = header.values("d", 128)
     date = (_DAY_ZERO + datetime.timedelta(days)).isoformat() if 1 <= days < 10**5 else None
     event, round_, site = (header.text(offset) or None for offset in (622, 1654, 1396))
+    comment = notes.comment(header, 576, 580) or None
     crawford, jacoby, beavers = header.values("3?", 100)
     return Transcript(
         0 if length == _MONEY else length,
         (first, second),
-        details=Details(date, event, round_, site, (first_rating, second_rating)),
+        details=Details(date, event, round_, site, (first_rating, second_rating), comment=comment),
         crawford_rule=crawford,
         jacoby=jacoby,
         beavers=beavers,
@@ -126,36 +85,58 @@ def _new_transcript(header: _Record) -> Transcript:
     )
 
 
-def _game(header: _Record, records: list[_Record], alone: bool) -> GameTranscript:
+def _game(header: Record, records: list[Record], notes: XgNotes, alone: bool) -> GameTranscript:
     game = GameTranscript(header.number, header.values("2i", 12), crawford=header.values("?", 20)[0])
+    game.comment(notes.comment(header, 56, 60))
     for record in records:
-        if record.kind == _RecordKind.GAME_END:
+        if record.kind == RecordKind.GAME_END:
             game.result = _result(header, record)
     # XG ends an unfinished turn with a play that has no dice.
     turns = [
-        each for each in records if each.kind == _RecordKind.CUBE or (each.kind == _RecordKind.PLAY and any(each.dice))
+        each for each in records if each.kind == RecordKind.CUBE or (each.kind == RecordKind.PLAY and any(each.dice))
     ]
-    plays = [record for record in turns if record.kind == _RecordKind.PLAY]
+    plays = [record for record in turns if record.kind == RecordKind.PLAY]
     if not turns:
         return game
     is_position = alone and not game.result and len(plays) <= 1
     first = plays[0] if is_position and plays else turns[0]
     game.entries += _set_up(header, first)
-    if is_position and plays:
-        game.entries.append(Entry(first.number, first.seat, EntryKind.TURN, (max(first.dice), min(first.dice))))
-    elif is_position:
-        game.entries.append(Entry(first.number, first.seat, EntryKind.TURN))
-        if first.integer(16) == _DOUBLED and first.integer(20) not in _ANSWERS:
-            game.entries.append(Entry(first.number, first.seat, Act.DOUBLE))
-    else:
-        for record in turns:
-            game.entries += _cube_actions(record) if record.kind == _RecordKind.CUBE else [_play(record)]
+    if is_position:
+        _add_position(game, turns[0] if turns[0].kind == RecordKind.CUBE else None, first, notes)
+        return game
+    unturned = None
+    for record in turns:
+        if record.kind == RecordKind.PLAY:
+            game.entries.append(_play(record))
+            _add_notes_of_turn(game, unturned, record, notes)
+            unturned = None
+        elif record.integer(16) == _DOUBLED:
+            _add_cube_actions(game, record, notes)
+        else:
+            unturned = record
+    if unturned:
+        game.comment(notes.comment(unturned, _CUBE_COMMENT))
     return game
 
 
-def _set_up(header: _Record, first: _Record) -> Iterator[Entry]:
+def _add_position(game: GameTranscript, cube: Record | None, record: Record, notes: XgNotes) -> None:
+    play = record if record.kind == RecordKind.PLAY else None
+    dice = (max(play.dice), min(play.dice)) if play else None
+    game.entries.append(Entry(record.number, record.seat, EntryKind.TURN, dice))
+    if not play and record.integer(16) == _DOUBLED and record.integer(20) not in _ANSWERS:
+        game.entries.append(Entry(record.number, record.seat, Act.DOUBLE))
+    _add_notes_of_turn(game, cube, play, notes)
+
+
+def _add_notes_of_turn(game: GameTranscript, cube: Record | None, play: Record | None, notes: XgNotes) -> None:
+    for record, offset in ((cube, _CUBE_COMMENT), (play, _PLAY_COMMENT)):
+        game.comment(notes.comment(record, offset) if record else "")
+    game.opinions[len(game.entries)] = partial(notes.of_turn, cube, play)
+
+
+def _set_up(header: Record, first: Record) -> Iterator[Entry]:
     """The game's own board is often left empty, so this goes by its first action."""
-    is_cube = first.kind == _RecordKind.CUBE
+    is_cube = first.kind == RecordKind.CUBE
     yield Entry(
         first.number,
         0,
@@ -168,17 +149,19 @@ def _set_up(header: _Record, first: _Record) -> Iterator[Entry]:
         yield Entry(header.number, CENTRE, EntryKind.CUBE_VALUE, points=1 << automatic_doubles)
 
 
-def _cube_actions(record: _Record) -> Iterator[Entry]:
-    doubled, answer, answer_to_beaver = record.values("3i", 16)
-    if doubled == _DOUBLED:
-        yield Entry(record.number, record.seat, Act.DOUBLE)
-        if answer in _ANSWERS:
-            yield Entry(record.number, 1 - record.seat, _ANSWERS[answer])
-        if _ANSWERS.get(answer) == Act.BEAVER and answer_to_beaver == _RACCOON:
-            yield Entry(record.number, record.seat, Act.BEAVER)
+def _add_cube_actions(game: GameTranscript, record: Record, notes: XgNotes) -> None:
+    answer, answer_to_beaver = record.values("2i", 20)
+    game.entries.append(Entry(record.number, record.seat, Act.DOUBLE))
+    game.comment(notes.comment(record, _CUBE_COMMENT))
+    game.opinions[len(game.entries)] = partial(notes.of_cube_action, record)
+    if answer in _ANSWERS:
+        game.entries.append(Entry(record.number, 1 - record.seat, _ANSWERS[answer]))
+        game.opinions[len(game.entries)] = partial(notes.of_cube_action, record)
+    if _ANSWERS.get(answer) == Act.BEAVER and answer_to_beaver == _RACCOON:
+        game.entries.append(Entry(record.number, record.seat, Act.BEAVER))
 
 
-def _play(record: _Record) -> Entry:
+def _play(record: Record) -> Entry:
     [was_played] = record.values("?", 2308)
     if not was_played:
         return play_entry(record.number, record.seat, record.dice, None)
@@ -188,13 +171,11 @@ def _play(record: _Record) -> Entry:
         return Entry(record.number, record.seat, EntryKind.UNREADABLE, text=str(error))
     if board:
         return play_entry(record.number, record.seat, record.dice, None, turned(board) if record.seat else board)
-    points = record.values("8i", 68)
-    steps = takewhile(lambda step: step[0] >= 0, zip(points[::2], points[1::2], strict=True))
-    text = " ".join(f"{source + 1}/{max(target + 1, 0)}" for source, target in steps)
+    text = " ".join(f"{source}/{target}" for source, target in record.steps("8i", 68))
     return play_entry(record.number, record.seat, record.dice, text)
 
 
-def _result(header: _Record, end: _Record) -> StatedResult | None:
+def _result(header: Record, end: Record) -> StatedResult | None:
     winner, points, ending = end.values("3i", 24)
     if not winner or points <= 0:
         return None

@@ -1,12 +1,21 @@
 """Words that all of barpoint's output shares."""
 
+import re
+
 GAME_SIZES = {1: "single game", 2: "gammon", 3: "backgammon"}
 
+# Besides the control codes: separators of lines, marks that turn text round, and halves of characters.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count} {noun if count == 1 else nouns or f'{noun}s'}"
 
 
 def printable(text: str) -> str:
     """Keeps text from a file from steering the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+    return _CONTROLS.sub("?", text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.expandtabs().split("\n")))

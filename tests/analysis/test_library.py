@@ -9,10 +9,11 @@ from match_files import mat, only_match, random_match, story
 
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.library import queries
+from barpoint.analysis.library.adding import Outcome, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, record_answer
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import Outcome, add_match, delete_matches, match_ids, read_match, read_verdict
+from barpoint.analysis.library.matches import delete_matches, match_ids, read_match, read_verdict
 from barpoint.analysis.library.queries import Filters
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.review import review_match
@@ -56,7 +57,7 @@ def test_a_match_is_stored_once_whatever_its_format_seats_and_names(library):
     add_match(library, SESSION, "a")
     renamed = replace(SESSION, names=("BO", "ann"))
     for text in (write_sgf(SESSION), write_mat(renamed, [1] * len(SESSION.games))):
-        assert add_match(library, only_match(text).match, "b") == (1, Outcome.KNOWN)
+        assert add_match(library, only_match(text).match, "b")[:2] == (1, Outcome.KNOWN)
     assert add_match(library, random_match(3), "c").outcome == Outcome.ADDED
 
 
@@ -68,7 +69,7 @@ def test_short_games_that_begin_alike_are_different_matches(library):
 
 def test_a_session_that_goes_on_has_only_its_new_games_judged(library, judge, engine):
     keep(library, judge, replace(SESSION, games=SESSION.games[:2]))
-    assert add_match(library, SESSION, "") == (1, Outcome.EXTENDED) and read_match(library, 1).games_judged == 2
+    assert add_match(library, SESSION, "")[:2] == (1, Outcome.EXTENDED) and read_match(library, 1).games_judged == 2
     list(judge.analyse(1))
     direct = review_match(engine, SESSION, ReviewPlan(at_plies(0)))
     assert [(v.game, v.move, v.action) for v in read_match(library, 1).verdicts] == [
@@ -126,7 +127,16 @@ def test_a_missed_drill_comes_back_sooner_than_a_solved_one(library, judge):
     assert (queue.first, queue.due, queue.later) == (missed, 1, 1)
 
 
-@pytest.mark.parametrize("change", ["PRAGMA user_version = 2", "PRAGMA application_id = 0"])
+def test_a_right_answer_that_loses_a_little_comes_back_after_days_too(library, judge):
+    keep(library, judge, SESSION)
+    mistake, now = read_verdict(library, *drill_queue(library, Filters(), NOW).first), NOW
+    for loss in (0.02, 0.02, 0.5, 0.02):
+        due = record_answer(library, replace(mistake, loss=loss), now)
+        assert (due - now >= timedelta(days=1)) == (loss < 0.03)
+        now = due
+
+
+@pytest.mark.parametrize("change", ["PRAGMA user_version = 3", "PRAGMA application_id = 0"])
 def test_a_newer_or_foreign_database_is_left_alone(library, change):
     add_match(library, SESSION, "")
     with closing(sqlite3.connect(library.path)) as database:

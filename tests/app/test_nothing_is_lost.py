@@ -1,9 +1,11 @@
+import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
-from support import BARPOINT, FIXTURES, START, run, run_json
+from support import BARPOINT, FIXTURES, START, run, run_json, shell_script
 
 from barpoint.app.cli import analysis_run
 from barpoint.data import WEIGHTS
@@ -127,3 +129,93 @@ def test_an_interrupted_run_saves_its_part_but_not_over_a_whole_report(tmp_path,
     after = files(tmp_path)
     assert result.exit_code == 130 and "page is left as it was" in result.stderr
     assert b"a.mat" in after.pop("table") and after == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "edit"),
+    [
+        (("analyse", "a.mat", *QUICK, "--sgf", "out.sgf"), (b"\n;B", b"C[Mine]\n;B")),
+        (("analyse", "a.mat", *QUICK, "--csv", "out.csv"), (b"24/13", b"24/13 (mine)")),
+        (("analyse", "a.mat", *QUICK, "--html", "out.html"), (b"</main>", b"Mine</main>")),
+        (("library", "mistakes", "--csv", "out.csv"), (b"xgid", b"xgid,notes")),
+        (("show", START, "--svg", "out.svg"), (b"</svg>", b"<g/></svg>")),
+    ],
+)
+def test_an_output_that_the_user_has_changed_needs_force(tmp_path, arguments, edit):
+    assert [run(*arguments).exit_code for _ in range(2)] == [0, 0]
+    output = tmp_path / arguments[-1]
+    output.write_bytes(edited := output.read_bytes().replace(*edit))
+    result = run(*arguments)
+    assert result.exit_code == 2 and "has been changed" in result.stderr and output.read_bytes() == edited
+    assert run(*arguments, "--force").exit_code == 0
+
+
+def test_a_script_replaces_a_changed_match_only_by_what_it_loaded_from_it(tmp_path):
+    saving, saved = ["import mat a.mat", "save match out.sgf"], tmp_path / "out.sgf"
+    assert "choose another name" not in shell_script(saving * 2)
+    saved.write_bytes(edited := saved.read_bytes().replace(b"\n;W", b"C[Mine]\n;W", 1))
+    assert "has been changed" in shell_script(saving) and saved.read_bytes() == edited
+    assert "choose another name" not in shell_script(["load match out.sgf", *["save match out.sgf"] * 2])
+    assert "holds comments" in shell_script(saving) and b"C[Mine]" in saved.read_bytes()
+
+
+@pytest.mark.parametrize("length", [(), ("--length", 1)])
+def test_resuming_with_fewer_games_deletes_none(tmp_path, length):
+    run(*AGAINST_RANDOM, *length, "--games", 6, "--save", "run.mat", "--resume", "progress")
+    before = files(tmp_path)
+    for force in ((), ("--force",)):
+        result = run("match", "--resume", "progress", "--save", "run.mat", "--games", 2, *force)
+        assert "--games 6 or more" in result.stderr and files(tmp_path) == before
+    assert run_json("match", "--resume", "progress", "--games", 2)[0]["games"] == 2
+    assert run("match", "--resume", "progress", "--save", "run.mat", "--games", 6).exit_code == 0
+    assert files(tmp_path) == before
+
+    saved = next(tmp_path.glob("run*.mat"))
+    saved.write_bytes(saved.read_bytes() + b"; Mine\n")
+    assert "has been changed" in run("match", "--resume", "progress", "--save", "run.mat", "--games", 8).stderr
+
+
+def test_resuming_a_rollout_with_fewer_trials_deletes_none(tmp_path):
+    run("rollout", START, 31, "--trials", 72, "--truncate", 1, "--no-stop", "--workers", 1, "--save", "saved")
+    [before] = json.loads((tmp_path / "saved").read_text())["rollouts"]
+    assert run("rollout", "--resume", "saved", "--trials", 36, "--workers", 1).exit_code == 0
+    [after] = json.loads((tmp_path / "saved").read_text())["rollouts"]
+    for old, new in zip(before["blocks"], after["blocks"], strict=True):
+        assert old and all(block in new for block in old)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("show", START, "--svg"),
+        ("analyse", "a.mat", "--html"),
+        ("analyse", "a.mat", "--sgf"),
+        ("library", "stats", "--csv"),
+        ("library", "export"),
+        ("rollout", START, "--save"),
+        (*AGAINST_RANDOM, "--save"),
+        (*AGAINST_RANDOM, "--resume"),
+    ],
+)
+def test_a_loop_of_links_is_refused(command):
+    os.symlink("loop", "loop")
+    result = run(*command, "loop")
+    assert result.exit_code and re.search("loop of symbolic links|folder", result.stderr)
+
+
+@pytest.mark.parametrize("arguments", [("show", START, "--svg", "a.PNG"), ("analyse", "a.mat", "--html", "a.pdf")])
+def test_text_is_not_written_under_the_name_of_another_format(arguments):
+    assert "would not open" in run(*arguments).stderr and not os.path.exists(arguments[-1])
+
+
+def test_control_codes_in_a_file_never_reach_the_terminal(tmp_path):
+    text = (tmp_path / "a.mat").read_text("utf-8").replace("Max ", "Max\x1b[2J").replace("these", "\x9b2J")
+    (tmp_path / "a.mat").write_text(text.replace("  3) 21", "; \x1b]0;Mine\x07\n  3) 21"), "utf-8")
+    run("library", "add", "a.mat", *QUICK)
+    outputs = [run("library", command, "--csv").stdout for command in ("list", "stats", "mistakes")]
+    outputs += [
+        shell_script(["import mat a.mat", f"{each} -"])
+        for each in ("save match", "export match mat", "export match text")
+    ]
+    for output in [*outputs, run("analyse", "a.mat", *QUICK).stdout]:
+        assert "Max?[2J" in output and not re.search("[\x07\x1b\x9b]", output)

@@ -15,6 +15,8 @@ for line in sys.stdin:
             print("id name Stand-in", "option name Ply" if habit == "old" else "proto 0.2", "ubgiok", sep="\n")
         case ["isready"]:
             print("readyok")
+        case ["position", "xgid", _] if habit == "bare":
+            print("error unsupported_feature position_xgid")
         case ["position", _, text]:
             board = read_position(text).board
         case ["dice", first, second]:

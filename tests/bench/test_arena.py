@@ -167,3 +167,9 @@ def test_bench_decisions_rates_any_player_and_a_failure_as_the_worst_choice(tmp_
     [result] = run_json("bench", "decisions", path, "--player", stand_in("none"), "--player", "gnubg:expert")
     assert result["failures"] == {"Stand-in": NO_FAULTS | {"illegal": 1}, "gnubg expert": NO_FAULTS}
     assert result["difference"]["cube"]["pr"] == pytest.approx(100)
+
+
+def test_an_engine_without_the_cube_is_refused_before_the_run():
+    command = f"ubgi:{shlex.join([sys.executable, str(ROOT / 'tests/bench/stand_in_engine.py'), 'bare'])}"
+    result = run("match", "--plies", 0, "--opponent", command, "--cube", "--games", 2)
+    assert result.exit_code and result.stdout == "" and "cannot play with the cube" in result.stderr

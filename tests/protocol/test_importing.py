@@ -10,6 +10,7 @@ from support import FIXTURES, RACE, ROOT, gnubg_script
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.turn import legal_results
+from barpoint.protocol import importing
 from barpoint.protocol.files import LARGEST_FILE, read_text
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.importing import Reading, import_file, import_text
@@ -205,3 +206,15 @@ def test_real_files_from_other_programs():
         assert [min(points, length) for points in match.games[-1].final_score()] == [
             min(points, length) for points in score
         ]
+
+
+def test_another_programs_node_for_a_resignation_is_no_fault():
+    replayed = only_match("(;FF[4]GM[6]MI[length:0][game:0]RE[W+2R];W[31hefe];B[resign:2])")
+    assert (replayed.problems, replayed.match.games[0].resigned_at.resignation) == ([], (1, 2))
+
+
+@pytest.mark.parametrize("row", ["  1) 31: 8/5 6/5\n", ";W[31hefe]", "  1)  Doubles => 2\n"])
+def test_too_many_moves_are_refused_before_any_is_read(monkeypatch, row):
+    monkeypatch.setattr(importing, "_read_text", None)
+    with pytest.raises(importing.TooManyMoves):
+        importing.import_matches((row * 101).encode(), most_moves=100)

@@ -2,6 +2,7 @@ import pytest
 from support import RACE, START, cramped_positions, gnubg_script
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.importing import import_file, import_text
@@ -107,3 +108,11 @@ def test_positions_that_gnubg_saves_as_sgf_and_as_snowies_text(tmp_path):
         for suffix in ("sgf", "txt"):
             [listed] = import_file(tmp_path / f"{rest}.{suffix}")
             assert [gnubg_id(position) for _, position in listed.positions()] == [f"{board}:{rest}"]
+
+
+def test_words_for_a_blank_are_said_and_a_column_that_numbers_matches_is_not():
+    [listed] = import_text(
+        f"match,dice,xgid\n1,NaN,{xgid(Position())}\n2,n/a,{xgid(Position())}\n3,-,{xgid(Position())}\n4,31,{xgid(Position())}\n"
+    )
+    assert [position.dice for _, position in listed.positions()] == [None, None, None, (3, 1)]
+    assert listed.problems == [] and [each.split()[0] for each in listed.assumptions] == ["'NaN'", "'n/a'"]

@@ -14,7 +14,7 @@ IS_REPORT = begins_with(rb"report\n")
 def test_what_may_be_replaced(tmp_path, old, force):
     path = tmp_path / "out"
     if old is not None:
-        path.write_text(old)
+        Output(path).write(old)
     Output(path, IS_REPORT, force).check().write("report\nné\n")
     assert (path.read_bytes(), list(tmp_path.iterdir())) == ("report\nné\n".encode(), [path])
 
@@ -59,3 +59,21 @@ def test_a_link_is_written_through_and_a_new_file_has_the_usual_permissions(tmp_
     Output(tmp_path / "link").write("new")
     (usual := tmp_path / "usual").touch()
     assert (target.read_text(), target.stat().st_mode) == ("new", usual.stat().st_mode)
+
+
+def test_an_earlier_report_is_replaced_only_while_it_is_unchanged(tmp_path):
+    Output(tmp_path / "out").write("report\nold")
+    moved = (tmp_path / "out").rename(tmp_path / "moved")
+    Output(moved, IS_REPORT).write("report\nnew")
+    moved.write_text("report\nnew, and mine")
+    (tmp_path / "copy").write_text(moved.read_text())
+    for name, reason in (("moved", "has been changed"), ("copy", "may have been changed")):
+        with pytest.raises(BarpointError, match=reason):
+            Output(tmp_path / name, IS_REPORT).write("report\n")
+        assert (tmp_path / name).read_text().endswith("mine")
+
+
+def test_files_are_written_where_no_checksums_can_be_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", __file__)
+    Output(tmp_path / "out").write("report\n")
+    assert (tmp_path / "out").read_text() == "report\n"

@@ -7,7 +7,7 @@ from typing import Any
 
 from barpoint.analysis.statistics import Statistics, lost
 from barpoint.app.shell.session import Session
-from barpoint.app.shell.state import MatchState, resigned_size
+from barpoint.app.shell.state import resigned_size
 from barpoint.engine.equities import match_chance
 from barpoint.engine.rules.events import Event, SetUp
 from barpoint.engine.rules.game import GameRecord
@@ -15,7 +15,7 @@ from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id
 
-from .shapes import context_fields, steps_of
+from .shapes import context_fields, sorted_steps
 
 _SIDES = "XO"
 _ACTIONS: dict[Act | SetUp, str] = {Act.PLAY: "move", Act.BEAVER: "double", Act.PASS: "drop"}
@@ -49,7 +49,9 @@ def _given(fields: _Fields) -> _Fields:
 
 def _match_info(session: Session) -> _Fields:
     games, details = session.cursor.games, session.details
-    rules, end = games[0].start, MatchState.at_end_of(games[-1])
+    rules, final_score = games[0].start, games[-1].final_score()
+    # For money, gnubg names the first player who has a point at all.
+    enough = rules.match_length or 1
     named = {
         "NoCube": rules.cube_limit == 1,
         "Crawford": rules.match_length > 1 and session.has_crawford_rule,
@@ -69,7 +71,9 @@ def _match_info(session: Session) -> _Fields:
             "event": details.event,
             "round": details.round,
             "place": details.site,
-            "result": end.match_is_over * (1 if end.position.score[1] > end.position.score[0] else -1),
+            "annotator": details.annotator,
+            "comment": details.comment,
+            "result": next((sign for sign, score in zip((-1, 1), final_score, strict=True) if score >= enough), 0),
             "variation": "Standard",
             "rules": tuple(name for name, holds in named.items() if holds) or None,
             "default-eval-context": context_fields(session.settings.analysis.chequerplay) if is_analysed else None,
@@ -103,11 +107,11 @@ def _event(event: Event, analysis: bool, boards: bool) -> _Fields:
             return {"action": "resign", "player": player, "points": resigned_size(event)}
     fields: _Fields = {"action": _ACTIONS.get(event.kind, event.kind.value), "player": player}
     if event.action and event.kind == Act.PLAY:
-        fields |= {"dice": before.dice, "move": steps_of(event.action.path)}
+        fields |= {"dice": before.dice, "move": sorted_steps(event.action.path)}
     if boards and fields["action"] in ("move", "double"):
         fields["board"] = position_id(before.board)
     judged = {key: value for verdict in event.analysis for key, value in _given(_analysis(verdict)).items()}
-    return fields | ({"analysis": judged} if analysis and judged else {})
+    return fields | _given({"analysis": judged if analysis and judged else None, "comment": event.comment or None})
 
 
 def _analysis(verdict: Verdict) -> _Fields:
@@ -122,7 +126,7 @@ def _analysis(verdict: Verdict) -> _Fields:
         figures = {"probs": tuple(hint.probabilities), "nd-cubeful-eq": no_double, "dt-cubeful-eq": double_take}
         return {"type": "eval", **figures, "cube-skill" if verdict.action.act == Act.ROLL else "skill": verdict.mark}
     plays = tuple(
-        {"type": "eval", "move": steps_of(play.path), "probs": tuple(play.probabilities), "score": play.equity}
+        {"type": "eval", "move": sorted_steps(play.path), "probs": tuple(play.probabilities), "score": play.equity}
         for play in hint.plays
     )
     return {

@@ -104,7 +104,11 @@ class _Functions:
 
     def cubeinfo(self, *values: Any) -> dict[str, Any]:
         names = ("cube", "cubeowner", "move", "matchto", "score", "crawford", "bgv")
-        return shapes.cube_fields(self._state(None, dict(zip(names, values, strict=False))).position)
+        position = self._state(None, dict(zip(names, values, strict=False))).position
+        if not position.match_length:
+            position = replace(position, score=(0, 0), crawford=False)
+        # gnubg fills this field with the number of beavers that have been made, and not with the rule.
+        return shapes.cube_fields(replace(position, beavers=position.beavers_made > 0))
 
     def posinfo(self, *values: Any) -> dict[str, Any]:
         given = dict(zip(("turn", "resigned", "doubled", "gamestate", "dice"), values, strict=False))
@@ -148,7 +152,7 @@ class _Functions:
             raise InputError("the dice have not been rolled")
         position = self._question(board, cube, dice=(max(dice), min(dice)))
         search = shapes.read_context(self._session.settings.hints.chequerplay, context, filters)
-        return tuple(chain(*shapes.steps_of(search.action(self._session.engine, position).path)))
+        return tuple(chain(*shapes.sorted_steps(search.action(self._session.engine, position).path)))
 
     def evaluate(
         self, board: Board | None = None, cube: Fields | None = None, context: Fields | None = None
@@ -232,4 +236,4 @@ class _Functions:
 
     def _question(self, board: Board | None, cube: Fields | None, dice: tuple[int, int] | None) -> Position:
         state = self._state(board, cube).changed(dice=dice, doubled=False)
-        return state.asked(state.position.beavers)
+        return state.asked_for_hint(state.position.beavers)

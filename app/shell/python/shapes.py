@@ -9,8 +9,8 @@ from barpoint.app.shell.state import MatchState, Phase
 from barpoint.engine.equities import win_equities
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, flip, own_checkers
-from barpoint.engine.rules.plays import hops_of
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.plays import steps_of
+from barpoint.engine.rules.position import Position, check_score_is_in_table
 from barpoint.protocol.evalcontext import EvalContext, MoveFilter
 from barpoint.protocol.ids.gnubg_ids import board_from_counts
 
@@ -41,8 +41,8 @@ def pipcount(board: Board) -> list[int]:
     return [sum(point * count for point, count in enumerate(side, 1)) for side in board]
 
 
-def steps_of(path: int) -> tuple[tuple[int, int], ...]:
-    return tuple(sorted(((hop.source, hop.target) for hop in hops_of(path)), reverse=True))
+def sorted_steps(path: int) -> tuple[tuple[int, int], ...]:
+    return tuple(sorted(steps_of(path), reverse=True))
 
 
 def context_fields(context: EvalContext) -> dict[str, Any]:
@@ -86,7 +86,7 @@ def read_cube(position: Position, given: Fields) -> Position:
         raise Unsupported("bgv", str(given["bgv"]))
     owner = given.get("cubeowner", position.cube_owner)
     first, second = given.get("score", position.score)
-    return replace(
+    position = replace(
         position,
         cube=given.get("cube", position.cube),
         cube_owner=owner if owner in (0, 1) else None,
@@ -97,6 +97,10 @@ def read_cube(position: Position, given: Fields) -> Position:
         jacoby=bool(given.get("jacoby", position.jacoby)),
         beavers=bool(given.get("beavers", position.beavers)),
     )
+    if given.keys() & {"cube", "matchto", "score"}:
+        replace(position, board=Position().board, dice=None, doubled=False, crawford=False).check()
+        check_score_is_in_table(position)
+    return position
 
 
 def turn_fields(state: MatchState) -> dict[str, Any]:

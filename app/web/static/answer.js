@@ -2,6 +2,27 @@
 
 import { cell, chip, element, showDrawing, signed } from "./dom.js";
 
+const cellsOf = ({ key, label, basis, equity, difference }) => [
+  cell(key ? `text key ${key}` : "text", label),
+  cell("faint", basis),
+  cell("", signed(equity)),
+  cell("", difference === null ? "" : signed(difference)),
+];
+
+// What came with the match's file. Other engines' tables stay open from one decision to the next.
+function showNotes(box, { comment, stored = [] }) {
+  const ontoggle = ({ target }) => box.toggleAttribute("data-open", target.open);
+  const table = ({ summary, choices, note }) =>
+    element(
+      "details",
+      { className: "stored", open: box.hasAttribute("data-open"), ontoggle },
+      element("summary", {}, summary),
+      element("div", { className: "scroll" }, element("table", { className: "choices" }, ...choices.map((choice) => element("tr", {}, ...cellsOf(choice))))),
+      element("p", { className: "faint note" }, note),
+    );
+  box.replaceChildren(element("p", { className: "comment" }, comment ?? ""), ...stored.map(table));
+}
+
 // With the set `ticked`, each play can be ticked, and a later answer to the same position keeps the choice and focus.
 export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][answer.seat], ticked } = {}) {
   const part = (name) => card.querySelector(`[data-part=${name}]`);
@@ -29,10 +50,7 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
     const row = element(
       "tr",
       { tabIndex: 0, onfocus: () => select(choice), onclick: () => select(choice) },
-      cell(choice.key ? `text key ${choice.key}` : "text", choice.label),
-      cell("faint", choice.basis),
-      cell("", signed(choice.equity)),
-      cell("", choice.difference === null ? "" : signed(choice.difference)),
+      ...cellsOf(choice),
       cell("tick", ...tick(choice)),
     );
     row.dataset.label = choice.label;
@@ -49,6 +67,7 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   part("basis").textContent = answer.basis;
   part("ticks").textContent = ticked && arePlays ? "Roll out" : "";
   part("choices").replaceChildren(...rows);
+  showNotes(part("file-notes"), answer);
 
   const focusedRow = rows.find((row) => row.dataset.label === focused);
   (focusedTick ? focusedRow?.querySelector("input") : focusedRow)?.focus({ preventScroll: true });

@@ -18,6 +18,8 @@ export const chip = (seat) => element("i", { className: `chip seat${seat}` });
 export const option = (value, label = value) => element("option", { value }, label);
 export const signed = (equity) => (equity <= -0.0005 ? "−" : "+") + Math.abs(equity).toFixed(3);
 
+export const rating = (pr, digits = 1) => pr?.toFixed(digits) ?? "–";
+
 export function address(screen, query) {
   const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
   return `#${screen}?${new URLSearchParams(given)}`;

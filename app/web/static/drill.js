@@ -1,19 +1,36 @@
 import { showAnswer } from "./answer.js";
 import { offerMoves } from "./checkers.js";
 import { address, byId, showButtons, showDrawing } from "./dom.js";
-import { filtersFor, showFilters, watchFilters } from "./filters.js";
-import { ask, onlyLatest } from "./server.js";
+import { POLL_MS, filtersFor, showFilters, showWaiting, watchFilters } from "./filters.js";
+import { ask, onlyLatest, pause } from "./server.js";
 
 // A card goes from `question` to `answer`. Without a card, there is nothing to ask just now.
 const state = { query: {}, queue: null, card: null, question: null, answer: null, busy: false };
 const nextSignal = onlyLatest();
+const nextWatch = onlyLatest();
 
 async function request(path, body) {
   const signal = nextSignal();
   byId("drill").ariaBusy = state.busy = true;
   const answer = await ask(path, body, signal);
-  if (!signal.aborted) byId("drill").ariaBusy = state.busy = false;
+  if (signal.aborted) return null;
+  byId("drill").ariaBusy = state.busy = false;
+  // The card's match may have been deleted, or analysed again.
+  if (!answer && path !== "drill") say("This one cannot be asked", "", [["next", "Next"]]);
   return answer;
+}
+
+// While matches wait, the counts are kept up to date, and the first mistake to be found is asked.
+async function watchQueue(signal) {
+  while (showWaiting(byId("drill-waiting"), state.queue)) {
+    await pause(POLL_MS);
+    const queue = await ask("drill", filtersFor(state.query), signal);
+    if (!queue) return;
+    if (queue.first && !state.card && !state.busy) return open(state.query);
+    state.queue = queue;
+    if (state.card) drawCounts();
+    else if (!queue.waiting) draw();
+  }
 }
 
 export async function open(query) {
@@ -21,11 +38,15 @@ export async function open(query) {
   if (!queue) return;
   showFilters(byId("drill-filters"), query, queue);
   Object.assign(state, { query, queue, card: null, question: null, answer: null });
+  watchQueue(nextWatch());
   if (queue.first) pose({ match: queue.first[0], step: queue.first[1], moves: [] });
   else draw();
 }
 
-export const close = nextSignal;
+export function close() {
+  nextSignal();
+  nextWatch();
+}
 
 export function onKey(event) {
   if (event.key === "u" && state.card?.moves.length && !state.answer) choose("undo");
@@ -49,9 +70,14 @@ async function choose(action) {
   draw();
 }
 
+function drawCounts() {
+  const { queue } = state;
+  byId("drill-counts").textContent = `${queue.due} due, ${queue.new} new, ${queue.later} for later`;
+}
+
 function draw() {
   const { queue, card, question, answer } = state;
-  byId("drill-counts").textContent = `${queue.due} due, ${queue.new} new, ${queue.later} for later`;
+  drawCounts();
   byId("drill-stakes").textContent = question && !answer ? `For ${queue.player}: ${question.stakes}` : "";
   byId("give-up").hidden = !card || Boolean(answer);
   byId("drill-answer").hidden = byId("drill-links").hidden = !answer;
@@ -88,9 +114,10 @@ function drawAnswer() {
 }
 
 function drawRest() {
-  const { next_due, players } = state.queue;
+  const { next_due, players, waiting } = state.queue;
   byId("drill-board").replaceChildren();
   if (next_due) say("All done for now", `The next one is due ${fromNow(next_due)}.`, [["next", "Look again"]]);
+  else if (waiting) say("Nothing to drill yet", "", []);
   else say("Nothing to drill", players.length ? "No mistake fits these filters." : "Add matches to the library, or play one.", []);
 }
 

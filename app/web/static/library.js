@@ -1,9 +1,10 @@
-import { address, byId, cell, element, option, showProgress } from "./dom.js";
+import { address, byId, cell, element, option, rating, showProgress } from "./dom.js";
 import { acceptDrops } from "./dropping.js";
 import { ask, inTurn, onlyLatest, pause, post, reasonFor } from "./server.js";
 
 const POLL_MS = 700;
 const PAGE = 50;
+const CONDITIONS = { whole: "", unfinished: "Unfinished", damaged: "The record is damaged" };
 
 const state = { matches: [], players: [], waiting: 0, mostWaiting: 0, uploads: [], shown: PAGE };
 const nextSignal = onlyLatest();
@@ -16,7 +17,7 @@ async function refresh() {
     const changed = (name) => JSON.stringify(answer[name]) !== JSON.stringify(state[name]);
     const [matchesChanged, playersChanged] = [changed("matches"), changed("players")];
     Object.assign(state, answer, { mostWaiting: answer.waiting && Math.max(answer.waiting, state.mostWaiting) });
-    if (matchesChanged) drawMatches();
+    if (matchesChanged || playersChanged) drawMatches();
     if (playersChanged) drawNames();
     drawWork();
     if (!state.waiting) return;
@@ -66,7 +67,9 @@ function drawUploads() {
 
 function drawMatches() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
-  const text = (match) => [match.player0, match.player1, match.date, match.event, match.source].join(" ").toLowerCase();
+  const namesOf = new Map(state.players.map(({ name, other_names }) => [name, [name, ...other_names]]));
+  const text = ({ player0, player1, date, event, source, condition }) =>
+    [namesOf.get(player0), namesOf.get(player1), date, event, source, condition].join(" ").toLowerCase();
   const found = state.matches.filter((match) => words.every((word) => text(match).includes(word)));
   byId("matches").hidden = !state.matches.length;
   byId("matches").querySelector("h2").textContent = `${found.length} ${found.length === 1 ? "match" : "matches"}`;
@@ -85,7 +88,7 @@ function drawMatches() {
 function matchRow(match) {
   const title = `${match.player0} ${match.score0} – ${match.score1} ${match.player1}`;
   const length = match.length ? `${match.length} ${match.length > 1 ? "points" : "point"}` : "money";
-  const ratings = [match.pr0, match.pr1].map((pr) => pr?.toFixed(1) ?? "–").join(" / ");
+  const ratings = [match.pr0, match.pr1].map((pr) => rating(pr)).join(" / ");
   const remove = () => confirm(`Delete ${title}, with its analysis?`) && change("delete", { match: match.id });
   return element(
     "tr",
@@ -95,6 +98,7 @@ function matchRow(match) {
       element("a", { href: address("review", { match: match.id }) }, title),
       element("small", { className: "narrow" }, `${match.date}, ${length}`),
       element("small", { className: match.failure ? "bad" : "" }, match.failure ?? match.event ?? match.source),
+      element("small", { className: match.damage ? "doubtful" : "", title: match.damage ?? "" }, CONDITIONS[match.condition]),
     ),
     cell("text wide", match.date),
     cell("text wide", length),
@@ -130,5 +134,9 @@ byId("more").onclick = () => {
 namesForm.onsubmit = (event) => {
   event.preventDefault();
   const { player, other } = namesForm.elements;
-  if (other.value) change("join", { name: player.value, other: other.value });
+  if (!other.value) return;
+  const names = [player.value, other.value];
+  const haveMet = state.matches.some(({ player0, player1 }) => player0 !== player1 && names.includes(player0) && names.includes(player1));
+  if (haveMet && !confirm(`${player.value} and ${other.value} have played each other. Count them as one player all the same?`)) return;
+  change("join", { name: player.value, other: other.value });
 };

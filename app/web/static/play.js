@@ -7,6 +7,7 @@ import { ask, onlyLatest, pause } from "./server.js";
 const STORED_GAME = "barpoint.game";
 const STORED_TUTOR = "barpoint.tutor";
 const ENGINE_PAUSE_MS = 350;
+const TUTORED = ["play", "roll", "double", "take", "pass"];
 
 const state = { game: null, view: null, busy: false };
 const nextSignal = onlyLatest();
@@ -25,6 +26,7 @@ async function act(action, details = {}, { watching = false } = {}) {
   setBusy(true);
   // While the tutor's advice is up, going on must not ask for it again.
   const tutor = byId("tutor").checked && !state.view?.tutor;
+  if (tutor && TUTORED.includes(action)) byId("status").textContent = "The tutor is thinking…";
   const asked = ask("play", { game, action, tutor, ...details }, signal);
   const [answer] = await Promise.all([asked, pause(action === "engine" ? ENGINE_PAUSE_MS : 0)]);
   if (signal.aborted) return;
@@ -44,7 +46,7 @@ function actIfIdle(action, details) {
 }
 
 function offerRetry() {
-  if (state.view && state.view.automatic !== "engine") return;
+  if (state.view && state.view.automatic !== "engine") return draw();
   byId("status").textContent = "The game cannot go on just now.";
   showButtons(byId("buttons"), [["look", "Try again"]], actIfIdle);
   takeFocus();
@@ -72,6 +74,8 @@ function draw() {
   byId("tutor-played").textContent = `Yours: ${view.tutor?.played}`;
   byId("tutor-best").textContent = `Better: ${view.tutor?.best}`;
   byId("resign").disabled = !view.can_resign;
+  view.resignations.forEach((cost, at) => (byId("resignation").querySelectorAll("button")[at].textContent = cost));
+  byId("unkept").hidden = !view.has_unkept;
   byId("reset-score").hidden = !view.can_reset;
   byId("study-this").hidden = !view.position;
   byId("study-this").href = address("study", { position: view.position });

@@ -1,5 +1,5 @@
 import { showAnswer } from "./answer.js";
-import { address, byId, cell, chip, element, option, showDrawing, showProgress } from "./dom.js";
+import { address, byId, cell, chip, element, option, rating, showDrawing, showError, showProgress } from "./dom.js";
 import { ask, onlyLatest, pause } from "./server.js";
 
 const POLL_MS = 700;
@@ -19,7 +19,7 @@ const KEYS = {
 const state = { id: null, match: null, at: 0, viewer: 1, whose: null };
 const nextSignal = onlyLatest();
 
-export async function open({ match: id, step }) {
+export async function open({ match: id, step, whose, viewer }) {
   const signal = nextSignal();
   state.match = null;
   showParts(null);
@@ -29,11 +29,27 @@ export async function open({ match: id, step }) {
     if (match.waiting.failure) return;
     await pause(POLL_MS);
   }
-  if (!match) return;
-  Object.assign(state, { id: Number(id), match, viewer: match.viewer, whose: null });
+  if (!match) return signal.aborted || showFailure();
+  Object.assign(state, { id: Number(id), match, viewer: seatIn(viewer) ?? match.viewer, whose: seatIn(whose) });
   showParts(null);
   drawMatch();
   goTo(Math.max(0, match.steps.findIndex((each) => each.step >= Number(step ?? 0))));
+}
+
+const seatIn = (text) => (["0", "1"].includes(text) ? Number(text) : null);
+
+// The reason has just been shown, and now takes the place of the match.
+function showFailure() {
+  state.match = null;
+  byId("review").ariaBusy = false;
+  showParts({ failure: `This match cannot be shown: ${byId("error").textContent}` });
+  showError("");
+}
+
+function writeAddress() {
+  const { id, match, at, whose, viewer } = state;
+  const query = { match: id, step: match.steps[at].step, whose, viewer: viewer === match.viewer ? null : viewer };
+  history.replaceState(null, "", address("review", query));
 }
 
 export const close = nextSignal;
@@ -72,10 +88,11 @@ async function goTo(at) {
   const { step } = state.match.steps[at];
   drawPlace();
   byId("review").ariaBusy = true;
-  const answer = await ask("review/step", { match: state.id, step, viewer: state.viewer === 1 }, nextSignal());
-  if (!answer) return;
+  const signal = nextSignal();
+  const answer = await ask("review/step", { match: state.id, step, viewer: state.viewer === 1 }, signal);
+  if (!answer) return signal.aborted || showFailure();
   byId("review").ariaBusy = false;
-  history.replaceState(null, "", address("review", { match: state.id, step }));
+  writeAddress();
   const stakes = `${answer.stakes}; ${answer.kind}`;
   showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes }, { who: state.match.players[answer.seat].name });
   byId("review-study").href = address("study", { position: answer.position, effort: answer.effort });
@@ -85,18 +102,22 @@ function showParts(waiting) {
   for (const side of byId("review").querySelectorAll(".side")) side.hidden = !state.match;
   byId("review-waiting").hidden = !waiting;
   byId("review-waiting").firstElementChild.textContent = waiting?.failure ?? "Analysing the match…";
+  byId("review-waiting").querySelector(".row").hidden = Boolean(waiting?.failure);
   showProgress(byId("review-waiting").querySelector("progress"), waiting?.share_done);
 }
 
 function drawMatch() {
-  const { players, particulars, graph, games, steps } = state.match;
+  const { players, particulars, graph, games, steps, damage, comment } = state.match;
   const playerRow = ({ name, score, pr }, seat) =>
-    element("tr", {}, cell("text name", chip(seat), name), cell("", score), cell("faint", `PR ${pr.toFixed(1)}`));
+    element("tr", {}, cell("text name", chip(seat), name), cell("", score), cell("faint", `PR ${rating(pr)}`));
   byId("review-players").replaceChildren(...players.map(playerRow));
   byId("particulars").textContent = particulars;
+  byId("review-damage").textContent = damage.length ? ["The record is damaged.", ...damage].join("\n") : "";
+  byId("review-comment").textContent = comment;
   byId("review-report").href = `/matches/${state.id}.html`;
   byId("review-sgf").href = `/matches/${state.id}.sgf`;
   byId("whose").replaceChildren(option("", "Both players' mistakes"), ...players.map(({ name }, seat) => option(seat, `Mistakes of ${name}`)));
+  byId("whose").value = state.whose ?? "";
   showDrawing(byId("review-graph"), graph);
 
   const rows = steps.flatMap((step, at) => {
@@ -106,7 +127,7 @@ function drawMatch() {
       { id: `step-${at}`, className: step.mark ?? "", onclick: () => goTo(at) },
       cell("faint", step.move),
       cell("text", chip(step.seat), step.dice),
-      cell("text name", step.played),
+      cell("text name", step.played, step.has_comment ? element("span", { className: "good", title: "Has a comment" }, " ✎") : ""),
       cell("", step.cost),
     );
     return step.game === steps[at - 1]?.game ? [row] : [heading, row];
@@ -126,8 +147,9 @@ function drawPlace() {
 
 for (const button of byId("review-controls").children) button.onclick = () => go(button.dataset.go);
 byId("whose").onchange = ({ target }) => {
-  state.whose = target.value ? Number(target.value) : null;
+  state.whose = seatIn(target.value);
   target.blur();
+  writeAddress();
   drawPlace();
 };
 byId("flip").onclick = () => {

@@ -1,0 +1,170 @@
+"""Adds a match to the library, or merges it with the copy that is there."""
+
+import sqlite3
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from datetime import date
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import json
+
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.match import Match
+
+from .cards import move_cards
+from .database import Library
+from .indexing import index_match
+from .merging import Merge
+from .recognition import Likeness, begin_alike, likeness
+from .records import DamagedRecord, pack_match, reading_record, unpack_match, unpack_verdicts
+from .signature import Signature
+from .tallies import forget_analysis, store_what_holds
+
+
+class Outcome(StrEnum):
+    ADDED = "added"
+    EXTENDED = "extended"  # the library's record of it has gained something
+    KNOWN = "known"
+
+
+class OnCopy(StrEnum):
+    """What to do if the library has the match already."""
+
+    MERGE = "merge"
+    REPLACE = "replace"  # merge, but let the new copy prevail
+    KEEP_BOTH = "keep both"
+
+
+class Added(NamedTuple):
+    id: int
+    outcome: Outcome
+    remarks: list[str]  # on what was merged, and what was not
+
+
+class _Stored(NamedTuple):
+    id: int
+    signature: Signature
+
+
+def add_match(library: Library, match: Match, source: str, on_copy: OnCopy = OnCopy.MERGE) -> Added:
+    """Stores the moves, which then wait to be judged."""
+    if not any(game.actions for game in match.games):
+        raise InputError("the match has no moves")
+    try:
+        # So that it can be compared with stored matches, it is given the form that they come back in.
+        match = unpack_match(pack_match(match))
+    except UnicodeError as error:
+        raise InputError("a name in the match is not valid text") from error
+    with library.writing() as database:
+        return add_to(database, match, source, on_copy)
+
+
+def add_to(
+    database: sqlite3.Connection,
+    match: Match,
+    source: str,
+    on_copy: OnCopy = OnCopy.MERGE,
+    others: Container[int] = (),
+    wanted_id: int | None = None,
+) -> Added:
+    """`others` are known to be other matches. A new match gets the `wanted_id` if that is free."""
+    signature = Signature.of(match)
+    similar = [] if on_copy == OnCopy.KEEP_BOTH else list(_similar(database, signature, others))
+    copies = [(each, found) for each in similar if (found := likeness(each.signature, signature))]
+    if not copies:
+        alike = [each.id for each in similar if begin_alike(each.signature, signature)]
+        remarks = [f"it begins as match {each} does, but is another match" for each in alike[:1]]
+        return Added(_insert(database, match, source, wanted_id), Outcome.ADDED, remarks)
+    (best, found), *rest = sorted(copies, key=lambda copy: (-copy[1].agreed, copy[1].differed, copy[0].id != wanted_id))
+    added = _merge(database, best.id, match, found, on_copy == OnCopy.REPLACE)
+    # The library may have had the match in parts, which only this copy shows to belong together.
+    for part in (each for each, _ in rest if not likeness(best.signature, each.signature)):
+        added = _absorb(database, added, part)
+    return added
+
+
+def _similar(database: sqlite3.Connection, signature: Signature, others: Container[int]) -> Iterator[_Stored]:
+    rows = database.execute(
+        "SELECT id FROM matches WHERE first_move = ?"
+        " UNION SELECT match FROM openings WHERE key IN (SELECT value FROM json_each(?)) ORDER BY 1",
+        (signature.first_move, json.encode(signature.keys).decode()),
+    )
+    for (match_id,) in rows.fetchall():
+        if match_id not in others:
+            with suppress(DamagedRecord):
+                yield _Stored(match_id, _signature(database, match_id))
+
+
+def _signature(database: sqlite3.Connection, match_id: int) -> Signature:
+    with suppress(DamagedRecord), reading_record("signature"):
+        return json.decode(_column(database, match_id, "signature"), type=Signature)
+    return Signature.of(unpack_match(_column(database, match_id, "moves")))
+
+
+def _column(database: sqlite3.Connection, match_id: int, name: str) -> bytes:
+    row = database.execute(f"SELECT {name} FROM records WHERE match = ?", (match_id,)).fetchone()
+    return row[0] if row else b""
+
+
+def _insert(database: sqlite3.Connection, match: Match, source: str, wanted_id: int | None) -> int:
+    is_taken = database.execute("SELECT 1 FROM matches WHERE id = ?", (wanted_id,)).fetchone()
+    # A file's name need not be valid Unicode.
+    row = None if is_taken else wanted_id, date.today().isoformat(), source.encode(errors="replace").decode()
+    inserted = database.execute(
+        "INSERT INTO matches (id, date, source, name0, name1, score0, score1, length, games, first_move)"
+        " VALUES (?, ?, ?, '', '', 0, 0, 0, 0, '')",
+        row,
+    )
+    match_id = inserted.lastrowid or 0
+    database.execute("INSERT INTO records VALUES (?, '', '', NULL)", (match_id,))
+    _write(database, match_id, match)
+    return match_id
+
+
+def _write(database: sqlite3.Connection, match_id: int, match: Match) -> None:
+    database.execute("UPDATE records SET moves = ? WHERE match = ?", (pack_match(match), match_id))
+    with suppress(ValueError):
+        day = date.fromisoformat(match.details.date or "").isoformat()
+        database.execute("UPDATE matches SET date = ? WHERE id = ?", (day, match_id))
+    index_match(database, match_id, match)
+
+
+def _merge(database: sqlite3.Connection, match_id: int, copy: Match, found: Likeness, prevails: bool) -> Added:
+    copy = copy.mirrored() if found.is_mirrored else copy
+    try:
+        stored = unpack_match(_column(database, match_id, "moves"))
+    except DamagedRecord:
+        merged, remarks = copy, ["its record could not be read, and is replaced"]
+        _write(database, match_id, merged)
+    else:
+        merge = Merge(stored, copy, found.pairs, prevails)
+        merged, remarks = merge.match, merge.remarks
+        if pack_match(merged) == pack_match(stored):
+            return Added(match_id, Outcome.KNOWN, remarks)
+        _write(database, match_id, merged)
+        move_cards(database, stored, merged)
+    _keep_analysis(database, match_id)
+    return Added(match_id, Outcome.EXTENDED, remarks)
+
+
+def _keep_analysis(database: sqlite3.Connection, match_id: int) -> None:
+    row = database.execute("SELECT * FROM matches JOIN records ON match = id WHERE id = ?", (match_id,)).fetchone()
+    try:
+        verdicts = unpack_verdicts(row["verdicts"]) if row["games_judged"] else []
+    except DamagedRecord:
+        forget_analysis(database, match_id)
+    else:
+        store_what_holds(database, match_id, unpack_match(row["moves"]), verdicts, row["weights"], row["effort"])
+
+
+def _absorb(database: sqlite3.Connection, added: Added, part: _Stored) -> Added:
+    with suppress(DamagedRecord):
+        match, whole = (unpack_match(_column(database, each, "moves")) for each in (part.id, added.id))
+        if match.length == whole.length and (found := likeness(Signature.of(whole), part.signature)):
+            remarks = [*added.remarks, f"match {part.id} is a part of it, and is merged into it"]
+            remarks += _merge(database, added.id, match, found, prevails=False).remarks
+            database.execute("DELETE FROM matches WHERE id = ?", (part.id,))
+            move_cards(database, match, unpack_match(_column(database, added.id, "moves")))
+            return Added(added.id, Outcome.EXTENDED, remarks)
+    return added

@@ -1,0 +1,85 @@
+"""Stores a match's verdicts, along with the sums that queries read."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from barpoint.analysis.kinds import Kind, kind_of
+from barpoint.analysis.ratings import Rating
+from barpoint.analysis.wording import best_choice, choice_made, dice_text, type_of
+from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
+from barpoint.protocol.ids.xgid import xgid
+
+from .records import pack_verdicts
+
+
+class Digest(NamedTuple):
+    """A match's verdicts, ready to be stored."""
+
+    packed: bytes
+    tallies: list[tuple[Any, ...]]
+    mistakes: list[tuple[Any, ...]]
+
+
+def digest_of(verdicts: Sequence[Verdict]) -> Digest:
+    groups: dict[tuple[int, str, Kind], list[Verdict]] = defaultdict(list)
+    mistakes = []
+    for step, verdict in enumerate(verdicts):
+        position = verdict.action.position
+        seat, *sort = key = verdict.seat, type_of(verdict), kind_of(position.points)
+        groups[key].append(verdict)
+        if verdict.mark:
+            words = dice_text(verdict.hint), choice_made(verdict), best_choice(verdict)
+            place = seat, step, verdict.game, verdict.move
+            mistakes.append((*place, *sort, *words, verdict.loss, verdict.mark, xgid(position)))
+    tallies = [(*key, *_sums(Rating("").add(group))) for key, group in groups.items()]
+    return Digest(pack_verdicts(verdicts), tallies, mistakes)
+
+
+def store(database: sqlite3.Connection, match_id: int, digest: Digest, weights: str, effort: str) -> None:
+    forget_analysis(database, match_id)
+    database.execute("UPDATE records SET verdicts = ? WHERE match = ?", (digest.packed, match_id))
+    database.execute(
+        "UPDATE matches SET games_judged = games, weights = ?, effort = ? WHERE id = ?", (weights, effort, match_id)
+    )
+    for table, rows in (("tallies", digest.tallies), ("mistakes", digest.mistakes)):
+        for row in rows:
+            database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (match_id, *row))
+
+
+def _sums(rating: Rating) -> tuple[float, ...]:
+    tally = rating.overall
+    counts = tally.pr_decisions, tally.counted_decisions, *rating.marks.values()
+    return tally.loss + rating.resignation_loss, *counts, rating.luck, rating.rolls
+
+
+def forget_analysis(database: sqlite3.Connection, match_id: int) -> None:
+    for table in ("tallies", "mistakes"):
+        database.execute(f"DELETE FROM {table} WHERE match = ?", (match_id,))
+    database.execute("UPDATE records SET verdicts = NULL WHERE match = ?", (match_id,))
+    database.execute("UPDATE matches SET games_judged = 0, weights = NULL, effort = NULL WHERE id = ?", (match_id,))
+
+
+def store_what_holds(
+    database: sqlite3.Connection, match_id: int, match: Match, verdicts: Sequence[Verdict], weights: str, effort: str
+) -> None:
+    """Stores the verdicts of the games from the first on that are still as they were judged. The others then wait."""
+    judged: dict[int, list[tuple[object, ...]]] = defaultdict(list)
+    for verdict in verdicts:
+        if verdict.action.act not in (Act.ROLL, Act.ACCEPT):
+            judged[verdict.game].append((verdict.action.position, verdict.action.act, verdict.action.board))
+    games = 0
+    for game in match.games:
+        made = [(action.position, action.act, action.board) for action in game.actions]
+        made += [(game.resigned_at, Act.RESIGN, None)] if game.resigned_at else []
+        if judged[games + 1] != made:
+            break
+        games += 1
+    if games:
+        store(database, match_id, digest_of([each for each in verdicts if each.game <= games]), weights, effort)
+        database.execute("UPDATE matches SET games_judged = ? WHERE id = ?", (games, match_id))
+    else:
+        forget_analysis(database, match_id)

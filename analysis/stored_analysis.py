@@ -1,0 +1,151 @@
+"""Reads the opinions that came with a file as verdicts, and finds the notes that belong to each decision."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
+
+from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.hints import Hint, Probabilities, RankedPlay
+from barpoint.engine.opinions import OWN_ENGINE, Estimate, Opinion
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.position import Act, Decision, Position
+from barpoint.engine.rules.turn import legal_results, result_of
+from barpoint.engine.verdict import Verdict
+
+from .review import Question, questions_of, verdict_on
+
+
+class StoredHint(NamedTuple):
+    """Another engine's answer to a position."""
+
+    engine: str
+    hint: Hint
+    estimates: Sequence[Estimate]  # for each play, or for no double and double/take
+    verdict: Verdict | None = None  # on the choice that was made, if one was
+
+    @property
+    def has_rollout(self) -> bool:
+        return any(estimate.trials for estimate in self.estimates)
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What a file had to say about one decision."""
+
+    comment: str = ""
+    hints: Sequence[StoredHint] = ()
+
+    @property
+    def is_notable(self) -> bool:
+        """Whether it deserves a look even where barpoint finds no mistake."""
+        return bool(self.comment) or any(
+            each.has_rollout or (each.verdict and each.verdict.mark) for each in self.hints
+        )
+
+
+def position_notes(game: GameRecord) -> Notes:
+    """The notes on a saved position."""
+    return Notes(game.comment, _other_hints(game.opinions, game.start, None))
+
+
+class MatchNotes:
+    """The notes of a match, by decision. A comment on anything else goes with the next decision, or the game's last."""
+
+    def __init__(self, match: Match) -> None:
+        self._found: dict[tuple[int, int, Act], tuple[str, Sequence[Opinion]]] = {}
+        self._read: dict[tuple[int, int, Act], Notes] = {}
+        for number, questions in groupby(questions_of(match), lambda question: question.game):
+            self._add_game(match.games[number - 1], list(questions))
+
+    def on(self, verdict: Verdict) -> Notes:
+        place = verdict.game, verdict.move, verdict.action.act
+        if place not in self._read:
+            comment, opinions = self._found.get(place, ("", ()))
+            question = Question(verdict.game, verdict.move, verdict.action)
+            hints = _other_hints(opinions, verdict.action.position, verdict.stored_by)
+            self._read[place] = Notes(comment, [each._replace(verdict=_verdict(question, each)) for each in hints])
+        return self._read[place]
+
+    def _add_game(self, game: GameRecord, questions: list[Question]) -> None:
+        # Not doubling and accepting are often not listed.
+        listed = [question for question in questions if question.action.act not in (Act.ROLL, Act.ACCEPT)]
+        comments = defaultdict(list)
+        for at, comment in enumerate([game.comment, *(event.comment for event in game.events)], -1):
+            if comment:
+                comments[next((each for each in listed if each.event >= at), listed[-1])].append(comment)
+        for question in questions:
+            found = "\n".join(comments[question]), game.events[question.event].opinions
+            self._found[question.game, question.move, question.action.act] = found
+
+
+def _other_hints(opinions: Sequence[Opinion], position: Position, judged_by: str | None) -> list[StoredHint]:
+    """barpoint's own earlier answers are left out, and so are those of the engine whose verdicts are being shown."""
+    others = [opinion for opinion in opinions if opinion.engine not in (OWN_ENGINE, judged_by)]
+    return [hint for opinion in others if (hint := _stored_hint(opinion, position))]
+
+
+def _stored_hint(opinion: Opinion, position: Position) -> StoredHint | None:
+    """None if the opinion says nothing about the decision in this position."""
+    if not position.dice:
+        if not opinion.cube:
+            return None
+        no_double, take = opinion.cube
+        cube = CubeAction(no_double.equity, take.equity, beavers=position.may_beaver)
+        hint = _hint(position, Decision.TAKE if position.doubled else Decision.DOUBLE, no_double)
+        equity = cube.doubled if position.doubled else cube.equity
+        return StoredHint(opinion.engine, replace(hint, cube=cube, equity=equity), opinion.cube)
+    legal, estimates = legal_results(position.board, position.dice), dict[bytes, Estimate]()
+    for play in opinion.plays:
+        if (board := result_of(position.board, play.steps)) and legal.get(board):
+            estimates.setdefault(board, play.estimate)
+    if not estimates:
+        return None
+    plays = tuple(
+        RankedPlay(legal[board], board, estimate.equity, estimate.plies, Probabilities(*estimate.chances))
+        for board, estimate in estimates.items()
+    )
+    listed = list(estimates.values())
+    return StoredHint(opinion.engine, replace(_hint(position, Decision.PLAY, listed[0]), plays=plays), listed)
+
+
+def stored_verdicts(match: Match) -> Iterator[Verdict]:
+    """The verdicts of each decision's first opinion, as if that engine had reviewed the match."""
+    last = None
+    for question in questions_of(match):
+        action, opinions = question.action, match.games[question.game - 1].events[question.event].opinions
+        for opinion in opinions[:1]:
+            luck = opinion.luck if action.act == Act.PLAY else None
+            if found := _stored_hint(opinion, action.position):
+                yield (last := replace(_verdict(question, found), luck=luck))
+            elif luck is not None:
+                # A roll that cannot be played has only its luck in a file.
+                unplayed = verdict_on(question, _carried_over(last, action.position), None)
+                yield (last := replace(unplayed, luck=luck, stored_by=opinion.engine))
+
+
+def _hint(position: Position, decision: Decision, estimate: Estimate) -> Hint:
+    chances = Probabilities(*estimate.chances)
+    return Hint(position, decision, estimate.plies, estimate.cubeful, estimate.equity, chances, effort=estimate.level)
+
+
+def _verdict(question: Question, stored: StoredHint) -> Verdict:
+    verdict, position = verdict_on(question, stored.hint, None), question.action.position
+    if position.dice:
+        # A file may list only some of the plays.
+        has_choice = verdict.played is not None and len(legal_results(position.board, position.dice)) > 1
+        verdict = replace(verdict, loss=verdict.loss if verdict.played else None, counts_for_error_rate=has_choice)
+    return replace(verdict, stored_by=stored.engine)
+
+
+def _carried_over(last: Verdict | None, position: Position) -> Hint:
+    """The last figures that are known, so that a graph of the game goes on level."""
+    if last is None:
+        return Hint(position, Decision.PLAY, 0, True, 0.0, Probabilities(0.5, 0, 0, 0, 0), effort="0-ply")
+    known = last.played or last.hint
+    equity, chances = known.equity, known.probabilities
+    if last.action.position.player != position.player:
+        equity, chances = -equity, chances.for_opponent()
+    return Hint(position, Decision.PLAY, known.plies, True, equity, chances, effort=last.hint.effort)

@@ -1,0 +1,37 @@
+"""Puts the games that are played on the page into the library."""
+
+from msgspec import structs
+
+from barpoint.analysis.library.matches import has_match
+from barpoint.engine.errors import BarpointError
+
+from .analyst import Analyst
+from .saved_game import MOST_EVENTS, SavedGame, Stored
+
+
+def keep_games(analyst: Analyst, saved: SavedGame, is_left: bool = False) -> None:
+    """Keeps those that are finished, and if the match `is_left`, also one that the human has begun."""
+    stored, played = saved.stored, saved.match if is_left and saved.is_under_way else saved.finished
+    while stored.unkept:
+        keep_games(analyst, SavedGame(stored.unkept[0]), is_left=True)
+        del stored.unkept[0]
+    if len(played.games) <= stored.games_kept:
+        return
+    if stored.kept_as and not has_match(analyst.library, stored.kept_as):
+        stored.games_deleted, stored.kept_as = stored.games_kept, None
+    match = saved.for_the_library(played)
+    if any(game.actions for game in match.games):
+        stored.kept_as = analyst.take(match, "played here").id
+    stored.games_kept = len(played.games)
+
+
+def leave_match(analyst: Analyst, saved: SavedGame) -> list[Stored]:
+    """Returns what the library could not take, for the next saved game to hold until it can."""
+    try:
+        keep_games(analyst, saved, is_left=True)
+    except BarpointError:
+        unkept = [*saved.stored.unkept, structs.replace(saved.stored, unkept=[])]
+        if sum(len(each.events) for each in unkept) > MOST_EVENTS // 2:
+            raise
+        return unkept
+    return []

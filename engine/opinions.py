@@ -1,0 +1,61 @@
+"""Analysis that came with a match file. Libraries store these structures, so a new field needs a default."""
+
+from msgspec import Struct
+
+OWN_ENGINE = "barpoint"
+
+Steps = tuple[tuple[int, int], ...]  # sources and targets, on the mover's points; 25 is the bar and 0 is off
+
+
+class Estimate(Struct, frozen=True, omit_defaults=True):
+    """What an engine found for one choice. Figures are for the player on roll, and equities are normalised."""
+
+    equity: float
+    chances: tuple[float, float, float, float, float]  # the fields of `Probabilities`
+    level: str  # in its engine's words
+    plies: int  # the nearest depth as gnubg counts it; of a rollout, that of its plays
+    cubeful: bool = True
+    trials: int = 0
+    standard_error: float | None = None
+    settings: str = ""  # of a rollout
+    sgf: str = ""  # as gnubg wrote it, which it needs in order to go on with a rollout
+
+
+class RatedPlay(Struct, frozen=True, array_like=True):
+    steps: Steps
+    estimate: Estimate
+
+
+class Opinion(Struct, frozen=True, omit_defaults=True):
+    """One engine's analysis of one turn, or of one cube action. Marks may have been set by hand."""
+
+    engine: str
+    plays: tuple[RatedPlay, ...] = ()  # best first
+    cube: tuple[Estimate, Estimate] | None = None  # no double, and double/take
+    luck: float | None = None
+    mark: str | None = None
+    no_double_mark: str | None = None
+    luck_mark: str | None = None
+
+    @property
+    def estimates(self) -> dict[object, Estimate]:
+        """The estimates by their choices."""
+        by_play: dict[object, Estimate] = {tuple(sorted(play.steps)): play.estimate for play in self.plays}
+        return by_play | dict(zip(("no double", "double"), self.cube or (), strict=False))
+
+    def covers(self, other: "Opinion") -> bool:
+        """Whether it is the same engine's, and looked at least as hard at all that the other one looked at hard."""
+        own = self.estimates
+        return self.engine == other.engine and all(
+            choice in own and (own[choice].trials, own[choice].plies) >= (estimate.trials, estimate.plies)
+            for choice, estimate in other.estimates.items()
+            if estimate.trials or estimate.plies or not own
+        )
+
+
+def merged_opinions(kept: tuple[Opinion, ...], added: tuple[Opinion, ...]) -> tuple[Opinion, ...]:
+    """All of them, except those that another covers."""
+    for opinion in added:
+        if not any(each.covers(opinion) for each in kept):
+            kept = (*(each for each in kept if not opinion.covers(each)), opinion)
+    return kept

@@ -1,6 +1,7 @@
 """Analysis that came with a match file. Libraries store these structures, so a new field needs a default."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 OWN_ENGINE = "barpoint"
 
@@ -19,6 +20,12 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
     standard_error: float | None = None
     settings: str = ""  # of a rollout
     sgf: str = ""  # as gnubg wrote it, which it needs in order to go on with a rollout
+
+    def covers(self, other: "Estimate") -> bool:
+        """A rollout gives way only to its own continuation."""
+        if other.trials:
+            return self.settings == other.settings and self.trials >= other.trials
+        return self.trials > 0 or self.plies >= other.plies
 
 
 class RatedPlay(Struct, frozen=True, array_like=True):
@@ -47,7 +54,7 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
         """Whether it is the same engine's, and looked at least as hard at all that the other one looked at hard."""
         own = self.estimates
         return self.engine == other.engine and all(
-            choice in own and (own[choice].trials, own[choice].plies) >= (estimate.trials, estimate.plies)
+            choice in own and own[choice].covers(estimate)
             for choice, estimate in other.estimates.items()
             if estimate.trials or estimate.plies or not own
         )
@@ -56,6 +63,14 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
 def merged_opinions(kept: tuple[Opinion, ...], added: tuple[Opinion, ...]) -> tuple[Opinion, ...]:
     """All of them, except those that another covers."""
     for opinion in added:
-        if not any(each.covers(opinion) for each in kept):
+        if any(each.covers(opinion) for each in kept):
+            kept = tuple(_with_marks(each, opinion) if opinion.covers(each) else each for each in kept)
+        else:
             kept = (*(each for each in kept if not opinion.covers(each)), opinion)
     return kept
+
+
+def _with_marks(opinion: Opinion, twin: Opinion) -> Opinion:
+    """Where two copies of an analysis differ in a mark, somebody has set it."""
+    marks = ("mark", "no_double_mark", "luck_mark")
+    return replace(opinion, **{name: getattr(opinion, name) or getattr(twin, name) for name in marks})

@@ -123,4 +123,6 @@ def _replay_all(transcripts: list[Transcript], reading: Reading) -> list[Content
     if not contents:
         raise InputError(failures[0].message if failures else "the match has no games")
     contents[0].problems += [Problem(line, f"this match is left out: {reason}") for line, reason in failures]
+    if failures and isinstance(contents[0], Replayed):
+        contents[0].is_partial = True
     return contents

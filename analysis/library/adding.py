@@ -16,8 +16,8 @@ from .cards import move_cards
 from .database import Library
 from .indexing import index_match
 from .merging import Merge
-from .recognition import Likeness, begin_alike, likeness
-from .records import DamagedRecord, pack_match, reading_record, unpack_match, unpack_verdicts
+from .recognition import Likeness, Pair, begin_alike, likeness
+from .records import DamagedRecord, is_damaged, pack_match, reading_record, unpack_match
 from .signature import Signature
 from .tallies import forget_analysis, store_what_holds
 
@@ -72,15 +72,20 @@ def add_to(
     signature = Signature.of(match)
     similar = [] if on_copy == OnCopy.KEEP_BOTH else list(_similar(database, signature, others))
     copies = [(each, found) for each in similar if (found := likeness(each.signature, signature))]
+    if not copies and on_copy != OnCopy.KEEP_BOTH and (unreadable := _unreadable_twin(database, match)):
+        return _merge(database, unreadable, match, [], prevails=False)
     if not copies:
         alike = [each.id for each in similar if begin_alike(each.signature, signature)]
         remarks = [f"it begins as match {each} does, but is another match" for each in alike[:1]]
         return Added(_insert(database, match, source, wanted_id), Outcome.ADDED, remarks)
     (best, found), *rest = sorted(copies, key=lambda copy: (-copy[1].agreed, copy[1].differed, copy[0].id != wanted_id))
-    added = _merge(database, best.id, match, found, on_copy == OnCopy.REPLACE)
-    # The library may have had the match in parts, which only this copy shows to belong together.
-    for part in (each for each, _ in rest if not likeness(best.signature, each.signature)):
-        added = _absorb(database, added, part)
+    added = _merge(database, best.id, _seated(match, found), found.pairs, on_copy == OnCopy.REPLACE)
+    for other, _ in rest:
+        if likeness(best.signature, other.signature):
+            added.remarks.append(f"match {other.id} looks like a copy of it, and counts too until it is deleted")
+        else:
+            # The library had the match in parts, which only this copy shows to belong together.
+            added = _absorb(database, added, other)
     return added
 
 
@@ -94,6 +99,18 @@ def _similar(database: sqlite3.Connection, signature: Signature, others: Contain
         if match_id not in others:
             with suppress(DamagedRecord):
                 yield _Stored(match_id, _signature(database, match_id))
+
+
+def _unreadable_twin(database: sqlite3.Connection, match: Match) -> int | None:
+    """A record of which neither the moves nor the signature can be read is known by its facts."""
+    query = "SELECT id FROM matches WHERE (name0, name1, score0, score1, length, games) = (?, ?, ?, ?, ?, ?)"
+    facts = *match.names, *match.games[-1].final_score(), match.length, len(match.games)
+    for (match_id,) in database.execute(query, facts).fetchall():
+        try:
+            _signature(database, match_id)
+        except DamagedRecord:
+            return match_id
+    return None
 
 
 def _signature(database: sqlite3.Connection, match_id: int) -> Signature:
@@ -130,40 +147,40 @@ def _write(database: sqlite3.Connection, match_id: int, match: Match) -> None:
     index_match(database, match_id, match)
 
 
-def _merge(database: sqlite3.Connection, match_id: int, copy: Match, found: Likeness, prevails: bool) -> Added:
-    copy = copy.mirrored() if found.is_mirrored else copy
+def _seated(copy: Match, found: Likeness) -> Match:
+    return copy.mirrored() if found.is_mirrored else copy
+
+
+def _merge(database: sqlite3.Connection, match_id: int, copy: Match, pairs: list[Pair], prevails: bool) -> Added:
     try:
         stored = unpack_match(_column(database, match_id, "moves"))
     except DamagedRecord:
         merged, remarks = copy, ["its record could not be read, and is replaced"]
         _write(database, match_id, merged)
     else:
-        merge = Merge(stored, copy, found.pairs, prevails)
+        merge = Merge(stored, copy, pairs, prevails)
         merged, remarks = merge.match, merge.remarks
         if pack_match(merged) == pack_match(stored):
+            if is_damaged(_column(database, match_id, "verdicts")):
+                forget_analysis(database, match_id)
+                remarks.append("its analysis could not be read, and is made again")
             return Added(match_id, Outcome.KNOWN, remarks)
         _write(database, match_id, merged)
         move_cards(database, stored, merged)
-    _keep_analysis(database, match_id)
-    return Added(match_id, Outcome.EXTENDED, remarks)
-
-
-def _keep_analysis(database: sqlite3.Connection, match_id: int) -> None:
     row = database.execute("SELECT * FROM matches JOIN records ON match = id WHERE id = ?", (match_id,)).fetchone()
-    try:
-        verdicts = unpack_verdicts(row["verdicts"]) if row["games_judged"] else []
-    except DamagedRecord:
-        forget_analysis(database, match_id)
-    else:
-        store_what_holds(database, match_id, unpack_match(row["moves"]), verdicts, row["weights"], row["effort"])
+    with suppress(DamagedRecord):
+        store_what_holds(database, match_id, row["verdicts"], row["weights"], row["effort"])
+    return Added(match_id, Outcome.EXTENDED, remarks)
 
 
 def _absorb(database: sqlite3.Connection, added: Added, part: _Stored) -> Added:
     with suppress(DamagedRecord):
         match, whole = (unpack_match(_column(database, each, "moves")) for each in (part.id, added.id))
-        if match.length == whole.length and (found := likeness(Signature.of(whole), part.signature)):
+        found = likeness(Signature.of(whole), part.signature)
+        # Games of another length can only be ones that the whole has anyway.
+        if found and (match.length == whole.length or all(place is not None for place, _ in found.pairs)):
             remarks = [*added.remarks, f"match {part.id} is a part of it, and is merged into it"]
-            remarks += _merge(database, added.id, match, found, prevails=False).remarks
+            remarks += _merge(database, added.id, _seated(match, found), found.pairs, prevails=False).remarks
             database.execute("DELETE FROM matches WHERE id = ?", (part.id,))
             move_cards(database, match, unpack_match(_column(database, added.id, "moves")))
             return Added(added.id, Outcome.EXTENDED, remarks)

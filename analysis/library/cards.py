@@ -1,6 +1,7 @@
 """Keeps the drills' cards in step with the matches. A card is a position's, and lasts while any match has that."""
 
 import sqlite3
+from collections import defaultdict
 from contextlib import suppress
 
 from barpoint.analysis.review import questions_of
@@ -34,15 +35,18 @@ def drop_unused_cards(database: sqlite3.Connection, positions: set[str]) -> None
 def move_cards(database: sqlite3.Connection, before: Match, after: Match) -> None:
     """A position's XGID changes with the rules and the score, which a better copy of its match may have corrected."""
 
-    def ids(match: Match) -> dict[object, str]:
-        positions = (question.action.position for question in questions_of(match))
-        return {(each.board, each.dice, each.doubled, each.cube): xgid(each) for each in positions}
+    def ids(match: Match) -> dict[object, list[str]]:
+        found: dict[object, list[str]] = defaultdict(list)
+        for position in (question.action.position for question in questions_of(match)):
+            found[position.board, position.dice, position.doubled, position.cube].append(xgid(position))
+        return dict(found)
 
     drilled, new_ids, moved = drilled_positions(database), ids(after), set()
-    for decision, old_id in ids(before).items():
-        if old_id in drilled and (new_id := new_ids.get(decision, old_id)) != old_id:
-            database.execute(
-                "INSERT OR IGNORE INTO cards SELECT ?, due, card FROM cards WHERE xgid = ?", (new_id, old_id)
-            )
-            moved.add(old_id)
+    for decision, old_ids in ids(before).items():
+        for old_id, new_id in zip(old_ids, new_ids.get(decision, []), strict=False):
+            if old_id in drilled and old_id not in new_ids[decision]:
+                database.execute(
+                    "INSERT OR IGNORE INTO cards SELECT ?, due, card FROM cards WHERE xgid = ?", (new_id, old_id)
+                )
+                moved.add(old_id)
     drop_unused_cards(database, moved)

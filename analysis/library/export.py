@@ -65,6 +65,8 @@ def export(library: Library, folder: Path, force: bool, on_progress: Callable[[i
         for match_id in match_ids(library):
             try:
                 entry = read_match(library, match_id)
+                if entry.had_damaged_analysis:
+                    left_out.append(f"the analysis of match {match_id} is damaged; `library analyse` makes it again")
                 yield json.encode(_exported(entry)) + b"\n"
                 Output(folder / file_name(entry), force=force).check([library.path]).write(sgf_of(entry))
                 written.append(match_id)

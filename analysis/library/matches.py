@@ -36,6 +36,7 @@ class LibraryMatch(NamedTuple):
     weights: str | None
     effort: str | None
     packed: bytes  # the match as stored
+    had_damaged_analysis: bool
 
 
 def read_match(library: Library, match_id: int) -> LibraryMatch:
@@ -54,7 +55,17 @@ def read_match(library: Library, match_id: int) -> LibraryMatch:
     )
     players = row["player0"], row["player1"]
     return LibraryMatch(
-        match_id, row["source"], row["date"], match, players, verdicts or [], done, weights, effort, row["moves"]
+        match_id,
+        row["source"],
+        row["date"],
+        match,
+        players,
+        verdicts or [],
+        done,
+        weights,
+        effort,
+        row["moves"],
+        verdicts is None,
     )
 
 

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
 
+from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import merged_opinions
 from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.game import GameRecord, with_running_score
@@ -29,11 +30,12 @@ class Merge:
         self.remarks: list[str] = []
         self._stored, self._copy, self._copy_prevails = stored, copy, copy_prevails
         self._guessed = set(stored.guessed)
-        self._rules = {name: self._rule(name) for name in _RULE_NAMES}
-        games = [game for pair in pairs if (game := self._game(*pair))]
-        names, details = self._names(), self._details()
+        self._rules = self._merged_rules()
+        games: list[GameRecord] = []
+        for pair in pairs:
+            games += self._game(pair, games[-1] if games else None)
         length, crawford_rule = self._rules["length"], self._rules["crawford_rule"]
-        self.match = Match(names, length, games, details, crawford_rule, frozenset(self._guessed))
+        self.match = Match(self._names(), length, games, self._details(), crawford_rule, frozenset(self._guessed))
         if not length and _moves(self.match) != _moves(stored):
             # Each copy of a money session may count from its own first game.
             self.match.games = with_running_score(games, games[0].start.score)
@@ -69,44 +71,53 @@ class Merge:
             comment=_joined(stored.comment or "", given.comment or "") or None,
         )
 
+    def _merged_rules(self) -> dict[str, Any]:
+        length = self._rule("length")
+        if self._stored.length != self._copy.length:
+            source = self._stored if length == self._stored.length else self._copy
+            return {name: _rule_of(source, name) for name in _RULE_NAMES}
+        in_force = ("crawford_rule",) if length else ("jacoby", "beavers")
+        return {name: self._rule(name) if name in in_force else _rule_of(self._stored, name) for name in _RULE_NAMES}
+
     def _rule(self, name: str) -> Any:
         """A rule that was only guessed gives way to one that a file states, and any rule to what the games show."""
         stored, given = _rule_of(self._stored, name), _rule_of(self._copy, name)
-        if name != "length" and self._stored.length != self._copy.length:
-            return given if self._length_gives_way else stored
-        if name in (("jacoby", "beavers") if self._stored.length else ("crawford_rule",)):
-            return stored
-        if stored == given or (name in self._copy.guessed and not self._copy_prevails):
+        if name in self._copy.guessed and not self._copy_prevails:
             return stored
         gives_way = name in self._guessed or (_is_shown(self._copy, name) and not _is_shown(self._stored, name))
         if (rule := self._fact(_RULE_NAMES[name], stored, given, gives_way)) != stored:
             self._guessed.discard(name)
         return rule
 
-    @property
-    def _length_gives_way(self) -> bool:
-        return self._copy_prevails or ("length" in self._stored.guessed and "length" not in self._copy.guessed)
-
-    def _game(self, place: int | None, other_place: int | None) -> GameRecord | None:
+    def _game(self, pair: Pair, previous: GameRecord | None) -> list[GameRecord]:
+        """The merged game, if there is one. A game cannot be moved to a match of another length."""
+        place, other_place = pair
         stored = None if place is None else self._stored.games[place]
         given = None if other_place is None else self._copy.games[other_place]
-        # A game cannot be moved to a match of another length.
-        may_take = self._copy.length == self._rules["length"]
+        may_keep, may_take = (match.length == self._rules["length"] for match in (self._stored, self._copy))
+        if stored and not may_keep and (not given or _is_part_of(given, stored)):
+            raise InputError("the library has more of it, so its length cannot be changed; add the whole match")
         if stored and given:
-            must_take = self._stored.length != self._rules["length"] or self._copy_prevails
-            takes = may_take and (must_take or _is_better(given, stored))
+            prevails = not may_keep or (self._copy_prevails and not _is_part_of(given, stored))
+            takes = may_take and (prevails or _is_better(given, stored))
             if difference := _difference(stored, given, takes):
                 self.remarks.append(f"game {(place or 0) + 1} {difference}")
-            return self._under_the_rules(_with_notes(given, stored) if takes else _with_notes(stored, given))
+            game, other = (given, stored) if takes else (stored, given)
+            game = _with_notes(game, other)
+            if may_keep and may_take and _has_better_score(other, game, previous):
+                game = game.with_positions(partial(replace, score=other.start.score, crawford=other.start.crawford))
+            if game.start.score != stored.start.score and may_keep and game.start.match_length:
+                self.remarks.append("game {} now starts at {}-{}".format((place or 0) + 1, *game.start.score))
+            return [self._under_the_rules(game)]
         if given:
             verb = "is added" if may_take else "is left out, since the lengths differ"
             self.remarks.append(f"the file's game {(other_place or 0) + 1} {verb}")
-        game = stored or (given if may_take else None)
-        return game and self._under_the_rules(game)
+        return [self._under_the_rules(game) for game in (stored, given if may_take else None) if game]
 
     def _under_the_rules(self, game: GameRecord) -> GameRecord:
-        rules = {name: self._rules[name] for name in ("jacoby", "beavers")}
-        return game if game.start.match_length else game.with_positions(partial(replace, **rules))
+        if game.start.match_length:
+            return game if self._rules["crawford_rule"] else game.with_positions(partial(replace, crawford=False))
+        return game.with_positions(partial(replace, jacoby=self._rules["jacoby"], beavers=self._rules["beavers"]))
 
 
 def _spelled(value: object) -> str:
@@ -129,14 +140,24 @@ def _is_shown(match: Match, rule: str) -> bool:
     return rule == "jacoby" and any(game.points > game.position.cube and not game.is_forfeit for game in unturned)
 
 
+def _is_part_of(given: GameRecord, stored: GameRecord) -> bool:
+    return len(given.actions) < len(stored.actions) and (not given.over or given.is_forfeit)
+
+
+def _has_better_score(other: GameRecord, game: GameRecord, previous: GameRecord | None) -> bool:
+    if previous is None:
+        return bool(game.start.match_length) and other.start.score == (0, 0) != game.start.score
+    return previous.over and other.start.score == previous.final_score() != game.start.score
+
+
 def _is_better(given: GameRecord, stored: GameRecord) -> bool:
     lead = len(given.actions) - len(stored.actions)
     if abs(lead) > _FEW_ACTIONS:
         return lead > 0
     ends_early = given.is_forfeit or given.resigned_at
-    if stored.faults and stored.is_forfeit and ends_early and action_codes(given) == action_codes(stored):
-        # A copy that was made from the damaged record stops at the same place, without showing why.
-        return False
+    if stored.is_forfeit and ends_early and action_codes(given) == action_codes(stored):
+        # Both stop at the same place, and the better record is the one that says why.
+        return given.is_forfeit and bool(given.faults) and not stored.faults
     return _soundness(given) > _soundness(stored)
 
 
@@ -151,8 +172,8 @@ def _difference(stored: GameRecord, given: GameRecord, takes: bool) -> str | Non
     own, other = action_codes(stored), action_codes(given)
     is_same = own == other and (stored.winner, stored.points) == (given.winner, given.points)
     if takes:
-        return None if is_same and not stored.faults else "is replaced by the file's record of it"
-    if is_same or (own[: len(other)] == other and not given.over):
+        return None if is_same and stored.faults == given.faults else "is replaced by the file's record of it"
+    if is_same or (own[: len(other)] == other and not given.over and not given.faults):
         return None
     if faults_of(given):
         return "stays as it was, since the file's record of it is damaged"

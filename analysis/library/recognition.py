@@ -30,8 +30,8 @@ class Likeness(NamedTuple):
 class _GameLikeness(NamedTuple):
     agreed: int
     differed: int
-    ends_alike: bool  # or one of them merely stops
-    has_same_result: bool  # likewise
+    is_in_doubt: bool  # they end in different ways, or differ in more than a row
+    has_same_result: bool  # as far as both have one that can be trusted
     has_silent_slip: bool  # they differ, though neither file showed a fault
 
 
@@ -56,8 +56,8 @@ def _likeness(stored: Signature, copy: Signature, is_mirrored: bool) -> Likeness
                 return None
             games.append(game)
     agreed = sum(game.agreed for game in games)
-    # Only the other games can show that one with another ending is a copy all the same.
-    if any(not game.ends_alike and (agreed - game.agreed < _TELLING or not game.has_same_result) for game in games):
+    # Only the other games can show that one which is in doubt is a copy all the same.
+    if any(game.is_in_doubt and (agreed - game.agreed < _TELLING or not game.has_same_result) for game in games):
         return None
     if agreed < _TELLING and not _facts_agree(stored, copy, games):
         return None
@@ -101,23 +101,20 @@ def _paired(stored: list[GameSignature], copy: list[GameSignature]) -> list[Pair
 
 
 def _compared(first: GameSignature, second: GameSignature) -> _GameLikeness | None:
-    """None if they differ in more than a slip or two."""
+    """None if they differ in more than a few slips."""
     shorter, longer = sorted((first, second), key=lambda game: len(game.actions))
     blocks = SequenceMatcher(None, shorter.actions, longer.actions, autojunk=False).get_matching_blocks()[:-1]
     agreed = sum(block.size for block in blocks)
     differed, are_sound = len(shorter.actions) - agreed, first.is_sound and second.is_sound
-    if differed > (_ROW if are_sound else max(2 * _ROW, agreed // 10)):
+    if differed > max(2 * _ROW, agreed // 10) or (are_sound and differed > max(_ROW, agreed)):
         return None
-    has_same_result = (
-        None in (first.winner, second.winner)
-        or not are_sound
-        or (first.winner, first.points) == (second.winner, second.points)
-    )
     # What each has after the last action in which they agree.
-    own, beyond = (
-        (shorter.actions[blocks[-1].a + blocks[-1].size :], longer.actions[blocks[-1].b + blocks[-1].size :])
-        if blocks
-        else (shorter.actions, longer.actions)
+    ends = (blocks[-1].a + blocks[-1].size, blocks[-1].b + blocks[-1].size) if blocks else (0, 0)
+    own, beyond = shorter.actions[ends[0] :], longer.actions[ends[1] :]
+    # A file that lacks its last plays may also have another count of points.
+    has_same_points = first.points == second.points or (bool(beyond) and not own)
+    has_same_result = (
+        None in (first.winner, second.winner) or not are_sound or (first.winner == second.winner and has_same_points)
     )
     if not are_sound or (not own and (not beyond or shorter.winner is None)):
         ends_alike = True
@@ -127,4 +124,5 @@ def _compared(first: GameSignature, second: GameSignature) -> _GameLikeness | No
     else:
         are_last_plays = len(beyond) <= _ROW and not beyond[-1].endswith("pass")
         ends_alike = has_same_result and are_last_plays and agreed >= _LIKELY
-    return _GameLikeness(agreed, differed, ends_alike, has_same_result, are_sound and differed > 0)
+    is_in_doubt = not ends_alike or (are_sound and differed > _ROW)
+    return _GameLikeness(agreed, differed, is_in_doubt, has_same_result, are_sound and differed > 0)

@@ -53,7 +53,7 @@ class StoredGame(Struct):
     points: int
     margin: int
     comment: str = ""
-    faults: tuple[str, ...] | None = None  # version 1 did not keep them
+    faults: tuple[str, ...] = ()
 
 
 class StoredMatch(Struct):
@@ -134,6 +134,16 @@ def unpack_verdicts(packed: bytes, part: slice = slice(None)) -> list[Verdict]:
         stored = json.decode(zlib.decompress(packed), type=list[StoredVerdict])[part]
         actions = _actions([each.action for each in stored])
         return [_verdict(each, action, paths) for each, (action, paths) in zip(stored, actions, strict=True)]
+
+
+def is_damaged(packed: bytes | None) -> bool:
+    """A quick test, by the checksum that compression adds."""
+    try:
+        if packed is not None:
+            zlib.decompress(packed)
+    except (zlib.error, TypeError):
+        return True
+    return False
 
 
 @contextmanager
@@ -230,7 +240,7 @@ def _actions(stored: Sequence[StoredAction]) -> list[tuple[Action, dict[bytes, i
 
 def _game(stored: StoredGame) -> GameRecord:
     """The format keeps only what the engine can judge, so set-ups are implied."""
-    game = GameRecord(_position(stored.start), comment=stored.comment, faults=stored.faults or ())
+    game = GameRecord(_position(stored.start), comment=stored.comment, faults=stored.faults)
     for each, (action, _) in zip(stored.actions, _actions(stored.actions), strict=True):
         position = action.position
         if action.act != Act.PLAY:
@@ -248,8 +258,6 @@ def _game(stored: StoredGame) -> GameRecord:
         game.end(stored.winner, stored.points, stored.margin)
     if game.events and not game.position.beavers_made:
         game.events[-1] = replace(game.events[-1], after=_position(stored.end))
-    if stored.faults is None and game.is_forfeit:
-        game.faults = ("its moves stop before its result, so the rest may have been lost",)
     return game
 
 

@@ -17,7 +17,7 @@ from .database import SCHEMA_VERSION, Library
 from .drills import restore_card
 from .export import LISTING, ExportedMatch, ExportHead
 from .players import add_alias
-from .records import DamagedRecord, reading_record, unpack_match, unpack_verdicts
+from .records import DamagedRecord, reading_record, unpack_match
 from .tallies import store_what_holds
 
 _LONGEST_LINE = 200_000_000
@@ -41,7 +41,7 @@ def restore(library: Library, folder: Path, on_progress: Callable[[int], object]
     for number, line in lines:
         try:
             added = _restore_match(library, line, ids, restored.left_out)
-        except DamagedRecord as error:
+        except InputError as error:
             restored.left_out.append(f"{path}:{number}: this match is left out: {error}")
         else:
             ids.add(added.id)
@@ -92,10 +92,9 @@ def _restore_match(library: Library, line: bytes, restored_ids: set[int], left_o
 
 
 def _restore_analysis(database: sqlite3.Connection, match_id: int, exported: ExportedMatch) -> None:
-    row = database.execute("SELECT * FROM matches JOIN records ON match = id WHERE id = ?", (match_id,)).fetchone()
-    if not row["games_judged"] and exported.weights and exported.effort:
-        verdicts = unpack_verdicts(zlib.compress(exported.verdicts, 0))
-        store_what_holds(database, match_id, unpack_match(row["moves"]), verdicts, exported.weights, exported.effort)
+    [games_judged] = database.execute("SELECT games_judged FROM matches WHERE id = ?", (match_id,)).fetchone()
+    if not games_judged and exported.weights and exported.effort:
+        store_what_holds(database, match_id, zlib.compress(exported.verdicts, 0), exported.weights, exported.effort)
 
 
 def _restore_head(library: Library, head: ExportHead) -> list[str]:

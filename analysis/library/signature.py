@@ -23,7 +23,7 @@ class GameSignature(NamedTuple):
     winner: int | None
     points: int
     is_played_out: bool
-    is_sound: bool  # its file had no fault
+    is_sound: bool  # its file had no fault, and its moves lead to its result
 
     @property
     def keys(self) -> set[str]:
@@ -43,7 +43,7 @@ class Signature(Struct):
     @classmethod
     def of(cls, match: Match) -> Self:
         games = [
-            GameSignature(action_codes(game), game.winner, game.points, game.margin > 0, not faults_of(game))
+            GameSignature(action_codes(game), game.winner, game.points, game.margin > 0, _is_sound(game))
             for game in match.games
         ]
         return cls(games, match.names, match.details.date)
@@ -64,6 +64,11 @@ class Signature(Struct):
 
     def mirrored(self) -> "Signature":
         return Signature([game.mirrored() for game in self.games], self.names[::-1], self.date)
+
+
+def _is_sound(game: GameRecord) -> bool:
+    """Not every record keeps its faults, and a game that a fault has cut short looks like a forfeit."""
+    return not faults_of(game) and not game.is_forfeit
 
 
 def action_codes(game: GameRecord) -> list[str]:

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.wording import best_choice, choice_made, dice_text, type_of
-from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 
-from .records import pack_verdicts
+from .records import pack_verdicts, unpack_match, unpack_verdicts
 
 
 class Digest(NamedTuple):
@@ -64,9 +63,14 @@ def forget_analysis(database: sqlite3.Connection, match_id: int) -> None:
 
 
 def store_what_holds(
-    database: sqlite3.Connection, match_id: int, match: Match, verdicts: Sequence[Verdict], weights: str, effort: str
+    database: sqlite3.Connection, match_id: int, packed: bytes | None, weights: str, effort: str
 ) -> None:
     """Stores the verdicts of the games from the first on that are still as they were judged. The others then wait."""
+    forget_analysis(database, match_id)
+    if packed is None:
+        return
+    [moves] = database.execute("SELECT moves FROM records WHERE match = ?", (match_id,)).fetchone()
+    match, verdicts = unpack_match(moves), unpack_verdicts(packed)
     judged: dict[int, list[tuple[object, ...]]] = defaultdict(list)
     for verdict in verdicts:
         if verdict.action.act not in (Act.ROLL, Act.ACCEPT):
@@ -81,5 +85,3 @@ def store_what_holds(
     if games:
         store(database, match_id, digest_of([each for each in verdicts if each.game <= games]), weights, effort)
         database.execute("UPDATE matches SET games_judged = ? WHERE id = ?", (games, match_id))
-    else:
-        forget_analysis(database, match_id)

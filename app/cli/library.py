@@ -12,6 +12,7 @@ import click
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
 from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.export import LISTING
 from barpoint.analysis.library.export import export as export_library
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, delete_matches, match_ids
@@ -71,6 +72,11 @@ def add(
 ) -> None:
     """Analyse matches into the library. A copy of one that it has is merged with that."""
     console, engine = Console(has_files_to_write=True), options.load_engine(weights, quick_start=False)
+    for path in paths:
+        if path.name == LISTING:
+            raise InputError(f"{path} is an export, which `barpoint library import` restores")
+        if (path / LISTING).is_file():
+            console.warn(f"{path} is an export; `barpoint library import` would restore its drills and names too")
     sources = Sources(paths, Reading(**said), console, as_json=False)
     outcomes: Counter[Outcome] = Counter()
     for path, content in sources:

@@ -74,13 +74,21 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
     check_players(settings, specs)
     notes = [_SOCKET_NOTE] if not settings.length and any(spec.kind == "external" for spec in specs) else []
     notes += check_starts(settings, saving=bool(save))
+    weights_changed = bool(header and header.weights_digest != settings.weights_digest())
+    unsaved: list[str] = []
     saved = SavedContests(save, settings, force, resumed=bool(header)) if save else None
     if saved:
         if len(settings.opponents) > 1:
             raise InputError("--save takes the games against one opponent")
         if progress and header and settings.games < (needed := progress.games_needed()):
             raise InputError(f"that would leave out games that have been played; give --games {needed} or more")
-        saved.check(settings.weights_files())
+        try:
+            saved.check(settings.weights_files())
+        except InputError as error:
+            if not weights_changed:
+                raise
+            # Its results are shown all the same.
+            saved, unsaved = None, [f"The games are not saved: {error}"]
     if progress and not header:
         path = progress.path
         if save and os.path.realpath(path) == os.path.realpath(save):
@@ -88,8 +96,10 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
         if not force and path.is_file() and is_progress_file(path):
             raise InputError(f"{path} holds an unfinished run; add --resume {path} to go on, or --force to start again")
         Output(path, is_progress_file, continues=True).check(settings.weights_files())
-    if header and header.weights_digest != settings.weights_digest():
-        return Plan(settings, saved, progress, True, [f"Showing the results in {resume}"], weights_changed=True)
+    if weights_changed:
+        return Plan(
+            settings, saved, progress, True, [f"Showing the results in {resume}", *unsaved], weights_changed=True
+        )
     if resume:
         notes.append(f"Going on from {resume}" if header else f"Starting a new run in {resume}")
     return Plan(settings, saved, progress, bool(header), notes)

@@ -1,5 +1,6 @@
 """Commands that read and write matches."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
@@ -8,13 +9,13 @@ from pathlib import Path
 from barpoint.analysis.annotation import analysed_sgf
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.analysis.stored_analysis import stored_verdicts
 from barpoint.engine.effort import EFFORTS, at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act
 from barpoint.protocol import written
+from barpoint.protocol.files import read_text
 from barpoint.protocol.importing import Reading, import_file
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.replay import Replayed, without_option
@@ -66,16 +67,23 @@ def _import(session: Session, call: Call) -> None:
         session.say(f"Only the first match or position in {path} is loaded.")
     _load(session, match)
     if path.is_file():
-        is_cut = any("left out" in problem.message for problem in content.problems)
-        session.files_of_match[written.checksum(path)] = not (has_more or is_cut)
+        is_partial = has_more or (isinstance(content, Replayed) and (content.is_partial or _has_remarks(path, match)))
+        session.files_of_match[written.checksum(path)] = math.inf if is_partial else len(match.games)
+
+
+def _has_remarks(path: Path, match: Match) -> bool:
+    """Whether it is a .mat file with comments or tags that would not be written to it again."""
+    if not _is_mat(path):
+        return False
+    remarks = {line.strip() for line in read_text(path).splitlines() if line.lstrip().startswith((";", "#"))}
+    return bool(remarks - set(write_mat(match).splitlines()))
 
 
 def _load(session: Session, match: Match) -> None:
     session.clear_match()
     session.names = printable(match.names[0]), printable(match.names[1])
     session.cursor, session.details, session.has_crawford_rule = Cursor(match.games), match.details, match.crawford_rule
-    for game in match.games:
-        game.store_analysis(list(stored_verdicts(session.match_of([game]))))
+    session.use_stored_analysis()
     if session.settings.go_to_first_game:
         go_to(session, 0)
     else:
@@ -88,7 +96,7 @@ def _save(session: Session, call: Call) -> None:
     games = session.recorded_games(call.keyword == "game")
     report = _report(session, games, call.path())
     text = analysed_sgf(report.match, report.verdicts) if report.verdicts else write_sgf(report.match)
-    write_files(session, {call.path(): text}, _is_sgf)
+    write_files(session, {call.path(): text}, _is_sgf, len(games))
 
 
 @commands.add("Write the games as a .mat file", "export match mat")
@@ -96,7 +104,7 @@ def _export_mat(session: Session, call: Call) -> None:
     games = session.recorded_games()
     if not all(map(_fits_mat, games)):
         session.say("Warning: a .mat file cannot hold a set-up in mid-game; `save match' keeps it.")
-    write_files(session, {call.path(): write_mat(session.match_of(games))}, _is_mat)
+    write_files(session, {call.path(): write_mat(session.match_of(games))}, _is_mat, len(games))
 
 
 def _fits_mat(game: GameRecord) -> bool:
@@ -120,7 +128,7 @@ def _export_text(session: Session, call: Call) -> None:
     if str(path) == "-":
         texts = ["".join(texts)]
     paths = [path.parent / f"{path.stem}_{at + 1:03}{path.suffix}" if at else path for at in range(len(texts))]
-    write_files(session, dict(zip(paths, texts, strict=True)), _is_text_export)
+    write_files(session, dict(zip(paths, texts, strict=True)), _is_text_export, 1)
 
 
 @commands.add(
@@ -133,7 +141,7 @@ def _export_html(session: Session, call: Call) -> None:
     report = _report(session, session.recorded_games(call.command == "export game html"), call.path())
     if not report.verdicts:
         raise Refusal("barpoint's page is a report of the analysis; type `analyse match' first.")
-    write_files(session, {call.path(): html.page(report)}, html.is_html_report)
+    write_files(session, {call.path(): html.page(report)}, html.is_html_report, 1)
 
 
 def _report(session: Session, games: list[GameRecord], path: Path) -> MatchReport:

@@ -120,8 +120,9 @@ class Session:
         self.cursor = Cursor()
         self.details = Details()
         self.has_crawford_rule = True
-        # The checksums of the files that it was loaded from or saved to, and whether it has all that they hold.
-        self.files_of_match: dict[bytes, bool] = {}
+        # The checksums of the files that it was loaded from or saved to, each with its number of games.
+        # That is infinite for a file that holds more than the shell could write to it.
+        self.files_of_match: dict[bytes, float] = {}
         self.last_hint: GivenHint | None = None
         self.next_is_crawford: bool | None = None  # settled when a game ends
 
@@ -168,6 +169,14 @@ class Session:
 
     def match_of(self, games: list[GameRecord]) -> Match:
         return Match(self.names, games[0].start.match_length, games, self.details, self.has_crawford_rule)
+
+    def use_stored_analysis(self) -> None:
+        """Takes the verdicts of each game from the analysis that came with its file."""
+        # Slow to import, and of no use to a script that wants only hints.
+        from barpoint.analysis.stored_analysis import stored_verdicts
+
+        for game in self.cursor.games:
+            game.store_analysis(list(stored_verdicts(self.match_of([game]))))
 
     def seat_named(self, word: str) -> int | None:
         if word in ("0", "1"):

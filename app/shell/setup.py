@@ -148,6 +148,8 @@ def swap_players(session: Session) -> None:
     """Each player keeps their name, checkers, score and cube. Which seat is the computer's does not change."""
     session.names, session.state = session.names[::-1], session.state.mirrored()
     session.cursor.games = [game.mirrored() for game in session.cursor.games]
+    if any(event.opinions for game in session.cursor.games for event in game.events):
+        session.use_stored_analysis()
     session.details = replace(session.details, ratings=session.details.ratings[::-1])
     if session.state.position.match_length:
         session.state = session.state.changed(jacoby=False)

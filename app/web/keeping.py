@@ -12,9 +12,7 @@ from .saved_game import MOST_EVENTS, SavedGame, Stored
 def keep_games(analyst: Analyst, saved: SavedGame, is_left: bool = False) -> None:
     """Keeps those that are finished, and if the match `is_left`, also one that the human has begun."""
     stored, played = saved.stored, saved.match if is_left and saved.is_under_way else saved.finished
-    while stored.unkept:
-        keep_games(analyst, SavedGame(stored.unkept[0]), is_left=True)
-        del stored.unkept[0]
+    keep_earlier_matches(analyst, stored)
     if len(played.games) <= stored.games_kept:
         return
     if stored.kept_as and not has_match(analyst.library, stored.kept_as):
@@ -23,6 +21,12 @@ def keep_games(analyst: Analyst, saved: SavedGame, is_left: bool = False) -> Non
     if any(game.actions for game in match.games):
         stored.kept_as = analyst.take(match, "played here").id
     stored.games_kept = len(played.games)
+
+
+def keep_earlier_matches(analyst: Analyst, stored: Stored) -> None:
+    while stored.unkept:
+        keep_games(analyst, SavedGame(stored.unkept[0]), is_left=True)
+        del stored.unkept[0]
 
 
 def leave_match(analyst: Analyst, saved: SavedGame) -> list[Stored]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from barpoint.analysis.review import judge_action
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import InputError
+from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.events import Action, require_legal
 from barpoint.engine.rules.position import Act, Decision, Resignation
@@ -15,7 +15,7 @@ from barpoint.protocol.ids.gnubg_ids import position_id
 from barpoint.protocol.output.words import GAME_SIZES
 
 from .analyst import Analyst
-from .keeping import keep_games, leave_match
+from .keeping import keep_earlier_matches, keep_games, leave_match
 from .moving import finished_play
 from .play_view import tutor_view, view
 from .reading import PageRequest
@@ -56,7 +56,10 @@ class PlayScreen:
             keep_games(self.analyst, saved)
         elif request.action == "engine":
             self._engine_acts(saved)
-        elif request.action != "look":
+        elif request.action == "look":
+            with suppress(BarpointError):
+                keep_earlier_matches(self.analyst, saved.stored)
+        else:
             shown = self._human_acts(saved, request)
         return _reply(saved, shown)
 

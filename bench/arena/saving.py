@@ -15,10 +15,7 @@ from .runner import Contest, completed
 from .settings import MatchSettings
 
 _EVENT = "barpoint match, seed "
-# Those of release 0.1.0 have no event, and always barpoint as the first player.
-_is_saved_match = begins_with(
-    rb'; \[Event "%b|(?:;[^\n]*\s+)* ?\d+ point match\s+Game 1\s+barpoint : ' % _EVENT.encode()
-)
+_is_saved_match = begins_with(rb'; \[Event "%b' % _EVENT.encode())
 
 
 class SavedContests:
@@ -48,7 +45,7 @@ class SavedContests:
         if self._force or self._is_resumed:
             # What is left of a longer run would pass for part of this one.
             for earlier in set(self._numbered_files()) - {output.path for output in outputs}:
-                if _is_saved_match(earlier) and not written.was_changed(earlier):
+                if _is_saved_match(earlier) and written.is_unchanged(earlier):
                     earlier.unlink()
 
     def _write(self, output: Output, group: list[Contest], names: tuple[str, str]) -> None:
@@ -65,8 +62,7 @@ class SavedContests:
 
     def _output_to(self, path: Path) -> Output:
         is_own = begins_with(rb'; \[Event "%b"' % self._event.encode()) if self._is_resumed else None
-        # A run may go on elsewhere, where nothing is known of what it wrote.
-        return Output(path, is_own, self._force, continues=not (path.is_file() and written.was_changed(path)))
+        return Output(path, is_own, self._force)
 
     def _numbered_files(self) -> list[Path]:
         pattern = rf"{re.escape(self._path.stem)}-\d+{re.escape(self._path.suffix)}"

@@ -24,6 +24,7 @@ class Replayed:
     match: Match
     problems: list[Problem] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)  # what the file leaves open, and how it was taken
+    is_partial: bool = False  # the file has moves that the match lacks
 
 
 def without_option(assumption: str) -> str:
@@ -84,7 +85,7 @@ def _rules_of(transcript: Transcript) -> Position:
 class _MatchReplay:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._rules = transcript, _rules_of(transcript)
-        self.replayed = Replayed(_empty_match(transcript))
+        self.replayed = Replayed(_empty_match(transcript), is_partial=transcript.has_side_lines)
         self.jacoby_shown: set[bool] = set()
         self._games = self.replayed.match.games
         self._previous: GameRecord | None = None
@@ -126,11 +127,12 @@ class _MatchReplay:
             check_score_is_in_table(start)
         except InputError as error:
             self._warn(recorded.line, f"{error}, so this game is left out")
-            self._previous = None
+            self._previous, self.replayed.is_partial = None, True
             return
         played = self._play(self._within_the_cube_limit(start, recorded), recorded)
         game = played.game
         self.replayed.problems += played.problems
+        self.replayed.is_partial |= not played.followed
         just_begun = self._games and not start.match_length and len(recorded.entries) <= 2
         if not game.over and not (is_last and (self._transcript.is_whole or just_begun)):
             line = recorded.entries[-1].line if recorded.entries else recorded.line

@@ -53,7 +53,7 @@ def looks_like_sgf(text: str) -> bool:
 
 def read_sgf(text: str) -> list[Transcript]:
     transcripts: list[Transcript] = []
-    for (root, *nodes), is_whole in _games(text):
+    for (root, *nodes), is_whole, has_side_lines in _games(text):
         if root.first("GM") != "6":
             if transcripts and "GM" not in root.values:
                 transcripts[-1].is_whole = False
@@ -80,6 +80,7 @@ def read_sgf(text: str) -> list[Transcript]:
             game.result = StatedResult(root.line, _SEATS[result[1]], int(result[2]), forfeit=bool(result[3]))
         transcripts[-1].games.append(game)
         transcripts[-1].is_whole = is_whole
+        transcripts[-1].has_side_lines |= has_side_lines
     return transcripts
 
 
@@ -102,19 +103,21 @@ def _new_transcript(root: _Node, length: int) -> Transcript:
     )
 
 
-def _games(text: str) -> Iterator[tuple[list[_Node], bool]]:
-    """The main line of each game tree, and whether the tree is complete."""
+def _games(text: str) -> Iterator[tuple[list[_Node], bool, bool]]:
+    """The main line of each game tree, whether the tree is complete, and whether it has other lines."""
     nodes: list[_Node] = []
     values: list[str] | None = None
     depth, line, read, node_count, in_main_line = 0, 1, 0, 0, True
+    has_side_lines = False
     for token in _TOKEN.finditer(text):
         if token[0] == "(":
             depth += 1
+            has_side_lines = not in_main_line
         elif token[0] == ")" and depth:
             depth -= 1
             in_main_line = not depth
             if nodes and not depth:
-                yield nodes, True
+                yield nodes, True, has_side_lines
                 nodes = []
         elif not depth or not in_main_line:
             continue
@@ -130,7 +133,7 @@ def _games(text: str) -> Iterator[tuple[list[_Node], bool]]:
         elif nodes and token[1] is None:
             values = nodes[-1].values.setdefault(token[0], [])
     if nodes:
-        yield nodes, False
+        yield nodes, False, has_side_lines
 
 
 def _text(node: _Node, name: str) -> str:

@@ -81,6 +81,7 @@ class Transcript:
     beavers: bool | None = None
     cube_limit: int = LARGEST_CUBE
     is_whole: bool = False  # the format shows that the file was not cut short, so it may stop in mid-game
+    has_side_lines: bool = False  # which are not read
     money_reason: str | None = None  # why it is taken for money play, if it does not say so
 
 

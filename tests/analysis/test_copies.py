@@ -15,6 +15,7 @@ from barpoint.analysis.library.matches import match_ids, read_match
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.effort import at_plies
 from barpoint.engine.errors import InputError
+from barpoint.engine.opinions import Estimate, Opinion, merged_opinions
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import Act
 from barpoint.engine.rules.turn import legal_results
@@ -129,6 +130,14 @@ def test_parts_of_a_match_become_one_when_the_whole_comes(library):
     assert story(stored(library)) == story(MATCH)
 
 
+def test_lone_games_that_were_taken_for_money_join_their_match(library):
+    for number in (3, 4):
+        rows = write_mat(games(MATCH, number)).partition(" Game 1\n")[2].partition("\n")[2]
+        assert add(library, f" {'Ann':31}Bo 2\n{rows}").outcome == Outcome.ADDED
+    add(library, MATCH)
+    assert story(stored(library)) == story(MATCH) and stored(library).length == 7
+
+
 def test_a_rule_that_later_games_show_has_the_first_ones_judged_again(library, engine):
     first = ["31: 8/5 6/5|42: 8/4 6/4", "21: 13/10|61: 13/7 8/7", "Wins 1 point|"]
     gammon = [(1, 0), "61: 13/7 8/7|", "Wins 2 points|"]
@@ -187,3 +196,34 @@ def test_a_raccoon_and_a_passed_beaver_are_stored(library):
     match = only_match(mat(raccoon, [(8, 0), "31: 8/5 6/5|Doubles => 2", "Beavers => 4|Drops", "Wins 2 points|"])).match
     add(library, match)
     assert write_sgf(stored(library)) == write_sgf(match) and condition(library) == "whole"
+
+
+def test_a_good_copy_mends_a_wrong_score_and_a_guessed_crawford_rule(library):
+    text = write_mat(match := random_match(1, 7))
+    score = f"Ann : {match.games[1].start.score[0]}"
+    add(library, re.sub(rf"(Game 2\n ){score}", r"\1Ann : 5", text))
+    assert condition(library) == "damaged" and add(library, text).outcome == Outcome.EXTENDED
+    assert condition(library) == "whole" and write_sgf(stored(library)) == write_sgf(only_match(text).match)
+
+    rows = ["31: 8/5 6/5|", "Wins 1 point|"]
+    for tags in ("", '; [Crawford "Off"]'):
+        added = add(library, mat(rows, [(1, 0), *rows], length=2, tags=tags, names=("Cy", "Di")))
+        assert read_match(library, added.id).match.games[1].start.crawford == (not tags) and added.id == 2
+
+
+def test_replacing_loses_no_moves(library):
+    add(library, GAME)
+    add(library, replace(stopped_at(GAME, 30), details=Details("2020-01-01")), OnCopy.REPLACE)
+    assert story(stored(library)) == story(GAME) and stored(library).details.date == "2020-01-01"
+    with pytest.raises(InputError, match="length cannot be changed"):
+        add(library, write_mat(stopped_at(GAME, 30)).replace("1 point match", "3 point match"), OnCopy.REPLACE)
+
+
+def test_only_its_own_continuation_replaces_a_rollout():
+    def opinion(plies, trials=0, settings="", mark=None):
+        estimate = Estimate(0.1, (0.5, 0, 0, 0, 0), "", plies, trials=trials, settings=settings)
+        return Opinion("gnubg", cube=(estimate, estimate), mark=mark)
+
+    careful, hasty, longer = opinion(2, 72, "seed 1"), opinion(0, 108, "truncated"), opinion(2, 144, "seed 1")
+    assert merged_opinions((opinion(2),), (careful, hasty, longer, opinion(3))) == (hasty, longer)
+    assert merged_opinions((opinion(2),), (opinion(2, mark="bad"), opinion(1))) == (opinion(2, mark="bad"),)

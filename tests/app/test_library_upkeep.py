@@ -42,11 +42,13 @@ def contents(folder):
 
 def test_a_version_1_library_opens_whole_and_knows_its_matches(library_path):
     assert run_json("library", "stats") == OLD_STATS
-    assert [(row["id"], row["condition"]) for row in run_json("library", "list")] == [(2, "damaged"), (1, "whole")]
     old_head, *old = map(json.loads, (FIXTURES / "format-1-export.jsonl").read_text("utf-8").splitlines())
     head, *matches = contents("out")
     assert head == old_head | {"format_version": 2} and matches == old and len(head["drills"]) == 2
-    assert "0 added, 0 extended, 4 already" in library("add", *FILES, "out", *QUICK).stdout
+    # Version 1 did not keep a file's faults.
+    assert "0 added, 1 extended, 3 already" in library("add", *FILES, "out", *QUICK).stdout
+    assert [(row["id"], row["condition"]) for row in run_json("library", "list")] == [(2, "damaged"), (1, "whole")]
+    assert run_json("library", "stats") == OLD_STATS
 
     library("add", FILES[0], "--library", "new", *QUICK)
     for shape in ("m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c", "name FROM sqlite_master"):
@@ -71,16 +73,23 @@ def test_a_damaged_record_blocks_nothing_and_its_file_mends_it(library_path, dam
     sql(library_path, f"UPDATE records SET verdicts = {damage.format('verdicts')}, signature = '' WHERE match = 2")
     result = library("export", "out")
     assert result.exit_code == 1 and "match 1 is damaged" in result.stderr and "1 SGF file " in result.stdout
+    assert "the analysis of match 2 is damaged" in result.stderr
     assert "1 added" in library("import", "out", "--library", "other").stdout
     assert library("analyse", *QUICK).stdout == "1 analysed at 0-ply\n"
-    assert "0 added, 1 extended, 1 already" in library("add", *FILES, *QUICK).stdout
+    assert "0 added, 1 extended" in library("add", FILES[0], *QUICK).stdout
     assert library("export", "mended").exit_code == 0
+
+
+def test_adding_a_file_again_mends_its_damaged_analysis(library_path):
+    library("list")
+    sql(library_path, "UPDATE records SET verdicts = substr(verdicts, 1, 50) WHERE match = 1")
+    assert "is made again" in library("add", FILES[0], *QUICK).stderr and library("export", "out").exit_code == 0
 
 
 def test_a_record_that_was_damaged_before_the_upgrade_does_not_stop_it(library_path):
     sql(library_path, "UPDATE records SET moves = x'00' WHERE match = 1")
     assert run_json("library", "stats") == OLD_STATS and "Match 1. The record" in library("list").stdout
-    assert library("delete", 1).exit_code == 0
+    assert "0 added, 1 extended" in library("add", FILES[0], *QUICK).stdout and library("export", "out").exit_code == 0
 
 
 def test_a_damaged_line_of_an_export_costs_only_itself():

@@ -159,6 +159,21 @@ def test_a_script_replaces_a_changed_match_only_by_what_it_loaded_from_it(tmp_pa
     assert "holds comments" in shell_script(saving) and b"C[Mine]" in saved.read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("name", "edit", "command"),
+    [
+        ("a.sgf", (b"", b""), "save game"),
+        ("a.sgf", (b"\n;W[drop])", b"(;W[drop])(;W[take]))"), "save match"),
+        ("a.mat", (b"  3) 21", b"; Mine\n  3) 21"), "export match mat"),
+    ],
+)
+def test_a_script_never_replaces_the_loaded_file_by_less(tmp_path, name, edit, command):
+    shell_script(["import mat a.mat", "save match a.sgf"])
+    (tmp_path / name).write_bytes(edited := (tmp_path / name).read_bytes().replace(*edit))
+    assert "holds more than" in shell_script([f"load match {name}", f"{command} {name}"])
+    assert (tmp_path / name).read_bytes() == edited
+
+
 @pytest.mark.parametrize("length", [(), ("--length", 1)])
 def test_resuming_with_fewer_games_deletes_none(tmp_path, length):
     run(*AGAINST_RANDOM, *length, "--games", 6, "--save", "run.mat", "--resume", "progress")

@@ -129,6 +129,7 @@ def test_a_match_that_was_analysed_saved_and_loaded_can_be_exported():
     loaded = shell_script(["load match own.sgf", "export match html own.html", "show statistics match"])
     assert loaded.partition("Chequerplay")[2] == direct.partition("Chequerplay")[2] != ""
     assert "Mistakes of Max Power" in Path("own.html").read_text("utf-8")
+    assert "Unforced moves" in shell_script(["load match gnubg.sgf", "swap players", "show statistics match"])
     assert "Annotation:\nRun ] now" in shell_script(["load match gnubg.sgf", "export match text -"])
 
 

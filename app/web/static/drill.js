@@ -16,7 +16,10 @@ async function request(path, body) {
   if (signal.aborted) return null;
   byId("drill").ariaBusy = state.busy = false;
   // The card's match may have been deleted, or analysed again.
-  if (!answer && path !== "drill") say("This one cannot be asked", "", [["next", "Next"]]);
+  if (!answer && path !== "drill") {
+    say("This one cannot be asked", "", [["next", "Next"]]);
+    byId("give-up").hidden = true;
+  }
   return answer;
 }
 

@@ -119,7 +119,7 @@ def test_review_remembers_whose_mistakes_and_copes_with_a_deletion(page, client)
     idle(page)
     expect(page.locator("#whose")).to_have_value("1")
     page.goto("/#drill?player=Max Power")
-    expect(page.locator("#give-up")).to_be_visible()
+    expect(page.locator("#drill-title")).to_have_text("What would you do?")
     run("library", "delete", 1)
     page.click("#give-up")
     page.click("#drill-buttons >> text=Next")
@@ -159,8 +159,8 @@ def test_a_library_that_cannot_be_opened_holds_up_no_game_and_loses_none(client,
     answer = play(client, saved(*RESIGNED), "new", length=3, opponent="0-ply")
     assert answer["view"]["has_unkept"] and answer["view"]["stakes"].startswith("Match to 3")
     library_path.unlink()
-    assert not resign_and_keep(client, answer)["view"]["has_unkept"]
-    assert [row["length"] for row in run_json("library", "list")] == [3, 0]
+    assert not play(client, answer["game"], "look")["view"]["has_unkept"]
+    assert [row["length"] for row in run_json("library", "list")] == [0]
 
 
 def test_a_game_saved_in_format_2_goes_on(client):
@@ -187,13 +187,16 @@ def test_large_text_fits_a_phone(page):
     page.set_viewport_size(PHONE)
     for screen, seen in (
         ("play", "#play-board svg"),
+        ("study", "#study-answer tr"),
+        ("library", "#matches a"),
+        ("drill", "#drill-board svg"),
         ("progress", "#worst a"),
         ("review?match=1", "#review-board svg"),
     ):
         page.goto(f"/#{screen}")
         expect(page.locator(seen).first).to_be_visible()
-        page.add_style_tag(content="body, label, label > *, th { font-size: 26px !important; }")
-        assert fits_sideways(page)
+        page.add_style_tag(content="html { font-size: 26px; }")
+        assert fits_sideways(page), screen
     assert page.evaluate(
         "document.querySelector('header').scrollHeight <= document.querySelector('header').clientHeight"
     )

@@ -69,10 +69,12 @@ def add_to(
     wanted_id: int | None = None,
 ) -> Added:
     """`others` are known to be other matches. A new match gets the `wanted_id` if that is free."""
+    if on_copy == OnCopy.KEEP_BOTH:
+        return Added(_insert(database, match, source, wanted_id), Outcome.ADDED, [])
     signature = Signature.of(match)
-    similar = [] if on_copy == OnCopy.KEEP_BOTH else list(_similar(database, signature, others))
+    similar = list(_similar(database, signature, others))
     copies = [(each, found) for each in similar if (found := likeness(each.signature, signature))]
-    if not copies and on_copy != OnCopy.KEEP_BOTH and (unreadable := _unreadable_twin(database, match)):
+    if not copies and (unreadable := _unreadable_twin(database, match)):
         return _merge(database, unreadable, match, [], prevails=False)
     if not copies:
         alike = [each.id for each in similar if begin_alike(each.signature, signature)]

@@ -30,6 +30,11 @@ class Merge:
         self.remarks: list[str] = []
         self._stored, self._copy, self._copy_prevails = stored, copy, copy_prevails
         self._guessed = set(stored.guessed)
+        self._later_games = [
+            copy.games[other]
+            for own, other in pairs
+            if other is not None and (own is None or not stored.games[own].over)
+        ]
         self._rules = self._merged_rules()
         games: list[GameRecord] = []
         for pair in pairs:
@@ -80,11 +85,14 @@ class Merge:
         return {name: self._rule(name) if name in in_force else _rule_of(self._stored, name) for name in _RULE_NAMES}
 
     def _rule(self, name: str) -> Any:
-        """A rule that was only guessed gives way to one that a file states, and any rule to what the games show."""
+        """A rule that was only guessed gives way to one that a file states, and any rule to what new games show."""
         stored, given = _rule_of(self._stored, name), _rule_of(self._copy, name)
-        if name in self._copy.guessed and not self._copy_prevails:
+        is_shown = _is_shown(self._later_games, name)
+        # In a game that the library has already, a lost double would look like a gammon.
+        is_doubtful = name in self._copy.guessed or (_is_shown(self._copy.games, name) and not is_shown)
+        if is_doubtful and not self._copy_prevails:
             return stored
-        gives_way = name in self._guessed or (_is_shown(self._copy, name) and not _is_shown(self._stored, name))
+        gives_way = name in self._guessed or (is_shown and not _is_shown(self._stored.games, name))
         if (rule := self._fact(_RULE_NAMES[name], stored, given, gives_way)) != stored:
             self._guessed.discard(name)
         return rule
@@ -132,11 +140,11 @@ def _rule_of(match: Match, name: str) -> Any:
     return getattr(match if name in ("length", "crawford_rule") else match.games[0].start, name)
 
 
-def _is_shown(match: Match, rule: str) -> bool:
+def _is_shown(games: list[GameRecord], rule: str) -> bool:
     """Whether the games themselves show that there were beavers, or that there was no Jacoby rule."""
     if rule == "beavers":
-        return any(action.act == Act.BEAVER for game in match.games for action in game.actions)
-    unturned = [game for game in match.games if game.position.cube_owner is None and not game.start.jacoby]
+        return any(action.act == Act.BEAVER for game in games for action in game.actions)
+    unturned = [game for game in games if game.position.cube_owner is None and not game.start.jacoby]
     return rule == "jacoby" and any(game.points > game.position.cube and not game.is_forfeit for game in unturned)
 
 

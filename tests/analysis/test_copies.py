@@ -150,6 +150,12 @@ def test_a_rule_that_later_games_show_has_the_first_ones_judged_again(library, e
     assert "its Jacoby rule is now off, and was on" in added.remarks
 
 
+def test_a_lost_double_changes_no_rule(library):
+    rows = ["31: 8/5 6/5|42: 8/4 6/4", "Doubles => 2|Takes", "21: 13/10|61: 13/7 8/7", "Wins 2 points|"]
+    add(library, mat(rows))
+    assert add(library, mat(rows[:1] + rows[2:])).outcome == Outcome.KNOWN and stored(library).games[0].start.jacoby
+
+
 def resigned(game):
     game.resign(1 - GAME.games[0].winner, 1)
 

@@ -6,6 +6,7 @@
 '8/5 6/5'
 """
 
+from barpoint.analysis.explanations.explanation import ExplainedRoll, Explanation
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.study import Study
@@ -26,7 +27,7 @@ from .game import Game
 from .matches import read_matches
 from .plays import Play, legal_plays, read_play
 from .rollouts import RolledOut, RolloutResult
-from .text import gnubg_id, hint_object, position_id, read_position, write_play, xgid
+from .text import explanation_object, gnubg_id, hint_object, position_id, read_position, write_play, xgid
 
 __all__ = [
     "EFFORTS",
@@ -39,6 +40,8 @@ __all__ = [
     "Effort",
     "Engine",
     "Evaluations",
+    "ExplainedRoll",
+    "Explanation",
     "Game",
     "Hint",
     "Hop",
@@ -58,6 +61,7 @@ __all__ = [
     "Study",
     "Verdict",
     "board_array",
+    "explanation_object",
     "gnubg_id",
     "hint_object",
     "legal_plays",

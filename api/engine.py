@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from barpoint.analysis import study as studies
+from barpoint.analysis.explanations.explaining import explain
+from barpoint.analysis.explanations.explanation import Explanation
 from barpoint.analysis.review import review_match
 from barpoint.analysis.review_plan import USUAL_PLAN, ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
@@ -17,7 +19,7 @@ from barpoint.engine.effort import MAX_PLIES, Effort, at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay
-from barpoint.engine.queries import Listing, Query
+from barpoint.engine.queries import USUAL_TOP, Listing, Query
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Position
 from barpoint.engine.tables import RollTable
@@ -95,6 +97,20 @@ class Engine:
             except InputError as error:
                 raise InputError(f"position {row}: {error}") from None
         return Query(checked, _listing(checked_effort(plies, effort, skill), top, cubeless)).answer(self._engine)
+
+    def explain(
+        self,
+        position: Position | str,
+        play: str | Play | RankedPlay | None = None,
+        plies: int | None = None,
+        *,
+        effort: Effort | str | None = None,
+        cubeless: bool = False,
+    ) -> Explanation:
+        """Why the best play is better than `play`, or than the second best; without dice, why the cube action is."""
+        position, plays = answerable(position), [] if play is None else [play]
+        hint = self.hint(position, plies, USUAL_TOP, cubeless, effort=effort, plays=plays)
+        return explain(self._engine, hint, _results(position, plays))
 
     def choose(
         self,

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from barpoint.analysis.explanations import output
+from barpoint.analysis.explanations.explanation import Explanation
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.board import BAR
@@ -37,6 +39,10 @@ def write_play(path: int) -> str:
     if not all(0 < hop.source - hop.target <= 6 and hop.source <= BAR for hop in hops_of(path)):
         raise InputError(f"{path} is not the path of a play")
     return notation.write_play(path)
+
+
+def explanation_object(explanation: Explanation) -> dict[str, Any]:
+    return dict(output.explanation_object(of_kind(explanation, Explanation, "an explanation")))
 
 
 def hint_object(hint: Hint) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from barpoint.engine.search.deep import look_again
 from barpoint.engine.search.first_hints import first_hints
 from barpoint.engine.search.leaves import Leaves
 from barpoint.engine.search.lookahead import Lookahead
+from barpoint.engine.search.next_roll import NextRoll, next_rolls
 from barpoint.engine.search.options import Options, doubts_about
 from barpoint.engine.search.ranking import rank_plays
 from barpoint.engine.search.skill import CONSIDERED, with_human_errors
@@ -150,6 +151,11 @@ class Engine:
         options = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
         doubts = doubts_about(self.lookahead(table, at_plies(0)), options, self._error_model)
         return list(zip(options, doubts, strict=True))
+
+    def next_rolls(self, positions: Sequence[Position], plies: int, cubeless: bool = False) -> list[NextRoll]:
+        """What the search at `plies` finds after each roll in these positions. Their own dice are ignored."""
+        table = StakeTable([stake_of(position, cubeless) for position in positions])
+        return next_rolls(self.lookahead(table, at_plies(plies)), positions, plies)
 
     def luck(self, positions: Sequence[Position], opening: Sequence[bool], cubeless: bool = False) -> Floats:
         """How much better than the mean roll each position's dice are, as a value (see `stakes`), at 0-ply."""

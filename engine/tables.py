@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from barpoint.engine.rules import events
-from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLLS
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_DICE
 from barpoint.engine.rules.position import Act, Position
 
 from .effort import Effort
@@ -25,7 +25,7 @@ class RollTable:
     def search(cls, engine: Engine, position: Position, effort: Effort, cubeless: bool = False) -> "RollTable":
         """The position's own dice are ignored, and a pending double counts as taken."""
         unrolled = events.act_on_cube(position, Act.TAKE).after if position.doubled else position
-        rolled = [replace(unrolled, dice=(high, low), resignation=None) for high, low in ROLLS.tolist()]
+        rolled = [replace(unrolled, dice=dice, resignation=None) for dice in ROLL_DICE]
         return cls(position, Query(rolled, Listing.of(effort, USUAL_TOP, cubeless)).answer(engine))
 
     @property

@@ -46,6 +46,13 @@ class Verdict:
         return self.hint.resignation is not None
 
     @property
+    def hint_with_played(self) -> Hint:
+        """The hint keeps only the first few plays, and the one that was made may not be among them."""
+        if not self.played or self.played in self.hint.plays:
+            return self.hint
+        return replace(self.hint, plays=(*self.hint.plays, self.played))
+
+    @property
     def mark(self) -> str | None:
         return mark_of(self.loss or 0)
 

@@ -4,6 +4,8 @@ from barpoint.engine.effort import DEEP, DEEPEST, MAX_PLIES, Effort, at_plies, a
 from barpoint.engine.errors import InputError
 
 DEFAULT_EFFORT = at_plies(2)
+# The CPU time that an explanation adds to a hint, roughly.
+EXPLANATION_SECONDS = 0.08
 # As far as gnubg's setting goes.
 DIALECT_PLIES = range(8)
 
@@ -37,3 +39,10 @@ def depth_of(effort: Effort) -> int:
 def effort_fields(effort: Effort) -> dict[str, int | str]:
     """An effort's fields for JSON."""
     return {"plies": effort.plies, "effort": effort.name}
+
+
+def check_can_be_explained(effort: Effort, is_single_search: bool = True) -> None:
+    if effort.skill is not None:
+        raise InputError("an explanation is of the best play, which a skill does not look for; give only one")
+    if not is_single_search:
+        raise InputError("an explanation is of one search, so it cannot go with a table of scores or a rollout")

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from barpoint.analysis.explanations.explaining import explain
+from barpoint.analysis.explanations.output import explanation_object
 from barpoint.analysis.rollouts.output import rollout_object
 from barpoint.analysis.rollouts.rollout import roll_out
 from barpoint.analysis.rollouts.subjects import Subject
@@ -39,8 +41,12 @@ def answer_in_steps(engine: Engine, requests: Sequence[Asked]) -> Iterator[list[
         for progress in search_together(engine, queries, _STEP_SECONDS):
             hints = progress.hints
             yield []
-        objects = iter(hint_objects(hints, [query.named for query in queries for _ in query.positions]))
+        named = [query.named for query in queries for _ in query.positions]
+        answers = zip(hints, hint_objects(hints, named), strict=True)
         for row, query in zip(rows, queries, strict=True):
-            own = list(islice(objects, len(query.positions)))
-            replies[row] = dict(own[0]) if len(own) == 1 else {"scores": own}
+            (hint, fields), *others = islice(answers, len(query.positions))
+            if requests[row].explain:
+                fields["explanation"] = explanation_object(explain(engine, hint, query.named))
+                yield []
+            replies[row] = {"scores": [fields, *(each for _, each in others)]} if others else dict(fields)
     yield [asked.echo | replies[row] for row, asked in enumerate(requests)]

@@ -18,7 +18,7 @@ def answer_mixed_lines(defaults: Defaults, pipe: HintPipe, lines: list[Numbered]
     seconds = 0.0
     for number, line in lines:
         request = read_request_line(line, defaults) if line and line[0] == "{" else None
-        cost = request.seconds if isinstance(request, Asked) else pipe.listing.effort.cost
+        cost = request.seconds if isinstance(request, Asked) else pipe.seconds_a_line
         # Earlier replies do not wait for a slow request.
         if seconds and seconds + cost > _BATCH_SECONDS:
             yield _batch(pipe, plain, requests)

@@ -2,8 +2,9 @@
 
 import gc
 import json
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -13,15 +14,17 @@ import click
 
 from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import Effort
-from barpoint.engine.engine import SearchProgress
+from barpoint.engine.engine import Engine, SearchProgress
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint
 from barpoint.engine.queries import USUAL_TOP, Listing, Query
 from barpoint.engine.tables import USUAL_FARTHEST, at_every_score, has_crawford_plays
+from barpoint.protocol.efforts import check_can_be_explained
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.notation import results_of
 from barpoint.protocol.output.hint_json import error_line, hint_object
 from barpoint.protocol.output.hint_text import hint_table
+from barpoint.protocol.output.replies import ExplanationReply
 from barpoint.protocol.output.score_table import score_table
 
 from . import options
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # A search that is expected to take this long shows its progress.
 _LONG_SECONDS = 0.2
+_WIDEST_TEXT = 100
 
 
 @click.command(cls=options.PositionCommand, context_settings=options.TAKES_POSITION)
@@ -41,6 +45,7 @@ _LONG_SECONDS = 0.2
     "--top", type=click.IntRange(0, 10**6), help=f"Plays to list and compare; 0 lists them all.  [default: {USUAL_TOP}]"
 )
 @click.option("--play", "plays", multiple=True, metavar="MOVE", help="Say what this play loses; may be repeated.")
+@click.option("--explain", is_flag=True, help="Say why the best choice beats the named play, or the next best.")
 @options.cubeless_option
 @click.option(
     "--scores",
@@ -58,6 +63,7 @@ def hint(
     effort: Effort,
     top: int | None,
     plays: tuple[str, ...],
+    explain: bool,
     cubeless: bool,
     scores: int | None,
     overrides: Overrides,
@@ -75,10 +81,15 @@ def hint(
         raise click.UsageError("--scores needs a POSITION, and the cube")
     if plays and not words:
         raise click.UsageError("--play needs a POSITION")
+    if explain:
+        with options.refusals_as_usage():
+            check_can_be_explained(effort, is_single_search=not scores)
     if not words:
         from barpoint.protocol.pipe.answers import HintPipe
 
-        pipe = HintPipe(options.load_engine(weights, threads), overrides, Listing.of(effort, top, cubeless), as_json)
+        engine = options.load_engine(weights, threads)
+        explainer = partial(_explanation_object, engine) if explain else None
+        pipe = HintPipe(engine, overrides, Listing.of(effort, top, cubeless), as_json, explainer)
         if sys.stdin.isatty():
             click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
         # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
@@ -91,21 +102,39 @@ def hint(
         positions = list(at_every_score(position, scores, with_crawford)) if scores else [position]
         named = results_of(position, plays)
         query = Query(positions, Listing.of(effort, USUAL_TOP if top is None else top, cubeless), named)
-        steps = query.search(options.load_engine(weights, threads))
-        hints, interrupted = _follow(steps, shows_progress=query.seconds >= _LONG_SECONDS)
+        engine = options.load_engine(weights, threads)
+        hints, interrupted = _follow(query.search(engine), shows_progress=query.seconds >= _LONG_SECONDS)
     except InputError as error:
         if as_json:
             click.echo(error_line(str(error), 1))
         raise
     if as_json:
-        ending = {"interrupted": True} if interrupted else {}
+        ending: dict[str, object] = {"explanation": _explanation_object(engine, hints[0], named)} if explain else {}
+        ending |= {"interrupted": True} if interrupted else {}
         click.echo("\n".join(json.dumps({"line": 1, **hint_object(each, named), **ending}) for each in hints))
     else:
         click.echo(score_table(hints, named) if scores else hint_table(hints[0], named))
+        if explain:
+            _print_explanation(engine, hints[0], named)
         if interrupted:
             click.echo("Interrupted.")
     if interrupted:
         sys.exit(options.INTERRUPTED)
+
+
+def _explanation_object(engine: Engine, hint: Hint, named: Sequence[bytes] = ()) -> ExplanationReply:
+    from barpoint.analysis.explanations.explaining import explain
+    from barpoint.analysis.explanations.output import explanation_object
+
+    return explanation_object(explain(engine, hint, named))
+
+
+def _print_explanation(engine: Engine, hint: Hint, named: Sequence[bytes]) -> None:
+    from barpoint.analysis.explanations.explaining import explain
+
+    width = min(shutil.get_terminal_size().columns, _WIDEST_TEXT)
+    for paragraph in explain(engine, hint, named).paragraphs:
+        click.echo(f"\n{click.wrap_text(paragraph, width) if sys.stdout.isatty() else paragraph}")
 
 
 def _with_requests(
@@ -115,7 +144,9 @@ def _with_requests(
     from barpoint.analysis.requests.piped import answer_mixed_lines
     from barpoint.protocol.pipe.requests import Defaults
 
-    return answer_mixed_lines(Defaults(pipe.overrides, effort, top, pipe.listing.cubeless), pipe, lines)
+    return answer_mixed_lines(
+        Defaults(pipe.overrides, effort, top, pipe.listing.cubeless, bool(pipe.explainer)), pipe, lines
+    )
 
 
 def _follow(steps: Iterator[SearchProgress], shows_progress: bool) -> tuple[list[Hint], bool]:

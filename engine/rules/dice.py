@@ -11,9 +11,11 @@ ROLLS: Ints = np.array(
     [(high, low) for high in range(2, 7) for low in range(1, high)] + [(die, die) for die in range(1, 7)],
     np.int32,
 )
+ROLL_DICE: list[Dice] = [(high, low) for high, low in ROLLS.tolist()]
 ROLL_COUNT = len(ROLLS)
 MIXED_ROLLS = 15
-EXACT_ROLL_CHANCES = np.where(ROLLS[:, 0] == ROLLS[:, 1], 1 / 36, 2 / 36)
+WAYS_TO_ROLL = np.where(ROLLS[:, 0] == ROLLS[:, 1], 1, 2)
+EXACT_ROLL_CHANCES = WAYS_TO_ROLL / 36
 ROLL_CHANCES = EXACT_ROLL_CHANCES.astype(np.float32)
 
 # ROLL_INDEX[a, b] is the row of ROLLS for dice a and b in either order.

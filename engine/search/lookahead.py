@@ -94,6 +94,10 @@ class Lookahead:
 
     def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
         """The worth of each roll's best play, with 21 rows for each board. Memory grows with the batch."""
+        return self.plays_by_roll(boards, rows, plies)[1]
+
+    def plays_by_roll(self, boards: Boards, rows: Ints, plies: int) -> tuple[ChosenPlays, Worth]:
+        """As `by_roll`, with the plays that were chosen."""
         pruning, small = self.pruning, self.uses_small_network
         # 1. The policy drops the plays that could cost little, and the small network chooses among the rest.
         least_share = pruning.later_share if self.plies_above else pruning.first_share
@@ -105,18 +109,18 @@ class Lookahead:
             plays, small = plays.where(contenders(self.leaves, plays, found, pruning.errors_allowed)), False
             found = best_plays(self.leaves, plays, rows, ROLL_COUNT)
         if plies == 1 and not small:
-            return found.by_roll()
+            return found, found.by_roll()
 
         # 3. The chosen plays are searched on, or at the last ply valued by the large network: all, or a sample.
         sample, trust = self._rolls_to_look_closer_at(boards, found, plies)
         if not sample.any():
-            return found.by_roll()
+            return found, found.by_roll()
         chances, values = corrected(found.by_roll(), self._searched_on(found, sample, plies - 1), sample, trust)
         # Without a cube the value follows from the outcomes, which the correction held within bounds of their own.
         first_rows = rows[:, 0].repeat(ROLL_COUNT)
         cubeless = np.flatnonzero(~self.table.is_live.take(first_rows))
         values[cubeless, 0] = self.table.cubeless_value(chances[cubeless], first_rows[cubeless])
-        return Worth(chances, values)
+        return found, Worth(chances, values)
 
     def _rolls_to_look_closer_at(self, boards: Boards, found: ChosenPlays, plies: int) -> tuple[Flags, float]:
         """A sample by board and roll; and how far what they show is taken to hold for the other rolls."""

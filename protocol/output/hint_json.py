@@ -18,7 +18,7 @@ from barpoint.protocol.notation import write_play, write_plays
 
 from .hint_text import cube_verdict, resignation_answer
 from .match_context import DECIMALS, MatchContext
-from .replies import CubeReply, HintReply, ProbabilityFields
+from .replies import CubeReply, ExplanationReply, HintReply, ProbabilityFields
 
 _ZERO = f"{0:.{DECIMALS}f}"
 _BLANK_PROBABILITIES = "{" + ", ".join(f'"{name}": {_ZERO}' for name in Probabilities._fields) + "}"
@@ -35,8 +35,11 @@ def hint_object(hint: Hint, named: Collection[bytes] = ()) -> HintReply:
     return hint_objects([hint], [named])[0]
 
 
-def hint_lines(hints: Sequence[Hint], lines: Iterable[int]) -> list[str]:
-    return [json.dumps({"line": line, **fields}) for line, fields in zip(lines, hint_objects(hints), strict=True)]
+def hint_lines(hints: Sequence[Hint], lines: Iterable[int], explanations: Sequence[ExplanationReply] = ()) -> list[str]:
+    objects = hint_objects(hints)
+    for fields, explanation in zip(objects, explanations, strict=False):
+        fields["explanation"] = explanation
+    return [json.dumps({"line": line, **fields}) for line, fields in zip(lines, objects, strict=True)]
 
 
 def error_line(message: str, line: int) -> str:

@@ -60,6 +60,32 @@ class ResignationReply(TypedDict):
     action: str
 
 
+class ExplainedRollReply(TypedDict):
+    """`plays` has the roll's play after each of the two choices, or null where the game is over."""
+
+    dice: str
+    difference: float
+    plays: list[str | None]
+    market_losers: NotRequired[list[str]]
+
+
+class ExplanationReply(TypedDict):
+    """Figures are for the player who decides. Lists of two are for `play` and then for `against`."""
+
+    play: str | None
+    against: str | None
+    loss: float
+    text: str
+    rolls: list[ExplainedRollReply]
+    parts: NotRequired[dict[str, float]]
+    boards: NotRequired[list[dict[str, Any]]]
+    doubled: NotRequired[list[str | None]]
+    take_point: NotRequired[float]
+    dead_take_point: NotRequired[float]
+    gammonless_take_point: NotRequired[float]
+    window: NotRequired[list[float]]
+
+
 class Echo(TypedDict):
     request: NotRequired[Any]
 
@@ -78,6 +104,7 @@ class HintReply(Echo, MatchChanceField):
     plays: NotRequired[list[PlayReply]]
     cube: NotRequired[CubeReply]
     resignation: NotRequired[ResignationReply]
+    explanation: NotRequired[ExplanationReply]
 
 
 class ScoresReply(Echo):

@@ -1,6 +1,7 @@
 """Words that all of barpoint's output shares."""
 
 import re
+from collections.abc import Sequence
 
 GAME_SIZES = {1: "single game", 2: "gammon", 3: "backgammon"}
 
@@ -10,6 +11,11 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ud
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count} {noun if count == 1 else nouns or f'{noun}s'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """As in "64, 55 and 21"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def printable(text: str) -> str:

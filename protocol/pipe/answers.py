@@ -7,13 +7,16 @@ from typing import BinaryIO, TextIO
 
 from barpoint.engine.batches import batches, positions_in
 from barpoint.engine.engine import Engine
+from barpoint.engine.hints import Hint
 from barpoint.engine.queries import Listing, Query
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLLS
+from barpoint.protocol.efforts import EXPLANATION_SECONDS
 from barpoint.protocol.ids.gnubg_ids import position_ids
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.output.hint_json import error_line, hint_lines, play_lines
 from barpoint.protocol.output.hint_text import hint_summaries, play_summaries
+from barpoint.protocol.output.replies import ExplanationReply
 
 from .lines import waiting_lines
 from .questions import QuestionReader, Questions, Situation
@@ -31,6 +34,7 @@ class HintPipe:
     overrides: Overrides
     listing: Listing
     as_json: bool
+    explainer: Callable[[Hint], ExplanationReply] | None = None  # if each reply is to have an explanation
 
     def serve(
         self, source: BinaryIO, sink: TextIO, with_requests: Callable[["HintPipe", list[Numbered]], Batches]
@@ -55,9 +59,19 @@ class HintPipe:
         numbers, texts = zip(*lines, strict=True)
         boards, situations = self._reader.read(texts)
         doubles = [not isinstance(each, str) and (each.roll or 0) >= MIXED_ROLLS for each in situations]
-        for part in batches(boards, doubles, positions_in(_BATCH_SECONDS, self.listing.effort, _BATCH_LINES)):
+        effort = replace(self.listing.effort, cost=self.seconds_a_line)
+        for part in batches(boards, doubles, positions_in(_BATCH_SECONDS, effort, _BATCH_LINES)):
             refusals = list(map(type, situations[part])).count(str)
             yield self._replies(Questions(boards[part], situations[part]), numbers[part]), refusals
+
+    @property
+    def seconds_a_line(self) -> float:
+        """The CPU time that it takes, roughly."""
+        return self.listing.effort.cost + (EXPLANATION_SECONDS if self.explainer else 0)
+
+    @property
+    def _keeps_columns(self) -> bool:
+        return self.listing.effort.is_plain and not self.explainer
 
     @cached_property
     def _reader(self) -> QuestionReader:
@@ -71,7 +85,7 @@ class HintPipe:
             if isinstance(situation, str):
                 replies[row] = self._refusal(situation, numbers[row])
             else:
-                (in_columns if situation.roll is not None and self.listing.effort.is_plain else others)[row] = situation
+                (in_columns if situation.roll is not None and self._keeps_columns else others)[row] = situation
         for group, answer in ((in_columns, self._play_replies), (others, self._hint_replies)):
             if rows := list(group):
                 answers = answer(questions.boards[rows], list(group.values()), [numbers[row] for row in rows])
@@ -94,7 +108,12 @@ class HintPipe:
             for board, situation in zip(boards, situations, strict=True)
         ]
         hints = Query(positions, self.listing).answer(self.engine)
-        return hint_lines(hints, numbers) if self.as_json else hint_summaries(hints)
+        if not self.explainer:
+            return hint_lines(hints, numbers) if self.as_json else hint_summaries(hints)
+        explanations = list(map(self.explainer, hints))
+        if self.as_json:
+            return hint_lines(hints, numbers, explanations)
+        return [f"{line} | {each['text']}" for line, each in zip(hint_summaries(hints), explanations, strict=True)]
 
     def _refusal(self, reason: str, line: int) -> str:
         return error_line(reason, line) if self.as_json else f"error: line {line}: {reason}"

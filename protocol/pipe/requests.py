@@ -13,7 +13,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.queries import Listing, Query
 from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position, check_score_is_in_table
 from barpoint.engine.tables import USUAL_FARTHEST, at_every_score
-from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from
+from barpoint.protocol.efforts import DEFAULT_EFFORT, EXPLANATION_SECONDS, check_can_be_explained, effort_from
 from barpoint.protocol.ids.overrides import Overrides, read_pair
 from barpoint.protocol.ids.pasted import read_dice, read_position
 from barpoint.protocol.notation import results_of
@@ -49,6 +49,7 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     play: Annotated[
         _Move | Annotated[list[_Move], Meta(max_length=MOST_NAMED_PLAYS)] | None, Meta(description="Plays to rate.")
     ] = None
+    explain: Annotated[bool | None, Meta(description="Say why the best choice is better than the next.")] = None
     cubeless: bool | None = None
     scores: (
         Annotated[int, Meta(ge=2, le=FARTHEST_AWAY, description="Answer at every score up to this many away.")]
@@ -75,6 +76,7 @@ class Defaults:
     effort: Effort = DEFAULT_EFFORT
     top: int | None = None
     cubeless: bool = False
+    explain: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,13 @@ class Asked:
     echo: dict[str, Any]  # the fields with which its reply begins
     query: Query  # of several positions for `scores`
     rollout: RolloutSettings | None = None  # the query's `top` is then the number of candidates
+    explain: bool = False
 
     @property
     def seconds(self) -> float:
         """The CPU time that it takes, roughly."""
         if not self.rollout:
-            return self.query.seconds
+            return self.query.seconds + (EXPLANATION_SECONDS if self.explain else 0)
         candidates = (len(self.query.named) or self.query.listing.top) if self.query.positions[0].dice else 2
         return candidates * self.rollout.seconds_a_candidate
 
@@ -148,6 +151,8 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     effort = effort_from(request.plies, request.effort, request.skill) or defaults.effort
     listing = Listing.of(effort, defaults.top if request.top is None else request.top, cubeless)
     named = results_of(position, [request.play] if isinstance(request.play, str) else request.play or [])
+    if request.explain:
+        check_can_be_explained(effort, is_single_search=not (request.scores or request.rollout))
     if request.scores:
         if cubeless or request.rollout:
             raise InputError("`scores` needs the cube, and cannot be rolled out")
@@ -155,7 +160,8 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
         return Asked(echo, Query(list(at_every_score(position, farthest, bool(overrides.crawford))), listing, named))
     check_score_is_in_table(position)
     if not request.rollout:
-        return Asked(echo, Query([position], listing, named))
+        explain = defaults.explain and effort.skill is None if request.explain is None else request.explain
+        return Asked(echo, Query([position], listing, named), explain=explain)
     candidates = Listing(DEFAULT_EFFORT, _candidates(request), cubeless)
     return Asked(echo, Query([position], candidates, named), _rollout(request, position))
 

@@ -1,0 +1,73 @@
+"""What follows a play: the board, the opponent's cube action, and its play of each roll."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.cube.stakes import stake_of
+from barpoint.engine.engine import Engine
+from barpoint.engine.hints import Hint, RankedPlay
+from barpoint.engine.rules import events
+from barpoint.engine.rules.board import Boards, flip
+from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_DICE
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.rules.turn import legal_results_of_each
+from barpoint.engine.search.next_roll import RollValues
+from barpoint.protocol.output.hint_text import cube_answer
+
+from .board_counts import BoardCounts, count_board
+from .explanation import PLIES
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """For the side that played. What goes by roll is in the order of `ROLLS`."""
+
+    name: str  # as the text calls the play
+    board: Boards
+    counts: BoardCounts
+    answer: str | None  # to the opponent's double, if it doubles
+    equities: Floats
+    replies: list[Action]  # empty if the game is over
+
+    def reply_to(self, roll: int) -> Action | None:
+        return self.replies[roll] if self.replies else None
+
+
+def outcome_of(engine: Engine, hint: Hint, play: RankedPlay, name: str) -> Outcome:
+    """The mean of its equities is the play's equity in a 2-ply hint."""
+    played = events.play(hint.position, play.board)
+    position, board = played.after, flip(played.after.points)
+    counts = count_board(hint.position.points, board)
+    ended = Outcome(name, board, counts, None, np.full(ROLL_COUNT, play.equity), [])
+    if played.result:
+        return ended
+    [(rolls, doubled)] = engine.next_rolls([position], PLIES, cubeless=not hint.cubeful)
+    answer = None
+    if doubled:
+        stake = stake_of(position)
+        cube = CubeAction(rolls.mean, doubled.mean, beavers=stake.beavers)
+        # A double that risks nothing is right even where the two estimates put it a little behind.
+        answer = cube_answer(cube) if cube.double or (stake.doubles_freely and cube.take) else None
+        if cube.double and not cube.take:
+            return replace(ended, answer=answer, equities=np.full(ROLL_COUNT, -cube.double_pass))
+        if cube.double:
+            rolls = doubled._replace(equities=doubled.equities * (2 if cube.beaver else 1))
+    if answer:
+        position = after_take(position)
+    return replace(ended, answer=answer, equities=-rolls.equities, replies=plays_of(position, rolls))
+
+
+def after_take(position: Position) -> Position:
+    return events.act_on_cube(replace(position, doubled=True), Act.TAKE).after
+
+
+def plays_of(position: Position, rolls: RollValues) -> list[Action]:
+    paths = legal_results_of_each([position.board] * ROLL_COUNT, ROLL_DICE)
+    return [
+        Action(replace(position, dice=dice), Act.PLAY, result, legal[result])
+        for dice, result, legal in zip(ROLL_DICE, rolls.results, paths, strict=True)
+    ]

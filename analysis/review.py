@@ -11,10 +11,11 @@ from barpoint.engine.cube.stakes import equity_of, stake_of
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, ResignationAnswer
+from barpoint.engine.marks import GNUBG_MARKS
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Decision, Position
-from barpoint.engine.verdict import MARKS, Verdict
+from barpoint.engine.verdict import Verdict
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import INLINE, Pool
 
@@ -104,11 +105,13 @@ def judge(
     hints = _search(engine, actions, efforts)
     if plan.recheck:
         doubts = zip(actions, engine.doubts([hints[row] for row in range(len(actions))]), strict=True)
-        deeper = [second_look_at(action, *each, least_loss=MARKS[-1][0]) for action, each in doubts]
+        # The plan's own marks are left out of this, so that they change no rating.
+        deeper = [second_look_at(action, *each, least_loss=GNUBG_MARKS.least) for action, each in doubts]
         hints |= _search(engine, actions, deeper)
     lucks = _lucks(engine, questions)
     return [
-        replace(verdict_on(each, hints[row], plays_kept), luck=lucks.get(row)) for row, each in enumerate(questions)
+        replace(verdict_on(each, hints[row], plays_kept), luck=lucks.get(row), marks=plan.marks)
+        for row, each in enumerate(questions)
     ]
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from barpoint.engine.effort import Effort, effort_named
 from barpoint.engine.errors import InputError
+from barpoint.engine.marks import GNUBG_MARKS, Marks
 
 from .second_look import FIRST_LOOK
 
@@ -13,6 +14,7 @@ class ReviewPlan:
     first: Effort  # for every decision
     recheck: bool = False  # a mark that is in doubt gets a second look
     cube: Effort | None = None  # in place of `first`, where there are no dice
+    marks: Marks = GNUBG_MARKS
 
     def __post_init__(self) -> None:
         if self.first.skill is not None:

@@ -1,6 +1,5 @@
 """Reads the opinions that came with a file as verdicts, and finds the notes that belong to each decision."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -15,6 +14,7 @@ from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.rules.turn import legal_results, result_of
 from barpoint.engine.verdict import Verdict
 
+from .comments import comments_of
 from .review import Question, questions_of, verdict_on
 
 
@@ -33,7 +33,7 @@ class StoredHint(NamedTuple):
 
 @dataclass(frozen=True)
 class Notes:
-    """What a file had to say about one decision."""
+    """What a file or a player had to say about one decision."""
 
     comment: str = ""
     hints: Sequence[StoredHint] = ()
@@ -52,7 +52,7 @@ def position_notes(game: GameRecord) -> Notes:
 
 
 class MatchNotes:
-    """The notes of a match, by decision. A comment on anything else goes with the next decision, or the game's last."""
+    """The notes of a match, by decision."""
 
     def __init__(self, match: Match) -> None:
         self._found: dict[tuple[int, int, Act], tuple[str, Sequence[Opinion]]] = {}
@@ -66,18 +66,13 @@ class MatchNotes:
             comment, opinions = self._found.get(place, ("", ()))
             question = Question(verdict.game, verdict.move, verdict.action)
             hints = _other_hints(opinions, verdict.action.position, verdict.stored_by)
-            self._read[place] = Notes(comment, [each._replace(verdict=_verdict(question, each)) for each in hints])
+            judged = [each._replace(verdict=replace(_verdict(question, each), marks=verdict.marks)) for each in hints]
+            self._read[place] = Notes(comment, judged)
         return self._read[place]
 
     def _add_game(self, game: GameRecord, questions: list[Question]) -> None:
-        # Not doubling and accepting are often not listed.
-        listed = [question for question in questions if question.action.act not in (Act.ROLL, Act.ACCEPT)]
-        comments = defaultdict(list)
-        for at, comment in enumerate([game.comment, *(event.comment for event in game.events)], -1):
-            if comment:
-                comments[next((each for each in listed if each.event >= at), listed[-1])].append(comment)
-        for question in questions:
-            found = "\n".join(comments[question]), game.events[question.event].opinions
+        for question, comment in comments_of(game, questions).items():
+            found = comment, game.events[question.event].opinions
             self._found[question.game, question.move, question.action.act] = found
 
 

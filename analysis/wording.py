@@ -18,13 +18,12 @@ LEAST_SHOWN = 0.0005
 
 
 def choice_made(verdict: Verdict) -> str:
-    action = verdict.action
-    if offer := action.position.resignation:
-        return f"{action.act} a {GAME_SIZES[offer.size]}"
-    return action_text(action)
+    return action_text(verdict.action)
 
 
 def action_text(action: Action) -> str:
+    if action.act in (Act.RESIGN, Act.ACCEPT) and (offer := action.position.resignation):
+        return f"{action.act} a {GAME_SIZES[offer.size]}"
     if action.act != Act.PLAY:
         return "no double" if action.act == Act.ROLL else action.act.value
     return "not rated" if action.board is None else write_play(action.path) or "no play"

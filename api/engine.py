@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
@@ -19,6 +20,7 @@ from barpoint.engine.effort import MAX_PLIES, Effort, at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay
+from barpoint.engine.marks import marks_named
 from barpoint.engine.queries import USUAL_TOP, Listing, Query
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Position
@@ -184,10 +186,13 @@ class Engine:
         [report] = deque(roll_out(self._engine, subject, settings, top, cubeless), maxlen=1)
         return result_of(report)
 
-    def analyse(self, match: Replayed, plies: int | None = None, *, effort: Effort | str | None = None) -> MatchReport:
+    def analyse(
+        self, match: Replayed, plies: int | None = None, *, effort: Effort | str | None = None, marks: str = "gnubg"
+    ) -> MatchReport:
         """`match` is one from `read_matches`. By default, a mark that 2 plies leave in doubt gets a second look."""
         match = of_kind(match, Replayed, "a match from read_matches")
         plan = USUAL_PLAN if plies is None and effort is None else ReviewPlan(checked_effort(plies, effort))
+        plan = replace(plan, marks=marks_named(of_kind(marks, str, "the name of the marks")))
         return MatchReport.of("", plan, match, review_match(self._engine, match.match, plan))
 
 

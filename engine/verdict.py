@@ -1,19 +1,26 @@
 """What one decision of a played game cost, and how lucky its roll was."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Act
 
 from .equities import match_chance
 from .hints import Hint, RankedPlay
+from .marks import GNUBG_MARKS, Marks
 
-MARKS = ((0.12, "very bad"), (0.06, "bad"), (0.03, "doubtful"))
 _LUCK_MARKS = ((0.6, "very lucky", "very unlucky"), (0.3, "lucky", "unlucky"))
 
 
-def mark_of(loss: float) -> str | None:
-    return next((mark for least, mark in MARKS if loss > least), None)
+class CubeError(StrEnum):
+    MISSED_DOUBLE = "missed double"
+    WRONG_DOUBLE = "wrong double"
+    WRONG_TAKE = "wrong take"  # a beaver is a take, so this covers one that was wrong or missed
+    WRONG_PASS = "wrong pass"
+
+
+_CUBE_ERRORS = {Act.ROLL: CubeError.MISSED_DOUBLE, Act.DOUBLE: CubeError.WRONG_DOUBLE, Act.PASS: CubeError.WRONG_PASS}
 
 
 def luck_mark_of(luck: float) -> str | None:
@@ -32,10 +39,11 @@ class Verdict:
     played: RankedPlay | None = None
     luck: float | None = None
     stored_by: str | None = None  # the engine's name, if this was read from a file
+    marks: Marks = GNUBG_MARKS
 
     @property
     def seat(self) -> int:
-        return self.action.position.decider ^ (self.action.act == Act.RESIGN)
+        return self.action.seat
 
     @property
     def is_resignation(self) -> bool:
@@ -54,7 +62,11 @@ class Verdict:
 
     @property
     def mark(self) -> str | None:
-        return mark_of(self.loss or 0)
+        return self.marks.of(self.loss or 0)
+
+    @property
+    def cube_error(self) -> CubeError | None:
+        return _CUBE_ERRORS.get(self.action.act, CubeError.WRONG_TAKE) if self.hint.cube and self.loss else None
 
     @property
     def luck_mark(self) -> str | None:

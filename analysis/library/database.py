@@ -9,10 +9,12 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.marks import GNUBG_MARKS, Marks
 
 from .indexing import index_all
+from .tallies import tally_all
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 _APPLICATION_ID = int.from_bytes(b"barp")
 _SECONDS_TO_WAIT = 60
@@ -23,10 +25,10 @@ def default_path() -> Path:
 
 
 class Library:
-    """Threads may share one. The file is made by the first write."""
+    """Threads may share one. The file is made by the first write, and holds nothing that depends on the `marks`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, marks: Marks = GNUBG_MARKS) -> None:
+        self.path, self.marks = path, marks
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -52,7 +54,7 @@ class Library:
             with closing(sqlite3.connect(target, timeout=_SECONDS_TO_WAIT, isolation_level=None)) as database:
                 database.row_factory = sqlite3.Row
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-                if _is_blank(database) or _is_version_1(database):
+                if _is_blank(database) or _earlier_version(database):
                     _bring_up_to_date(database)
                 self._check(database)
                 yield database
@@ -72,9 +74,9 @@ def _is_blank(database: sqlite3.Connection) -> bool:
     return not database.execute("SELECT 1 FROM sqlite_master").fetchone()
 
 
-def _is_version_1(database: sqlite3.Connection) -> bool:
-    marks = [database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")]
-    return marks == [_APPLICATION_ID, 1]
+def _earlier_version(database: sqlite3.Connection) -> int | None:
+    program, version = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
+    return version if program == _APPLICATION_ID and 1 <= version < SCHEMA_VERSION else None
 
 
 def _bring_up_to_date(database: sqlite3.Connection) -> None:
@@ -83,9 +85,14 @@ def _bring_up_to_date(database: sqlite3.Connection) -> None:
         # Another process may have been first.
         if _is_blank(database):
             _run(database, "schema.sql")
-        elif _is_version_1(database):
-            _run(database, "from_version_1.sql")
-            index_all(database)
+            _run(database, "tallies.sql")
+        elif version := _earlier_version(database):
+            if version == 1:
+                _run(database, "from_version_1.sql")
+                index_all(database)
+            _run(database, "from_version_2.sql")
+            _run(database, "tallies.sql")
+            tally_all(database)
 
 
 def _run(database: sqlite3.Connection, script: str) -> None:

@@ -15,7 +15,7 @@ from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 
 from .database import Library
-from .queries import Filters, selection
+from .filters import Filters, chosen_mistakes
 
 # A miss comes back within the sitting; a right answer waits for days.
 _SOON = [timedelta(minutes=2)]
@@ -34,7 +34,7 @@ class Queue(NamedTuple):
 def drill_queue(library: Library, filters: Filters, now: datetime) -> Queue:
     """Positions that are due come first, and then new ones, the costliest first."""
     with library.reading() as database:
-        rows, values = selection(database, "mistakes", filters)
+        rows, values = chosen_mistakes(database, filters, library.marks)
         positions = database.execute(
             f"SELECT match, step, max(loss), due FROM ({rows}) LEFT JOIN cards USING (xgid)"
             " WHERE type != 'resignation' GROUP BY xgid ORDER BY due, 3 DESC",

@@ -10,7 +10,7 @@ from barpoint.engine.workers.pool import INLINE, Pool
 
 from .database import Library
 from .matches import NoSuchMatch, read_match
-from .tallies import digest_of, store
+from .tallies import digest_of, store, store_what_holds
 
 
 class LibraryAnalyser:
@@ -44,10 +44,12 @@ class LibraryAnalyser:
         verdicts = [verdict for verdict in entry.verdicts if verdict.game <= done]
         digest = digest_of(verdicts + [replace(verdict, game=verdict.game + done) for verdict in later])
         with self._library.writing() as database:
-            # Meanwhile another writer may have deleted the match, or added to it.
+            # Meanwhile another writer may have deleted the match, or added games or notes to it.
             row = database.execute("SELECT moves FROM records WHERE match = ?", (match_id,)).fetchone()
             if row and row["moves"] == entry.packed:
                 store(database, match_id, digest, *self._method)
+            elif row:
+                store_what_holds(database, match_id, digest.packed, *self._method)
 
     def _ids(self, condition: str, *values: str) -> list[int]:
         with self._library.reading() as database:

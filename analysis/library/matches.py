@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from barpoint.analysis.stored_analysis import MatchNotes, Notes
@@ -79,15 +80,16 @@ def read_verdict(library: Library, match_id: int, step: int) -> Verdict:
 
 def _verdicts(library: Library, row: sqlite3.Row, part: slice = slice(None)) -> list[Verdict] | None:
     try:
-        return unpack_verdicts(row["verdicts"], part) if row["games_judged"] else []
+        verdicts = unpack_verdicts(row["verdicts"], part) if row["games_judged"] else []
     except DamagedRecord:
         with library.writing() as database:
             forget_analysis(database, row["id"])
         return None
+    return [replace(verdict, marks=library.marks) for verdict in verdicts]
 
 
 def read_notes(library: Library, match_id: int, verdict: Verdict) -> Notes:
-    """What the match's file said about a decision; nothing, if the record is damaged."""
+    """The note on a decision, and other engines' analysis of it; nothing, if the record is damaged."""
     with library.reading() as database:
         packed = _row(database, match_id)["moves"]
     try:

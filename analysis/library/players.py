@@ -83,7 +83,7 @@ def _name_meant(database: sqlite3.Connection, typed: str) -> str:
     if len(alike) == 1:
         return alike[0]
     guesses = " or ".join(map(repr, alike or get_close_matches(typed[:200], names)))
-    raise InputError(f"the library has no player {typed[:200]!r}" + (f"; do you mean {guesses}?" if guesses else ""))
+    raise InputError(f"there is no player {typed[:200]!r}" + (f"; do you mean {guesses}?" if guesses else ""))
 
 
 def is_placeholder(name: str) -> bool:

@@ -34,40 +34,6 @@ CREATE TABLE openings (
 ) WITHOUT ROWID;
 CREATE INDEX openings_by_match ON openings (match);
 
--- The next two tables follow from the verdicts.
-CREATE TABLE tallies (
-    match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE,
-    seat INTEGER NOT NULL,
-    type TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    loss REAL NOT NULL,
-    pr_decisions INTEGER NOT NULL,
-    counted_decisions INTEGER NOT NULL,
-    doubtful INTEGER NOT NULL,
-    bad INTEGER NOT NULL,
-    very_bad INTEGER NOT NULL,
-    luck REAL NOT NULL,
-    rolls INTEGER NOT NULL,
-    PRIMARY KEY (match, seat, type, kind)
-) WITHOUT ROWID;
-
-CREATE TABLE mistakes (
-    match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE,
-    seat INTEGER NOT NULL,
-    step INTEGER NOT NULL,  -- its place among the match's verdicts
-    game INTEGER NOT NULL,
-    move INTEGER NOT NULL,
-    type TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    dice TEXT NOT NULL,
-    played TEXT NOT NULL,
-    best TEXT NOT NULL,
-    loss REAL NOT NULL,
-    mark TEXT NOT NULL,
-    xgid TEXT NOT NULL,
-    PRIMARY KEY (match, seat, step)
-) WITHOUT ROWID;
-
 CREATE TABLE aliases (name TEXT PRIMARY KEY, player TEXT NOT NULL) WITHOUT ROWID;
 
 -- By position, so that a drill's history outlives a new analysis.

@@ -8,34 +8,49 @@ from typing import Any, NamedTuple
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.wording import best_choice, choice_made, dice_text, type_of
+from barpoint.engine.marks import MARKS
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 
-from .records import pack_verdicts, unpack_match, unpack_verdicts
+from .records import DamagedRecord, pack_verdicts, unpack_match, unpack_verdicts
+
+_Row = tuple[Any, ...]
+
+_LEAST_MISTAKE = min(marks.least for marks in MARKS.values())
 
 
 class Digest(NamedTuple):
     """A match's verdicts, ready to be stored."""
 
     packed: bytes
-    tallies: list[tuple[Any, ...]]
-    mistakes: list[tuple[Any, ...]]
+    tallies: list[_Row]
+    mistakes: list[_Row]
 
 
 def digest_of(verdicts: Sequence[Verdict]) -> Digest:
-    groups: dict[tuple[int, str, Kind], list[Verdict]] = defaultdict(list)
+    return Digest(pack_verdicts(verdicts), *_rows(verdicts))
+
+
+def _rows(verdicts: Sequence[Verdict]) -> tuple[list[_Row], list[_Row]]:
+    """The tallies and the mistakes."""
+    groups: dict[tuple[int, str, Kind, str], list[Verdict]] = defaultdict(list)
     mistakes = []
     for step, verdict in enumerate(verdicts):
         position = verdict.action.position
-        seat, *sort = key = verdict.seat, type_of(verdict), kind_of(position.points)
+        seat, *sort = key = verdict.seat, type_of(verdict), kind_of(position.points), verdict.cube_error or ""
         groups[key].append(verdict)
-        if verdict.mark:
+        if (verdict.loss or 0) > _LEAST_MISTAKE:
             words = dice_text(verdict.hint), choice_made(verdict), best_choice(verdict)
             place = seat, step, verdict.game, verdict.move
-            mistakes.append((*place, *sort, *words, verdict.loss, verdict.mark, xgid(position)))
-    tallies = [(*key, *_sums(Rating("").add(group))) for key, group in groups.items()]
-    return Digest(pack_verdicts(verdicts), tallies, mistakes)
+            mistakes.append((*place, *sort, *words, verdict.loss, xgid(position)))
+    return [(*key, len(group), *_sums(Rating("").add(group))) for key, group in groups.items()], mistakes
+
+
+def _sums(rating: Rating) -> tuple[float, ...]:
+    tally = rating.overall
+    counts = tally.pr_decisions, tally.counted_decisions, tally.best_found
+    return tally.loss + rating.resignation_loss, tally.squared_loss, *counts, rating.luck, rating.rolls
 
 
 def store(database: sqlite3.Connection, match_id: int, digest: Digest, weights: str, effort: str) -> None:
@@ -44,15 +59,23 @@ def store(database: sqlite3.Connection, match_id: int, digest: Digest, weights: 
     database.execute(
         "UPDATE matches SET games_judged = games, weights = ?, effort = ? WHERE id = ?", (weights, effort, match_id)
     )
-    for table, rows in (("tallies", digest.tallies), ("mistakes", digest.mistakes)):
+    _insert_rows(database, match_id, digest.tallies, digest.mistakes)
+
+
+def tally_all(database: sqlite3.Connection) -> None:
+    """Fills the tables when they are new. A match whose verdicts cannot be read waits for a new analysis."""
+    for (match_id,) in database.execute("SELECT id FROM matches WHERE games_judged").fetchall():
+        [packed] = database.execute("SELECT verdicts FROM records WHERE match = ?", (match_id,)).fetchone() or [None]
+        try:
+            _insert_rows(database, match_id, *_rows(unpack_verdicts(packed)))
+        except DamagedRecord:
+            forget_analysis(database, match_id)
+
+
+def _insert_rows(database: sqlite3.Connection, match_id: int, tallies: list[_Row], mistakes: list[_Row]) -> None:
+    for table, rows in (("tallies", tallies), ("mistakes", mistakes)):
         for row in rows:
             database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (match_id, *row))
-
-
-def _sums(rating: Rating) -> tuple[float, ...]:
-    tally = rating.overall
-    counts = tally.pr_decisions, tally.counted_decisions, *rating.marks.values()
-    return tally.loss + rating.resignation_loss, *counts, rating.luck, rating.rolls
 
 
 def forget_analysis(database: sqlite3.Connection, match_id: int) -> None:

@@ -3,6 +3,7 @@
 import codecs
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ import click
 
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.marks import Marks
 from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.importing import Content, Reading
@@ -51,6 +53,7 @@ def reading_options(command: options.Command) -> options.Command:
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
 @options.review_options
+@options.marks_option
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
 @click.option(
     "--csv", "csv_file", type=options.text_file, metavar="FILE", help="Write a row for each decision to this file."
@@ -70,6 +73,7 @@ def reading_options(command: options.Command) -> options.Command:
 def analyse(
     paths: tuple[Path, ...],
     plan: ReviewPlan,
+    marks: Marks,
     mistakes: int,
     csv_file: Path | None,
     html_file: Path | None,
@@ -96,11 +100,13 @@ def analyse(
     sources = Sources(paths, reading, console, as_json)
     contents: Iterable[tuple[Path, Content]] = sources
     writers: list[Writer] = [JsonLines(console.print) if as_json else Summaries(console.print, mistakes)]
-    outputs = []
-    for path, is_earlier, writer in ((csv_file, is_csv_report, CsvReport), (html_file, is_html_report, HtmlReport)):
-        if path:
-            outputs.append(Output(path, is_earlier, force))
-            writers.append(writer(outputs[-1]))
+    engine, outputs = options.load_engine(weights, quick_start=False), []
+    if csv_file:
+        outputs.append(Output(csv_file, is_csv_report, force))
+        writers.append(CsvReport(outputs[-1]))
+    if html_file:
+        outputs.append(Output(html_file, is_html_report, force))
+        writers.append(HtmlReport(outputs[-1], engine, marks))
     inputs = [*sources.files, *filter(None, [weights])]
     with options.refusals_as_usage():
         check_all(outputs, inputs)
@@ -111,8 +117,7 @@ def analyse(
             writers.append(sgf_files := SgfFiles(sgf_folder, matches, force))
             check_all(outputs + sgf_files.outputs, inputs)
 
-    engine = options.load_engine(weights, quick_start=False)
-    run = AnalysisRun(engine, plan, reading.cubeless, writers, console)
+    run = AnalysisRun(engine, replace(plan, marks=marks), reading.cubeless, writers, console)
     try:
         with open_pool(workers, cluster, engine.weights) as pool:
             run.analyse(contents, len(sources.files), pool, always_use_pool=bool(workers or cluster))

@@ -1,9 +1,7 @@
 """`barpoint library`."""
 
-import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +12,27 @@ from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import LISTING
 from barpoint.analysis.library.export import export as export_library
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, delete_matches, match_ids
 from barpoint.analysis.library.players import join_names, separate_name
-from barpoint.analysis.library.queries import GROUPS, Filters, Listed, Mistake
+from barpoint.analysis.library.queries import Listed, Mistake
 from barpoint.analysis.library.restoring import restore
+from barpoint.analysis.library.standings import GROUPS, standings
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports import library as reports
 from barpoint.engine.errors import InputError
-from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.importing import Reading
 from barpoint.protocol.matchfiles.replay import Replayed
 from barpoint.protocol.output.words import plural, printable
-from barpoint.protocol.saving import Output
 
 from . import options
 from .analyse import reading_options
 from .console import Console
-from .library_options import decision_filters, library_option, match_filters
+from .library_notes import note, notes
+from .library_options import decision_filters, library_option, marked_library_option, match_filters
+from .library_output import output_options, put_out, warn_of_waiting
+from .library_work import analyse_all
 from .sources import Sources
 
 _MISTAKES_SHOWN = 20
@@ -42,15 +43,7 @@ def _judging_options(command: options.Command) -> options.Command:
     return options.review_options(options.workers_option(options.weights_option(library_option(command))))
 
 
-def _output_options(command: options.Command) -> options.Command:
-    help_text = "Write CSV to this file, or print it."
-    csv_option = click.option(
-        "--csv", "csv_file", type=options.text_file, is_flag=False, flag_value="-", metavar="[FILE]", help=help_text
-    )
-    return options.json_option(csv_option(options.force_option(library_option(command))))
-
-
-@click.group()
+@click.group(commands=[note, notes])
 def library() -> None:
     """Keep your matches, and see where your equity goes."""
 
@@ -95,7 +88,7 @@ def add(
             console.warn(*(f"{path}: assumed {assumption}" for assumption in content.assumptions))
         console.warn(*(f"{path} is match {added.id}: {remark}" for remark in added.remarks))
     analyser = LibraryAnalyser(library, engine, plan)
-    all_analysed = _analyse_all(analyser, analyser.waiting(), workers) == 0
+    all_analysed = analyse_all(analyser, analyser.waiting(), workers) == 0
     if not outcomes and not sources.any_refused:
         raise InputError("found no match to add")
     console.print(_summary(outcomes, library))
@@ -112,7 +105,7 @@ def import_export(folder: Path, library: Library) -> None:
         restored = restore(library, folder, bar.update)
     console.warn(*restored.remarks, *restored.left_out)
     console.print(_summary(restored.outcomes, library))
-    _warn_of_waiting(library, Filters())
+    warn_of_waiting(library, Filters())
     sys.exit(1 if restored.left_out else 0)
 
 
@@ -127,43 +120,43 @@ def analyse(
         raise NoSuchMatch(unknown)
     analyser = LibraryAnalyser(library, options.load_engine(weights, quick_start=False), plan)
     chosen = [each for each in analyser.out_of_date() if not ids or each in ids]
-    failures = _analyse_all(analyser, chosen, workers)
+    failures = analyse_all(analyser, chosen, workers)
     click.echo(f"{len(chosen) - failures} analysed at {plan.name}")
     sys.exit(1 if failures else 0)
 
 
 @library.command("list")
 @match_filters
-@_output_options
+@output_options
 def list_matches(library: Library, filters: Filters, **output: Any) -> None:
     """List the matches, the latest first."""
     found = queries.listing(library, filters)
-    _put_out(Listed._fields, [each._asdict() for each in found], lambda: reports.matches_table(found), **output)
+    put_out(Listed._fields, [each._asdict() for each in found], lambda: reports.matches_table(found), **output)
 
 
 @library.command()
 @decision_filters
 @click.option("--by", type=click.Choice(list(GROUPS)), default="player", help="Give each player a row for each.")
-@_output_options
+@output_options
 def stats(library: Library, filters: Filters, by: str, **output: Any) -> None:
     """Give the players' ratings."""
-    found = queries.standings(library, filters, by)
+    found = standings(library, filters, by)
     rows = [reports.standing_row(standing, by) for standing in found]
-    _put_out(reports.standing_columns(by), rows, lambda: reports.standings_table(found, by), **output)
-    _warn_of_waiting(library, filters)
+    put_out(reports.standing_columns(by), rows, lambda: reports.standings_table(found, by), **output)
+    warn_of_waiting(library, filters)
 
 
 @library.command()
 @decision_filters
 @click.option("--top", type=click.IntRange(0, 10**9), help="How many; 0 is all.  [default: 20, or all as JSON or CSV]")
-@_output_options
+@output_options
 def mistakes(library: Library, filters: Filters, top: int | None, **output: Any) -> None:
     """List mistakes, the worst first."""
     if top is None and not (output["as_json"] or output["csv_file"]):
         top = _MISTAKES_SHOWN
     found = queries.mistakes(library, filters, top)
-    _put_out(Mistake._fields, list(map(reports.mistake_row, found)), lambda: reports.mistakes_table(found), **output)
-    _warn_of_waiting(library, filters)
+    put_out(Mistake._fields, list(map(reports.mistake_row, found)), lambda: reports.mistakes_table(found), **output)
+    warn_of_waiting(library, filters)
 
 
 @library.command()
@@ -175,7 +168,8 @@ def join(name: str, others: tuple[str, ...], library: Library) -> None:
     player, meetings = join_names(library, name, others)
     click.echo(printable(f"Joined as {player}"))
     if meetings:
-        met = f"These names met in {_matches(meetings)}, so they may be two people; `library separate` undoes this."
+        matches = plural(meetings, "match", "matches")
+        met = f"These names met in {matches}, so they may be two people; `library separate` undoes this."
         click.echo(met, err=True)
 
 
@@ -190,7 +184,7 @@ def separate(name: str, library: Library) -> None:
 @library.command()
 @click.argument("folder", type=options.ANY_PATH)
 @click.option("--force", is_flag=True, help="Write into a folder that is not empty.")
-@library_option
+@marked_library_option
 def export(folder: Path, force: bool, library: Library) -> None:
     """Write each match as analysed SGF, and everything as library.jsonl."""
     with options.progress_bar(len(match_ids(library)), "matches") as bar:
@@ -218,56 +212,6 @@ def delete(ids: tuple[int, ...], everything: bool, yes: bool, library: Library) 
     click.echo(f"{len(chosen)} deleted")
 
 
-def _analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | None) -> int:
-    """Returns the number of matches that failed, which do not hold up the others."""
-    if not ids:
-        return 0
-    failures = []
-    with open_pool(workers, None, analyser.engine.weights) as pool, options.progress_bar(len(ids), "matches") as bar:
-        bar.unit_scale = True
-        for done, match_id in enumerate(ids):
-            try:
-                for share in analyser.analyse(match_id, pool):
-                    bar.update(done + share - bar.n)
-            except InputError as error:
-                failures.append(f"Match {match_id} cannot be analysed: {error}")
-    Console(has_files_to_write=True).warn(*failures)
-    return len(failures)
-
-
 def _summary(outcomes: Counter[Outcome], library: Library) -> str:
     counts = [outcomes[outcome] for outcome in (Outcome.ADDED, Outcome.EXTENDED, Outcome.KNOWN)]
     return "{} added, {} extended, {} already in {}\n".format(*counts, library.path)
-
-
-def _warn_of_waiting(library: Library, filters: Filters) -> None:
-    if waiting := queries.count_waiting(library, filters):
-        click.echo(f"Figures leave out {_matches(waiting)} still waiting for `barpoint library analyse`.", err=True)
-
-
-def _matches(count: int) -> str:
-    return plural(count, "match", "matches")
-
-
-def _put_out(
-    columns: Sequence[str],
-    rows: Sequence[reports.Row],
-    table: Callable[[], str],
-    as_json: bool,
-    csv_file: Path | None,
-    force: bool,
-) -> None:
-    if csv_file == Path("-"):
-        if as_json:
-            raise click.UsageError("only one of --json and --csv can be printed; give --csv a file")
-        click.echo(reports.as_csv(columns, rows).removeprefix("\ufeff").encode(), nl=False)
-        return
-    if csv_file:
-        output = Output(csv_file, reports.is_library_csv, force)
-        with options.refusals_as_usage():
-            output.check([click.get_current_context().params["library"].path])
-        output.write(reports.as_csv(columns, rows))
-    if as_json:
-        click.echo("".join(json.dumps(row) + "\n" for row in rows), nl=False)
-    elif not csv_file:
-        click.echo(table())

@@ -12,11 +12,15 @@ import click
 
 from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library.database import Library, default_path
-from barpoint.analysis.library.queries import Filters
+from barpoint.analysis.library.filters import Filters
+from barpoint.analysis.library.matches import LARGEST_ID
+from barpoint.engine.marks import MARK_NAMES, Marks
 from barpoint.engine.rules.position import LONGEST_MATCH
-from barpoint.engine.verdict import MARKS
+from barpoint.engine.verdict import CubeError
 
-from .options import Command
+from .options import Command, marks_option
+
+_TYPES = ("checker", "cube", *CubeError)
 
 library_option = click.option(
     "--library",
@@ -25,6 +29,18 @@ library_option = click.option(
     callback=lambda _context, _option, path: Library(path.expanduser() if path else default_path()),
     help="The library's file.  [default: $BARPOINT_LIBRARY, or library.sqlite in your data folder]",
 )
+
+
+def marked_library_option(command: Command) -> Command:
+    """Adds --library and --marks, and passes on a `library` that has those marks."""
+
+    @library_option
+    @marks_option
+    @functools.wraps(command)
+    def with_marks(library: Library, marks: Marks, **options: Any) -> Any:
+        return command(library=Library(library.path, marks), **options)
+
+    return with_marks
 
 
 def _period(text: str) -> tuple[date, date]:
@@ -48,16 +64,23 @@ def _kind(text: str) -> Kind:
     raise ValueError(f"the kinds are {', '.join(Kind)}")
 
 
-def _size(text: str) -> float:
-    named = {_letters(mark): least for least, mark in MARKS}
+def _type(text: str) -> str:
+    for name in _TYPES:
+        if _letters(text) in (_letters(name), _letters(name) + "s", _letters(name) + "es"):
+            return name
+    raise ValueError(f"the types are {', '.join(_TYPES)}")
+
+
+def _size(text: str, marks: Marks) -> float:
+    named = {_letters(mark): least for mark, least in zip(MARK_NAMES, marks, strict=True)}
     if _letters(text) in named:
         return named[_letters(text)]
-    if re.fullmatch(r"-?\d*[.,]?\d+", text) and (loss := abs(float(text.replace(",", ".")))) >= min(named.values()):
+    if re.fullmatch(r"-?\d*[.,]?\d+", text) and (loss := abs(float(text.replace(",", ".")))) >= marks.least:
         return loss
-    raise ValueError(f"give doubtful, bad, very-bad, or a loss from {min(named.values())} up")
+    raise click.BadParameter(f"give doubtful, bad, very-bad, or a loss from {marks.least} up", param_hint="'--size'")
 
 
-_OF_MATCHES = [
+_OF_SIDES = [
     click.option("--player", metavar="NAME", help="Only this player."),
     click.option("--opponent", metavar="NAME", help="Only against this player."),
     click.option(
@@ -66,31 +89,41 @@ _OF_MATCHES = [
     click.option(
         "--until", type=lambda text: _period(text)[1], metavar="DATE", help="To that day, month or year's end."
     ),
+]
+_OF_MATCHES = [
     click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="Only matches this long; 0 is money play."),
 ]
 _OF_DECISIONS = [
-    click.option(
-        "--size", type=_size, metavar="LOSS", help="Only mistakes above this loss, or from bad or very-bad up."
-    ),
-    click.option("--type", type=click.Choice(["checker", "cube"], case_sensitive=False), help="Only these decisions."),
+    click.option("--match", type=click.IntRange(1, LARGEST_ID), help="Only the library's match with this number."),
+    click.option("--size", metavar="LOSS", help="Only mistakes above this loss, or from bad or very-bad up."),
+    click.option("--type", type=_type, metavar="TYPE", help=f"Only these decisions: {', '.join(_TYPES)}."),
     click.option("--kind", type=_kind, metavar="KIND", help=f"Only such positions: {', '.join(Kind)}."),
 ]
 
 
 def match_filters(command: Command) -> Command:
-    return _with_filters(command, _OF_MATCHES)
+    return _with_filters(command, _OF_SIDES + _OF_MATCHES, library_option)
 
 
 def decision_filters(command: Command) -> Command:
-    return _with_filters(command, _OF_MATCHES + _OF_DECISIONS)
+    return _with_filters(command, _OF_SIDES + _OF_MATCHES + _OF_DECISIONS, marked_library_option)
 
 
-def _with_filters(command: Command, added: list[Command]) -> Command:
-    """Passes the options on as `filters`."""
+def filters_without_length(command: Command) -> Command:
+    """For a command that has a --length of its own. That arrives in the filters."""
+    return _with_filters(command, _OF_SIDES + _OF_DECISIONS, marked_library_option)
+
+
+def _with_filters(command: Command, added: list[Command], names_library: Command) -> Command:
+    """Passes the options on as `filters`, beside the `library`."""
 
     @functools.wraps(command)
-    def with_filters(**options: Any) -> Any:
+    def with_filters(library: Library, **options: Any) -> Any:
         chosen = {field.name: options.pop(field.name) for field in fields(Filters) if field.name in options}
-        return command(filters=Filters(**chosen), **options)
+        if chosen.get("size") is not None:
+            chosen["size"] = _size(chosen["size"], library.marks)
+        if chosen.get("type") in list(CubeError):
+            chosen["cube_error"] = CubeError(chosen.pop("type"))
+        return command(library=library, filters=Filters(**chosen), **options)
 
-    return functools.reduce(lambda decorated, option: option(decorated), reversed(added), with_filters)
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(added), names_library(with_filters))

@@ -28,6 +28,7 @@ _MODULES = {
     "hint": "hint",
     "library": "library",
     "match": "match",
+    "quiz": "quiz",
     "rollout": "rollout",
     "serve": "serve",
     "shell": "shell",

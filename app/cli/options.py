@@ -14,6 +14,7 @@ import click
 
 from barpoint.engine.effort import BEST_SKILL, EFFORTS, MAX_PLIES, WORST_SKILL, Effort
 from barpoint.engine.errors import InputError
+from barpoint.engine.marks import MARKS
 from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
 from barpoint.engine.workers.pool import available_cores
 from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from
@@ -52,6 +53,15 @@ cubeless_option = click.option("--cubeless", is_flag=True, help="Leave the cube 
 weights_option = click.option("--weights", type=EXISTING_FILE, help="Use this weights file, not the shipped one.")
 threads_option = click.option("--threads", type=click.IntRange(1, 256), help="Search threads.  [default: all cores]")
 workers_option = click.option("--workers", type=click.IntRange(1, 256), help="Local processes.  [default: all cores]")
+marks_option = click.option(
+    "--marks",
+    type=click.Choice(list(MARKS), case_sensitive=False),
+    default="gnubg",
+    envvar="BARPOINT_MARKS",
+    show_envvar=True,
+    callback=lambda _context, _option, name: MARKS[name],
+    help="Whose thresholds mark a mistake: gnubg's 0.03, 0.06 and 0.12, or XG's 0.02 and 0.08.",
+)
 force_option = click.option("--force", is_flag=True, help="Replace a file even if it is not an earlier report.")
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Hand the work to this Dask scheduler.")
 

@@ -13,6 +13,7 @@ from barpoint.analysis.rollouts.saved import SavedRollouts, SavedSettings, read_
 from barpoint.analysis.rollouts.subjects import with_candidates
 from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
+from barpoint.engine.marks import Marks
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.rollout_settings import (
@@ -50,6 +51,7 @@ _MAY_CHANGE = ("trials", "stop")
 )
 @click.option("--play", "plays", multiple=True, metavar="MOVE", help="Roll out this play instead; may be repeated.")
 @click.option("--mistakes", type=options.COUNT, metavar="N", help="Of a match, only the worst N.  [default: all]")
+@options.marks_option
 @options.cubeless_option
 @click.option("--stop/--no-stop", default=True, help="Stop once the answer is clear.")
 @click.option("--variance-reduction/--no-variance-reduction", default=True, help="Take the measured luck out.")
@@ -65,6 +67,7 @@ def rollout(
     words: tuple[str, ...],
     plays: tuple[str, ...],
     effort: Effort | None,
+    marks: Marks,
     save: Path | None,
     resume: Path | None,
     force: bool,
@@ -106,7 +109,7 @@ def rollout(
         output = checked_output(save, resume, force, list(filter(None, [given.file if given else None, weights])))
 
     with open_pool(workers, cluster, engine.weights) as pool:
-        subjects = given.subjects(engine, pool, settings.cubeless, settings.mistakes) if given else []
+        subjects = given.subjects(engine, pool, settings.cubeless, settings.mistakes, marks) if given else []
         if not saved:
             subjects = with_candidates(engine, subjects, settings.top, settings.cubeless)
             rollouts = [Rollout(subject, settings, settings.cubeless) for subject in subjects]

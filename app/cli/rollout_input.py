@@ -12,6 +12,7 @@ from barpoint.analysis.rollouts.saved import is_saved_rollout
 from barpoint.analysis.rollouts.subjects import Origin, Subject, mistakes_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.marks import Marks
 from barpoint.engine.workers.pool import Pool
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.pasted import read_dice
@@ -43,14 +44,14 @@ class RolloutInput:
                 raise InputError("--play is for a single position")
             self._listed = [replace(each, results=tuple(results_of(each.position, plays))) for each in self._listed]
 
-    def subjects(self, engine: Engine, pool: Pool, cubeless: bool, most_mistakes: int | None) -> list[Subject]:
-        found = list(self._listed)
+    def subjects(
+        self, engine: Engine, pool: Pool, cubeless: bool, most_mistakes: int | None, marks: Marks
+    ) -> list[Subject]:
+        found, plan = list(self._listed), replace(USUAL_PLAN, marks=marks)
         for replayed in self._matches:
             with options.progress_bar(count_decisions(replayed.match), "decisions") as bar:
-                verdicts = review_match(engine, replayed.match, USUAL_PLAN, pool, bar.update)
-            found += mistakes_of(MatchReport.of(str(self.file), USUAL_PLAN, replayed, verdicts), cubeless)[
-                :most_mistakes
-            ]
+                verdicts = review_match(engine, replayed.match, plan, pool, bar.update)
+            found += mistakes_of(MatchReport.of(str(self.file), plan, replayed, verdicts), cubeless)[:most_mistakes]
         return found
 
     def _read_file(self, overrides: Overrides) -> None:

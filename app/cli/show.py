@@ -9,10 +9,15 @@ import click
 from barpoint.analysis.study import study
 from barpoint.app.reports.study import rolls_table, study_object, study_table
 from barpoint.engine.effort import Effort, at_plies
+from barpoint.engine.errors import InputError
+from barpoint.engine.queries import USUAL_TOP, Listing, Query
+from barpoint.engine.rules.position import Position
 from barpoint.engine.tables import RollTable
+from barpoint.protocol.efforts import DEFAULT_EFFORT
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.xgid import xgid
+from barpoint.protocol.notation import find_play
 from barpoint.protocol.output.diagram import draw_board
 from barpoint.protocol.output.hint_text import describe_stakes
 
@@ -29,8 +34,15 @@ from . import options
     metavar="[FILE]",
     help="Write the diagram as SVG to this file, or print it so.",
 )
+@click.option(
+    "--play",
+    "plays",
+    multiple=True,
+    metavar="MOVE",
+    help="Draw this play's arrows in the SVG, or those of `best`. A second play gets another colour.",
+)
 @options.force_option
-@options.effort_options(default=at_plies(0), default_help="0")
+@options.effort_options(default=None, default_help="0, and 2 for --play best")
 @options.cubeless_option
 @options.override_options
 @options.weights_option
@@ -38,8 +50,9 @@ from . import options
 def show(
     words: tuple[str, ...],
     svg: Path | None,
+    plays: tuple[str, ...],
     force: bool,
-    effort: Effort,
+    effort: Effort | None,
     cubeless: bool,
     overrides: Overrides,
     weights: Path | None,
@@ -47,19 +60,24 @@ def show(
 ) -> None:
     """Draw a position, with its IDs, race counts, take points, gammon prices and the equity after each roll."""
     position = options.position_from(words, overrides)
+    if len(plays) > 2 or (plays and not svg):
+        raise click.UsageError("--play draws the arrows of one or two plays, and needs --svg")
     if svg:
         from barpoint.app.reports.board_svg import diagram_file, is_diagram_file
         from barpoint.protocol.saving import Output
 
+        diagram = diagram_file(position, [_path_of(position, play, effort, cubeless, weights) for play in plays])
         if svg == Path("-"):
-            click.echo(diagram_file(position))
+            click.echo(diagram)
             return
         with options.refusals_as_usage():
             output = Output(svg, is_diagram_file, force).check([Path(words[0])] if os.path.isfile(words[0]) else [])
-        output.write(diagram_file(position) + "\n")
+        output.write(diagram + "\n")
     figures = study(position)
     rolls = (
-        RollTable.search(options.load_engine(weights, None), position, effort, cubeless) if figures.at_score else None
+        RollTable.search(options.load_engine(weights, None), position, effort or at_plies(0), cubeless)
+        if figures.at_score
+        else None
     )
     if as_json:
         click.echo(json.dumps({"id": gnubg_id(position), "xgid": xgid(position)} | study_object(figures, rolls)))
@@ -72,3 +90,12 @@ def show(
     click.echo(f"\n{study_table(figures, (mover, other), redouble=position.cube_owner is not None)}")
     if rolls:
         click.echo(f"\n{rolls_table(rolls)}")
+
+
+def _path_of(position: Position, play: str, effort: Effort | None, cubeless: bool, weights: Path | None) -> int:
+    if not position.dice:
+        raise InputError("a play needs dice")
+    if play.strip().lower() != "best":
+        return find_play(position.board, position.dice, play)[1]
+    query = Query([position], Listing.of(effort or DEFAULT_EFFORT, USUAL_TOP, cubeless))
+    return query.answer(options.load_engine(weights, None))[0].best_action().path

@@ -1,5 +1,6 @@
 """`barpoint web`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,14 +9,14 @@ from barpoint.analysis.library.database import Library
 from barpoint.analysis.review_plan import ReviewPlan
 
 from . import options
-from .library_options import library_option
+from .library_options import marked_library_option
 from .serve import serve_until_stopped
 
 
 @click.command()
 @click.option("--port", type=options.PORT, default=8642, help="0 picks a free one.")
 @click.option("--open/--no-open", "open_browser", default=False, help="Open the page in a browser.")
-@library_option
+@marked_library_option
 @options.review_options
 @options.threads_option
 @options.weights_option
@@ -33,4 +34,5 @@ def web(
         if open_browser:
             click.launch(f"{address}/")
 
+    plan = replace(plan, marks=library.marks)
     serve_until_stopped(page_runner(options.load_engine(weights, threads), library, plan), "127.0.0.1", port, announce)

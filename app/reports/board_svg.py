@@ -89,7 +89,8 @@ def board_svg(
     )
 
 
-def diagram_file(position: Position) -> str:
+def diagram_file(position: Position, paths: Sequence[int] = ()) -> str:
+    """The arrows of the first of the plays are blue, and those of a second orange."""
     if position.resignation:
         question = "A resignation is on offer"
     elif position.dice:
@@ -97,7 +98,8 @@ def diagram_file(position: Position) -> str:
     else:
         question = "Take or pass? For the doubler" if position.doubled else "On roll"
     caption = [f"{question}: {describe_stakes(position)}", xgid(position)]
-    return str(board_svg(position, position.decider, caption=caption))
+    arrows = [Arrows(path, style) for path, style in zip(paths, ("best", "played"), strict=False)]
+    return str(board_svg(position, position.decider, arrows[::-1], caption=caption))
 
 
 def _place(point: int) -> tuple[float, bool]:

@@ -1,16 +1,20 @@
 """Analysis as one self-contained page."""
 
+from functools import partial
 from typing import NamedTuple
 
 from markupsafe import Markup
 
+from barpoint.analysis.explanations.explaining import explain, explain_verdict
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import worst_first
 from barpoint.analysis.reviewed import MatchReport, Totals
 from barpoint.analysis.wording import SIGNS, advice, best_choice, choice_made, dice_text, stored_summary, type_of
+from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, RankedPlay
-from barpoint.engine.verdict import MARKS, Verdict
+from barpoint.engine.marks import Marks
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.saving import Output, begins_with
@@ -18,11 +22,14 @@ from barpoint.protocol.saving import Output, begins_with
 from .board_svg import Arrows, board_svg
 from .choices import choices_of, depth_note, rollout_note, stakes_for, stored_choices
 from .graph import Graph
+from .patterns import PATTERN_HEADINGS, pattern_cells
 from .templating import render
 from .writer import FileWriter
 
 is_html_report = begins_with(rb"\s*<!doctype html>.{0,400}<title>barpoint analysis</title>")
 
+# An explanation takes several times as long as its hint, and nobody reads them by the thousand.
+_EXPLAINED_OF_A_LIST = 200
 _BODY = Markup("<!-- body -->")
 
 
@@ -33,20 +40,25 @@ class _Section(NamedTuple):
 
 
 class HtmlReport(FileWriter):
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: Output, engine: Engine, marks: Marks) -> None:
         super().__init__(output)
+        self._engine, self._marks = engine, marks
+        self._explanations_left = 0
         self._totals = Totals()
         self._contents: list[_Section] = []
 
     def add_match(self, report: MatchReport) -> None:
         self._totals.add(report)
-        self._add(_match_section(report, self._new_section(_heading(report), report.file)))
+        self._add(_match_section(self._engine, report, self._new_section(_heading(report), report.file)))
 
     def begin_list(self, report: ListReport) -> None:
+        self._explanations_left = _EXPLAINED_OF_A_LIST
         self._add(_render("list.html", part="head", report=report, id=self._new_section("Positions", report.file)))
 
     def add_answers(self, report: ListReport, answers: Answers) -> None:
-        self._add(_render("list.html", part="answers", report=report, answers=answers))
+        explanations = {line: explain(self._engine, hint) for line, hint in answers[: self._explanations_left]}
+        self._explanations_left -= len(explanations)
+        self._add(_render("list.html", part="answers", report=report, answers=answers, explanations=explanations))
 
     def end_list(self, report: ListReport) -> None:
         self._add(_render("list.html", part="tail", report=report))
@@ -56,13 +68,15 @@ class HtmlReport(FileWriter):
         return self._contents[-1].id
 
     def _head_and_tail(self) -> tuple[str, str]:
-        whole = _render("report.html", totals=self._totals.ratings(), contents=self._contents, body=_BODY)
+        totals = self._totals.ratings()
+        whole = _render("report.html", marks=self._marks, totals=totals, contents=self._contents, body=_BODY)
         head, _, tail = str(whole).rpartition(_BODY)
         return head, tail
 
 
-def page(report: MatchReport) -> str:
-    return _render("report.html", totals=[], contents=[], body=_match_section(report, "m1"))
+def page(engine: Engine, report: MatchReport) -> str:
+    body = _match_section(engine, report, "m1")
+    return _render("report.html", marks=report.plan.marks, totals=[], contents=[], body=body)
 
 
 def _heading(report: MatchReport) -> str:
@@ -70,22 +84,23 @@ def _heading(report: MatchReport) -> str:
     return f"{names[0]} {score[0]} \u2013 {score[1]} {names[1]}"
 
 
-def _match_section(report: MatchReport, section: str) -> Markup:
+def _match_section(engine: Engine, report: MatchReport, section: str) -> Markup:
     def anchor(verdict: Verdict) -> str:
         return f"{section}-{verdict.game}-{verdict.move}-{verdict.action.act}"
 
     graph = Graph(report.match, report.verdicts)
     noted = [verdict for verdict in report.verdicts if not verdict.mark and report.notes.on(verdict).is_notable]
-    from_file = {"noted": noted, "engines": report.other_engines}
+    values = {"noted": noted, "engines": report.other_engines, "explain": partial(explain_verdict, engine)}
     heading = _heading(report)
-    return _render("match.html", report=report, id=section, heading=heading, graph=graph, anchor=anchor, **from_file)
+    return _render("match.html", report=report, id=section, heading=heading, graph=graph, anchor=anchor, **values)
 
 
 def _render(template: str, **values: object) -> Markup:
     words = advice, best_choice, choice_made, depth_note, dice_text, gnubg_id, stakes_for, type_of, xgid
     tables = choices_of, rollout_note, stored_choices, stored_summary
-    helpers = {helper.__name__: helper for helper in (*words, *tables, kind_of, worst_first)}
-    return render(template, diagram=diagram, kinds=list(Kind), marks=MARKS, signs=SIGNS, **helpers, **values)
+    helpers = {helper.__name__: helper for helper in (*words, *tables, kind_of, pattern_cells, worst_first)}
+    constants = {"kinds": list(Kind), "signs": SIGNS, "pattern_headings": PATTERN_HEADINGS}
+    return render(template, diagram=diagram, **constants, **helpers, **values)
 
 
 def diagram(hint: Hint, played: RankedPlay | None, viewer: int) -> Markup:

@@ -6,20 +6,31 @@ from typing import Any
 from tabulate import tabulate
 
 from barpoint.analysis.library.damage import Condition
-from barpoint.analysis.library.queries import Listed, Mistake, Standing
+from barpoint.analysis.library.matches import LibraryMatch
+from barpoint.analysis.library.queries import Listed, Mistake
+from barpoint.analysis.library.standings import Standing
 from barpoint.analysis.ratings import Rating
+from barpoint.analysis.review import Question
+from barpoint.analysis.wording import action_text
+from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.words import printable
 from barpoint.protocol.saving import begins_with
 
+from .patterns import PATTERN_HEADINGS, pattern_cells
 from .spreadsheet import csv_rows
 
 Row = dict[str, Any]
 
-is_library_csv = begins_with("\ufeff(player,(\\w+,)?matches,pr,|match,step,date,player,|id,date,player0,)".encode())
+NOTE_COLUMNS = ("match", "game", "move", "player", "dice", "played", "note", "xgid")
+
+is_library_csv = begins_with(
+    "\ufeff(player,(\\w+,)?matches,pr,|match,(step,date|game,move),player,|id,date,player0,)".encode()
+)
 
 
 def standing_row(standing: Standing, by: str) -> Row:
     rating = standing.rating
+    interval, share = rating.overall.pr_interval, rating.checker.best_share
     return {
         "player": rating.name,
         **({} if by == "player" else {by: standing.group}),
@@ -35,6 +46,14 @@ def standing_row(standing: Standing, by: str) -> Row:
         **{mark.replace(" ", "_"): count for mark, count in rating.marks.items()},
         "luck": round(rating.luck, 5),
         "grade": rating.grade,
+        "pr_low": interval and round(interval[0], 3),
+        "pr_high": interval and round(interval[1], 3),
+        "best_share": None if share is None else round(share, 5),
+        **{
+            f"{kind.name.lower()}_{figure}": value
+            for kind, errors in rating.cube_errors.items()
+            for figure, value in (("count", errors.count), ("loss", round(errors.loss, 5)))
+        },
     }
 
 
@@ -62,7 +81,11 @@ def standings_table(standings: Sequence[Standing], by: str) -> str:
     headings = {"player": "Player", by: by.capitalize(), "matches": "Matches", "pr": "PR", "checker_pr": "checker"}
     headings |= {"cube_pr": "cube", "loss": "Lost", "decisions": "Decisions", "doubtful": "?!", "bad": "?"}
     headings |= {"very_bad": "??", "luck": "Luck", "grade": "Grade"}
-    return _table(list(headings.values()), [[row[name] for name in headings] for row in rows], decimals=2)
+    ratings = _table(list(headings.values()), [[row[name] for name in headings] for row in rows], decimals=2)
+    keys = list(dict.fromkeys(["player", by]))
+    cells = [[*map(row.get, keys), *pattern_cells(each.rating)] for row, each in zip(rows, standings, strict=True)]
+    patterns = _table([*(headings[key] for key in keys), *PATTERN_HEADINGS], cells, decimals=2)
+    return f"{ratings}\n\n{patterns}" if rows else ratings
 
 
 def mistakes_table(mistakes: Sequence[Mistake]) -> str:
@@ -95,6 +118,25 @@ def matches_table(matches: Sequence[Listed]) -> str:
     table = _table(["Match", "Date", "Length", "Player", "PR", "Score", "Player", "PR", "Analysis", ""], rows, 2)
     damage = [printable(f"Match {m.id}. {line}") for m in matches for line in (m.damage or "").splitlines()]
     return "\n".join([table, *([""] if damage else []), *damage])
+
+
+def note_row(entry: LibraryMatch, question: Question, note: str) -> Row:
+    action = question.action
+    player, dice = entry.players[action.seat], "".join(map(str, action.position.dice or ()))
+    cells = entry.id, question.game, question.move, player, dice, action_text(action), note, xgid(action.position)
+    return dict(zip(NOTE_COLUMNS, cells, strict=True))
+
+
+def note_heading(row: Row) -> str:
+    roll = f"{row['dice']}: " if row["dice"] else ""
+    return f"{row['match']}/{row['game']}/{row['move']}, {row['player']}, {roll}{row['played']}"
+
+
+def notes_text(rows: Sequence[Row]) -> str:
+    lines = []
+    for row in rows:
+        lines += [note_heading(row), *(f"> {line}" for line in row["note"].expandtabs().splitlines())]
+    return "\n".join(map(printable, lines)) or "There is no note."
 
 
 def _table(headings: list[str], rows: list[list[Any]], decimals: int) -> str:

@@ -133,6 +133,10 @@ def _player_object(report: MatchReport, seat: int, rating: Rating) -> dict[str, 
         "grade": rating.grade,
         "checker": _tally_object(rating.checker),
         "cube": _tally_object(rating.cube),
+        "cube_errors": {
+            kind.name.lower(): {"count": errors.count, "loss": _rounded(errors.loss)}
+            for kind, errors in rating.cube_errors.items()
+        },
         "resignation_loss": _rounded(rating.resignation_loss),
         "marks": rating.marks,
         "luck": _rounded(rating.luck),
@@ -144,6 +148,8 @@ def _player_object(report: MatchReport, seat: int, rating: Rating) -> dict[str, 
 def _tally_object(tally: Tally) -> dict[str, Any]:
     return {
         "pr": round(tally.pr, 3),
+        "pr_interval": tally.pr_interval and [round(end, 3) for end in tally.pr_interval],
+        "best_share": _rounded(tally.best_share),
         "error_rate": round(tally.error_rate, 3),
         "loss": _rounded(tally.loss),
         "pr_decisions": tally.pr_decisions,

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from tabulate import tabulate
+
 from barpoint.analysis.lists import Answers, ListReport
 from barpoint.analysis.ratings import Rating, worst_first
 from barpoint.analysis.reviewed import MatchReport, Totals
@@ -12,6 +14,7 @@ from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.hint_text import hint_table
 from barpoint.protocol.output.words import plural, printable
 
+from .patterns import PATTERN_HEADINGS, pattern_cells
 from .writer import Printer
 
 
@@ -100,4 +103,7 @@ def _rating_rows(ratings: Sequence[Rating]) -> list[str]:
             f"{checker.error_rate:9.1f}{cube.error_rate:7.1f}{overall.counted_decisions:11} {marks}"
             f"{rating.luck:+7.2f}  {rating.grade}"
         )
-    return rows
+    patterns = [[printable(rating.name), *pattern_cells(rating)] for rating in ratings]
+    alignment = ["left", *["right"] * len(PATTERN_HEADINGS)]
+    table = tabulate(patterns, ["", *PATTERN_HEADINGS], "plain", disable_numparse=True, colalign=alignment)
+    return [*rows, "", *table.split("\n")]

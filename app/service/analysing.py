@@ -14,6 +14,7 @@ from barpoint.app.reports.records import report_object
 from barpoint.engine.effort import EFFORTS, MAX_PLIES
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.marks import MARKS
 from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.protocol.files import NothingFound
 from barpoint.protocol.importing import Reading, TooManyMoves, import_matches
@@ -33,6 +34,7 @@ class AnalysisOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     jacoby: bool | None = None
     beavers: bool | None = None
     cubeless: bool = False
+    marks: Annotated[str | None, Meta(description=f"Whose thresholds mark a mistake: {', '.join(MARKS)}.")] = None
 
 
 def analyse_in_steps(

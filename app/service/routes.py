@@ -1,7 +1,7 @@
 """The routes under /v1, which programs call."""
 
 import asyncio
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -13,6 +13,7 @@ from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.batches import position_batches
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.marks import marks_named
 from barpoint.protocol.efforts import effort_from
 from barpoint.protocol.pipe.requests import Asked, Defaults, Refused, read_json, read_request
 
@@ -99,7 +100,8 @@ class Service:
         except msgspec.ValidationError as error:
             raise InputError(str(error)) from error
         effort = effort_from(options.plies, options.effort)
-        plan = ReviewPlan(effort) if effort else self._plan
+        marks = self._plan.marks if options.marks is None else marks_named(options.marks)
+        plan = replace(ReviewPlan(effort) if effort else self._plan, marks=marks)
         with self._slow_queue.taking(1):
             name, content = await read_upload(request)
             async with asyncio.timeout(self._limits.timeout):

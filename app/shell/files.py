@@ -141,7 +141,7 @@ def _export_html(session: Session, call: Call) -> None:
     report = _report(session, session.recorded_games(call.command == "export game html"), call.path())
     if not report.verdicts:
         raise Refusal("barpoint's page is a report of the analysis; type `analyse match' first.")
-    write_files(session, {call.path(): html.page(report)}, html.is_html_report, 1)
+    write_files(session, {call.path(): html.page(session.engine, report)}, html.is_html_report, 1)
 
 
 def _report(session: Session, games: list[GameRecord], path: Path) -> MatchReport:

@@ -7,9 +7,10 @@ from functools import partial
 
 from barpoint.analysis.library.adding import Added, add_match
 from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import weights_of
-from barpoint.analysis.library.queries import Filters, count_waiting
+from barpoint.analysis.library.queries import count_waiting
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.service.lanes import Lane
 from barpoint.engine.engine import Engine

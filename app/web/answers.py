@@ -13,6 +13,8 @@ from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 
+from .explaining import explainable
+
 
 def full_id(position: Position) -> str:
     """Only the XGID carries every rule, and only the Match ID a resignation."""
@@ -55,7 +57,7 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
     detail += f" At {first}" + (f", rechecked by {' and '.join(later)}" if later else "")
     detail += ", with other weights than Study has." if other_weights else "."
     choices = choices_of(verdict.hint, verdict.action, verdict.played)
-    return _table(verdict.hint, choices, verdict.seat, viewer) | {
+    return _table(verdict.hint_with_played, choices, verdict.seat, viewer) | {
         "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
         "detail": detail + (f" The roll was {luck} ({verdict.luck:+.3f})." if luck else ""),
         "mark": verdict.mark,
@@ -99,6 +101,8 @@ def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[st
 
     return {
         "seat": seat,
+        "viewer": viewer,
+        "explainable": explainable(hint),
         "position": full_id(position),
         "stakes": stakes_for(position, seat),
         "choices": list(map(row, choices)),

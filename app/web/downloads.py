@@ -1,5 +1,7 @@
 """The files that the page hands out: matches, each as a file name and its text, and reports."""
 
+from dataclasses import replace
+
 from barpoint.analysis.library.damage import damage_of
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import file_name, sgf_of
@@ -7,6 +9,7 @@ from barpoint.analysis.library.matches import read_match
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.app.reports.html import page
+from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.mat_writer import write_mat
@@ -26,9 +29,10 @@ def kept_match(library: Library, match_id: int) -> tuple[str, str]:
     return file_name(kept), sgf_of(kept)
 
 
-def report(library: Library, match_id: int) -> str:
+def report(engine: Engine, library: Library, match_id: int) -> str:
     kept = read_match(library, match_id)
     if kept.effort is None or kept.games_judged < len(kept.match.games):
         raise InputError("the match has not been analysed yet")
     problems = [Problem(0, fault) for fault in damage_of(kept.match)]
-    return page(MatchReport(kept.source, ReviewPlan.named(kept.effort), problems, kept.match, kept.verdicts))
+    plan = replace(ReviewPlan.named(kept.effort), marks=library.marks)
+    return page(engine, MatchReport(kept.source, plan, problems, kept.match, kept.verdicts))

@@ -7,8 +7,8 @@ from msgspec import field
 
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, judge_answer, record_answer
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import read_notes, read_verdict
-from barpoint.analysis.library.queries import Filters
 from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.app.reports.choices import stakes_for

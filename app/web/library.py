@@ -5,6 +5,7 @@ from typing import Any
 
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import Outcome
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.players import players
 from barpoint.engine.errors import InputError
 from barpoint.protocol.files import NothingFound
@@ -23,7 +24,7 @@ class NamesRequest(PageRequest):
 
 
 def library_view(analyst: Analyst) -> dict[str, Any]:
-    matches = queries.listing(analyst.library, queries.Filters())
+    matches = queries.listing(analyst.library, Filters())
     waiting = {match.id for match in matches if match.games_judged < match.games} - analyst.failures.keys()
     if waiting:
         analyst.wake()

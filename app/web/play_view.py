@@ -14,6 +14,7 @@ from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.words import GAME_SIZES, plural
 
+from .explaining import explainable
 from .moving import moving_view
 from .saved_game import ENGINE, HUMAN, SavedGame
 
@@ -51,7 +52,13 @@ def tutor_view(mistake: Verdict) -> dict[str, Any]:
     return {
         "board": diagram(mistake.hint, mistake.played, HUMAN),
         "status": f"That is {mistake.mark}: it loses {mistake.loss:.3f}.",
-        "tutor": {"played": choice_made(mistake), "best": best_choice(mistake)},
+        "tutor": {
+            "played": choice_made(mistake),
+            "best": best_choice(mistake),
+            "explainable": explainable(mistake.hint_with_played),
+            "against": write_play(mistake.played.path) if mistake.played else None,
+            "viewer": HUMAN,
+        },
         "moves": [],
         "buttons": [["retry", "Try again"], [mistake.action.act.value, "Go on anyway"]],
     }

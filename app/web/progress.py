@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.players import players
-from barpoint.analysis.library.queries import Filters, Listed
+from barpoint.analysis.library.queries import Listed
+from barpoint.analysis.library.standings import standings
 from barpoint.analysis.ratings import Tally
 from barpoint.app.reports.library import shown_row
+from barpoint.app.reports.patterns import CUBE_ERROR_HEADINGS
 from barpoint.app.reports.templating import render
 
 from .analyst import Analyst
@@ -31,26 +34,31 @@ def with_known_players(library: Library, filters: Filters) -> tuple[Filters, dic
     known = {name: player.name for player in everyone for name in (player.name, *player.other_names)}
     player = known.get(filters.player or "", everyone[0].name if everyone else None)
     filters = replace(filters, player=player, opponent=known.get(filters.opponent or ""))
-    return filters, {"players": [each.name for each in everyone], "player": player, "opponent": filters.opponent}
+    form: dict[str, Any] = {"players": [each.name for each in everyone], "lengths": queries.match_lengths(library)}
+    return filters, form | {"player": player, "opponent": filters.opponent}
 
 
 def progress_view(analyst: Analyst, filters: Filters) -> dict[str, Any]:
     library = analyst.library
     filters, form = with_known_players(library, filters)
     form |= analyst.waiting_view(filters)
-    overall = queries.standings(library, filters)
+    overall = standings(library, filters)
     if not overall:
         return form | {"overall": None}
     return form | {
         "overall": shown_row(overall[0], "player"),
-        "kinds": [shown_row(each, "kind") for each in queries.standings(library, filters, "kind")],
+        "kinds": [shown_row(each, "kind") for each in standings(library, filters, "kind")],
+        "cube_errors": [
+            {"type": kind, "name": CUBE_ERROR_HEADINGS[kind], "count": errors.count, "loss": errors.loss}
+            for kind, errors in overall[0].rating.cube_errors.items()
+        ],
         "chart": _chart(library, filters),
         "worst": [mistake._asdict() for mistake in queries.mistakes(library, filters, _WORST_LISTED)],
     }
 
 
 def _chart(library: Library, filters: Filters) -> str:
-    tallies = {each.group: each.rating.overall for each in queries.standings(library, filters, "match")}
+    tallies = {each.group: each.rating.overall for each in standings(library, filters, "match")}
     rated = [each for each in reversed(queries.listing(library, filters)) if tallies.get(each.id, Tally()).pr_decisions]
     points = []
     for at, match in enumerate(rated):

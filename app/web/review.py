@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from barpoint.analysis.comments import joined_comments
 from barpoint.analysis.kinds import kind_of
 from barpoint.analysis.library.damage import damage_of
+from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.matches import LibraryMatch, read_match, read_notes, read_verdict
+from barpoint.analysis.library.notes import Place, change_note, tidy_note
 from barpoint.analysis.library.players import players
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.stored_analysis import MatchNotes, Notes
@@ -25,6 +28,14 @@ class MatchRequest(PageRequest):
 class StepRequest(MatchRequest):
     step: Index
     viewer: bool
+
+
+class NoteRequest(MatchRequest):
+    game: Index
+    move: Index
+    act: Act
+    text: str
+    before: str  # the note that the page was showing
 
 
 def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
@@ -61,7 +72,19 @@ def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
         if verdict.move == sum(action.act == Act.PLAY for action in actions):
             shown |= {"title": f"{dice_text(verdict.hint)}: not played", "detail": "The game's moves end at this roll."}
     notes = read_notes(analyst.library, request.match, verdict)
-    return shown | notes_view(notes) | {"kind": kind_of(verdict.action.position.points)}
+    decision = {"match": request.match, "game": verdict.game, "move": verdict.move, "act": verdict.action.act}
+    return shown | notes_view(notes) | {"kind": kind_of(verdict.action.position.points), "decision": decision}
+
+
+def save_note(library: Library, request: NoteRequest) -> dict[str, Any]:
+    """Lines that were written elsewhere since the page read the note are kept."""
+
+    def change(stored: str) -> str:
+        unseen = [line for line in stored.splitlines() if line not in request.before.splitlines()]
+        return joined_comments(tidy_note(request.text), "\n".join(unseen))
+
+    note = change_note(library, request.match, Place(request.game, request.move, request.act), change)
+    return {"note": note, "was_merged": note != tidy_note(request.text)}
 
 
 def _pr(entry: LibraryMatch, seat: int) -> float | None:

@@ -14,13 +14,15 @@ from aiohttp.typedefs import Handler
 
 from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import delete_matches
+from barpoint.analysis.library.notes import LONGEST_NOTE
 from barpoint.analysis.library.players import join_names, separate_name
-from barpoint.analysis.library.queries import Filters
 from barpoint.analysis.review_plan import ReviewPlan
+from barpoint.app.reports.patterns import CUBE_ERROR_HEADINGS
 from barpoint.app.reports.templating import render
 from barpoint.app.service.application import Access, make_runner, report_failure
-from barpoint.app.service.bodies import read_body
+from barpoint.app.service.bodies import read_body, read_upload
 from barpoint.app.service.lanes import Lane
 from barpoint.app.service.limits import LARGEST_UPLOAD, Limits
 from barpoint.app.service.routes import Service
@@ -28,11 +30,11 @@ from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.cup import DiceCup
-from barpoint.engine.verdict import MARKS
 from barpoint.protocol.pipe.requests import Defaults
 
-from . import downloads, drill, review
+from . import downloads, drill, quiz, review
 from .analyst import Analyst
+from .explaining import ExplanationRequest, RollRequest, explanation_view, roll_board
 from .library import NamesRequest, add_file, library_view
 from .play import PlayRequest, PlayScreen
 from .progress import progress_view
@@ -87,6 +89,9 @@ class _Page:
         answer("library/separate", NamesRequest, lambda body: separate_name(library, body.name))
         answer("review", review.MatchRequest, lambda body: review.match_view(analyst, body.match))
         answer("review/step", review.StepRequest, partial(review.step_view, analyst))
+        answer("review/note", review.NoteRequest, partial(review.save_note, library))
+        answer("explanation", ExplanationRequest, partial(explanation_view, self._engine))
+        answer("explanation/roll", RollRequest, roll_board)
         answer("progress", Filters, partial(progress_view, analyst))
         answer("drill", Filters, partial(drill.queue_view, analyst))
         answer("drill/question", drill.CardRequest, partial(drill.question_view, library))
@@ -96,8 +101,13 @@ class _Page:
         app.router.add_post("/match.mat", self._download_played)
         app.router.add_get("/matches/{id:[0-9]{1,18}}.sgf", partial(_as_a_page, self._download_kept))
         app.router.add_get("/matches/{id:[0-9]{1,18}}.html", partial(_as_a_page, self._report))
+        app.router.add_get("/quiz.html", partial(_as_a_page, self._library_quiz))
+        app.router.add_post("/quiz.html", partial(_as_a_page, self._list_quiz))
 
-        index = render("web/index.html", kinds=list(Kind), marks=MARKS, skills=SKILL_NAMES, longest=FARTHEST_AWAY)
+        choices = {"kinds": list(Kind), "marks": library.marks, "cube_errors": CUBE_ERROR_HEADINGS}
+        index = render(
+            "web/index.html", skills=SKILL_NAMES, longest=FARTHEST_AWAY, longest_note=LONGEST_NOTE, **choices
+        )
         app.router.add_get("/", partial(_text, "html", index))
         app.router.add_get("/theme.css", partial(_text, "css", render("theme.css")))
         for file in files(__package__).joinpath("static").iterdir():
@@ -147,8 +157,16 @@ class _Page:
         return _attachment(*await self._lane.call(downloads.kept_match, self._library, int(request.match_info["id"])))
 
     async def _report(self, request: web.Request) -> web.Response:
-        report = await self._lane.call(downloads.report, self._library, int(request.match_info["id"]))
+        report = await self._lane.call(downloads.report, self._engine, self._library, int(request.match_info["id"]))
         return await _text("html", report, request)
+
+    async def _library_quiz(self, request: web.Request) -> web.Response:
+        steps = quiz.library_quiz(self._engine, self._library, request.query)
+        return await _text("html", await self._lane.last(steps), request)
+
+    async def _list_quiz(self, request: web.Request) -> web.Response:
+        steps = quiz.list_quiz(self._engine, self._analyst.plan.first, *await read_upload(request))
+        return await _text("html", await self._lane.last(steps), request)
 
 
 async def _json_body(request: web.Request, kind: type[_Body]) -> _Body:

@@ -12,11 +12,12 @@ from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.players import join_names
-from barpoint.analysis.library.queries import Filters
+from barpoint.analysis.library.standings import standings
 from barpoint.analysis.library.tallies import Digest, store
+from barpoint.engine.marks import GNUBG_MARKS
 from barpoint.engine.rules.position import Position
-from barpoint.engine.verdict import MARKS
 from barpoint.protocol.ids.xgid import xgid
 
 # Those of a seven-point match between intermediate players, who meet every kind of position.
@@ -48,9 +49,9 @@ def query_seconds(library: Library, repeats: int) -> Iterator[tuple[str, list[fl
     narrow = replace(ann, opponent="Opponent 1", since=date(2022, 1, 1), size=0.06, type="cube", kind=Kind.BLITZ)
     asked: dict[str, Callable[[], object]] = {
         "list": lambda: queries.listing(library, everyone),
-        "stats": lambda: queries.standings(library, everyone),
-        "stats --player --by kind": lambda: queries.standings(library, ann, "kind"),
-        "stats --by month --size": lambda: queries.standings(library, Filters(size=0.06), "month"),
+        "stats": lambda: standings(library, everyone),
+        "stats --player --by kind": lambda: standings(library, ann, "kind"),
+        "stats --by month --size": lambda: standings(library, Filters(size=0.06), "month"),
         "mistakes": lambda: queries.mistakes(library, everyone, 20),
         "mistakes, six filters": lambda: queries.mistakes(library, narrow),
         "mistakes --player --top 0": lambda: queries.mistakes(library, ann),
@@ -71,14 +72,11 @@ def _seconds(query: Callable[[], object]) -> float:
 
 
 def _digest(rng: random.Random) -> Digest:
-    sorts = [(type_, kind) for type_ in ("checker", "cube") for kind in Kind]
-    tallies = [(seat, *sort, rng.random() / 4, 8, 9, 1, 1, 0, 0.0, 10) for seat in (0, 1) for sort in sorts]
+    sorts = [(type_, kind, "") for type_ in ("checker", "cube") for kind in Kind]
+    tallies = [(seat, *sort, 10, rng.random() / 4, 0.01, 8, 9, 6, 0.0, 10) for seat in (0, 1) for sort in sorts]
     mistakes = []
     for step in range(2 * _MISTAKES_OF_A_SIDE):
-        loss = MARKS[-1][0] + rng.expovariate(20)
-        mark = next(mark for least, mark in MARKS if loss > least)
+        loss = GNUBG_MARKS.least + rng.expovariate(20)
         position = xgid(Position(score=(rng.randrange(1000), rng.randrange(1000))))
-        mistakes.append(
-            (step % 2, step, 1, 1, *rng.choice(sorts), "31", "24/23 13/10", "8/5 6/5", loss, mark, position)
-        )
+        mistakes.append((step % 2, step, 1, 1, *rng.choice(sorts), "31", "24/23 13/10", "8/5 6/5", loss, position))
     return Digest(bytes(_BYTES_OF_VERDICTS), tallies, mistakes)

@@ -46,6 +46,11 @@ class Action:
     path: int = 0
     set_up: bool = False  # the position was set, dice and all, so there was no chance to double
 
+    @property
+    def seat(self) -> int:
+        """A resignation's position has it on offer already, so there the other player is to decide."""
+        return self.position.decider ^ (self.act == Act.RESIGN)
+
 
 class GameResult(NamedTuple):
     winner: int

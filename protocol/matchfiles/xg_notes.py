@@ -7,10 +7,11 @@ from functools import cached_property
 from msgspec.structs import replace
 from striprtf.striprtf import rtf_to_text
 
+from barpoint.engine.marks import GNUBG_MARKS
 from barpoint.engine.opinions import Estimate, Opinion, RatedPlay
 from barpoint.engine.rules.board import BAR
 from barpoint.engine.rules.position import Position
-from barpoint.engine.verdict import luck_mark_of, mark_of
+from barpoint.engine.verdict import luck_mark_of
 
 from .xg_archive import read_members
 from .xg_records import Record, records_of
@@ -123,4 +124,4 @@ def _with_rollout(estimate: Estimate, rollout: Record, is_take: bool) -> Estimat
 
 def _mark(record: Record, offset: int) -> str | None:
     [error] = record.values("d", offset)
-    return None if error == _NOT_ANALYSED else mark_of(abs(error))
+    return None if error == _NOT_ANALYSED else GNUBG_MARKS.of(abs(error))

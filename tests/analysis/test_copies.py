@@ -12,6 +12,7 @@ from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import match_ids, read_match
+from barpoint.analysis.library.standings import standings
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.effort import at_plies
 from barpoint.engine.errors import InputError
@@ -144,7 +145,7 @@ def test_a_rule_that_later_games_show_has_the_first_ones_judged_again(library, e
     analyser = LibraryAnalyser(library, engine, ReviewPlan(at_plies(0)))
     for text, jacoby in ((mat(first), True), (mat(first, gammon), False)):
         added = add(library, text)
-        assert analyser.waiting() == [1] and not queries.standings(library, queries.Filters())
+        assert analyser.waiting() == [1] and not standings(library, queries.Filters())
         list(analyser.analyse(added.id))
         assert {verdict.action.position.jacoby for verdict in read_match(library, 1).verdicts} == {jacoby}
     assert "its Jacoby rule is now off, and was on" in added.remarks

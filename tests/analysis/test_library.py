@@ -12,9 +12,10 @@ from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import Outcome, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, record_answer
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import delete_matches, match_ids, read_match, read_verdict
-from barpoint.analysis.library.queries import Filters
+from barpoint.analysis.library.standings import standings
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.review import review_match
 from barpoint.analysis.review_plan import ReviewPlan
@@ -107,7 +108,7 @@ def test_queries_agree_with_the_verdicts(library, judge, filters, passes):
     keep(library, judge, SESSION)
     chosen = [verdict for verdict in read_match(library, 1).verdicts if verdict.seat == 0 and passes(verdict)]
     expected, asked = Rating("Ann").add(chosen), Filters(player="ann", opponent="Bo 2", **filters)
-    [found] = queries.standings(library, asked)
+    [found] = standings(library, asked)
     assert found.rating.overall.loss == pytest.approx(expected.overall.loss) and expected.overall.loss > 0
     assert found.rating.marks == expected.marks
     assert "size" in filters or found.rating.cube.pr == pytest.approx(expected.cube.pr)

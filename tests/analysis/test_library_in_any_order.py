@@ -14,11 +14,12 @@ from barpoint.analysis.library.cards import drilled_positions
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import record_answer
 from barpoint.analysis.library.export import export
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import delete_matches, match_ids, read_match, read_verdict
 from barpoint.analysis.library.players import join_names, players
-from barpoint.analysis.library.queries import Filters
 from barpoint.analysis.library.restoring import restore
+from barpoint.analysis.library.standings import standings
 from barpoint.analysis.review import count_decisions
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.effort import at_plies
@@ -151,7 +152,7 @@ class Trial:
             judged = replace(entry.match, games=games[: entry.games_judged])
             assert count_decisions(judged) - len(games) <= len(entry.verdicts) <= count_decisions(judged)
         rolls = sum(verdict.luck is not None for entry in entries for verdict in entry.verdicts)
-        assert sum(each.rating.rolls for each in queries.standings(self.library, Filters())) == rolls
+        assert sum(each.rating.rolls for each in standings(self.library, Filters())) == rolls
 
 
 STEPS = [

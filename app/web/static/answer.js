@@ -1,6 +1,7 @@
-// The table of an answer. Choosing one of its rows shows that row's arrows on the board.
+// The table of an answer. Choosing one of its rows shows that row's arrows on the board, and explains it.
 
 import { cell, chip, element, showDrawing, signed } from "./dom.js";
+import { showExplanation } from "./explanation.js";
 
 const cellsOf = ({ key, label, basis, equity, difference }) => [
   cell(key ? `text key ${key}` : "text", label),
@@ -33,6 +34,9 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
 
   function select(choice, byUser = true) {
     showDrawing(boardBox, choice.board);
+    const rival = choice.key === "best" ? answer.choices.find(({ key }) => key === "played") : choice;
+    const against = rival?.is_play ? rival.label : null;
+    showExplanation(card, { ...answer, against }, boardBox, () => showDrawing(boardBox, choice.board));
     part("chances").textContent = choice.chances;
     rows.forEach((row, at) => {
       row.ariaCurrent = answer.choices[at] === choice;

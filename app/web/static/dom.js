@@ -16,14 +16,12 @@ export function showDrawing(box, svg) {
 export const cell = (className, ...children) => element("td", { className }, ...children);
 export const chip = (seat) => element("i", { className: `chip seat${seat}` });
 export const option = (value, label = value) => element("option", { value }, label);
-export const signed = (equity) => (equity <= -0.0005 ? "−" : "+") + Math.abs(equity).toFixed(3);
+export const signed = (equity, digits = 3) => (equity <= -0.5 / 10 ** digits ? "−" : "+") + Math.abs(equity).toFixed(digits);
 
 export const rating = (pr, digits = 1) => pr?.toFixed(digits) ?? "–";
 
-export function address(screen, query) {
-  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
-  return `#${screen}?${new URLSearchParams(given)}`;
-}
+export const queryString = (query) => new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
+export const address = (screen, query) => `#${screen}?${queryString(query)}`;
 
 // It goes at the foot of the `form` that is to be corrected, or else at the top of the page.
 export function showError(message, form) {

@@ -1,6 +1,7 @@
 import { showAnswer } from "./answer.js";
 import { offerMoves } from "./checkers.js";
 import { address, byId, showButtons, showDrawing } from "./dom.js";
+import { forgetRoll } from "./explanation.js";
 import { POLL_MS, filtersFor, showFilters, showWaiting, watchFilters } from "./filters.js";
 import { ask, onlyLatest, pause } from "./server.js";
 
@@ -84,6 +85,7 @@ function draw() {
   byId("drill-stakes").textContent = question && !answer ? `For ${queue.player}: ${question.stakes}` : "";
   byId("give-up").hidden = !card || Boolean(answer);
   byId("drill-answer").hidden = byId("drill-links").hidden = !answer;
+  forgetRoll(byId("drill-answer"));
   if (answer) drawAnswer();
   else if (card) drawQuestion();
   else drawRest();

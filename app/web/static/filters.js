@@ -6,22 +6,33 @@ const STORED_PLAYER = "barpoint.player";
 const DAY_MS = 86_400_000;
 export const POLL_MS = 1500;
 
-export function filtersFor({ player, opponent, days, type, kind, size }) {
+export function filtersFor({ player, opponent, days, since, until, points, type, kind, size }) {
   // Swedish writes dates as ISO does, and unlike toISOString keeps to the local day.
-  const since = Number(days) ? new Date(Date.now() - days * DAY_MS).toLocaleDateString("sv") : undefined;
-  return { player: player ?? localStorage.getItem(STORED_PLAYER), opponent, since, type, kind, size: Number(size) || undefined };
+  const recent = Number(days) ? { since: new Date(Date.now() - days * DAY_MS).toLocaleDateString("sv") } : {};
+  return {
+    player: player ?? localStorage.getItem(STORED_PLAYER),
+    opponent,
+    ...(days === "dates" ? { since, until } : recent),
+    length: points && Number(points),
+    [type?.includes(" ") ? "cube_error" : "type"]: type,
+    kind,
+    size: Number(size) || undefined,
+  };
 }
 
-export function showFilters(form, query, { players, player, opponent }) {
+export function showFilters(form, query, { players, lengths, player, opponent }) {
   form.hidden = !players.length;
   // Drawing the form again would close a list that is open.
-  const shown = JSON.stringify([query, players, player, opponent]);
+  const shown = JSON.stringify([query, players, lengths, player, opponent]);
   if (form.dataset.shown === shown) return;
   form.dataset.shown = shown;
   form.elements.player.replaceChildren(...players.map((name) => option(name)));
   form.elements.opponent.replaceChildren(option("", "Anyone"), ...players.map((name) => option(name)));
+  const allLengths = [...new Set([...lengths, ...(query.points ? [Number(query.points)] : [])])];
+  form.elements.points.replaceChildren(option("", "Any"), ...allLengths.map((points) => option(points, points || "Money")));
   const values = { ...query, player, opponent };
-  for (const select of form.elements) select.value = values[select.name] ?? "";
+  // Setting a date that is being typed would move the cursor out of its year.
+  for (const field of form.elements) if (!field.matches("input:focus")) field.value = values[field.name] ?? "";
 }
 
 // Says how many matches a screen leaves out. Returns whether more will be analysed.

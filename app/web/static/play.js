@@ -2,6 +2,7 @@
 
 import { offerMoves } from "./checkers.js";
 import { address, byId, cell, element, showButtons, showDrawing } from "./dom.js";
+import { showExplanation } from "./explanation.js";
 import { ask, onlyLatest, pause } from "./server.js";
 
 const STORED_GAME = "barpoint.game";
@@ -70,7 +71,8 @@ function draw() {
   if (view.moves.length) offerMoves(board, view, (move) => actIfIdle("move", { move }));
   for (const name of ["score", "stakes", "status"]) byId(name).textContent = view[name];
   showButtons(byId("buttons"), view.buttons, actIfIdle);
-  byId("advice").hidden = !view.tutor;
+  byId("advice").hidden = byId("tutor-card").hidden = !view.tutor;
+  showExplanation(byId("tutor-card"), view.tutor ?? {}, byId("play-board"), () => showDrawing(byId("play-board"), view.board));
   byId("tutor-played").textContent = `Yours: ${view.tutor?.played}`;
   byId("tutor-best").textContent = `Better: ${view.tutor?.best}`;
   byId("resign").disabled = !view.can_resign;

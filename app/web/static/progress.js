@@ -1,4 +1,4 @@
-import { address, byId, cell, element, rating, showDrawing } from "./dom.js";
+import { address, byId, cell, element, queryString, rating, showDrawing } from "./dom.js";
 import { POLL_MS, filtersFor, showFilters, showWaiting, watchFilters } from "./filters.js";
 import { ask, onlyLatest, pause } from "./server.js";
 
@@ -16,7 +16,7 @@ export async function open(query) {
 }
 
 function draw(answer, query) {
-  const { overall, kinds, chart, player, worst, waiting } = answer;
+  const { overall, kinds, cube_errors, chart, player, worst, waiting } = answer;
   showFilters(byId("progress-filters"), query, answer);
   byId("no-progress").hidden = Boolean(overall || waiting);
   byId("totals").hidden = byId("charts").hidden = !overall;
@@ -25,6 +25,8 @@ function draw(answer, query) {
   drawTotals(overall, { ...query, player });
   showDrawing(byId("chart"), chart);
   drawKinds(kinds, { ...query, player });
+  drawCubeErrors(cube_errors, { ...query, player });
+  byId("progress-quiz").href = `/quiz.html?${queryString(filtersFor({ ...query, player, opponent: answer.opponent }))}`;
   drawWorst(worst, countMistakes(overall));
 }
 
@@ -37,10 +39,12 @@ function linkToWorst(count, query) {
 }
 
 function drawTotals(overall, query) {
+  const interval = overall.pr_low === null ? "" : `${rating(overall.pr_low)} to ${rating(overall.pr_high)}`;
   const totals = {
-    PR: rating(overall.pr, 2),
+    PR: element("span", {}, rating(overall.pr, 2), element("small", { title: "The 95% interval" }, interval)),
     "Checker PR": rating(overall.checker_pr, 2),
     "Cube PR": rating(overall.cube_pr, 2),
+    "Best plays": overall.best_share === null ? "–" : `${Math.round(100 * overall.best_share)}%`,
     Matches: element("a", { href: "#library" }, overall.matches),
     Decisions: overall.pr_decisions,
     Mistakes: linkToWorst(countMistakes(overall), query),
@@ -66,6 +70,9 @@ function drawWorst(worst, count) {
   byId("worst").replaceChildren(...worst.map(row));
 }
 
+const bar = (loss, most) => cell("text bar", element("i", { style: `width: ${most && (100 * loss) / most}%` }));
+const headingRow = (...texts) => element("tr", {}, ...texts.map((text) => element("th", {}, text)));
+
 function drawKinds(kinds, query) {
   const most = Math.max(...kinds.map(({ loss }) => loss));
   const row = ({ kind, loss, pr, ...marks }) =>
@@ -73,14 +80,22 @@ function drawKinds(kinds, query) {
       "tr",
       {},
       cell("text", kind),
-      cell("text bar", element("i", { style: `width: ${most && (100 * loss) / most}%` })),
+      bar(loss, most),
       cell("", loss.toFixed(2)),
       cell("", rating(pr)),
       cell("", linkToWorst(countMistakes(marks), { ...query, kind })),
       cell("", countMistakes(marks) ? element("a", { href: address("drill", { ...query, kind, list: null }) }, "Drill") : ""),
     );
-  const headings = ["", "", "Lost", "PR", "Mistakes", ""].map((text) => element("th", {}, text));
-  byId("kinds").replaceChildren(element("tr", {}, ...headings), ...kinds.map(row));
+  byId("kinds").replaceChildren(headingRow("", "", "Lost", "PR", "Mistakes", ""), ...kinds.map(row));
+}
+
+// These count every error, and the list has only those that earned a mark.
+function drawCubeErrors(errors, query) {
+  const most = Math.max(...errors.map(({ loss }) => loss));
+  const row = ({ type, name, count, loss }) =>
+    element("tr", {}, cell("text", name), bar(loss, most), cell("", loss.toFixed(2)), cell("", count), cell("", linkToWorst(count ? "List" : "", { ...query, type })));
+  byId("cube-card").hidden = query.type === "checker";
+  byId("cube-errors").replaceChildren(headingRow("", "", "Lost", "Errors", ""), ...errors.map(row));
 }
 
 export const close = nextSignal;

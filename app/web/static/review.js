@@ -1,5 +1,6 @@
 import { showAnswer } from "./answer.js";
 import { address, byId, cell, chip, element, option, rating, showDrawing, showError, showProgress } from "./dom.js";
+import { saveNotes, showNote } from "./note.js";
 import { ask, onlyLatest, pause } from "./server.js";
 
 const POLL_MS = 700;
@@ -23,6 +24,7 @@ export async function open({ match: id, step, whose, viewer }) {
   const signal = nextSignal();
   state.match = null;
   showParts(null);
+  await saveNotes();
   let match;
   while ((match = await ask("review", { match: Number(id) }, signal))?.waiting) {
     showParts(match.waiting);
@@ -89,12 +91,15 @@ async function goTo(at) {
   drawPlace();
   byId("review").ariaBusy = true;
   const signal = nextSignal();
+  await saveNotes();
   const answer = await ask("review/step", { match: state.id, step, viewer: state.viewer === 1 }, signal);
   if (!answer) return signal.aborted || showFailure();
   byId("review").ariaBusy = false;
   writeAddress();
   const stakes = `${answer.stakes}; ${answer.kind}`;
-  showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes }, { who: state.match.players[answer.seat].name });
+  showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes, comment: "" }, { who: state.match.players[answer.seat].name });
+  const sign = byId(`step-${at}`).querySelector(".has-note");
+  showNote(answer.decision, answer.comment, (note) => (sign.hidden = !note));
   byId("review-study").href = address("study", { position: answer.position, effort: answer.effort });
 }
 
@@ -116,6 +121,8 @@ function drawMatch() {
   byId("review-comment").textContent = comment;
   byId("review-report").href = `/matches/${state.id}.html`;
   byId("review-sgf").href = `/matches/${state.id}.sgf`;
+  byId("review-quiz").href = `/quiz.html?match=${state.id}`;
+  byId("review-quiz").hidden = !steps.some(({ mark }) => mark);
   byId("whose").replaceChildren(option("", "Both players' mistakes"), ...players.map(({ name }, seat) => option(seat, `Mistakes of ${name}`)));
   byId("whose").value = state.whose ?? "";
   showDrawing(byId("review-graph"), graph);
@@ -127,7 +134,7 @@ function drawMatch() {
       { id: `step-${at}`, className: step.mark ?? "", onclick: () => goTo(at) },
       cell("faint", step.move),
       cell("text", chip(step.seat), step.dice),
-      cell("text name", step.played, step.has_comment ? element("span", { className: "good", title: "Has a comment" }, " ✎") : ""),
+      cell("text name", step.played, element("span", { className: "good has-note", title: "Has a note", hidden: !step.has_comment }, " ✎")),
       cell("", step.cost),
     );
     return step.game === steps[at - 1]?.game ? [row] : [heading, row];

@@ -2,6 +2,7 @@
 
 import { showAnswer } from "./answer.js";
 import { address, byId, clickToEnd, showDrawing, showError, showProgress } from "./dom.js";
+import { forgetRoll } from "./explanation.js";
 import { showFigure } from "./figure.js";
 import { findingsOn, knownPosition } from "./findings.js";
 import { showId, watchPastes } from "./paste.js";
@@ -130,6 +131,7 @@ function draw() {
   Object.assign(byId("study-answer"), { inert: !answer || isRefused, hidden: !answer && done === null });
   byId("other-answer").hidden = !found.rollout || !found.searched;
   byId("other-answer").textContent = found.showsRollout ? "Show the search" : "Show the rollout";
+  if (!answer) forgetRoll(byId("study-answer"));
   if (!answer) showDrawing(byId("study-board"), position.board);
   else if (answer !== drawn.answer) showAnswer(byId("study-answer"), byId("study-board"), answer, { ticked: found.ticked });
   if (found.figure !== drawn.figure) showFigure(byId("figure"), found.figure);
@@ -150,6 +152,7 @@ function setEffort(effort) {
 
 function setUp() {
   drawn = {};
+  forgetRoll(byId("study-answer"));
   beginSetUp(found.draft ?? state.position.xgid, (position) => {
     if (position) return void show({ position }, { isNew: true, form: byId("set-up-tools"), endsSetUp: true });
     endSetUp();

@@ -1,0 +1,74 @@
+"""Which of the library's matches and decisions a question is about."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from barpoint.analysis.kinds import Kind
+from barpoint.engine.marks import Marks
+from barpoint.engine.rules.position import LONGEST_MATCH
+from barpoint.engine.verdict import CubeError
+
+from .matches import LARGEST_ID
+from .players import player_named
+
+Selection = tuple[str, dict[str, Any]]  # SQL, and its values
+
+
+@dataclass(frozen=True)
+class Filters:
+    """What to select by; a field that is None lets everything through."""
+
+    player: str | None = None
+    opponent: str | None = None
+    since: date | None = None
+    until: date | None = None
+    length: Annotated[int, Meta(ge=0, le=LONGEST_MATCH)] | None = None
+    size: float | None = None  # only mistakes that lose more than this
+    type: Literal["checker", "cube"] | None = None
+    kind: Kind | None = None
+    cube_error: CubeError | None = None
+    match: Annotated[int, Meta(ge=0, le=LARGEST_ID)] | None = None
+
+
+def chosen_sides(database: sqlite3.Connection, filters: Filters) -> Selection:
+    values = {
+        "player": None if filters.player is None else player_named(database, filters.player),
+        "opponent": None if filters.opponent is None else player_named(database, filters.opponent),
+        "since": filters.since and filters.since.isoformat(),
+        "until": filters.until and filters.until.isoformat(),
+        "length": filters.length,
+        "match": filters.match,
+    }
+    tests = {"since": "date >= :since", "until": "date <= :until"}
+    return f"SELECT * FROM sides WHERE {_conditions(values, tests)}", values
+
+
+def chosen_tallies(database: sqlite3.Connection, filters: Filters) -> Selection:
+    """Each row stands beside its side of the match. The size and the cube error do not narrow down decisions."""
+    return _rows(database, filters, "tallies", {})
+
+
+def chosen_mistakes(database: sqlite3.Connection, filters: Filters, marks: Marks) -> Selection:
+    """Each row stands beside its side of the match."""
+    wanted = {"size": max(filters.size or 0, marks.least), "cube_error": filters.cube_error}
+    return _rows(database, filters, "mistakes", wanted)
+
+
+def _rows(database: sqlite3.Connection, filters: Filters, table: str, wanted: dict[str, Any]) -> Selection:
+    sides, values = chosen_sides(database, filters)
+    wanted |= {"type": filters.type or (filters.cube_error and "cube"), "kind": filters.kind}
+    conditions = _conditions(wanted, {"size": "loss > :size"})
+    # LIMIT keeps SQLite from merging the two queries, which would look up the names again for every row.
+    return (
+        f"SELECT * FROM ({sides} LIMIT -1) CROSS JOIN {table} USING (match, seat) WHERE {conditions}",
+        values | wanted,
+    )
+
+
+def _conditions(values: dict[str, Any], tests: dict[str, str]) -> str:
+    """Each value that is given must equal the column of its name, unless `tests` has another condition for it."""
+    return " AND ".join(tests.get(name, f"{name} = :{name}") for name in values if values[name] is not None) or "1"

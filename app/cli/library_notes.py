@@ -1,0 +1,111 @@
+"""`barpoint library note` and `notes`."""
+
+import re
+import sys
+from typing import Any
+
+import click
+
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.matches import LARGEST_ID, LibraryMatch, match_ids, read_match
+from barpoint.analysis.library.notes import change_note, notes_of, place_of
+from barpoint.analysis.library.records import DamagedRecord
+from barpoint.analysis.review import Question
+from barpoint.app.reports.library import NOTE_COLUMNS, note_heading, note_row, notes_text
+from barpoint.engine.errors import InputError
+from barpoint.engine.rules.position import Act
+from barpoint.protocol.output.words import printable
+
+from .console import Console
+from .library_options import library_option, marked_library_option
+from .library_output import output_options, put_out
+
+_DECISIONS = {
+    "play": (Act.PLAY,),
+    "double": (Act.DOUBLE, Act.ROLL),
+    "take": (Act.TAKE, Act.PASS, Act.BEAVER),
+    "resign": (Act.RESIGN,),
+    "accept": (Act.ACCEPT,),
+}
+
+
+def _move(text: str) -> tuple[int, int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,18})/(\d{1,9})/(\d{1,9})\s*", text)):
+        raise ValueError("give the match, the game and the move as 3/2/14, as `library mistakes` does")
+    return int(found[1]), int(found[2]), int(found[3])
+
+
+@click.command()
+@click.argument("move", type=_move, metavar="MATCH/GAME/MOVE")
+@click.argument("words", nargs=-1, metavar="[TEXT]")
+@click.option("--decision", type=click.Choice(list(_DECISIONS), case_sensitive=False), help="Which of the move's.")
+@click.option("--replace", "replaces", is_flag=True, help="Replace the note, instead of adding a line to it.")
+@click.option("--delete", "deletes", is_flag=True, help="Delete the note.")
+@marked_library_option
+def note(
+    move: tuple[int, int, int],
+    words: tuple[str, ...],
+    decision: str | None,
+    replaces: bool,
+    deletes: bool,
+    library: Library,
+) -> None:
+    """Write a note on a decision, or without TEXT show what is there."""
+    text = " ".join(words).strip()
+    if (deletes and (text or replaces)) or (replaces and not text):
+        raise click.UsageError("--replace needs a TEXT, and --delete goes without one")
+    entry = read_match(library, move[0])
+    at_move = {question: note for question, note in notes_of(entry.match) if (question.game, question.move) == move[1:]}
+    if not at_move:
+        raise InputError("match {} has no game {} with a move {}".format(*move))
+    found = {each: note for each, note in at_move.items() if not decision or each.action.act in _DECISIONS[decision]}
+    if not found:
+        raise InputError(f"that move has no decision to {decision}; it has {_names(list(at_move))}")
+    if not text and not deletes:
+        click.echo(notes_text([note_row(entry, question, note) for question, note in found.items() if note]))
+        return
+    noted = [question for question, note in found.items() if note]
+    if deletes and not noted:
+        raise InputError("there is no note to delete there")
+    question = _only(noted if noted and (deletes or replaces) else _likeliest(entry, list(found)))
+    change_note(
+        library, entry.id, place_of(question), lambda before: text if replaces or deletes else f"{before}\n{text}"
+    )
+    click.echo(
+        printable(f"{'Deleted the note' if deletes else 'Noted'} on {note_heading(note_row(entry, question, ''))}")
+    )
+
+
+@click.command()
+@click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_ID), metavar="[MATCH]...")
+@library_option
+@output_options
+def notes(ids: tuple[int, ...], library: Library, **output: Any) -> None:
+    """List the notes on the decisions of those matches, or of all."""
+    rows, failures = [], []
+    for match_id in dict.fromkeys(ids or match_ids(library)):
+        try:
+            entry = read_match(library, match_id)
+            rows += [note_row(entry, question, note) for question, note in notes_of(entry.match) if note]
+        except DamagedRecord as error:
+            failures.append(f"Left out: {error}")
+    put_out(NOTE_COLUMNS, rows, lambda: notes_text(rows), **output)
+    Console(has_files_to_write=False).warn(*failures)
+    sys.exit(1 if failures else 0)
+
+
+def _likeliest(entry: LibraryMatch, questions: list[Question]) -> list[Question]:
+    """The mistakes, if there are any. Otherwise not doubling, which comes with most moves, is not what is meant."""
+    marked = {(verdict.game, verdict.move, verdict.action.act) for verdict in entry.verdicts if verdict.mark}
+    mistakes = [question for question in questions if place_of(question) in marked]
+    return mistakes or [each for each in questions if each.action.act not in (Act.ROLL, Act.ACCEPT)] or questions
+
+
+def _only(questions: list[Question]) -> Question:
+    if len(questions) > 1:
+        raise InputError(f"that move has several decisions; say which with --decision: {_names(questions)}")
+    return questions[0]
+
+
+def _names(questions: list[Question]) -> str:
+    return ", ".join(name for name, acts in _DECISIONS.items() if any(each.action.act in acts for each in questions))

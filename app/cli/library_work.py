@@ -1,0 +1,27 @@
+"""Analyses a library's matches for a command, with a progress bar."""
+
+from collections.abc import Sequence
+
+from barpoint.analysis.library.judging import LibraryAnalyser
+from barpoint.engine.errors import InputError
+from barpoint.engine.workers.pool import open_pool
+
+from . import options
+from .console import Console
+
+
+def analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | None) -> int:
+    """Returns the number of matches that failed, which do not hold up the others."""
+    if not ids:
+        return 0
+    failures = []
+    with open_pool(workers, None, analyser.engine.weights) as pool, options.progress_bar(len(ids), "matches") as bar:
+        bar.unit_scale = True
+        for done, match_id in enumerate(ids):
+            try:
+                for share in analyser.analyse(match_id, pool):
+                    bar.update(done + share - bar.n)
+            except InputError as error:
+                failures.append(f"Match {match_id} cannot be analysed: {error}")
+    Console(has_files_to_write=True).warn(*failures)
+    return len(failures)

@@ -8,7 +8,7 @@ from barpoint.engine.hints import Probabilities
 from barpoint.protocol.output.words import listed
 
 # A part is left out of the text unless it has both this size and this share of the loss.
-_LEAST_PART, _LEAST_SHARE = 0.004, 0.12
+_LEAST_PART, _LEAST_SHARE = 0.004, 0.08
 _NOTABLE_GAMMONS = 0.02
 
 

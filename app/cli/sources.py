@@ -6,6 +6,7 @@ from pathlib import Path
 
 from barpoint.analysis.rollouts.saved import is_saved_rollout
 from barpoint.app.reports.html import is_html_report
+from barpoint.app.reports.quiz import is_quiz
 from barpoint.app.reports.spreadsheet import is_csv_report
 from barpoint.engine.errors import InputError
 from barpoint.protocol.files import NothingFound
@@ -75,7 +76,7 @@ def _files_under(folder: Path) -> list[Path]:
 def _is_our_report(path: Path, names: set[str]) -> bool:
     """An analysed SGF counts as one only beside the match that it was made from."""
     try:
-        is_ours = is_csv_report(path) or is_html_report(path) or is_saved_rollout(path)
+        is_ours = is_csv_report(path) or is_html_report(path) or is_quiz(path) or is_saved_rollout(path)
         return is_ours or source_of(path) in names - {path.name}
     except OSError:
         return False

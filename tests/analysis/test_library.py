@@ -78,11 +78,11 @@ def test_a_session_that_goes_on_has_only_its_new_games_judged(library, judge, en
     ]
 
 
-def test_an_analysis_is_dropped_if_its_match_changes_meanwhile(library, judge):
+def test_an_analysis_holds_only_for_the_games_that_it_saw(library, judge):
     add_match(library, replace(SESSION, games=SESSION.games[:1]), "")
     for _ in judge.analyse(1):
         add_match(library, SESSION, "")
-    assert judge.waiting() == [1] and not read_match(library, 1).verdicts
+    assert judge.waiting() == [1] and read_match(library, 1).games_judged == 1
     for _ in judge.analyse(1):
         delete_matches(library, match_ids(library))
     assert match_ids(library) == [] == queries.mistakes(library, Filters())
@@ -137,7 +137,7 @@ def test_a_right_answer_that_loses_a_little_comes_back_after_days_too(library, j
         now = due
 
 
-@pytest.mark.parametrize("change", ["PRAGMA user_version = 3", "PRAGMA application_id = 0"])
+@pytest.mark.parametrize("change", ["PRAGMA user_version = 4", "PRAGMA application_id = 0"])
 def test_a_newer_or_foreign_database_is_left_alone(library, change):
     add_match(library, SESSION, "")
     with closing(sqlite3.connect(library.path)) as database:

@@ -7,6 +7,7 @@ from barpoint.analysis import second_look
 from barpoint.analysis.review import judge_action
 from barpoint.analysis.review_plan import USUAL_PLAN, ReviewPlan
 from barpoint.engine.effort import at_plies
+from barpoint.engine.marks import GNUBG_MARKS
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Act
 from barpoint.protocol.ids.pasted import read_position
@@ -37,9 +38,9 @@ def test_the_second_look_can_convict_and_acquit(engine, monkeypatch, convicts):
     action, (first, second) = next(
         (action, losses) for action, losses in zip(actions, looks, strict=True) if (losses[1] > losses[0]) == convicts
     )
-    for module in ("barpoint.analysis.review", "barpoint.engine.verdict"):
-        monkeypatch.setattr(f"{module}.MARKS", (((first + second) / 2, "doubtful"),))
-    verdict = judge_action(engine, action, USUAL_PLAN)
+    marks = GNUBG_MARKS._replace(doubtful=(first + second) / 2, bad=1, very_bad=1)
+    monkeypatch.setattr("barpoint.analysis.review.GNUBG_MARKS", marks)
+    verdict = judge_action(engine, action, replace(USUAL_PLAN, marks=marks))
     assert (bool(verdict.mark), verdict.hint.effort) == (convicts, "2-ply+3-ply")
 
 

@@ -75,7 +75,8 @@ def test_a_bad_file_does_not_stop_the_others_and_several_files_give_totals(tmp_p
     result = run("analyse", "--plies", 0, SHORT, bad, tmp_path / "missing", illegal)
     assert result.exit_code == 1 and result.stdout.count("3-point match") == 2
     assert "bad.mat" in result.stderr and "missing" in result.stderr and f"{illegal}:8:" in result.stderr
-    decisions = [int(row.split()[8]) for row in result.stdout.splitlines() if row.startswith("Zoë 1 ")]
+    ratings = [row for row in result.stdout.splitlines() if row.startswith("Zoë 1 ") and " to " not in row]
+    decisions = [int(row.split()[8]) for row in ratings]
     assert decisions[2] == decisions[0] + decisions[1] and "Totals" in result.stdout
 
 

@@ -30,6 +30,11 @@ def library(*arguments):
     return run("library", *arguments)
 
 
+def released_stats():
+    """The fields that 0.2.0 had."""
+    return [{name: row[name] for name in OLD_STATS[0]} for row in run_json("library", "stats")]
+
+
 def sql(path, statement):
     with closing(sqlite3.connect(path)) as database, database:
         return database.execute(statement).fetchall()
@@ -41,28 +46,28 @@ def contents(folder):
 
 
 def test_a_version_1_library_opens_whole_and_knows_its_matches(library_path):
-    assert run_json("library", "stats") == OLD_STATS
+    assert released_stats() == OLD_STATS
     old_head, *old = map(json.loads, (FIXTURES / "format-1-export.jsonl").read_text("utf-8").splitlines())
     head, *matches = contents("out")
-    assert head == old_head | {"format_version": 2} and matches == old and len(head["drills"]) == 2
+    assert head == old_head | {"format_version": 3} and matches == old and len(head["drills"]) == 2
     # Version 1 did not keep a file's faults.
     assert "0 added, 1 extended, 3 already" in library("add", *FILES, "out", *QUICK).stdout
     assert [(row["id"], row["condition"]) for row in run_json("library", "list")] == [(2, "damaged"), (1, "whole")]
-    assert run_json("library", "stats") == OLD_STATS
+    assert released_stats() == OLD_STATS
 
     library("add", FILES[0], "--library", "new", *QUICK)
     for shape in ("m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c", "name FROM sqlite_master"):
         assert set(sql(library_path, f"SELECT {shape}")) == set(sql("new", f"SELECT {shape}"))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 def test_an_export_is_restored_whole_however_often(version, monkeypatch):
     before, listed = contents("out"), run_json("library", "list")
     if version == 1:
         shutil.copy(FIXTURES / "format-1-export.jsonl", "out/library.jsonl")
     monkeypatch.setenv("BARPOINT_LIBRARY", "afresh")
     assert "2 added" in library("import", "out").stdout and "2 already" in library("import", "out").stdout
-    assert (run_json("library", "list"), run_json("library", "stats")) == (listed, OLD_STATS)
+    assert (run_json("library", "list"), released_stats()) == (listed, OLD_STATS)
     assert contents("again")[0] == before[0]
 
 
@@ -88,7 +93,7 @@ def test_adding_a_file_again_mends_its_damaged_analysis(library_path):
 
 def test_a_record_that_was_damaged_before_the_upgrade_does_not_stop_it(library_path):
     sql(library_path, "UPDATE records SET moves = x'00' WHERE match = 1")
-    assert run_json("library", "stats") == OLD_STATS and "Match 1. The record" in library("list").stdout
+    assert released_stats() == OLD_STATS and "Match 1. The record" in library("list").stdout
     assert "0 added, 1 extended" in library("add", FILES[0], *QUICK).stdout and library("export", "out").exit_code == 0
 
 

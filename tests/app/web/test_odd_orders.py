@@ -1,6 +1,7 @@
 """The library's screens and Play, when matches wait, are damaged, or are deleted elsewhere."""
 
 import json
+import re
 import time
 
 import pytest
@@ -55,7 +56,7 @@ def test_review_shows_what_came_with_the_file(page, tmp_path):
     run("library", "add", tmp_path / "a.xg", *QUICK)
     page.set_viewport_size(PHONE)
     page.goto("/#review?match=1")
-    expect(page.locator("#review-answer .comment")).to_contain_text("<b>[too] deep")
+    expect(page.locator("#note")).to_have_value(re.compile(r"<b>\[too] deep"))
     expect(page.locator("#review-comment")).to_have_text("The final.")
     page.click("#review-answer >> text=eXtreme Gammon (XG rollout, 5,184 trials): it loses 0.346")
     expect(page.locator("#review-answer .stored")).to_contain_text("truncated at 9")

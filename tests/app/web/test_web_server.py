@@ -106,7 +106,8 @@ def test_a_whole_match_is_played_downloaded_and_kept(client):
 
 def test_the_tutor_flags_a_mistake_without_playing_it(client):
     flagged = act(client, saved("open 1 31", moves=["6/2"]), "play", tutor=True)
-    assert flagged["view"]["tutor"] == {"played": "6/2", "best": "8/5 6/5"} and flagged["view"]["log"] == []
+    tutor = flagged["view"]["tutor"]
+    assert (tutor["played"], tutor["best"], flagged["view"]["log"]) == ("6/2", "8/5 6/5", [])
     assert act(client, saved("open 1 31", moves=["8/5", "6/5"]), "play", tutor=True)["view"]["automatic"] == "engine"
 
 

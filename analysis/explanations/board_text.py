@@ -25,7 +25,7 @@ _POINTS_WORTH_A_SLOT, _DEEP_POINTS = (7, 5, 4), (3, 2, 1)
 def board_sentences(before: Boards, first: Outcome, second: Outcome) -> list[str]:
     """`before` is the board on which the two plays were made, and the first is the better one."""
     if not (first.counts.contact or second.counts.contact):
-        return list(_race_sentences(before, first, second))
+        return list(_race_sentences(first, second))
     deeds = [(own.name, list(_deeds(before, own, other))) for own, other in ((first, second), (second, first))]
     sentences = [f"{name} {listed(phrases)}." for name, phrases in deeds if phrases]
     return [*sentences, *_risk_sentences(first, second), *_pip_sentences(first, second)]
@@ -40,7 +40,7 @@ def _deeds(before: Boards, own: Outcome, other: Outcome) -> Iterator[str]:
     yield from _deeds_on_points(before, own, other)
     if not counts.contact:
         yield "breaks contact"
-    elif (gone := back_checkers(before) - counts.back_checkers) > 0 and counts.back_checkers < rival.back_checkers:
+    elif (gone := min(back_checkers(before), rival.back_checkers) - counts.back_checkers) > 0:
         which = f"{gone} back checkers" if gone > 1 else "a back checker"
         yield f"runs {which}" if counts.back_checkers else f"runs your last back checker{'s' if gone > 1 else ''}"
     if more_off := max(counts.off - rival.off, 0):
@@ -86,13 +86,10 @@ def _risk_sentences(first: Outcome, second: Outcome) -> Iterator[str]:
     own, other = first.counts, second.counts
     more_shots = own.outside_shots - other.outside_shots
     if abs(more_shots) >= _NOTABLE_ROLLS or (more_shots and 0 in (own.outside_shots, other.outside_shots)):
-        if (own.shots, other.shots) == (own.outside_shots, other.outside_shots):
-            shots, other_shots = _shots_and_blots(own), _shots_and_blots(other)
-            yield f"{first.name} leaves {shots}, and {second.name} leaves {other_shots}."
-        else:
-            shots, other_shots = _count(own.outside_shots, "shot"), _count(other.outside_shots, "shot")
-            where = "Outside the opponent's home board"
-            yield f"{where}, {first.name} leaves {shots}, and {second.name} leaves {other_shots}."
+        yield f"{first.name} leaves {_shots_and_blots(own)}, and {second.name} leaves {_shots_and_blots(other)}."
+        if (own.shots, other.shots) != (own.outside_shots, other.outside_shots):
+            outside = f"{_count(own.outside_shots, 'shot')} against {other.outside_shots or 'none'}"
+            yield f"Outside the opponent's home board, that is {outside}."
     elif other.blots - own.blots >= _NOTABLE_BLOTS:
         yield f"{first.name} leaves {_count(own.blots, 'blot')}, against {other.blots}."
     elif not any(each.shots or each.back_checkers for each in (own, other)):
@@ -129,10 +126,10 @@ def _standing(pips: tuple[int, int]) -> str:
     return f"{'lead' if lead > 0 else 'trail'} by {plural(abs(lead), 'pip')}" if lead else "are level in the race"
 
 
-def _race_sentences(before: Boards, first: Outcome, second: Outcome) -> Iterator[str]:
-    own, other = (each.counts.off - int(before[OFF]) for each in (first, second))
-    if own != other:
-        yield f"{first.name} bears off {plural(own, 'checker') if own else 'none'}, against {other or 'none'}."
+def _race_sentences(first: Outcome, second: Outcome) -> Iterator[str]:
+    fewer, more = sorted((first, second), key=lambda outcome: outcome.counts.off)
+    if lead := more.counts.off - fewer.counts.off:
+        yield f"{more.name} bears off {plural(lead, 'more checker')} than {fewer.name}."
     to_go, other_to_go = crossovers(first.board), crossovers(second.board)
     if to_go != other_to_go:
         yield f"{first.name} leaves {plural(to_go, 'crossover')} to bring all home, against {other_to_go}."

@@ -16,10 +16,12 @@ from barpoint.protocol.output.words import plural
 
 from .cube_points import CubePoints
 from .explanation import LEAST_EXPLAINED, paragraphs_of
+from .market import LOST
 from .roll_lists import count_rolls, name_rolls, roll_name
 
 # Gammons or the redouble are mentioned if they move the take point this far.
 _NOTABLE_SHIFT = 0.005
+_NOTABLE_GAMMONS = 0.05
 # With so many wins to spare, it does not matter how the take point comes about.
 _EASY_TAKE = 0.08
 # A roll is named if it loses the market after this share of the replies.
@@ -30,13 +32,10 @@ _SEQUENCE_CHANCES = np.outer(EXACT_ROLL_CHANCES, EXACT_ROLL_CHANCES)
 def answer_paragraphs(hint: Hint, cube: CubeAction, loss: float, points: CubePoints) -> tuple[str, ...]:
     answer = cube_answer(cube)
     other = "passing" if answer == "take" else "taking"
-    if loss < LEAST_EXPLAINED:
-        verdict = f"{answer.capitalize()}, but it is too close to explain: {other} loses {loss:.3f}."
-    else:
-        verdict = f"{answer.capitalize()}: {other} loses {loss:.3f}."
+    verdict = _verdict(answer.capitalize(), other, loss)
     needed = f"You win {1 - hint.probabilities.win:.1%}, and need {points.take_point:.1%} to take."
     if cube.beaver:
-        needed += " With the cube on your side you are the favourite."
+        needed += " With the cube on your side your equity is above zero."
     return paragraphs_of([verdict, needed], [*_take_point_sentences(hint, points), *_race_sentences(hint)])
 
 
@@ -44,15 +43,16 @@ def double_paragraphs(hint: Hint, cube: CubeAction, loss: float, points: CubePoi
     """`later` has the equities of double/take after each sequence of rolls."""
     wins, (opening, closing) = hint.probabilities.win, points.window
     verdict = _double_verdict(hint, cube, loss)
+    needed = f"The opponent wins {1 - wins:.1%}, and needs {points.take_point:.1%} to take."
     if stake_of(hint.position).doubles_freely and cube.double:
-        return paragraphs_of([verdict, "A double risks nothing, since losing this game loses the match anyway."])
+        reason = "A double risks nothing, since losing this game loses the match anyway."
+        return paragraphs_of([verdict, reason], [needed, *_take_point_sentences(hint, points)])
     if wins < opening and not cube.double and cube.take:
         window = f"You win {wins:.1%}, and the doubling window opens only at {opening:.1%}."
         return paragraphs_of([verdict, window, *_race_sentences(hint)])
     window = f"You win {wins:.1%}, and the doubling window runs from {opening:.1%} to {closing:.1%}."
     if opening >= closing:
         window = f"You win {wins:.1%}, and there is no doubling window: a double that gains is always passed."
-    needed = f"The opponent wins {1 - wins:.1%}, and needs {points.take_point:.1%} to take."
     return paragraphs_of(
         [verdict, window, *_race_sentences(hint)],
         [needed, *(_take_point_sentences(hint, points) if wins > closing - _EASY_TAKE else [])],
@@ -68,9 +68,13 @@ def _double_verdict(hint: Hint, cube: CubeAction, loss: float) -> str:
         action, cost = f"Too good to {double}", "doubling" if cube.take else "cashing"
     else:
         action, cost = f"No {double}", "doubling"
+    return _verdict(action, cost, loss)
+
+
+def _verdict(action: str, other: str, loss: float) -> str:
     if loss < LEAST_EXPLAINED:
-        return f"{action}, but it is too close to explain: {cost} loses {loss:.3f}."
-    return f"{action}: {cost} loses {loss:.3f}."
+        return f"{action}. It makes little difference, as {other} loses only {loss:.3f}."
+    return f"{action}: {other} loses {loss:.3f}."
 
 
 def _take_point_sentences(hint: Hint, points: CubePoints) -> Iterator[str]:
@@ -107,7 +111,7 @@ def _race_sentences(hint: Hint) -> Iterator[str]:
 def _market_sentences(cube: CubeAction, later: Floats) -> Iterator[str]:
     is_lost = later > 1 + SAME
     if not is_lost.any():
-        yield "No sequence of your roll and the reply loses the market, so the opponent can still take next turn."
+        yield "No sequence of your roll and the reply loses the market."
         return
     share = _SEQUENCE_CHANCES[is_lost].sum()
     overshoot = _SEQUENCE_CHANCES[is_lost] @ (later[is_lost] - 1) / share
@@ -124,12 +128,15 @@ def _market_sentences(cube: CubeAction, later: Floats) -> Iterator[str]:
 
 def _playing_on_sentences(hint: Hint, cube: CubeAction, later: Floats) -> Iterator[str]:
     """For a double that would be passed."""
-    chances, share = hint.probabilities, _SEQUENCE_CHANCES[later <= 1 + SAME].sum()
-    if not hint.position.gammons_count:
+    chances, is_lost = hint.probabilities, later == LOST
+    lost, takeable = _SEQUENCE_CHANCES[is_lost].sum(), _SEQUENCE_CHANCES[(later <= 1 + SAME) & ~is_lost].sum()
+    if not hint.position.gammons_count and chances.win_gammon >= _NOTABLE_GAMMONS:
         yield "Under the Jacoby rule a gammon does not count until you have doubled."
     elif cube.too_good:
         yield f"By playing on you win a gammon in {chances.win_gammon:.1%} of games."
-    if share:
-        yield f"If you wait, {share:.1%} of two-roll sequences give the opponent a take next turn."
-    else:
+    if lost:
+        yield f"If you wait, {lost:.1%} of two-roll sequences lose the game."
+    if takeable:
+        yield f"If you wait, {takeable:.1%} of two-roll sequences give the opponent a take next turn."
+    if not (lost or takeable):
         yield "If you wait, no sequence gives the opponent a take next turn."

@@ -33,25 +33,33 @@ _PHRASES = (
 )
 
 
-def loss_parts(stake: Stake, best: Probabilities, other: Probabilities, loss: float) -> LossParts:
-    parts = [price * (own - rival) for price, own, rival in zip(_prices(stake), best, other, strict=True)]
-    return LossParts._make([*parts, loss - sum(parts)])
+def loss_parts(stake: Stake, best: Probabilities, other: Probabilities, loss: float, is_doubled: bool) -> LossParts:
+    """`is_doubled` says that the opponent doubles after both plays, and is taken."""
+
+    def priced_at(played_for: Stake) -> LossParts:
+        prices = _prices(stake, played_for)
+        parts = [price * (own - rival) for price, own, rival in zip(prices, best, other, strict=True)]
+        return LossParts._make([*parts, loss - sum(parts)])
+
+    # Even a double that the score calls for may be passed, or wait for a gammon. So the better fit decides.
+    return min(map(priced_at, _likely_stakes(stake, is_doubled)), key=lambda parts: abs(parts.cube))
 
 
-def _prices(stake: Stake) -> list[float]:
-    """The equity that each of the five probabilities carries."""
-    final = _played_for(stake)
-    win, gammon, backgammon, loss, gammon_lost, backgammon_lost = (equity_of(stake, each) for each in payoffs(final))
+def _likely_stakes(stake: Stake, is_doubled: bool) -> Iterator[Stake]:
+    # For money a gammon seldom comes without a double, which ends the Jacoby rule.
+    yield stake._replace(jacoby=False)
+    is_two_away_each = stake.owner == Owner.CENTRE and stake.away == stake.opponent_away == 2 * stake.cube
+    if is_doubled or stake.flipped().doubles_freely:
+        yield stake.flipped().taken().flipped()
+    elif stake.doubles_freely or is_two_away_each:
+        yield stake.taken()
+
+
+def _prices(stake: Stake, played_for: Stake) -> list[float]:
+    """The equity that each of the five probabilities carries, on the scale of `stake`."""
+    equities = (equity_of(stake, value) for value in payoffs(played_for))
+    win, gammon, backgammon, loss, gammon_lost, backgammon_lost = equities
     return [win - loss, gammon - win, backgammon - gammon, gammon_lost - loss, backgammon_lost - gammon_lost]
-
-
-def _played_for(stake: Stake) -> Stake:
-    """Some scores make a double certain. For money a gammon seldom comes without one, which ends the Jacoby rule."""
-    if stake.flipped().doubles_freely:
-        return stake.flipped().taken().flipped()
-    if stake.doubles_freely or (stake.owner == Owner.CENTRE and stake.away == stake.opponent_away == 2 * stake.cube):
-        return stake.taken()
-    return stake._replace(jacoby=False)
 
 
 def part_sentences(stake: Stake, best: Probabilities, other: Probabilities, parts: LossParts) -> list[str]:
@@ -77,7 +85,7 @@ def part_sentences(stake: Stake, best: Probabilities, other: Probabilities, part
 
 def _worthless_gammons(stake: Stake, best: Probabilities, other: Probabilities) -> Iterator[str]:
     """Where the other play looks better for its gammons, and the score makes nothing of them."""
-    _, price_of_winning, _, price_of_losing, _ = _prices(stake)
+    _, price_of_winning, _, price_of_losing, _ = _prices(stake, stake._replace(jacoby=False))
     if not price_of_winning and other.win_gammon - best.win_gammon >= _NOTABLE_GAMMONS:
         yield "The other play wins more gammons, but they gain nothing at this score."
     elif not price_of_losing and best.lose_gammon - other.lose_gammon >= _NOTABLE_GAMMONS:

@@ -12,13 +12,15 @@ from barpoint.engine.rules.position import Position
 from barpoint.engine.search.next_roll import RollValues
 
 # A game that has been won is a market that has been lost, and is worth the doubled stake.
-_WON, _LOST = 2.0, -2.0
+_WON = 2.0
+LOST = -np.inf
 
 
 def later_doubles(engine: Engine, position: Position, rolls: RollValues) -> Floats:
     """The 0-ply equity of double/take at the next turn, by the roll and the reply to it, if nobody doubles before.
 
-    `position` is before the roll, with no double pending, and `rolls` says how each roll is played.
+    `position` is before the roll, with no double pending, and `rolls` says how each roll is played. A sequence that
+    loses the game has `LOST`.
     """
     equities = np.full((ROLL_COUNT, ROLL_COUNT), _WON)
     played = {
@@ -32,7 +34,7 @@ def later_doubles(engine: Engine, position: Position, rolls: RollValues) -> Floa
         for roll, replies in zip(played, engine.next_rolls(list(played.values()), plies=1), strict=True)
         for reply, board in enumerate(replies.no_double.results)
     }
-    equities[list(played)] = _LOST
+    equities[list(played)] = LOST
     open_games = {sequence: each for sequence, each in answered.items() if not _has_lost(each)}
     for sequence, hint in zip(open_games, engine.hints(list(open_games.values()), plies=0), strict=True):
         assert hint.cube

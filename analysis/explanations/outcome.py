@@ -32,6 +32,7 @@ class Outcome:
     answer: str | None  # to the opponent's double, if it doubles
     equities: Floats
     replies: list[Action]  # empty if the game is over
+    is_too_good: bool = False  # the opponent would be passed, and plays on
 
     def reply_to(self, roll: int) -> Action | None:
         return self.replies[roll] if self.replies else None
@@ -46,19 +47,21 @@ def outcome_of(engine: Engine, hint: Hint, play: RankedPlay, name: str) -> Outco
     if played.result:
         return ended
     [(rolls, doubled)] = engine.next_rolls([position], PLIES, cubeless=not hint.cubeful)
-    answer = None
+    answer, is_too_good = None, False
     if doubled:
         stake = stake_of(position)
         cube = CubeAction(rolls.mean, doubled.mean, beavers=stake.beavers)
         # A double that risks nothing is right even where the two estimates put it a little behind.
         answer = cube_answer(cube) if cube.double or (stake.doubles_freely and cube.take) else None
+        is_too_good = cube.too_good and not answer
         if cube.double and not cube.take:
             return replace(ended, answer=answer, equities=np.full(ROLL_COUNT, -cube.double_pass))
         if cube.double:
             rolls = doubled._replace(equities=doubled.equities * (2 if cube.beaver else 1))
     if answer:
         position = after_take(position)
-    return replace(ended, answer=answer, equities=-rolls.equities, replies=plays_of(position, rolls))
+    replies = plays_of(position, rolls)
+    return replace(ended, answer=answer, equities=-rolls.equities, replies=replies, is_too_good=is_too_good)
 
 
 def after_take(position: Position) -> Position:

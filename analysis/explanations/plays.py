@@ -26,11 +26,12 @@ def explain_play(engine: Engine, hint: Hint, against: RankedPlay | None) -> Expl
     if other is None:
         return Explanation((f"{write_play(best.path)} is the only legal play.",), write_play(best.path))
     loss, stake = best.equity - other.equity, stake_of(hint.position, cubeless=not hint.cubeful)
-    parts = loss_parts(stake, best.probabilities, other.probabilities, loss)
     move, other_move = write_play(best.path), write_play(other.path)
     name, other_name = _short_names(move, other_move)
     first, second = outcome_of(engine, hint, best, name), outcome_of(engine, hint, other, other_name)
     differences = first.equities - second.equities
+    is_doubled = {first.answer, second.answer} <= {"take", "beaver"}
+    parts = loss_parts(stake, best.probabilities, other.probabilities, loss, is_doubled)
 
     if abs(loss) < LEAST_EXPLAINED:
         verdict = f"{move} and {other_move} are too close to explain: they are {abs(loss):.3f} apart."
@@ -79,7 +80,9 @@ def _short_names(move: str, other_move: str) -> tuple[str, str]:
 
 def _cube_sentences(first: Outcome, second: Outcome) -> list[str]:
     def action(outcome: Outcome) -> str:
-        return f"doubles, and you {outcome.answer}" if outcome.answer else "does not double"
+        if outcome.answer:
+            return f"doubles, and you {outcome.answer}"
+        return "is too good to double" if outcome.is_too_good else "does not double"
 
     if first.answer == second.answer:
         return [f"After either play the opponent {action(first)}."] if first.answer else []

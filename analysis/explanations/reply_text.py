@@ -45,7 +45,7 @@ _EFFECTS = (
     _Effect("hit", "", lambda before, after: _hits(before, after) > 0),
     _Effect("hit", " twice", lambda before, after: _hits(before, after) > 1),
     _Effect("point", " on a blot", lambda before, after: any(before[at] == -1 for at in _new_points(before, after))),
-    _Effect("leave", " it on the bar", lambda _, after: after[BAR] > 0, helps_opponent=False),
+    _Effect("leave", " a checker on the bar", lambda _, after: after[BAR] > 0, helps_opponent=False),
     _Effect("make", " an anchor", lambda before, after: any(point >= 18 for point in _new_points(before, after))),
     _Effect("run", " a back checker", lambda before, after: back_checkers(after) < back_checkers(before)),
     _Effect("make", " a home point", lambda before, after: _home_points(after) > _home_points(before)),
@@ -87,7 +87,11 @@ def _clearest_finding(favoured: Outcome, other: Outcome, loss: float) -> _Findin
     """The effect that best marks out the rolls after which `favoured` is ahead."""
     differences = favoured.equities - other.equities
     clearest, most_excess = None, 0.0
+    keeps_contact = favoured.counts.contact and other.counts.contact
     for effect in _EFFECTS:
+        # Against a play that breaks contact, the shape of the opponent's board is beside the point.
+        if not keeps_contact and effect.verb != "hit":
+            continue
         having, lacking = (other, favoured) if effect.helps_opponent else (favoured, other)
         here, there = _rolls_with(effect, having), _rolls_with(effect, lacking)
         finding = _Finding(effect, having, lacking, here & ~there, there & ~here, differences)
@@ -113,7 +117,7 @@ def _finding_text(finding: _Finding) -> str:
     when = f"after {finding.having.name} but not after {finding.lacking.name}"
     text = f"{count} of the opponent's rolls{which} {deed} {when}"
     contrary = count_rolls(finding.contrary_rolls)
-    return f"{text}, and {contrary} the other way round" if contrary else text
+    return f"{text}, while for {contrary} it is the reverse" if contrary else text
 
 
 def _example(finding: _Finding) -> list[str]:

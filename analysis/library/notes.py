@@ -49,7 +49,10 @@ def change_note(library: Library, match_id: int, place: Place, change: Callable[
         note = tidy_note(change(notes[question]))
         if len(note) > max(LONGEST_NOTE, len(notes[question])):
             raise InputError(f"a note has at most {LONGEST_NOTE:,} characters")
-        set_comment(match.games[place.game - 1], list(notes), question, note)
+        game = match.games[place.game - 1]
+        set_comment(game, list(notes), question, note)
+        if comments_of(game, list(notes))[question] != note:
+            raise InputError("a line that begins with a tag such as [no double] would belong to another decision")
         try:
             database.execute("UPDATE records SET moves = ? WHERE match = ?", (pack_match(match), match_id))
         except UnicodeError as error:

@@ -113,6 +113,6 @@ def _roll_view(explanation: Explanation, roll: ExplainedRoll, position: Position
 def _market_note(roll: ExplainedRoll) -> str:
     is_lost = np.array([dice in roll.market_losers for dice in ROLL_DICE])
     if is_lost.all() or not is_lost.any():
-        return f"A double next turn is {'passed' if is_lost.all() else 'taken'} whatever the reply."
+        return f"The market is gone after {'every' if is_lost.all() else 'no'} reply."
     replies = f"{count_rolls(is_lost)} of the 36 replies ({name_rolls(is_lost, np.zeros(ROLL_COUNT))})"
-    return f"A double next turn is passed after {replies}."
+    return f"The market is gone after {replies}."

@@ -44,12 +44,11 @@ def mistakes(engine, positions):
     return [(hint, explain(engine, hint, boards), boards[0]) for hint, boards in found if len(hint.plays) > 1]
 
 
-def test_the_rolls_and_the_parts_add_up_to_the_loss_in_the_hint(mistakes):
+def test_the_rolls_add_up_to_the_loss_in_the_hint(mistakes):
     for hint, explanation, board in mistakes:
         if (other := next(play for play in hint.plays if play.board == board)) is not hint.plays[0]:
             assert explanation.loss == hint.equity - other.equity
         assert mean_difference(explanation) == pytest.approx(explanation.loss, abs=2e-4)
-        assert sum(explanation.parts) == pytest.approx(explanation.loss)
     assert {answer for _, explanation, _ in mistakes for answer in explanation.answers} >= {None, "take", "pass"}
 
 
@@ -79,6 +78,18 @@ def test_without_a_cube_wins_and_gammons_are_all_of_the_loss(engine, positions):
     for position in [each for each in positions if each.match_length][::60] + positions[:4]:
         if parts := explained(engine, position, cubeless=True).parts:
             assert parts.cube == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.parametrize(("match_id", "play"), [("MIHyAFAAKAAA", "22/13"), ("MIHyAGAAKAAA", "9/5 7/2")])
+def test_gammons_keep_their_price_where_the_double_that_the_score_calls_for_does_not_come(engine, match_id, play):
+    explanation = explained(engine, read_position(f"b24AAMDubgKAAA:{match_id}"), play)
+    assert abs(explanation.parts.cube) < 0.1 and abs(explanation.parts.gammons_lost) > 0.01
+    assert "cost nothing" not in explanation.text and "home point" not in explanation.text
+
+
+def test_a_game_that_is_lost_is_not_called_a_take(engine):
+    text = explained(engine, read_position("AQAARAAAAAAAAA:cAkAAAAAAAAE")).text
+    assert f"{7 / 36:.1%} of two-roll sequences lose the game" in text and "a take next turn" not in text
 
 
 def test_gammons_count_for_nothing_at_double_match_point(engine):
@@ -111,7 +122,7 @@ def test_the_text_names_what_differs_on_the_board(engine):
     opening = explained(engine, read_position(f"{START} 31"), "13/9").text
     assert "8/5 6/5 makes your 5-point." in opening and "13/9 leaves 6 shots" in opening and "pips" not in opening
     race = explained(engine, position_with({6: 3, 5: 2, 2: 2, 1: 2}, {6: 3, 5: 3, 4: 2}, dice=(2, 1)), "6/3").text
-    assert "bears off 2 checkers, against none" in race and "opponent's" not in race
+    assert "bears off 2 more checkers than 6/3" in race and "opponent's" not in race
 
 
 def test_close_and_forced_plays_are_not_given_reasons(engine):

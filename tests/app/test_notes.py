@@ -70,6 +70,7 @@ def test_of_a_moves_decisions_the_mistake_is_meant(match_file):
         (["1/1/99", "x"], "no game 1 with a move 99"),
         (["1-1", "x"], "as 3/2/14"),
         (["1/1/1", "x", "--decision", "take"], "it has play"),
+        (["1/1/2", "[no double] x"], "another decision"),
         (["1/1/1", "x" * 20_001], "at most 20,000"),
         (["1/1/1", "\udc80"], "not valid text"),
     ],

@@ -32,7 +32,7 @@ async function save(draft) {
     const { note, was_merged } = await (await post("review/note", { ...decision, text, before })).json();
     draft.onSaved(note);
     // What was written elsewhere counts as seen only once the box has it.
-    if (!was_merged) draft.before = note;
+    draft.before = was_merged ? text : note;
     if (draft.text !== text) return;
     drafts.delete(draft.key);
     draft.status = was_merged ? "Saved, with what was written elsewhere meanwhile." : "Saved.";
@@ -55,7 +55,7 @@ box.oninput = () => {
   timer = setTimeout(saveNotes, PAUSE_MS);
 };
 box.onblur = saveNotes;
-box.onkeydown = ({ key }) => key === "Escape" && box.blur();
+box.addEventListener("keydown", ({ key }) => key === "Escape" && box.blur());
 addEventListener("beforeunload", (event) => {
   if (!drafts.size) return;
   saveNotes();

@@ -16,6 +16,7 @@ from .board_counts import (
 )
 from .outcome import Outcome
 
+_HOME = set(range(1, 7))
 _LEAST_PRIME = 4
 _NOTABLE_ROLLS, _NOTABLE_BLOTS, _NOTABLE_PIPS, _NOTABLE_MEAN_ROLLS = 2, 2, 7, 0.005
 _POINT_NAMES = {7: "your bar point", 13: "your midpoint", 18: "the opponent's bar point"}
@@ -51,7 +52,9 @@ def _deeds_on_points(before: Boards, own: Outcome, other: Outcome) -> Iterator[s
     counts, rival, held = own.counts, other.counts, points_held(before)
     if made := [point for point in counts.points if point not in (*held, *rival.points)]:
         yield f"makes {_point_names(made)}"
-    if counts.prime > rival.prime and counts.prime >= _LEAST_PRIME:
+    if set(counts.points) >= _HOME and not set(rival.points) >= _HOME:
+        yield "has a closed board"
+    elif counts.prime > rival.prime and counts.prime >= _LEAST_PRIME:
         yield f"has a {counts.prime}-point prime"
     given_up = [point for point in held if point in rival.points and point not in counts.points]
     # Nobody calls the starting point an anchor.
@@ -86,10 +89,7 @@ def _risk_sentences(first: Outcome, second: Outcome) -> Iterator[str]:
     own, other = first.counts, second.counts
     more_shots = own.outside_shots - other.outside_shots
     if abs(more_shots) >= _NOTABLE_ROLLS or (more_shots and 0 in (own.outside_shots, other.outside_shots)):
-        yield f"{first.name} leaves {_shots_and_blots(own)}, and {second.name} leaves {_shots_and_blots(other)}."
-        if (own.shots, other.shots) != (own.outside_shots, other.outside_shots):
-            outside = f"{_count(own.outside_shots, 'shot')} against {other.outside_shots or 'none'}"
-            yield f"Outside the opponent's home board, that is {outside}."
+        yield from _shot_sentences(first, second)
     elif other.blots - own.blots >= _NOTABLE_BLOTS:
         yield f"{first.name} leaves {_count(own.blots, 'blot')}, against {other.blots}."
     elif not any(each.shots or each.back_checkers for each in (own, other)):
@@ -99,6 +99,20 @@ def _risk_sentences(first: Outcome, second: Outcome) -> Iterator[str]:
                 f"If the opponent stays put, {_count(now, 'roll')} would expose a blot next turn after {first.name}, "
                 f"against {otherwise}."
             )
+
+
+def _shot_sentences(first: Outcome, second: Outcome) -> Iterator[str]:
+    own, other = first.counts, second.counts
+    outside = f"{_count(own.outside_shots, 'shot')} against {other.outside_shots or 'none'}"
+    are_all_outside = (own.shots, other.shots) == (own.outside_shots, other.outside_shots)
+    if not are_all_outside and abs(own.shots - other.shots) <= _NOTABLE_ROLLS:
+        yield f"Outside the opponent's home board, {first.name} leaves {outside}."
+        return
+    is_bolder = own.shots > other.shots and own.outside_shots > other.outside_shots
+    subject = f"{first.name} is better even though it" if is_bolder else first.name
+    yield f"{subject} leaves {_shots_and_blots(own)}, while {second.name} leaves {_shots_and_blots(other)}."
+    if not are_all_outside:
+        yield f"Outside the opponent's home board, that is {outside}."
 
 
 def _shots_and_blots(counts: BoardCounts) -> str:

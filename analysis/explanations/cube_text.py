@@ -67,7 +67,7 @@ def _double_verdict(hint: Hint, cube: CubeAction, loss: float) -> str:
     elif cube.too_good:
         action, cost = f"Too good to {double}", "doubling" if cube.take else "cashing"
     else:
-        action, cost = f"No {double}", "doubling"
+        action, cost = f"No {double}", "doubling, which would be beavered," if cube.beaver else "doubling"
     return _verdict(action, cost, loss)
 
 
@@ -97,6 +97,8 @@ def _take_point_sentences(hint: Hint, points: CubePoints) -> Iterator[str]:
         where = "at this score" if hint.position.match_length else "for money"
         bare = f"Without gammons or redoubles the take point {where} is {points.gammonless_take_point:.1%}"
         yield f"{bare}; {', and '.join(steps)}."
+    elif hint.position.match_length:
+        yield "That follows from the score: gammons and redoubles hardly move it."
 
 
 def _race_sentences(hint: Hint) -> Iterator[str]:

@@ -41,13 +41,17 @@ def _home_points(board: Boards) -> int:
     return sum(point <= 6 for point in points_held(board))
 
 
+def _runs(before: Boards, after: Boards) -> bool:
+    return back_checkers(after) < back_checkers(before) and not _hits(before, after)
+
+
 _EFFECTS = (
     _Effect("hit", "", lambda before, after: _hits(before, after) > 0),
     _Effect("hit", " twice", lambda before, after: _hits(before, after) > 1),
     _Effect("point", " on a blot", lambda before, after: any(before[at] == -1 for at in _new_points(before, after))),
     _Effect("leave", " a checker on the bar", lambda _, after: after[BAR] > 0, helps_opponent=False),
     _Effect("make", " an anchor", lambda before, after: any(point >= 18 for point in _new_points(before, after))),
-    _Effect("run", " a back checker", lambda before, after: back_checkers(after) < back_checkers(before)),
+    _Effect("run", " a back checker", _runs),
     _Effect("make", " a home point", lambda before, after: _home_points(after) > _home_points(before)),
     _Effect("break", " a home point", lambda before, after: _home_points(after) < _home_points(before), False),
     _Effect("expose", " a blot", lambda _, after: bool(has_exposed_blot(after)), helps_opponent=False),
@@ -95,7 +99,8 @@ def _clearest_finding(favoured: Outcome, other: Outcome, loss: float) -> _Findin
         having, lacking = (other, favoured) if effect.helps_opponent else (favoured, other)
         here, there = _rolls_with(effect, having), _rolls_with(effect, lacking)
         finding = _Finding(effect, having, lacking, here & ~there, there & ~here, differences)
-        if count_rolls(here) <= count_rolls(there) or finding.worth < _LEAST_SHARE * loss:
+        is_lopsided = count_rolls(finding.rolls) >= 2 * count_rolls(finding.contrary_rolls)
+        if not (finding.rolls.any() and is_lopsided) or finding.worth < _LEAST_SHARE * loss:
             continue
         alike = here == there
         usual = np.average(differences[alike], weights=EXACT_ROLL_CHANCES[alike]) if alike.any() else 0

@@ -141,8 +141,9 @@ def list_matches(library: Library, filters: Filters, **output: Any) -> None:
 def stats(library: Library, filters: Filters, by: str, **output: Any) -> None:
     """Give the players' ratings."""
     found = standings(library, filters, by)
+    is_whole = filters.size is None and filters.cube_error is None
     rows = [reports.standing_row(standing, by) for standing in found]
-    put_out(reports.standing_columns(by), rows, lambda: reports.standings_table(found, by), **output)
+    put_out(reports.standing_columns(by), rows, lambda: reports.standings_table(found, by, is_whole), **output)
     warn_of_waiting(library, filters)
 
 

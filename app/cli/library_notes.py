@@ -11,6 +11,7 @@ from barpoint.analysis.library.matches import LARGEST_ID, LibraryMatch, match_id
 from barpoint.analysis.library.notes import change_note, notes_of, place_of
 from barpoint.analysis.library.records import DamagedRecord
 from barpoint.analysis.review import Question
+from barpoint.analysis.wording import action_text
 from barpoint.app.reports.library import NOTE_COLUMNS, note_heading, note_row, notes_text
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Act
@@ -60,14 +61,14 @@ def note(
         raise InputError("match {} has no game {} with a move {}".format(*move))
     found = {each: note for each, note in at_move.items() if not decision or each.action.act in _DECISIONS[decision]}
     if not found:
-        raise InputError(f"that move has no decision to {decision}; it has {_names(list(at_move))}")
+        raise InputError(f"that move has no decision to {decision}; it has {printable(_names(entry, list(at_move)))}")
     if not text and not deletes:
         click.echo(notes_text([note_row(entry, question, note) for question, note in found.items() if note]))
         return
     noted = [question for question, note in found.items() if note]
     if deletes and not noted:
         raise InputError("there is no note to delete there")
-    question = _only(noted if noted and (deletes or replaces) else _likeliest(entry, list(found)))
+    question = _only(entry, noted if noted and (deletes or replaces) else _likeliest(entry, list(found)))
     change_note(
         library, entry.id, place_of(question), lambda before: text if replaces or deletes else f"{before}\n{text}"
     )
@@ -101,11 +102,18 @@ def _likeliest(entry: LibraryMatch, questions: list[Question]) -> list[Question]
     return mistakes or [each for each in questions if each.action.act not in (Act.ROLL, Act.ACCEPT)] or questions
 
 
-def _only(questions: list[Question]) -> Question:
+def _only(entry: LibraryMatch, questions: list[Question]) -> Question:
     if len(questions) > 1:
-        raise InputError(f"that move has several decisions; say which with --decision: {_names(questions)}")
+        raise InputError(
+            f"that move has several decisions; say which with --decision: {printable(_names(entry, questions))}"
+        )
     return questions[0]
 
 
-def _names(questions: list[Question]) -> str:
-    return ", ".join(name for name, acts in _DECISIONS.items() if any(each.action.act in acts for each in questions))
+def _names(entry: LibraryMatch, questions: list[Question]) -> str:
+    return ", ".join(
+        f"{name} ({entry.players[each.action.seat]}: {action_text(each.action)})"
+        for each in questions
+        for name, acts in _DECISIONS.items()
+        if each.action.act in acts
+    )

@@ -80,6 +80,10 @@ def quiz(
             # In a library of their own, the files' matches get the same filters, and copies count once.
             library, filters = Library(Path(folder, "library.sqlite"), library.marks), replace(filters, length=None)
             positions = _read(sources, library, filters, console)
+            if positions and replace(filters, type=None, kind=None) != Filters():
+                console.warn(
+                    "A list has no players, dates or mistakes, so only its type and kind of position are filtered"
+                )
             if not top and len(positions) > MOST_PROBLEMS:
                 raise InputError(f"a quiz has at most {MOST_PROBLEMS} positions; --top takes the first so many")
             filters = filters if match_ids(library) else Filters()

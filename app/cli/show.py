@@ -60,8 +60,10 @@ def show(
 ) -> None:
     """Draw a position, with its IDs, race counts, take points, gammon prices and the equity after each roll."""
     position = options.position_from(words, overrides)
-    if len(plays) > 2 or (plays and not svg):
-        raise click.UsageError("--play draws the arrows of one or two plays, and needs --svg")
+    if plays and not svg:
+        raise click.UsageError("--play draws arrows, and so needs --svg")
+    if len(plays) > 2:
+        raise click.UsageError("a diagram has the arrows of two plays at most")
     if svg:
         from barpoint.app.reports.board_svg import diagram_file, is_diagram_file
         from barpoint.protocol.saving import Output

@@ -76,11 +76,12 @@ def shown_row(standing: Standing, by: str) -> Row:
     return standing_row(standing, by) | {name: None for name, tally in tallies.items() if not tally.pr_decisions}
 
 
-def standings_table(standings: Sequence[Standing], by: str) -> str:
+def standings_table(standings: Sequence[Standing], by: str, is_whole: bool) -> str:
+    """Only a rating that `is_whole`, and not the cost of some of the errors, deserves a grade."""
     rows = [shown_row(standing, by) for standing in standings]
     headings = {"player": "Player", by: by.capitalize(), "matches": "Matches", "pr": "PR", "checker_pr": "checker"}
     headings |= {"cube_pr": "cube", "loss": "Lost", "decisions": "Decisions", "doubtful": "?!", "bad": "?"}
-    headings |= {"very_bad": "??", "luck": "Luck", "grade": "Grade"}
+    headings |= {"very_bad": "??", "luck": "Luck"} | ({"grade": "Grade"} if is_whole else {})
     ratings = _table(list(headings.values()), [[row[name] for name in headings] for row in rows], decimals=2)
     keys = list(dict.fromkeys(["player", by]))
     cells = [[*map(row.get, keys), *pattern_cells(each.rating)] for row, each in zip(rows, standings, strict=True)]

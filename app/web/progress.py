@@ -1,6 +1,7 @@
 """Answers the progress screen: a player's PR over time, and what each kind of position costs."""
 
-from dataclasses import replace
+from collections import Counter
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from barpoint.analysis.library import queries
@@ -9,7 +10,7 @@ from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.players import players
 from barpoint.analysis.library.queries import Listed
 from barpoint.analysis.library.standings import standings
-from barpoint.analysis.ratings import Tally
+from barpoint.analysis.ratings import Rating, Tally
 from barpoint.app.reports.library import shown_row
 from barpoint.app.reports.patterns import CUBE_ERROR_HEADINGS
 from barpoint.app.reports.templating import render
@@ -48,13 +49,19 @@ def progress_view(analyst: Analyst, filters: Filters) -> dict[str, Any]:
     return form | {
         "overall": shown_row(overall[0], "player"),
         "kinds": [shown_row(each, "kind") for each in standings(library, filters, "kind")],
-        "cube_errors": [
-            {"type": kind, "name": CUBE_ERROR_HEADINGS[kind], "count": errors.count, "loss": errors.loss}
-            for kind, errors in overall[0].rating.cube_errors.items()
-        ],
+        "cube_errors": _cube_errors(library, filters, overall[0].rating),
         "chart": _chart(library, filters),
         "worst": [mistake._asdict() for mistake in queries.mistakes(library, filters, _WORST_LISTED)],
     }
+
+
+def _cube_errors(library: Library, filters: Filters, rating: Rating) -> list[dict[str, Any]]:
+    """Every error counts, but only those that earned a mark can be listed."""
+    marked = Counter(mistake.cube_error for mistake in queries.mistakes(library, replace(filters, type="cube")))
+    return [
+        {"type": kind, "name": CUBE_ERROR_HEADINGS[kind], "marked": marked[kind]} | asdict(errors)
+        for kind, errors in rating.cube_errors.items()
+    ]
 
 
 def _chart(library: Library, filters: Filters) -> str:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from barpoint.analysis.comments import joined_comments
 from barpoint.analysis.kinds import kind_of
 from barpoint.analysis.library.damage import damage_of
 from barpoint.analysis.library.database import Library
@@ -77,11 +76,13 @@ def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
 
 
 def save_note(library: Library, request: NoteRequest) -> dict[str, Any]:
-    """Lines that were written elsewhere since the page read the note are kept."""
+    """What was added or removed elsewhere since the page read the note is carried over, line by line."""
+    seen, typed = request.before.splitlines(), tidy_note(request.text).splitlines()
 
     def change(stored: str) -> str:
-        unseen = [line for line in stored.splitlines() if line not in request.before.splitlines()]
-        return joined_comments(tidy_note(request.text), "\n".join(unseen))
+        lines = stored.splitlines()
+        kept = [line for line in typed if line in lines or line not in seen]
+        return "\n".join(kept + [line for line in lines if line not in seen and line not in kept])
 
     note = change_note(library, request.match, Place(request.game, request.move, request.act), change)
     return {"note": note, "was_merged": note != tidy_note(request.text)}

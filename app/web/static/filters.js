@@ -31,8 +31,8 @@ export function showFilters(form, query, { players, lengths, player, opponent })
   const allLengths = [...new Set([...lengths, ...(query.points ? [Number(query.points)] : [])])];
   form.elements.points.replaceChildren(option("", "Any"), ...allLengths.map((points) => option(points, points || "Money")));
   const values = { ...query, player, opponent };
-  // Setting a date that is being typed would move the cursor out of its year.
-  for (const field of form.elements) if (!field.matches("input:focus")) field.value = values[field.name] ?? "";
+  // Setting a date again would move the cursor in it.
+  for (const field of form.elements) if (field.value !== (values[field.name] ?? "")) field.value = values[field.name] ?? "";
 }
 
 // Says how many matches a screen leaves out. Returns whether more will be analysed.
@@ -45,6 +45,8 @@ export function showWaiting(box, { waiting, failed }) {
 
 export function watchFilters(form, screen) {
   form.onchange = ({ target }) => {
+    // A year that is still being typed is too early to be valid.
+    if (!target.validity.valid) return;
     delete form.dataset.shown;
     if (target.name === "player") localStorage.setItem(STORED_PLAYER, target.value);
     location.hash = address(screen, Object.fromEntries(new FormData(form)));

@@ -66,7 +66,7 @@ function drawWorst(worst, count) {
         element("small", {}, `Against ${opponent}, ${date}; ${kind}`),
       ),
     );
-  byId("worst-card").querySelector("h2").textContent = count > worst.length ? `The worst ${worst.length} of ${count} mistakes` : "Mistakes, worst first";
+  byId("worst-card").querySelector("h2").textContent = count > worst.length ? `The worst ${worst.length} of ${count} mistakes` : `${count} ${count === 1 ? "mistake" : "mistakes, worst first"}`;
   byId("worst").replaceChildren(...worst.map(row));
 }
 
@@ -89,13 +89,12 @@ function drawKinds(kinds, query) {
   byId("kinds").replaceChildren(headingRow("", "", "Lost", "PR", "Mistakes", ""), ...kinds.map(row));
 }
 
-// These count every error, and the list has only those that earned a mark.
 function drawCubeErrors(errors, query) {
   const most = Math.max(...errors.map(({ loss }) => loss));
-  const row = ({ type, name, count, loss }) =>
-    element("tr", {}, cell("text", name), bar(loss, most), cell("", loss.toFixed(2)), cell("", count), cell("", linkToWorst(count ? "List" : "", { ...query, type })));
+  const row = ({ type, name, count, marked, loss }) =>
+    element("tr", {}, cell("text", name), bar(loss, most), cell("", loss.toFixed(2)), cell("", count), cell("", linkToWorst(marked, { ...query, type })));
   byId("cube-card").hidden = query.type === "checker";
-  byId("cube-errors").replaceChildren(headingRow("", "", "Lost", "Errors", ""), ...errors.map(row));
+  byId("cube-errors").replaceChildren(headingRow("", "", "Lost", "Errors", "Mistakes"), ...errors.map(row));
 }
 
 export const close = nextSignal;

@@ -73,6 +73,11 @@ def test_a_note_is_saved_on_leaving_it_and_keeps_what_was_written_elsewhere(page
     page.click("[data-go=back]")
     expect(page.locator("#note")).to_have_value("nope\nFrom the terminal")
 
+    run("library", "note", "1/1/1", "nope\nChanged in the terminal", "--replace")
+    page.locator("#note").press("Control+Home")
+    page.keyboard.type("Oh, ")
+    expect(page.locator("#note")).to_have_value("Oh, nope\nChanged in the terminal")
+
     page.route("**/review/note", lambda route: route.abort())
     page.fill("#note", "")
     expect(page.locator("#note-status")).to_contain_text("Not saved")

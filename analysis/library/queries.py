@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .database import Library
-from .filters import Filters, chosen_mistakes, chosen_sides
+from .filters import MARK_OF_LOSS, Filters, chosen_mistakes, chosen_sides
 
 
 class Mistake(NamedTuple):
@@ -49,12 +49,11 @@ def mistakes(library: Library, filters: Filters, most: int | None = None) -> lis
     """The mistakes that pass the filters, the worst first."""
     with library.reading() as database:
         rows, values = chosen_mistakes(database, filters, library.marks)
-        columns = ", ".join(name for name in Mistake._fields if name != "mark")
-        query = f"SELECT {columns} FROM ({rows}) ORDER BY loss DESC, match, step LIMIT :most"
-        return [
-            Mistake(**{**row, "mark": library.marks.of(row["loss"]), "cube_error": row["cube_error"] or None})
-            for row in database.execute(query, values | {"most": most or -1})
-        ]
+        query = (
+            "SELECT match, step, date, player, opponent, game, move, type, kind, dice, played, best, loss,"
+            f" {MARK_OF_LOSS}, xgid, nullif(cube_error, '') FROM ({rows}) ORDER BY loss DESC, match, step LIMIT :most"
+        )
+        return list(map(Mistake._make, database.execute(query, values | {"most": most or -1})))
 
 
 def listing(library: Library, filters: Filters) -> list[Listed]:

@@ -4,11 +4,10 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from barpoint.analysis.ratings import Rating
-from barpoint.engine.marks import MARK_NAMES
 from barpoint.engine.verdict import CubeError
 
 from .database import Library
-from .filters import Filters, chosen_mistakes, chosen_tallies
+from .filters import MARK_OF_LOSS, Filters, chosen_mistakes, chosen_tallies
 
 GROUPS = {
     "player": "''",
@@ -47,11 +46,10 @@ def standings(library: Library, filters: Filters, by: str = "player") -> list[St
 
         rows, values = chosen_mistakes(database, filters, library.marks)
         sums = "count(*) AS decisions, sum(loss) AS loss, sum(loss * loss) AS squared_loss"
-        mark = "(loss > :bad) + (loss > :very_bad) AS mark"
-        query = f"SELECT {key}, {mark}, {sums} FROM ({rows}) {groups}, 5"
-        for row in database.execute(query, values | library.marks._asdict()):
+        query = f"SELECT {key}, {MARK_OF_LOSS} AS mark, {sums} FROM ({rows}) {groups}, 5"
+        for row in database.execute(query, values):
             rating = found[row["player"], row["part"]].rating
-            rating.marks[MARK_NAMES[row["mark"]]] += row["decisions"]
+            rating.marks[row["mark"]] += row["decisions"]
             if filters.size is not None:
                 _add_losses(rating, row)
     return _in_order(list(found.values()), by)

@@ -6,14 +6,7 @@ from barpoint.engine.evaluation import bearoff
 from barpoint.engine.rules.board import BAR, OFF, Boards
 from barpoint.protocol.output.words import listed, plural
 
-from .board_counts import (
-    FAR_HOME,
-    BoardCounts,
-    back_checkers,
-    blotting_rolls,
-    crossovers,
-    points_held,
-)
+from .board_counts import FAR_HOME, BoardCounts, back_checkers, blotting_rolls, crossovers, points_held
 from .outcome import Outcome
 
 _HOME = set(range(1, 7))
@@ -126,12 +119,10 @@ def _count(count: int, noun: str) -> str:
 def _pip_sentences(first: Outcome, second: Outcome) -> Iterator[str]:
     """The race matters if a hit changes it, or if one play runs and the other stays."""
     own, other = first.counts, second.counts
+    only_one_runs = own.contact != other.contact or bool(own.back_checkers) != bool(other.back_checkers)
     if abs(own.pips[1] - other.pips[1]) >= _NOTABLE_PIPS:
         yield f"You {_standing(own.pips)} after {first.name}, and {_standing(other.pips)} after {second.name}."
-    elif own.pips == other.pips and (own.contact, bool(own.back_checkers)) != (
-        other.contact,
-        bool(other.back_checkers),
-    ):
+    elif own.pips == other.pips and only_one_runs:
         yield f"After the roll you {_standing(own.pips)}."
 
 

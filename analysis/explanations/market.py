@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.stakes import equity_of, payoffs, stake_of
 from barpoint.engine.engine import Engine
-from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF
+from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, flip, points_won
 from barpoint.engine.rules.dice import ROLL_COUNT
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.engine.search.next_roll import RollValues
 
-# A game that has been won is a market that has been lost, and is worth the doubled stake.
-_WON = 2.0
 LOST = -np.inf
 
 
@@ -22,7 +21,11 @@ def later_doubles(engine: Engine, position: Position, rolls: RollValues) -> Floa
     `position` is before the roll, with no double pending, and `rolls` says how each roll is played. A sequence that
     loses the game has `LOST`.
     """
-    equities = np.full((ROLL_COUNT, ROLL_COUNT), _WON)
+    # A roll that wins the game loses the market too, and is worth what the doubled game would have paid.
+    stake, margins = stake_of(position), points_won(flip(stack_boards(rolls.results)))
+    equities = np.full((ROLL_COUNT, ROLL_COUNT), LOST)
+    for roll in np.flatnonzero(margins):
+        equities[roll] = equity_of(stake, payoffs(stake.taken())[margins[roll] - 1])
     played = {
         roll: replace(position, board=board, player=1 - position.player) for roll, board in enumerate(rolls.results)
     }
@@ -34,7 +37,6 @@ def later_doubles(engine: Engine, position: Position, rolls: RollValues) -> Floa
         for roll, replies in zip(played, engine.next_rolls(list(played.values()), plies=1), strict=True)
         for reply, board in enumerate(replies.no_double.results)
     }
-    equities[list(played)] = LOST
     open_games = {sequence: each for sequence, each in answered.items() if not _has_lost(each)}
     for sequence, hint in zip(open_games, engine.hints(list(open_games.values()), plies=0), strict=True):
         assert hint.cube

@@ -71,10 +71,8 @@ def _comparable_plays(engine: Engine, hint: Hint, against: RankedPlay | None) ->
 def _short_names(move: str, other_move: str) -> tuple[str, str]:
     """Players leave out the part that two plays have in common."""
     words, other_words = move.split(), other_move.split()
-    own, other = (
-        [word for word in words if word not in other_words],
-        [word for word in other_words if word not in words],
-    )
+    own = [word for word in words if word not in other_words]
+    other = [word for word in other_words if word not in words]
     return (" ".join(own), " ".join(other)) if own and other else (move, other_move)
 
 

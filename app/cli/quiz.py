@@ -1,6 +1,7 @@
 """`barpoint quiz`."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -16,7 +17,7 @@ from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import match_ids
 from barpoint.analysis.library.queries import listing
-from barpoint.analysis.quiz import MOST_PROBLEMS, USUAL_PROBLEMS, ListedPosition
+from barpoint.analysis.quiz import MOST_PROBLEMS, USUAL_PROBLEMS, ListedPosition, QuizProblem
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.quiz import USUAL_TITLE, is_quiz, quiz_page
 from barpoint.engine.errors import InputError
@@ -79,11 +80,9 @@ def quiz(
         if paths:
             # In a library of their own, the files' matches get the same filters, and copies count once.
             library, filters = Library(Path(folder, "library.sqlite"), library.marks), replace(filters, length=None)
+            if reading.cubeless:
+                filters = replace(filters, type="checker")
             positions = _read(sources, library, filters, console)
-            if positions and replace(filters, type=None, kind=None) != Filters():
-                console.warn(
-                    "A list has no players, dates or mistakes, so only its type and kind of position are filtered"
-                )
             if not top and len(positions) > MOST_PROBLEMS:
                 raise InputError(f"a quiz has at most {MOST_PROBLEMS} positions; --top takes the first so many")
             filters = filters if match_ids(library) else Filters()
@@ -94,12 +93,9 @@ def quiz(
             warn_of_waiting(library, filters)
         mistakes = quizzes.quiz_mistakes(library, filters)
         quizzes.check_count(count := min(len(positions) + len(mistakes), top or MOST_PROBLEMS))
-        worst, problems = mistakes[: max(count - len(positions), 0)], []
-        with options.progress_bar(count, "positions") as bar:
-            listed = quizzes.position_problems(engine, plan.first, positions[:count], reading.cubeless)
-            for problem in chain(listed, quizzes.mistake_problems(engine, library, worst)):
-                problems.append(problem)
-                bar.update()
+        listed = quizzes.position_problems(engine, plan.first, positions[:count], reading.cubeless)
+        worst = quizzes.mistake_problems(engine, library, mistakes[: max(count - len(positions), 0)])
+        problems = _with_progress(chain(listed, worst), count)
     output.write(quiz_page(problems, title))
     more = ", and there are more; see --top" if len(positions) + len(mistakes) > count else ""
     console.print(printable(f"Wrote {plural(count, 'position')} to {html_file}{more}") + "\n")
@@ -117,4 +113,15 @@ def _read(sources: Sources, library: Library, filters: Filters, console: Console
             add_match(library, content.match, path.name)
         console.warn(*(f"{path}:{line}: {message}" for line, message in content.problems))
         console.warn(*(f"{path}: assumed {assumption}" for assumption in content.assumptions))
+    if positions and replace(filters, type=None, kind=None) != Filters():
+        console.warn("A list has no players, dates or mistakes, so only its type and kind of position are filtered")
     return positions
+
+
+def _with_progress(problems: Iterable[QuizProblem], count: int) -> list[QuizProblem]:
+    answered = []
+    with options.progress_bar(count, "positions") as bar:
+        for problem in problems:
+            answered.append(problem)
+            bar.update()
+    return answered

@@ -58,13 +58,3 @@ def _lines(game: GameRecord, questions: Sequence[Question]) -> Iterator[_Line]:
             tag = next((tag for tag in by_tag if line.startswith(tag)), "")
             text = line.removeprefix(tag).removeprefix(" ") if tag else line
             yield _Line(place, line, by_tag.get(tag, following), text)
-
-
-def joined_comments(comment: str, other: str) -> str:
-    """All the lines of both."""
-    lines, other_lines = comment.splitlines(), other.splitlines()
-    if set(other_lines) <= set(lines):
-        return comment
-    return (
-        other if set(lines) <= set(other_lines) else "\n".join([comment, *(x for x in other_lines if x not in lines)])
-    )

@@ -33,7 +33,7 @@ def count_board(before: Boards, after: Boards) -> BoardCounts:
     """Both boards are seen by the side that played."""
     shots, outside_shots = (0, 0) if after[OFF] == CHECKERS else _shots(after)
     return BoardCounts(
-        hits=int(before[OPPONENT_BAR] - after[OPPONENT_BAR]),
+        hits=hits_made(before, after),
         shots=shots,
         outside_shots=outside_shots,
         blots=int((after[1:BAR] == 1).sum()),
@@ -44,6 +44,10 @@ def count_board(before: Boards, after: Boards) -> BoardCounts:
         pips=(int(pips(after)), int(pips(flip(after)))),
         contact=not is_race(after[None])[0],
     )
+
+
+def hits_made(before: Boards, after: Boards) -> int:
+    return int(before[OPPONENT_BAR] - after[OPPONENT_BAR])
 
 
 def points_held(board: Boards) -> tuple[int, ...]:

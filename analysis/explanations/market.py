@@ -27,9 +27,10 @@ def later_doubles(engine: Engine, position: Position, rolls: RollValues) -> Floa
     for roll in np.flatnonzero(margins):
         equities[roll] = equity_of(stake, payoffs(stake.taken())[margins[roll] - 1])
     played = {
-        roll: replace(position, board=board, player=1 - position.player) for roll, board in enumerate(rolls.results)
+        roll: replace(position, board=board, player=1 - position.player)
+        for roll, board in enumerate(rolls.results)
+        if not margins[roll]
     }
-    played = {roll: each for roll, each in played.items() if not _has_lost(each)}
     if not played:
         return equities
     answered = {

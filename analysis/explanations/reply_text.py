@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats
-from barpoint.engine.rules.board import BAR, OPPONENT_BAR, Boards, flip
+from barpoint.engine.rules.board import BAR, Boards, flip
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_DICE
 from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.words import listed
 
-from .board_counts import back_checkers, has_exposed_blot, points_held
+from .board_counts import back_checkers, has_exposed_blot, hits_made, points_held
 from .outcome import Outcome
 from .roll_lists import count_rolls, name_rolls, roll_name
 
@@ -29,10 +29,6 @@ class _Effect(NamedTuple):
     helps_opponent: bool = True
 
 
-def _hits(before: Boards, after: Boards) -> int:
-    return int(before[OPPONENT_BAR] - after[OPPONENT_BAR])
-
-
 def _new_points(before: Boards, after: Boards) -> set[int]:
     return set(points_held(after)) - set(points_held(before))
 
@@ -42,12 +38,12 @@ def _home_points(board: Boards) -> int:
 
 
 def _runs(before: Boards, after: Boards) -> bool:
-    return back_checkers(after) < back_checkers(before) and not _hits(before, after)
+    return back_checkers(after) < back_checkers(before) and not hits_made(before, after)
 
 
 _EFFECTS = (
-    _Effect("hit", "", lambda before, after: _hits(before, after) > 0),
-    _Effect("hit", " twice", lambda before, after: _hits(before, after) > 1),
+    _Effect("hit", "", lambda before, after: hits_made(before, after) > 0),
+    _Effect("hit", " twice", lambda before, after: hits_made(before, after) > 1),
     _Effect("point", " on a blot", lambda before, after: any(before[at] == -1 for at in _new_points(before, after))),
     _Effect("leave", " a checker on the bar", lambda _, after: after[BAR] > 0, helps_opponent=False),
     _Effect("make", " an anchor", lambda before, after: any(point >= 18 for point in _new_points(before, after))),

@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
 
-from barpoint.analysis.comments import joined_comments
 from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import merged_opinions
 from barpoint.engine.rules.events import Event
@@ -74,7 +73,7 @@ class Merge:
         return Details(
             **{name: self._fact(name, getattr(stored, name), getattr(given, name)) for name in plain},
             ratings=(first, second),
-            comment=joined_comments(stored.comment or "", given.comment or "") or None,
+            comment=_joined(stored.comment or "", given.comment or "") or None,
         )
 
     def _merged_rules(self) -> dict[str, Any]:
@@ -191,7 +190,7 @@ def _difference(stored: GameRecord, given: GameRecord, takes: bool) -> str | Non
 
 def _with_notes(game: GameRecord, other: GameRecord) -> GameRecord:
     """The game, with the other record's comments and analysis added where they belong."""
-    game = replace(game.copy(), comment=joined_comments(game.comment, other.comment))
+    game = replace(game.copy(), comment=_joined(game.comment, other.comment))
     places = [0, *(place for place, event in enumerate(game.events, 1) if event.action)]
     blocks = SequenceMatcher(None, action_codes(other), action_codes(game), autojunk=False).get_matching_blocks()
     matching = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
@@ -202,7 +201,7 @@ def _with_notes(game: GameRecord, other: GameRecord) -> GameRecord:
         number = matching.get(other_number, min(number + 1, len(places) - 2))
         target = game.events[place - 1] if (place := places[number + 1]) else None
         comment = "\n".join(line for line in event.comment.splitlines() if line not in elsewhere)
-        game.set_comment(place, joined_comments(target.comment if target else game.comment, comment))
+        game.set_comment(place, _joined(target.comment if target else game.comment, comment))
         if target and _question(target.before) == _question(event.before):
             game.set_opinions(place, merged_opinions(target.opinions, event.opinions))
     return game
@@ -210,6 +209,16 @@ def _with_notes(game: GameRecord, other: GameRecord) -> GameRecord:
 
 def _question(position: Position) -> tuple[object, ...]:
     return position.board, position.dice, position.doubled, position.cube, position.match_length
+
+
+def _joined(comment: str, other: str) -> str:
+    """All the lines of both."""
+    lines, other_lines = comment.splitlines(), other.splitlines()
+    if set(other_lines) <= set(lines):
+        return comment
+    return (
+        other if set(lines) <= set(other_lines) else "\n".join([comment, *(x for x in other_lines if x not in lines)])
+    )
 
 
 def _moves(match: Match) -> list[object]:

@@ -9,8 +9,8 @@ from barpoint.analysis.stored_analysis import StoredHint
 from barpoint.engine.effort import EFFORTS
 from barpoint.engine.hints import CubeAction, Hint, RankedPlay
 from barpoint.engine.opinions import Estimate
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.verdict import Verdict
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_text import cube_answer, describe_stakes
 
@@ -26,8 +26,9 @@ class Choice(NamedTuple):
     basis: str = ""  # how a play's equity was found
 
 
-def choices_of(hint: Hint, made: Action | None = None, played: RankedPlay | None = None) -> list[Choice]:
-    act = made.act if made else None
+def choices_of(hint: Hint, verdict: Verdict | None = None) -> list[Choice]:
+    """With the `verdict` on that hint, the choice that was made is among them, and is marked."""
+    act, played = (verdict.action.act, verdict.played) if verdict else (None, None)
     if offer := hint.resignation:
         side = -1 if act == Act.RESIGN else 1
         is_best = side * (offer.rejected - offer.accepted) < TRIVIAL
@@ -37,7 +38,7 @@ def choices_of(hint: Hint, made: Action | None = None, played: RankedPlay | None
         ]
     if hint.cube:
         return _answers(hint.cube, act) if hint.position.doubled else _offers(hint.cube, act)
-    plays = hint.plays + ((played,) if played and played not in hint.plays else ())
+    plays = (verdict.hint_with_played if verdict else hint).plays
     ranked = [
         Choice(write_play(play.path), play.equity, at == 0, play == played, play, _basis(hint, play))
         for at, play in enumerate(plays)
@@ -54,8 +55,7 @@ def _basis(hint: Hint, play: RankedPlay) -> str:
 
 def stored_choices(stored: StoredHint) -> list[Choice]:
     """Another engine's table: its first few plays, those that it rolled out, and the one that was made."""
-    verdict = stored.verdict
-    choices = choices_of(stored.hint, verdict.action, verdict.played) if verdict else choices_of(stored.hint)
+    choices = choices_of(stored.hint, stored.verdict)
     if stored.hint.cube:
         estimates = dict(zip(("No double", "Double, take"), stored.estimates, strict=True))
         estimates["Take"] = estimates["Double, take"]

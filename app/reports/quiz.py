@@ -41,9 +41,9 @@ def quiz_page(problems: Sequence[QuizProblem], title: str = USUAL_TITLE, remarks
 
 def _shown(problem: QuizProblem) -> _Shown:
     """The reader always has the white checkers, at the bottom."""
-    hint, verdict = problem.hint, problem.verdict
+    hint = problem.hint
     position = hint.position if hint.position.decider == _WHITE else hint.position.mirrored()
-    choices = choices_of(hint, verdict.action, verdict.played) if verdict else choices_of(hint)
+    choices = choices_of(hint, problem.verdict)
     answer = advice(hint)
     return _Shown(
         problem,

@@ -56,7 +56,7 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
     first, *later = verdict.hint.effort.split("+")
     detail += f" At {first}" + (f", rechecked by {' and '.join(later)}" if later else "")
     detail += ", with other weights than Study has." if other_weights else "."
-    choices = choices_of(verdict.hint, verdict.action, verdict.played)
+    choices = choices_of(verdict.hint, verdict)
     return _table(verdict.hint_with_played, choices, verdict.seat, viewer) | {
         "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
         "detail": detail + (f" The roll was {luck} ({verdict.luck:+.3f})." if luck else ""),

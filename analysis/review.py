@@ -15,6 +15,7 @@ from barpoint.engine.marks import GNUBG_MARKS
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Decision, Position
+from barpoint.engine.rules.variation import variation_starting_at
 from barpoint.engine.verdict import Verdict
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import INLINE, Pool
@@ -82,7 +83,7 @@ def questions_of(match: Match) -> Iterator[Question]:
         actions = {at: event.action for at, event in enumerate(game.events) if event.action}
         for before, (at, action) in zip([None, *actions.values()], actions.items(), strict=False):
             unrolled = replace(action.position, dice=None)
-            begins_turn = before.act == Act.PLAY if before else unrolled.board != Position().board
+            begins_turn = before.act == Act.PLAY if before else not variation_starting_at(unrolled.board)
             if action.act == Act.PLAY and begins_turn and not action.set_up and unrolled.decision == Decision.DOUBLE:
                 yield Question(number, move, Action(unrolled, Act.ROLL), at)
             yield Question(number, move, action, at)
@@ -137,7 +138,9 @@ def _asked(action: Action) -> Position:
 def _lucks(engine: Engine, questions: Sequence[Question]) -> dict[int, float]:
     """The luck of each question that has a roll, in equity, by the question's number."""
     rolled = {row: each.action.position for row, each in enumerate(questions) if each.action.act == Act.PLAY}
-    openings = [questions[row].move == 1 and position.board == Position().board for row, position in rolled.items()]
+    openings = [
+        questions[row].move == 1 and bool(variation_starting_at(position.board)) for row, position in rolled.items()
+    ]
     values = engine.luck(list(rolled.values()), openings).tolist() if rolled else []
     stakes = map(stake_of, rolled.values())
     return {

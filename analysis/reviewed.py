@@ -29,7 +29,7 @@ class MatchReport:
 
     @property
     def title(self) -> str:
-        return f"{self.match.length}-point match" if self.match.length else "money session"
+        return self.match.title
 
     @property
     def method(self) -> str:

@@ -18,6 +18,7 @@ from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.plays import Hop
 from barpoint.engine.rules.position import Act, Decision, Position, Resignation
+from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.matchfiles.replay import Replayed
 
@@ -59,6 +60,7 @@ __all__ = [
     "RolledOut",
     "RolloutResult",
     "Study",
+    "Variation",
     "Verdict",
     "board_array",
     "explanation_object",

@@ -14,6 +14,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import CHECKERS, OFF, OPPONENT_OFF, WIDTH
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.position import Position, Resignation, check_score_is_in_table
+from barpoint.engine.rules.variation import Variation, variation_named
 from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from
 from barpoint.protocol.ids.pasted import read_dice, read_position
 
@@ -58,6 +59,10 @@ def checked_dice(dice: object) -> Dice:
     if len(faces) != 2:
         raise InputError(f"there are two dice, not {len(faces)}")
     return max(faces), min(faces)
+
+
+def checked_variation(name: object) -> Variation:
+    return variation_named(of_kind(name, str, "a variation"))
 
 
 def checked_position(position: object, may_be_over: bool = False) -> Position:

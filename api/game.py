@@ -9,21 +9,35 @@ from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.rules.variation import Variation, variation_starting_at
 
-from .checks import checked_dice, checked_position, whole_number
+from .checks import checked_dice, checked_position, checked_variation, whole_number
 from .plays import Play, read_play
 
 _CUBE_WORDS = {act.value: act for act in (Act.ROLL, Act.DOUBLE, Act.TAKE, Act.PASS, Act.BEAVER)}
 _CUBE_WORDS |= {"no double": Act.ROLL, "redouble": Act.DOUBLE, "drop": Act.PASS}
+_OPENING = Position()
 
 
 class Game:
     """Whatever is refused raises InputError and changes nothing."""
 
-    def __init__(self, position: Position | str = Position(), seed: int | None = None) -> None:  # noqa: B008 (immutable)
-        """At the starting position, with no dice and a cube of 1, it throws the opening roll to see who begins."""
+    def __init__(
+        self, position: Position | str = _OPENING, seed: int | None = None, *, variation: str | None = None
+    ) -> None:
+        """At a starting position, with no dice and a cube of 1, it throws the opening roll to see who begins.
+
+        A `variation` puts its own starting position in the place of another's, and holds for the games that follow.
+        """
         self._cup = DiceCup(None if seed is None else whole_number(seed, "a seed", 0, 2**64))
-        self._begin(GameRecord(replace(checked_position(position), resignation=None)))
+        start = replace(checked_position(position), resignation=None)
+        by_board = variation_starting_at(start.board)
+        played = (by_board or Variation.BACKGAMMON) if variation is None else checked_variation(variation)
+        self._begin(GameRecord(replace(start, board=played.board) if by_board else start, variation=played))
+
+    @property
+    def variation(self) -> Variation:
+        return self._game.variation
 
     @property
     def position(self) -> Position:
@@ -90,7 +104,7 @@ class Game:
 
     def _begin(self, record: GameRecord) -> None:
         self._game, start = record, record.position
-        if start.board == Position().board and start.cube == 1 and not start.dice and not start.doubled:
+        if start.board == record.variation.board and start.cube == 1 and not start.dice and not start.doubled:
             record.open_with(*self._cup.opening())
 
     def _read(self, action: Play | RankedPlay | str) -> Action:

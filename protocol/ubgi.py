@@ -10,6 +10,7 @@ from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Act, Position, check_score_is_in_table
+from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.efforts import DIALECT_PLIES, depth_of, effort_at_depth
 from barpoint.protocol.ids.pasted import read_dice, read_position
 from barpoint.protocol.pipe.lines import TOO_LONG, each_line
@@ -22,7 +23,7 @@ _RANGES = {
     "engine.seed": range(1 << 64),
 }
 _CHOICES = {
-    "game.variant": ("backgammon",),
+    "game.variant": tuple(Variation),
     "engine.deterministic": ("true", "false"),
     "engine.evalmode": ("auto", "cubeless", "cubeful"),
 }
@@ -95,7 +96,7 @@ class UbgiSession:
             case ["keys"]:
                 return self._keys()
             case ["newgame"]:
-                self._declared = replace(self._declared, cube=1, cube_owner=None)
+                self._declared = replace(self._declared, board=self._starting_board, cube=1, cube_owner=None)
                 self._position, self._cubeless = self._declared, not self._cube_declared
             case ["newsession", *arguments]:
                 self._new_session(" ".join(arguments))
@@ -127,7 +128,7 @@ class UbgiSession:
 
     def _keys(self) -> list[str]:
         kinds = {
-            "game.variant": "enum backgammon {}",
+            "game.variant": "enum backgammon|nackgammon {}",
             "engine.ply": f"int 1..{len(DIALECT_PLIES)} {{}} 1 is the bare network, 5 is deep, and more is deepest",
             "engine.threads": "int 1..256 {} !",
             "engine.seed": "int * {} ! a search always repeats",
@@ -144,7 +145,7 @@ class UbgiSession:
     def _set(self, key: str, value: str) -> None:
         if key in _RANGES:
             _number(key, value)
-        elif key == "game.variant" and value not in _CHOICES[key]:
+        elif key == "game.variant" and value.lower() not in _CHOICES[key]:
             raise _UbgiError("unsupported", f"variant {value[:40]!a}")
         elif (value := value.lower()) not in _CHOICES[key]:
             raise _UbgiError("bad_value", f"{key} is {' or '.join(_CHOICES[key])}")
@@ -153,6 +154,10 @@ class UbgiSession:
         if key == "engine.threads":
             self._engine = Engine(self._engine.weights, int(value))
         self._values[key] = value
+
+    @property
+    def _starting_board(self) -> bytes:
+        return Variation(self._values["game.variant"]).board
 
     def _current(self) -> Position:
         if self._position is None:
@@ -169,7 +174,8 @@ class UbgiSession:
         length = int(_parse(_SESSION, _RULE.sub("", text).split(), "money, or match and a length")[1] or 0)
         rules = {name: switch in ("on", "true") for name, switch in _RULE.findall(text)}
         jacoby, beavers = rules.get("jacoby", True) and not length, rules.get("beaver", True)
-        self._position = self._declared = _checked(Position(match_length=length, jacoby=jacoby, beavers=beavers))
+        start = Position(self._starting_board, match_length=length, jacoby=jacoby, beavers=beavers)
+        self._position = self._declared = _checked(start)
         self._has_crawford_rule = rules.get("crawford", True)
         self._cube_declared, self._cubeless = length > 0, length == 0
 

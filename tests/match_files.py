@@ -178,7 +178,7 @@ def bgf_file(match):
         sources, targets = map(list, zip(*steps, *[(-1, -1)] * (4 - len(steps)), strict=True))
         return {"player": 2 * action.position.decider - 1, "red": red, "green": green, "from": sources, "to": targets}
 
-    initial = {"cube": 1, "cubeOwner": 0, "points": [*Position().points[24:0:-1].tolist(), 0, 0, 0, 0]}
+    initial = {"cube": 1, "cubeOwner": 0, "points": [*match.games[0].start.points[24:0:-1].tolist(), 0, 0, 0, 0]}
     games = [
         dict(zip(("scoreGreen", "scoreRed"), game.start.score, strict=True))
         | {"isCrawford": game.start.crawford, "initial": initial, "moves": list(map(move, game.actions))}
@@ -187,6 +187,7 @@ def bgf_file(match):
     values = *match.names, *match.games[-1].final_score()
     whole = dict(zip(("nameGreen", "nameRed", "finalGreen", "finalRed"), values, strict=True))
     whole |= {"matchlen": match.length, "useCrawford": True, "date": "2024.03.01", "games": games}
+    whole["gameMode"] = int(match.variation != "backgammon")
     return b'{"format":"BGF","version":"1.0","compress":true}\n' + gzip.compress(b":)\n\0" + _smile(whole))
 
 

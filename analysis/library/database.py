@@ -14,7 +14,7 @@ from barpoint.engine.marks import GNUBG_MARKS, Marks
 from .indexing import index_all
 from .tallies import tally_all
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 
 _APPLICATION_ID = int.from_bytes(b"barp")
 _SECONDS_TO_WAIT = 60
@@ -87,12 +87,18 @@ def _bring_up_to_date(database: sqlite3.Connection) -> None:
             _run(database, "schema.sql")
             _run(database, "tallies.sql")
         elif version := _earlier_version(database):
-            if version == 1:
-                _run(database, "from_version_1.sql")
-                index_all(database)
-            _run(database, "from_version_2.sql")
-            _run(database, "tallies.sql")
-            tally_all(database)
+            _migrate(database, version)
+
+
+def _migrate(database: sqlite3.Connection, version: int) -> None:
+    """The tables are brought up to date first, since the code that fills them knows only today's."""
+    for step in range(version, SCHEMA_VERSION):
+        _run(database, f"from_version_{step}.sql")
+    if version < 2:
+        index_all(database)
+    if version < 3:
+        _run(database, "tallies.sql")
+        tally_all(database)
 
 
 def _run(database: sqlite3.Connection, script: str) -> None:

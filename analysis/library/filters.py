@@ -10,6 +10,7 @@ from msgspec import Meta
 from barpoint.analysis.kinds import Kind
 from barpoint.engine.marks import Marks
 from barpoint.engine.rules.position import LONGEST_MATCH
+from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import CubeError
 
 from .matches import LARGEST_ID
@@ -30,6 +31,7 @@ class Filters:
     since: date | None = None
     until: date | None = None
     length: Annotated[int, Meta(ge=0, le=LONGEST_MATCH)] | None = None
+    variation: Variation | None = None
     size: float | None = None  # only mistakes that lose more than this
     type: Literal["checker", "cube"] | None = None
     kind: Kind | None = None
@@ -44,9 +46,14 @@ def chosen_sides(database: sqlite3.Connection, filters: Filters) -> Selection:
         "since": filters.since and filters.since.isoformat(),
         "until": filters.until and filters.until.isoformat(),
         "length": filters.length,
+        "variation": filters.variation,
         "match": filters.match,
     }
-    tests = {"since": "date >= :since", "until": "date <= :until"}
+    tests = {
+        "since": "date >= :since",
+        "until": "date <= :until",
+        "variation": "match IN (SELECT id FROM matches WHERE variation = :variation)",
+    }
     return f"SELECT * FROM sides WHERE {_conditions(values, tests)}", values
 
 

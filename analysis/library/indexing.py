@@ -14,10 +14,11 @@ from .signature import Signature
 def index_match(database: sqlite3.Connection, match_id: int, match: Match) -> None:
     signature = Signature.of(match)
     facts = *match.names, *match.games[-1].final_score(), match.length, len(match.games), match.details.event
+    damage = "\n".join(damage_of(match)) or None
     database.execute(
-        "UPDATE matches SET (name0, name1, score0, score1, length, games, event, first_move, condition, damage)"
-        " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-        (*facts, signature.first_move, condition_of(match), "\n".join(damage_of(match)) or None, match_id),
+        "UPDATE matches SET (name0, name1, score0, score1, length, games, event, variation, first_move, condition,"
+        " damage) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        (*facts, match.variation, signature.first_move, condition_of(match), damage, match_id),
     )
     database.execute("UPDATE records SET signature = ? WHERE match = ?", (json.encode(signature), match_id))
     database.execute("DELETE FROM openings WHERE match = ?", (match_id,))

@@ -12,6 +12,7 @@ from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.game import GameRecord, with_running_score
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.rules.variation import Variation
 
 from .damage import faults_of
 from .players import folded, is_placeholder
@@ -159,6 +160,9 @@ def _has_better_score(other: GameRecord, game: GameRecord, previous: GameRecord 
 
 
 def _is_better(given: GameRecord, stored: GameRecord) -> bool:
+    if given.variation != stored.variation:
+        # Nackgammon passes for backgammon in a file without the tag, but never the other way round.
+        return given.variation == Variation.NACKGAMMON
     lead = len(given.actions) - len(stored.actions)
     if abs(lead) > _FEW_ACTIONS:
         return lead > 0
@@ -178,6 +182,8 @@ def _soundness(game: GameRecord) -> tuple[int, ...]:
 def _difference(stored: GameRecord, given: GameRecord, takes: bool) -> str | None:
     """What happens to a game, if the copies differ in anything that matters."""
     own, other = action_codes(stored), action_codes(given)
+    if takes and given.variation != stored.variation:
+        return f"is now a game of {given.variation.title()}"
     is_same = own == other and (stored.winner, stored.points) == (given.winner, given.points)
     if takes:
         return None if is_same and stored.faults == given.faults else "is replaced by the file's record of it"

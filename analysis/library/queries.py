@@ -43,6 +43,7 @@ class Listed(NamedTuple):
     effort: str | None
     condition: str
     damage: str | None
+    variation: str
 
 
 def mistakes(library: Library, filters: Filters, most: int | None = None) -> list[Mistake]:

@@ -22,6 +22,7 @@ from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Decision, Position, Resignation
 from barpoint.engine.rules.turn import legal_results_of_each
+from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id, read_position_id
 from barpoint.protocol.ids.xgid import read_xgid, xgid
@@ -54,6 +55,7 @@ class StoredGame(Struct):
     margin: int
     comment: str = ""
     faults: tuple[str, ...] = ()
+    variation: Variation = Variation.BACKGAMMON
 
 
 class StoredMatch(Struct):
@@ -174,7 +176,7 @@ def _stored_game(game: GameRecord) -> StoredGame:
         actions[-1].comment, waiting = _lines(actions[-1].comment, *waiting), []
     resignation = _stored_action(Action(game.resigned_at, Act.RESIGN)) if game.resigned_at else None
     ending = xgid(game.position), resignation, game.winner, game.points, game.margin
-    return StoredGame(xgid(game.start), actions, *ending, _lines(game.comment, *waiting), game.faults)
+    return StoredGame(xgid(game.start), actions, *ending, _lines(game.comment, *waiting), game.faults, game.variation)
 
 
 def _noted_action(action: Action, event: Event, comment: str) -> StoredAction:
@@ -240,7 +242,7 @@ def _actions(stored: Sequence[StoredAction]) -> list[tuple[Action, dict[bytes, i
 
 def _game(stored: StoredGame) -> GameRecord:
     """The format keeps only what the engine can judge, so set-ups are implied."""
-    game = GameRecord(_position(stored.start), comment=stored.comment, faults=stored.faults)
+    game = GameRecord(_position(stored.start), comment=stored.comment, faults=stored.faults, variation=stored.variation)
     for each, (action, _) in zip(stored.actions, _actions(stored.actions), strict=True):
         position = action.position
         if action.act != Act.PLAY:

@@ -14,7 +14,8 @@ CREATE TABLE matches (
     weights TEXT,
     effort TEXT,
     condition TEXT NOT NULL DEFAULT 'whole',
-    damage TEXT             -- a line for each fault
+    damage TEXT,            -- a line for each fault
+    variation TEXT NOT NULL DEFAULT 'backgammon'
 );
 CREATE INDEX matches_by_first_move ON matches (first_move);
 

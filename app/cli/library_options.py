@@ -16,6 +16,7 @@ from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import LARGEST_ID
 from barpoint.engine.marks import MARK_NAMES, Marks
 from barpoint.engine.rules.position import LONGEST_MATCH
+from barpoint.engine.rules.variation import variation_named
 from barpoint.engine.verdict import CubeError
 
 from .options import Command, marks_option
@@ -89,6 +90,7 @@ _OF_SIDES = [
     click.option(
         "--until", type=lambda text: _period(text)[1], metavar="DATE", help="To that day, month or year's end."
     ),
+    click.option("--variation", type=variation_named, metavar="NAME", help="Only backgammon, or only nackgammon."),
 ]
 _OF_MATCHES = [
     click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="Only matches this long; 0 is money play."),

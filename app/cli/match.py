@@ -33,7 +33,11 @@ from .console import Console
 @click.option("--opponent-skill", type=float, metavar="PR", help="Likewise.")
 @click.option("--cube", is_flag=True, help="Use the doubling cube, with no Jacoby rule and no beavers.")
 @click.option("--length", type=click.IntRange(1, FARTHEST_AWAY), help="Play matches of this length, with the cube.")
-@click.option("--start", metavar="ID|FILE", help="Play pairs of games from this position, or from each in a list.")
+@click.option(
+    "--start",
+    metavar="nackgammon|ID|FILE",
+    help="Play pairs of games of Nackgammon, from this position, or from each in a list.",
+)
 @click.option("--sprt", is_flag=True, help="Stop once it is clear who is stronger, or that they are even.")
 @click.option(
     "--margin",

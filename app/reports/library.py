@@ -12,6 +12,7 @@ from barpoint.analysis.library.standings import Standing
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.review import Question
 from barpoint.analysis.wording import action_text
+from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.words import printable
 from barpoint.protocol.saving import begins_with
@@ -98,6 +99,10 @@ def mistakes_table(mistakes: Sequence[Mistake]) -> str:
 
 
 def matches_table(matches: Sequence[Listed]) -> str:
+    def length(match: Listed) -> str:
+        points = str(match.length or "money")
+        return f"{points}, Nackgammon" if match.variation == Variation.NACKGAMMON else points
+
     def judged(match: Listed) -> str:
         return f"{match.effort}, weights {match.weights}" if match.games_judged == match.games else "waiting"
 
@@ -105,7 +110,7 @@ def matches_table(matches: Sequence[Listed]) -> str:
         [
             m.id,
             m.date,
-            str(m.length or "money"),
+            length(m),
             m.player0,
             m.pr0,
             f"{m.score0}-{m.score1}",

@@ -56,6 +56,7 @@ def report_object(report: MatchReport) -> dict[str, Any]:
     common |= _notes(report.problems, report.assumptions)
     details = {name: value for name, value in asdict(match.details).items() if name != "ratings"}
     rules = {
+        "variation": match.variation,
         "cube": start.cube_limit > 1,
         "cube_limit": start.cube_limit if start.cube_limit < LARGEST_CUBE else None,
         "crawford": match.length > 0 and match.crawford_rule,

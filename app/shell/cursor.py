@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from barpoint.engine.rules.events import Event, SetUp
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.rules.variation import Variation
 
 from .state import MatchState
 
@@ -27,8 +28,8 @@ class Cursor:
     def is_at_end(self) -> bool:
         return self.next_event is None and self.game_number >= len(self.games) - 1
 
-    def begin_game(self, start: Position, replacing: bool) -> None:
-        self.games[self.game_number if replacing else len(self.games) :] = [GameRecord(start)]
+    def begin_game(self, start: Position, variation: Variation, replacing: bool) -> None:
+        self.games[self.game_number if replacing else len(self.games) :] = [GameRecord(start, variation=variation)]
         self.game_number, self.steps_taken = len(self.games) - 1, 0
 
     def add(self, event: Event) -> None:

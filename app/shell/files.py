@@ -83,6 +83,7 @@ def _load(session: Session, match: Match) -> None:
     session.clear_match()
     session.names = printable(match.names[0]), printable(match.names[1])
     session.cursor, session.details, session.has_crawford_rule = Cursor(match.games), match.details, match.crawford_rule
+    session.variation = match.variation
     session.use_stored_analysis()
     if session.settings.go_to_first_game:
         go_to(session, 0)

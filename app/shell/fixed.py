@@ -39,7 +39,6 @@ _BUILT_IN = {
     "ratingoffset": "2050",
     "record": _ON,
     "tutor": rf"\w+ ({_OFF})",
-    "variation": r"s\w*",
     **{
         f"rollout {kind} {name}": values
         for kind in ("chequerplay", "cubedecision")

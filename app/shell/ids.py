@@ -105,7 +105,7 @@ def _load_fields(session: Session, fields: MatchFields) -> None:
     length, score = fields.length, (fields.score_0, fields.score_1)
     crawford = bool(fields.crawford) and length > 1 and length - 1 in score
     rules = Position(player=fields.player, match_length=length, score=score, crawford=crawford)
-    _begin_record(session, replace(rules, jacoby=not fields.no_jacoby))
+    _begin_record(session, replace(rules, board=session.settings.variation.board, jacoby=not fields.no_jacoby))
     session.state = replace(
         session.state, phase=Phase(fields.state), turn=fields.decider, resignation=fields.resignation
     )
@@ -127,4 +127,4 @@ def _load_fields(session: Session, fields: MatchFields) -> None:
 def _begin_record(session: Session, position: Position) -> None:
     session.clear_match()
     session.state = MatchState.of(replace(position, cube_limit=session.settings.cube_limit))
-    session.cursor.begin_game(session.position, replacing=False)
+    session.cursor.begin_game(session.position, session.variation, replacing=False)

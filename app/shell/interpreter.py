@@ -8,7 +8,7 @@ from barpoint.engine.errors import InputError
 from barpoint.protocol.lines import split_lines
 from barpoint.protocol.output.diagram import pip_counts
 
-from . import fixed, ids, navigation, players, playing, queries, scoring, searches, settings, setup, showing
+from . import fixed, ids, navigation, players, playing, queries, scoring, searches, settings, setup, showing, variations
 from .automatic import carry_on
 from .commands import Call, Commands
 from .keywords import parse_command
@@ -17,7 +17,8 @@ from .session import Session
 from .state import Phase
 
 commands = Commands()
-for _module in (fixed, ids, navigation, players, playing, queries, scoring, searches, settings, setup, showing):
+_QUICK = fixed, ids, navigation, players, playing, queries, scoring, searches, settings, setup, showing, variations
+for _module in _QUICK:
     commands.update(_module.commands)
 
 

@@ -54,6 +54,7 @@ FOLLOWERS = {
     "set rollout truncation": "chequerplay cubedecision enable plies",
     **dict.fromkeys(_JUDGES, "type evaluation rollout"),
     **{f"{judge} evaluation": _SEARCH for judge in _JUDGES},
+    "set variation": "1-chequer-hypergammon 2-chequer-hypergammon 3-chequer-hypergammon nackgammon standard",
     "show": """aliases analysis autosave automatic beavers bearoff board buildinfo browser cache calibration cheat
         clockwise commands confirm copying crawford credits cube cubeefficiency delay dice display engine
         evaluation fullboard gammonvalues export geometry isight jacoby 8912 keith kleinman lang manual

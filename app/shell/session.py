@@ -12,6 +12,7 @@ from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.gnubg_dice import SeededDice
 from barpoint.protocol.output.words import plural
@@ -55,6 +56,7 @@ class Settings:
 
     default_names: tuple[str, str]
     default_length: int = 7
+    variation: Variation = Variation.BACKGAMMON  # of new matches
     jacoby: bool = True
     beavers: int = 3
     cube_limit: int = LARGEST_CUBE  # 1 if the cube is not in use
@@ -120,6 +122,7 @@ class Session:
         self.cursor = Cursor()
         self.details = Details()
         self.has_crawford_rule = True
+        self.variation = self.settings.variation
         # The checksums of the files that it was loaded from or saved to, each with its number of games.
         # That is infinite for a file that holds more than the shell could write to it.
         self.files_of_match: dict[bytes, float] = {}

@@ -131,7 +131,6 @@ _FACTS: dict[str, Callable[[Session], str]] = {
     "score": Session.describe_score,
     "seed": _describe_dice,
     "threads": lambda session: f"{plural(session.threads, 'calculation thread')}.",
-    "variation": lambda session: "You are playing: Standard backgammon",
     "version": lambda session: describe_version(),
 }
 

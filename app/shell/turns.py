@@ -24,6 +24,7 @@ def open_game(session: Session, replacing: bool = False) -> None:
     if crawford is None:
         crawford = state.with_next_crawford().position.crawford
     rules = Position(
+        session.variation.board,
         match_length=before.match_length,
         score=before.score,
         crawford=crawford and session.has_crawford_rule,
@@ -31,13 +32,13 @@ def open_game(session: Session, replacing: bool = False) -> None:
         cube_limit=before.cube_limit,
     )
     session.state = MatchState.of(rules, state.games_played)
-    session.cursor.begin_game(session.position, replacing)
+    session.cursor.begin_game(session.position, session.variation, replacing)
     _set_dice(session, opener, dice)
 
 
 def _opening_roll(session: Session) -> Dice:
     while True:
-        first, second = session.roll_dice(Position().board, None)
+        first, second = session.roll_dice(session.variation.board, None)
         session.announce(f"{session.names[0]} rolls {first}, {session.names[1]} rolls {second}.")
         if first != second:
             return first, second

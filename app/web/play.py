@@ -10,6 +10,7 @@ from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.events import Action, require_legal
 from barpoint.engine.rules.position import Act, Decision, Resignation
+from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id
 from barpoint.protocol.output.words import GAME_SIZES
@@ -38,6 +39,7 @@ class PlayRequest(PageRequest):
     size: Literal[1, 2, 3] = 1  # of a resignation
     length: Length = 0  # of a new game
     opponent: str | float = "2-ply"
+    variation: Variation = Variation.BACKGAMMON
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,13 @@ class PlayScreen:
 
     def _begin(self, request: PlayRequest) -> SavedGame:
         """What was played goes to the library. After a money game, `new` carries on with the session."""
-        saved, earlier = SavedGame(Stored(request.length, request.opponent)), None
+        saved, earlier = SavedGame(Stored(request.length, request.opponent, variation=request.variation)), None
         with suppress(InputError):
             earlier = SavedGame(read_stored(request.game or ""))
         if earlier and earlier.match.games:
             if request.action == "new" and not request.length and not earlier.match.length:
-                if earlier.game.over and request.opponent == earlier.stored.opponent:
+                is_same = (request.opponent, request.variation) == (earlier.stored.opponent, earlier.stored.variation)
+                if earlier.game.over and is_same:
                     return self._next_game(earlier)
                 saved.stored.score = earlier.game.final_score()
             saved.stored.unkept = leave_match(self.analyst, earlier)
@@ -79,7 +82,8 @@ class PlayScreen:
     def _next_game(self, saved: SavedGame) -> SavedGame:
         if len(saved.stored.events) > _EVENTS_WORTH_REPLAYING and saved.game.over and not saved.match.length:
             unkept = leave_match(self.analyst, saved)
-            saved = SavedGame(Stored(0, saved.stored.opponent, saved.game.final_score(), unkept=unkept))
+            stored, score = saved.stored, saved.game.final_score()
+            saved = SavedGame(Stored(0, stored.opponent, score, variation=stored.variation, unkept=unkept))
         seat, (first, second) = self.dice.opening()
         saved.record(f"open {seat} {first}{second}")
         return saved

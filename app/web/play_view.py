@@ -9,6 +9,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Decision, Position
+from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.notation import write_play
@@ -26,12 +27,14 @@ def view(saved: SavedGame) -> dict[str, Any]:
     score, finished = game.final_score(), len(saved.finished.games)
     crawford = ", Crawford game" if position.crawford else ""
     stakes = f"Match to {stored.length}{crawford}" if stored.length else "Money session"
+    if stored.variation == Variation.NACKGAMMON:
+        stakes += ", Nackgammon"
     engine_to_act = not game.over and position.decider == ENGINE
     is_match_open = stored.length > 0 and 0 < max(score) < stored.length
     return {
         "score": f"You {score[HUMAN]} \u2013 {score[ENGINE]} barpoint",
         "stakes": f"{stakes}, against {saved.opponent_name}",
-        "settings": {"points": stored.length, "opponent": stored.opponent},
+        "settings": {"points": stored.length, "opponent": stored.opponent, "variation": stored.variation},
         "position": None if game.over else xgid(position),
         "log": [[saved.match.names[action.position.decider], _describe(action)] for action in game.actions],
         "kept_as": stored.kept_as,

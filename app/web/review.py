@@ -40,7 +40,7 @@ class NoteRequest(MatchRequest):
 def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
     entry = read_match(analyst.library, match_id)
     match, score = entry.match, entry.match.games[-1].final_score()
-    stakes = f"{match.length}-point match" if match.length else "Money session"
+    stakes = match.title[0].upper() + match.title[1:]
     if entry.games_judged < len(match.games):
         analyst.hurry(match_id)
         done = {"share_done": analyst.shares_done.get(match_id, 0), "failure": analyst.failures.get(match_id)}

@@ -13,6 +13,7 @@ from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord, with_running_score
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.ids.gnubg_ids import read_position_id
 from barpoint.protocol.ids.pasted import read_dice
 
@@ -39,7 +40,8 @@ class Stored(Struct):
     begun: date = field(default_factory=date.today)
     games_kept: Index = 0  # in the library
     kept_as: Index | None = None
-    # Format 2 lacks the next two.
+    # Format 2 lacks the next three.
+    variation: Variation = Variation.BACKGAMMON
     games_deleted: Index = 0  # from the library, where they must not come back
     unkept: list["Stored"] = field(default_factory=list)  # earlier matches, which the library could not take
     format_version: int = FORMAT_VERSION
@@ -107,8 +109,9 @@ class SavedGame:
 
     def following_game(self) -> GameRecord | None:
         if not self.match.games:
-            rules = Position(match_length=self.match.length, score=self.stored.score, jacoby=False, beavers=False)
-            return GameRecord(rules.check())
+            variation = self.stored.variation
+            rules = Position(variation.board, match_length=self.match.length, jacoby=False, beavers=False)
+            return GameRecord(replace(rules, score=self.stored.score).check(), variation=variation)
         return self.game.next_game() if self.game.over else None
 
     def record(self, event: str) -> None:

@@ -13,6 +13,8 @@ from barpoint.bench.players.seats import Seated, Seating
 from barpoint.bench.players.ubgi import UbgiPlayer
 from barpoint.bench.versions import versions
 from barpoint.engine.engine import Engine
+from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.variation import Variation
 
 from .progress import ProgressFile
 from .results import Results, advantage, summarise
@@ -98,7 +100,9 @@ class AutomatedMatch:
         )
         kind = "cubeful money play" if settings.cube else "cubeless"
         kind = f"{settings.length}-point matches" if settings.length else kind
-        if starts := settings.starts:
+        if settings.starting_positions() == [Position(Variation.NACKGAMMON.board)]:
+            kind += ", Nackgammon"
+        elif starts := settings.starts:
             kind += f", from {starts[0]}" if len(starts) == 1 else f", from {len(starts):,} positions"
         lines = [f"{first} against {second}, {kind}, seed {settings.seed}", self.results().to_text()]
         if not self.is_finished:

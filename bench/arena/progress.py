@@ -143,9 +143,10 @@ def _stored_game(game: GameRecord) -> _PlayedGame:
 
 def _restored(stored: _PlayedContest, conditions: Conditions, with_actions: bool) -> Contest:
     contest = Contest(stored.number, luck=stored.luck)
+    variation = conditions.variation_of(contest.pair)
     for game in stored.games:
-        start = conditions.rules if contest.games else conditions.start_of(contest.pair)
-        contest.games.append(_restored_game(game, start, with_actions))
+        start = replace(conditions.rules, board=variation.board) if contest.games else conditions.start_of(contest.pair)
+        contest.games.append(replace(_restored_game(game, start, with_actions), variation=variation))
     if stored.forfeit:
         side, fault, message, cube = stored.forfeit
         contest.forfeit = Forfeit(side, Failure(fault, message), cube)

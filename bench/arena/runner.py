@@ -9,12 +9,12 @@ from barpoint.bench.players.failures import MOST_FAILURES_IN_A_ROW, Failure, Fau
 from barpoint.bench.players.players import Player
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
-from barpoint.engine.rules.board import START
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import LARGEST_CUBE, Decision, Position
 from barpoint.engine.rules.turn import legal_results_of_each
+from barpoint.engine.rules.variation import Variation, variation_starting_at
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 _AT_ONCE = 256
@@ -44,6 +44,10 @@ class Conditions:
         if self.length and given.match_length:
             start = replace(start, score=given.score, crawford=given.crawford)
         return start
+
+    def variation_of(self, pair: int) -> Variation:
+        """A match that starts from Nackgammon's position is Nackgammon throughout."""
+        return variation_starting_at(self.start_of(pair).board) or Variation.BACKGAMMON
 
 
 class Forfeit(NamedTuple):
@@ -117,7 +121,8 @@ class Runner:
 
     def _start_contest(self, number: int) -> Contest:
         contest = Contest(number)
-        self._start_game(contest, GameRecord(self._conditions.start_of(contest.pair)))
+        start, variation = self._conditions.start_of(contest.pair), self._conditions.variation_of(contest.pair)
+        self._start_game(contest, GameRecord(start, variation=variation))
         return contest
 
     def _start_game(self, contest: Contest, game: GameRecord) -> None:
@@ -175,7 +180,7 @@ class Runner:
 def _has_opening_roll(game: GameRecord) -> bool:
     """Whether a throw of one die each decides who begins. From any other start, the side on roll has a usual turn."""
     start = game.start
-    return start.board == START.tobytes() and not start.dice and start.cube_owner is None
+    return start.board == game.variation.board and not start.dice and start.cube_owner is None
 
 
 def _apply(contest: Contest, side: int, choice: Action, legal: Mapping[int, Mapping[bytes, int]]) -> Failure | None:

@@ -1,12 +1,14 @@
-"""`match --start`: a position, or a file with a list of them."""
+"""`match --start`: a variation, a position, or a file with a list of positions."""
 
 import os
+import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.variation import variation_named
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.position_list import PositionList
@@ -24,6 +26,8 @@ def read_starts(given: str, warn: Callable[..., object]) -> tuple[str, ...]:
     """
     if os.path.isfile(given):
         positions = _listed(Path(given), warn)
+    elif re.search("(?i)^nack$|gammon", given):
+        positions = [Position(variation_named(given).board)]
     else:
         try:
             positions = [read_position(given)]

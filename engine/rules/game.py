@@ -13,6 +13,7 @@ from .dice import Dice
 from .events import Action, Event, GameResult, SetUp
 from .position import Act, Position, begins_crawford_game
 from .turn import legal_results
+from .variation import Variation
 
 if TYPE_CHECKING:
     from barpoint.engine.opinions import Opinion
@@ -28,6 +29,7 @@ class GameRecord:
     comment: str = ""
     opinions: tuple["Opinion", ...] = ()  # on a saved position, in which nothing has been played
     faults: tuple[str, ...] = ()  # that were found in its file
+    variation: Variation = Variation.BACKGAMMON  # it holds for the next game too, even if this one was set up
 
     @property
     def position(self) -> Position:
@@ -85,7 +87,8 @@ class GameRecord:
             return None
         crawford = begins_crawford_game(length, score, had_match_point=length - 1 in start.score)
         rules = Position(match_length=length, jacoby=start.jacoby, beavers=start.beavers, cube_limit=start.cube_limit)
-        return GameRecord(replace(rules, score=score, crawford=crawford))
+        following = replace(rules, board=self.variation.board, score=score, crawford=crawford)
+        return GameRecord(following, variation=self.variation)
 
     def add(self, event: Event) -> None:
         """A play replaces its roll, since it holds the dice too. A set-up replaces one of its kind just before it."""

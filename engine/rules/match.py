@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from .game import GameRecord
+from .variation import Variation
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,15 @@ class Match:
     details: Details = field(default_factory=Details)
     crawford_rule: bool = True
     guessed: frozenset[str] = frozenset()  # which of length, crawford_rule, jacoby and beavers its file left open
+
+    @property
+    def variation(self) -> Variation:
+        return self.games[0].variation if self.games else Variation.BACKGAMMON
+
+    @property
+    def title(self) -> str:
+        kind = f"{self.length}-point match" if self.length else "money session"
+        return f"{kind} of Nackgammon" if self.variation == Variation.NACKGAMMON else kind
 
     def mirrored(self) -> "Match":
         """A copy with the seats exchanged."""

@@ -5,9 +5,10 @@ from itertools import pairwise
 from typing import Any
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.board import BAR
+from barpoint.engine.rules.board import BAR, CHECKERS, OFF
 from barpoint.engine.rules.match import Details
-from barpoint.engine.rules.position import LARGEST_CUBE, Act
+from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position
+from barpoint.engine.rules.variation import Variation, variation_named, variation_starting_at
 from barpoint.protocol.files import unpack
 from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
 
@@ -20,7 +21,6 @@ from .transcript import (
     StatedResult,
     Transcript,
     cube_entries,
-    other_variation,
     play_entry,
     read_date,
 )
@@ -51,8 +51,6 @@ def read_bgf(content: bytes) -> Transcript:
 
 
 def _transcript(match: Any) -> Transcript:
-    if match.get("gameMode"):
-        raise other_variation("another variation")
     length, limit = int(match["matchlen"]), int(match.get("cubeLimit") or LARGEST_CUBE)
     event, round_, site = (str(match.get(name) or "") or None for name in ("event", "round", "site"))
     transcript = Transcript(
@@ -71,7 +69,16 @@ def _transcript(match: Any) -> Transcript:
     for game, (before, after) in zip(match["games"], pairwise(scores), strict=True):
         transcript.games.append(_game(number, game, before, after))
         number += 1 + len(game["moves"])
+    if match.get("gameMode"):
+        transcript.variation = _variation_of(transcript.games[0])
     return transcript
+
+
+def _variation_of(game: GameTranscript) -> Variation:
+    """BGBlitz does not publish what its numbers for the variations mean, so this goes by the first board."""
+    board = game.entries[0].board or b""
+    is_hypergammon = Position(board).points[OFF] >= CHECKERS - 3
+    return variation_starting_at(board) or variation_named("Hypergammon" if is_hypergammon else "another variation")
 
 
 def _game(number: int, game: Any, before: tuple[int, int], after: tuple[int, int]) -> GameTranscript:

@@ -7,6 +7,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.engine.rules.turn import turned
+from barpoint.engine.rules.variation import variation_named
 from barpoint.protocol.ids.id_line import tidy
 from barpoint.protocol.ids.xgid import cube_limit, read_board
 from barpoint.protocol.lines import split_lines
@@ -20,7 +21,6 @@ from .transcript import (
     GameTranscript,
     StatedResult,
     Transcript,
-    other_variation,
     read_date,
     read_rating,
     signed_cube_entries,
@@ -140,8 +140,6 @@ def _set_up(number: int, found: re.Match[str]) -> list[Entry]:
 
 
 def _tagged(transcript: Transcript, tags: dict[str, str]) -> Transcript:
-    if tags.get("variation", "").lower() not in ("backgammon", "standard", ""):
-        raise other_variation(tags["variation"])
     crawford, jacoby, beavers = (_SWITCH.get(tags.get(name, "").lower()) for name in ("crawford", "jacoby", "beaver"))
     limit = int(tags["cubelimit"]) if re.fullmatch(r"[1-9]\d{0,5}", tags.get("cubelimit", "")) else LARGEST_CUBE
     is_money = (
@@ -160,6 +158,7 @@ def _tagged(transcript: Transcript, tags: dict[str, str]) -> Transcript:
         jacoby=True if is_money and jacoby is None else jacoby,
         beavers=beavers,
         cube_limit=cube_limit(limit.bit_length() - 1),
+        variation=variation_named(tags.get("variation") or "backgammon"),
         money_reason="Backgammon Galaxy heads a money game with its limit" if is_money else None,
     )
 

@@ -2,11 +2,11 @@
 
 from itertools import zip_longest
 
-from barpoint.engine.rules.board import START
 from barpoint.engine.rules.events import Event, SetUp
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Act
+from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.ids.xgid import board_letters
 from barpoint.protocol.notation import write_hops
 from barpoint.protocol.output.words import plural
@@ -24,7 +24,7 @@ def write_mat(match: Match, left_seats: list[int] | None = None) -> str:
         if match.length:
             score = [game.start.score[left], game.start.score[1 - left]]
         lines += [f" Game {number}", f" {f'{names[0]} : {score[0]}':<30} {names[1]} : {score[1]}"]
-        lines += [*_set_position(game, left), *_game_rows(game, left), ""]
+        lines += [*_set_position(game, left, match.variation), *_game_rows(game, left), ""]
         if game.winner is not None:
             score[game.winner ^ left] += game.points
     return "\n".join(lines) + "\n"
@@ -34,6 +34,8 @@ def _tags(match: Match) -> dict[str, object]:
     details, rules = match.details, match.games[0].start if match.games else None
     tags: dict[str, object] = {"Site": details.site, "Event": details.event, "Round": details.round}
     tags["EventDate"] = details.date and details.date.replace("-", ".")
+    # gnubg knows it only in this spelling.
+    tags["Variation"] = "NackGammon" if match.variation == Variation.NACKGAMMON else None
     for seat, rating in enumerate(details.ratings):
         tags |= {f"Player {seat + 1}": rating and match.names[seat], f"Player {seat + 1} Elo": rating}
     if match.length:
@@ -45,10 +47,10 @@ def _tags(match: Match) -> dict[str, object]:
     return tags
 
 
-def _set_position(game: GameRecord, left: int) -> list[str]:
+def _set_position(game: GameRecord, left: int, variation: Variation) -> list[str]:
     """XG's line for a game that does not begin at the beginning."""
     start = game.actions[0].position if game.actions else game.position
-    if (start.points == START).all() and start.cube_owner is None:
+    if start.board == variation.board and start.cube_owner is None:
         return []
     cube = 0 if start.cube_owner is None else (start.cube.bit_length() - 1) * (-1 if start.cube_owner == left else 1)
     return [f"; Set Pos={board_letters(start.seen_by(left))}/{cube}"]

@@ -9,10 +9,12 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position, check_score_is_in_table
+from barpoint.engine.rules.variation import Variation, variation_named, variation_starting_at
 from barpoint.protocol.lines import Problem
 
 from .game_replay import GameReplay
 from .transcript import UNNAMED, EntryKind, GameTranscript, Transcript, read_rating
+from .untagged import variation_by_plays
 
 _SETTINGS = (EntryKind.SET_UP, EntryKind.TURN, EntryKind.CUBE_VALUE, EntryKind.CUBE_OWNER)
 _LONGEST_NAME = 200
@@ -33,6 +35,18 @@ def without_option(assumption: str) -> str:
 
 
 def replay(transcript: Transcript) -> Replayed:
+    replayed = _replay_as_stated(transcript)
+    may_be_untagged = replayed.problems and transcript.variation == Variation.BACKGAMMON
+    if may_be_untagged and (name := variation_by_plays(transcript)):
+        replayed = _replay_as_stated(replace(transcript, variation=variation_named(name)))
+        replayed.assumptions.insert(0, f"{name}, since the plays fit its starting position and not backgammon's")
+    if not any(game.actions or game.over for game in replayed.match.games):
+        reason = "line {}: {}".format(*replayed.problems[0]) if replayed.problems else "it has no moves"
+        raise InputError(f"no play of the match could be read ({reason})")
+    return replayed
+
+
+def _replay_as_stated(transcript: Transcript) -> Replayed:
     is_open = transcript.jacoby is None and not transcript.length
     # Where the Jacoby rule is open it is taken as on, as gnubg and XG have it, unless the results say otherwise.
     played = _MatchReplay(replace(transcript, jacoby=transcript.cube_limit > 1) if is_open else transcript)
@@ -64,7 +78,8 @@ def saved_position(transcript: Transcript) -> GameRecord | None:
         raise InputError(played.problems[0].message.partition("; this game")[0])
     game = played.game
     comment = "\n".join(filter(None, [transcript.details.comment, game.comment, *(e.comment for e in game.events)]))
-    return GameRecord(game.position, [], comment, game.events[-1].opinions if game.events else game.opinions)
+    opinions = game.events[-1].opinions if game.events else game.opinions
+    return GameRecord(game.position, [], comment, opinions, variation=transcript.variation)
 
 
 def _rules_of(transcript: Transcript) -> Position:
@@ -75,6 +90,7 @@ def _rules_of(transcript: Transcript) -> Position:
         for first, second in pairwise(game.entries)
     )
     return Position(
+        transcript.variation.board,
         match_length=transcript.length,
         jacoby=bool(transcript.jacoby) and money,
         beavers=bool(transcript.beavers) or beavered,
@@ -97,10 +113,6 @@ class _MatchReplay:
             self.guess("crawford_rule")
         for recorded in transcript.games:
             self._add(recorded)
-        if not any(game.actions or game.over for game in self._games):
-            problems = self.replayed.problems
-            reason = "line {}: {}".format(*problems[0]) if problems else "it has no moves"
-            raise InputError(f"no play of the match could be read ({reason})")
         self._check_ending()
         if not transcript.length and transcript.beavers is None and self._rules.cube_limit > 1:
             if self._rules.beavers:
@@ -131,6 +143,7 @@ class _MatchReplay:
             return
         played = self._play(self._within_the_cube_limit(start, recorded), recorded)
         game = played.game
+        game.variation = variation_starting_at(game.start.board) or self._transcript.variation
         self.replayed.problems += played.problems
         self.replayed.is_partial |= not played.followed
         just_begun = self._games and not start.match_length and len(recorded.entries) <= 2

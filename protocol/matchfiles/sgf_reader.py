@@ -9,6 +9,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act
+from barpoint.engine.rules.variation import variation_named
 from barpoint.protocol.ids.gnubg_ids import board_from_counts
 
 from .sgf_analysis import ANALYSIS_PROPERTIES, read_opinions
@@ -21,7 +22,6 @@ from .transcript import (
     GameTranscript,
     StatedResult,
     Transcript,
-    other_variation,
     play_entry,
     read_date,
     read_rating,
@@ -86,8 +86,7 @@ def read_sgf(text: str) -> list[Transcript]:
 
 def _new_transcript(root: _Node, length: int) -> Transcript:
     rules = root.first("RU").split(":")
-    if variation := next((rule for rule in rules if rule.startswith(("Nack", "Hyper"))), None):
-        raise other_variation(variation)
+    variation = next((rule for rule in rules if rule.startswith(("Nack", "Hyper"))), "backgammon")
     event, round_, site, annotator, comment = (_text(root, name) or None for name in ("EV", "RO", "PC", "AN", "GC"))
     ratings = read_rating(root.first("WR")), read_rating(root.first("BR"))
     # gnubg keeps neither beavers nor a limit; barpoint adds them to its rules.
@@ -100,6 +99,7 @@ def _new_transcript(root: _Node, length: int) -> Transcript:
         jacoby="Jacoby" in rules,
         beavers="Beavers" in rules if root.first("AP").startswith("barpoint") else None,
         cube_limit=1 if "NoCube" in rules else int(limit[1]) if limit else LARGEST_CUBE,
+        variation=variation_named(variation),
     )
 
 

@@ -14,6 +14,7 @@ from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.plays import steps_of
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position
 from barpoint.engine.rules.turn import result_of
+from barpoint.engine.rules.variation import Variation
 
 from .sgf_analysis import write_opinions
 from .sgf_syntax import COLOURS, letter_of, step_letters, unescaped, written
@@ -38,7 +39,7 @@ def write_sgf(match: Match, annotations: Sequence[Annotations] = ()) -> str:
     for number, game in enumerate(match.games):
         added = annotations[number] if annotations else Annotations()
         root = _root(match, number, game) + added.root + written("FT", *game.faults) + _comment(game.comment)
-        trees.append("\n;".join([f"(;{root}", *_nodes(game, added.remark)]) + ")\n")
+        trees.append("\n;".join([f"(;{root}", *_nodes(game, match.variation, added.remark)]) + ")\n")
     return "".join(trees)
 
 
@@ -66,6 +67,7 @@ def _root(match: Match, number: int, game: GameRecord) -> str:
         "Crawford": match.length and match.crawford_rule,
         "CrawfordGame": start.crawford,
         "Jacoby": start.jacoby and not match.length,
+        "Nackgammon": match.variation == Variation.NACKGAMMON,
         # gnubg passes over these two.
         "Beavers": start.beavers and not match.length,
         f"CubeLimit{start.cube_limit}": 1 < start.cube_limit < LARGEST_CUBE,
@@ -90,10 +92,10 @@ def _result(game: GameRecord) -> str | None:
     return f"{COLOURS[game.winner]}+{game.points}{'' if is_played_out else 'R' if game.resigned_at else 'R(forfeit)'}"
 
 
-def _nodes(game: GameRecord, remark: str) -> list[str]:
+def _nodes(game: GameRecord, variation: Variation, remark: str) -> list[str]:
     """Set-ups are written as the difference that they make, so their comments go with the node that follows."""
     nodes: list[tuple[str, list[str]]] = []  # each with its comments
-    expected, comments = Position(), []
+    expected, comments = Position(variation.board), []
     for event in game.events:
         comments.append(event.comment)
         if event.kind != Act.PLAY and event.kind not in _CUBE_WORDS:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import Opinion
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position
+from barpoint.engine.rules.variation import Variation
 
 UNNAMED = ("Player 1", "Player 2")
 CENTRE = -1
@@ -80,6 +80,7 @@ class Transcript:
     jacoby: bool | None = None
     beavers: bool | None = None
     cube_limit: int = LARGEST_CUBE
+    variation: Variation = Variation.BACKGAMMON
     is_whole: bool = False  # the format shows that the file was not cut short, so it may stop in mid-game
     has_side_lines: bool = False  # which are not read
     money_reason: str | None = None  # why it is taken for money play, if it does not say so
@@ -99,10 +100,6 @@ def play_entry(line: int, seat: int, dice: tuple[int, int], text: str | None, bo
     if not 1 <= min(dice) <= max(dice) <= 6:
         return Entry(line, seat, EntryKind.UNREADABLE, text=f"{dice[0]}{dice[1]}: {text or ''}")
     return Entry(line, seat, Act.PLAY, (max(dice), min(dice)), text, board=board)
-
-
-def other_variation(name: str) -> InputError:
-    return InputError(f"this is a match of {name[:40]}, and barpoint plays only standard backgammon")
 
 
 def read_date(text: str) -> str | None:

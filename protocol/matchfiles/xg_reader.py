@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.board import START
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.engine.rules.turn import turned
+from barpoint.engine.rules.variation import Variation, variation_named
 from barpoint.protocol.ids.xgid import cube_limit
 
 from .transcript import (
@@ -18,7 +18,6 @@ from .transcript import (
     GameTranscript,
     StatedResult,
     Transcript,
-    other_variation,
     play_entry,
     signed_cube_entries,
 )
@@ -28,7 +27,7 @@ from .xg_records import Record, RecordKind, records_of
 
 _RECORD_SIZE = 2560
 _MONEY = 99999
-_VARIATIONS = {1: "Nackgammon", 2: "Hypergammon", 3: "Longgammon"}
+_VARIATIONS = {0: "Backgammon", 1: "Nackgammon", 2: "Hypergammon", 3: "Longgammon"}
 _ANSWERS = {0: Act.PASS, 1: Act.TAKE, 2: Act.BEAVER}
 _DOUBLED, _RACCOON, _MATCH_RESIGNED = 1, 2, 104
 _CUBE_COMMENT, _PLAY_COMMENT = 292, 2524
@@ -52,13 +51,12 @@ def read_xg(content: bytes) -> Transcript:
         elif games:
             games[-1].append(record)
     transcript = _new_transcript(records[0], notes)
-    transcript.games = [_game(game[0], game[1:], notes, alone=len(games) == 1) for game in games]
+    transcript.games = [_game(game[0], game[1:], notes, transcript.variation, alone=len(games) == 1) for game in games]
     return transcript
 
 
 def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
-    if variation := header.integer(96):
-        raise other_variation(_VARIATIONS.get(variation, "another variation"))
+    variation = variation_named(_VARIATIONS.get(header.integer(96), "another variation"))
     length, limit = header.integer(92), header.integer(612)
     # Old versions have the names only in Windows' code page.
     first, second = (
@@ -81,11 +79,12 @@ def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
         jacoby=jacoby,
         beavers=beavers,
         cube_limit=cube_limit(min(limit, 20)) if length == _MONEY and limit > 0 else LARGEST_CUBE,
+        variation=variation,
         is_whole=True,
     )
 
 
-def _game(header: Record, records: list[Record], notes: XgNotes, alone: bool) -> GameTranscript:
+def _game(header: Record, records: list[Record], notes: XgNotes, variation: Variation, alone: bool) -> GameTranscript:
     game = GameTranscript(header.number, header.values("2i", 12), crawford=header.values("?", 20)[0])
     game.comment(notes.comment(header, 56, 60))
     for record in records:
@@ -100,7 +99,7 @@ def _game(header: Record, records: list[Record], notes: XgNotes, alone: bool) ->
         return game
     is_position = alone and not game.result and len(plays) <= 1
     first = plays[0] if is_position and plays else turns[0]
-    game.entries += _set_up(header, first)
+    game.entries += _set_up(header, first, variation)
     if is_position:
         _add_position(game, turns[0] if turns[0].kind == RecordKind.CUBE else None, first, notes)
         return game
@@ -134,15 +133,11 @@ def _add_notes_of_turn(game: GameTranscript, cube: Record | None, play: Record |
     game.opinions[len(game.entries)] = partial(notes.of_turn, cube, play)
 
 
-def _set_up(header: Record, first: Record) -> Iterator[Entry]:
+def _set_up(header: Record, first: Record, variation: Variation) -> Iterator[Entry]:
     """The game's own board is often left empty, so this goes by its first action."""
     is_cube = first.kind == RecordKind.CUBE
-    yield Entry(
-        first.number,
-        0,
-        EntryKind.SET_UP,
-        board=first.board(36 if is_cube else 9) or header.board(21) or START.tobytes(),
-    )
+    board = first.board(36 if is_cube else 9) or header.board(21) or variation.board
+    yield Entry(first.number, 0, EntryKind.SET_UP, board=board)
     if code := first.integer(32 if is_cube else 108):
         yield from signed_cube_entries(first.number, code, positive_seat=0)
     elif 0 < (automatic_doubles := header.integer(64)) < 10:

@@ -57,7 +57,7 @@ def test_an_export_can_be_added_again_and_deleting_leaves_nothing(folder, librar
     before = run_json("library", "stats")
     library("export", folder / "out")
     head, *matches = map(json.loads, (folder / "out" / "library.jsonl").read_text("utf-8").splitlines())
-    assert head["format_version"] == 3 and [match["moves"]["names"][0] for match in matches] == ["Ann", "ann_b"]
+    assert head["format_version"] == 4 and [match["moves"]["names"][0] for match in matches] == ["Ann", "ann_b"]
     assert library("export", folder).exit_code == 1
 
     assert library("delete", 1, 3).exit_code == 1 and library("delete", "--all", stdin="n\n").exit_code == 1

@@ -49,7 +49,7 @@ def test_a_version_1_library_opens_whole_and_knows_its_matches(library_path):
     assert released_stats() == OLD_STATS
     old_head, *old = map(json.loads, (FIXTURES / "format-1-export.jsonl").read_text("utf-8").splitlines())
     head, *matches = contents("out")
-    assert head == old_head | {"format_version": 3} and matches == old and len(head["drills"]) == 2
+    assert head == old_head | {"format_version": 4} and matches == old and len(head["drills"]) == 2
     # Version 1 did not keep a file's faults.
     assert "0 added, 1 extended, 3 already" in library("add", *FILES, "out", *QUICK).stdout
     assert [(row["id"], row["condition"]) for row in run_json("library", "list")] == [(2, "damaged"), (1, "whole")]

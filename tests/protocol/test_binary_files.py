@@ -72,7 +72,7 @@ def test_files_that_are_refused(read, monkeypatch):
         (xg[:9000] + b"damage" + xg[9006:], "damaged or truncated"),
         (b"RGMH", "damaged or truncated"),
         (xg_file([bytes(3_000_000)]), "more than the limit of 2 MB"),
-        (xg_file([xg_header(Position(), variation=1)]), "Nackgammon"),
+        (xg_file([xg_header(Position(), variation=2)]), "Hypergammon"),
         (bgf[:-100], "cannot decode"),
         (bgf.partition(b"\n")[0] + b"\n" + gzip.compress(bytes(17_000_000), 1), "more than the limit of 16 MB"),
     ):

@@ -12,6 +12,7 @@ from barpoint.engine.equities import match_chance
 from barpoint.engine.rules.events import Event, SetUp
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act
+from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id
 
@@ -74,7 +75,7 @@ def _match_info(session: Session) -> _Fields:
             "annotator": details.annotator,
             "comment": details.comment,
             "result": next((sign for sign, score in zip((-1, 1), final_score, strict=True) if score >= enough), 0),
-            "variation": "Standard",
+            "variation": "Nackgammon" if session.variation == Variation.NACKGAMMON else "Standard",
             "rules": tuple(name for name, holds in named.items() if holds) or None,
             "default-eval-context": context_fields(session.settings.analysis.chequerplay) if is_analysed else None,
         }

@@ -17,6 +17,7 @@ from barpoint.engine.equities import cubeless_equity, equity_at_chance, match_ch
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.dice import ROLLS
 from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.ids.gnubg_ids import position_id, read_position_id
 from barpoint.protocol.notation import find_play, read_steps, write_play
 from barpoint.protocol.output.hint_text import cube_verdict
@@ -104,11 +105,13 @@ class _Functions:
 
     def cubeinfo(self, *values: Any) -> dict[str, Any]:
         names = ("cube", "cubeowner", "move", "matchto", "score", "crawford", "bgv")
-        position = self._state(None, dict(zip(names, values, strict=False))).position
+        given = dict(zip(names, values, strict=False))
+        position = self._state(None, given).position
         if not position.match_length:
             position = replace(position, score=(0, 0), crawford=False)
         # gnubg fills this field with the number of beavers that have been made, and not with the rule.
-        return shapes.cube_fields(replace(position, beavers=position.beavers_made > 0))
+        fields = shapes.cube_fields(replace(position, beavers=position.beavers_made > 0))
+        return fields | {"bgv": given.get("bgv", int(self._session.variation == Variation.NACKGAMMON))}
 
     def posinfo(self, *values: Any) -> dict[str, Any]:
         given = dict(zip(("turn", "resigned", "doubled", "gamestate", "dice"), values, strict=False))

@@ -82,7 +82,8 @@ def _gammon_prices(position: Position) -> tuple[float, float]:
 
 def read_cube(position: Position, given: Fields) -> Position:
     _check_keys(given, _CUBE_KEYS)
-    if given.get("bgv"):
+    # 1 is Nackgammon, whose rules are the same, and the higher numbers are Hypergammon.
+    if given.get("bgv") not in (None, 0, 1):
         raise Unsupported("bgv", str(given["bgv"]))
     owner = given.get("cubeowner", position.cube_owner)
     first, second = given.get("score", position.score)

@@ -87,7 +87,8 @@ function drawMatches() {
 
 function matchRow(match) {
   const title = `${match.player0} ${match.score0} – ${match.score1} ${match.player1}`;
-  const length = match.length ? `${match.length} ${match.length > 1 ? "points" : "point"}` : "money";
+  const points = match.length ? `${match.length} ${match.length > 1 ? "points" : "point"}` : "money";
+  const length = match.variation === "nackgammon" ? `${points}, Nackgammon` : points;
   const ratings = [match.pr0, match.pr1].map((pr) => rating(pr)).join(" / ");
   const remove = () => confirm(`Delete ${title}, with its analysis?`) && change("delete", { match: match.id });
   return element(

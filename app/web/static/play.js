@@ -54,8 +54,8 @@ function offerRetry() {
 }
 
 function chosenSettings() {
-  const { points, opponent } = newGameForm.elements;
-  return { length: Number(points.value), opponent: Number(opponent.value) || opponent.value };
+  const { points, opponent, variation } = newGameForm.elements;
+  return { length: Number(points.value), opponent: Number(opponent.value) || opponent.value, variation: variation.value };
 }
 
 function drawSettings() {

@@ -2,6 +2,9 @@ import pytest
 from pages import LANDSCAPE, ON_ROLL, PHONE, centre, idle, resume, spot
 from playwright.sync_api import expect
 
+from barpoint.api import Variation
+from barpoint.app.web.saved_game import SavedGame, read_stored
+
 
 def test_dragging_undo_keyboard_and_the_tutor(page):
     resume(page, "open 1 31")
@@ -95,3 +98,15 @@ def test_the_game_waits_for_a_server_that_is_away(page):
     page.unroute_all()
     page.click("#buttons >> text=Try again")
     expect(page.locator("#log")).to_contain_text("Take")
+
+
+def test_a_new_game_can_be_nackgammon_and_stays_so(page):
+    resume(page, "open 1 31")
+    page.select_option("#new-game [name=variation]", "nackgammon")
+    page.click("#new-game button[value=new]")
+    expect(page.locator("#stakes")).to_contain_text("Nackgammon")
+    idle(page)
+    page.reload()
+    expect(page.locator("#new-game [name=variation]")).to_have_value("nackgammon")
+    saved = SavedGame(read_stored(page.evaluate("localStorage.getItem('barpoint.game')")))
+    assert saved.game.start.board == Variation.NACKGAMMON.board

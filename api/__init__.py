@@ -14,6 +14,7 @@ from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.effort import EFFORTS, Effort
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
+from barpoint.engine.rules.bulk_games import Afterstates, Step
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.plays import Hop
@@ -24,16 +25,18 @@ from barpoint.protocol.matchfiles.replay import Replayed
 
 from .arrays import BestPlays, Evaluations, board_array, position_from_array
 from .engine import Engine, study
-from .game import Game
+from .game import Game, Games
 from .matches import read_matches
 from .plays import Play, legal_plays, read_play
 from .rollouts import RolledOut, RolloutResult
+from .stakes import Stakes
 from .text import explanation_object, gnubg_id, hint_object, position_id, read_position, write_play, xgid
 
 __all__ = [
     "EFFORTS",
     "Act",
     "Action",
+    "Afterstates",
     "BarpointError",
     "BestPlays",
     "CubeAction",
@@ -44,6 +47,7 @@ __all__ = [
     "ExplainedRoll",
     "Explanation",
     "Game",
+    "Games",
     "Hint",
     "Hop",
     "InputError",
@@ -59,6 +63,8 @@ __all__ = [
     "ResignationAnswer",
     "RolledOut",
     "RolloutResult",
+    "Stakes",
+    "Step",
     "Study",
     "Variation",
     "Verdict",

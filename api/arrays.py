@@ -6,26 +6,36 @@ and its own bar.
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from barpoint.engine.arrays import Ints
 from barpoint.engine.batches import batches, positions_in
-from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.exported import exported_inputs
+from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import cumulative
-from barpoint.engine.rules.board import BAR, CHECKERS, OFF, OPPONENT_BAR, OPPONENT_OFF, WIDTH, Boards
+from barpoint.engine.rules.board import (
+    BAR,
+    CHECKERS,
+    COLUMNS,
+    OFF,
+    OPPONENT_BAR,
+    OPPONENT_OFF,
+    Boards,
+    flip,
+    with_trays,
+)
 from barpoint.engine.rules.position import Position, stack_boards, surely_possible
 from barpoint.engine.search.lookahead import Lookahead, Starts
 
 from .checks import checked_position, several
-
-COLUMNS = BAR + 1
+from .stakes import Like, stakes_by_row
 
 _BATCH_SECONDS, _BATCH = 5, 8192
 _LEAST_FOR_A_THREAD = 512
@@ -55,15 +65,16 @@ def position_from_array(board: ArrayLike, like: Position | str = Position()) -> 
     return replace(checked_position(like), board=full.tobytes())
 
 
-def evaluate(engine: Engine, boards: ArrayLike, like: Position, effort: Effort, cubeless: bool) -> Evaluations:
+def evaluate(engine: Engine, boards: ArrayLike, like: Like, effort: Effort, cubeless: bool) -> Evaluations:
     rows = _checked_boards(boards, may_be_over=True)
     found = Evaluations(np.empty(len(rows), np.float32), np.empty((len(rows), 5), np.float32))
-    stake, size = stake_of(like, cubeless), positions_in(_BATCH_SECONDS, effort, _BATCH)
-    lookahead = engine.lookahead(table := StakeTable([stake]), effort)
+    size = positions_in(_BATCH_SECONDS, effort, _BATCH)
+    distinct, which = stakes_by_row(like, len(rows), cubeless)
+    lookahead = engine.lookahead(table := StakeTable(distinct), effort)
 
     def work(searcher: Lookahead, part: Ints) -> None:
-        stakes = table.rows.repeat(len(part))
-        starts = Starts(_with_trays(rows[part]), stakes, np.ones(len(part), bool))
+        stakes = table.rows[which[part]]
+        starts = Starts(with_trays(rows[part]), stakes, np.ones(len(part), bool))
         chances, values = searcher.on_roll(starts, effort.plies)
         found.equities[part], found.probabilities[part] = table.equity(values[:, 0], stakes), cumulative(chances)
 
@@ -74,26 +85,32 @@ def evaluate(engine: Engine, boards: ArrayLike, like: Position, effort: Effort, 
 
 
 def best_plays(
-    engine: Engine, boards: ArrayLike, dice: ArrayLike, like: Position, effort: Effort, cubeless: bool
+    engine: Engine, boards: ArrayLike, dice: ArrayLike, like: Like, effort: Effort, cubeless: bool
 ) -> BestPlays:
     rows, rolls = _checked_boards(boards, may_be_over=False), _whole_numbers(dice, "dice", 2)
     if len(rolls) != len(rows):
         raise InputError(f"there are {len(rows):,} boards and {len(rolls):,} rolls")
     if len(rolls) and not 1 <= rolls.min() <= rolls.max() <= 6:
         raise InputError(f"row {((rolls < 1) | (rolls > 6)).any(axis=1).argmax()}: dice show 1 to 6")
-    count, stake = len(rows), stake_of(like, cubeless)
+    count = len(rows)
+    distinct, which = stakes_by_row(like, count, cubeless)
     found = BestPlays(
         np.empty((count, COLUMNS), np.int8), np.empty(count, np.float32), np.empty((count, 5), np.float32)
     )
     for start in range(0, count, _BATCH):
-        block, thrown = _with_trays(rows[start : start + _BATCH]), rolls[start : start + _BATCH].astype(np.int32)
+        block, thrown = with_trays(rows[start : start + _BATCH]), rolls[start : start + _BATCH].astype(np.int32)
         doubles = (thrown[:, 0] == thrown[:, 1]).tolist()
         for part in batches(block, doubles, positions_in(_BATCH_SECONDS, effort, _BATCH // 2)):
-            lists = engine.play_lists(block[part], thrown[part], [stake] * len(block[part]), effort, top=1)
             at = slice(start + part.start, start + part.stop)
+            stakes = [distinct[each] for each in which[at].tolist()]
+            lists = engine.play_lists(block[part], thrown[part], stakes, effort, top=1)
             found.boards[at] = lists.boards[:, :COLUMNS]
             found.equities[at], found.probabilities[at] = lists.equities, lists.probabilities
     return found
+
+
+def network_inputs(weights: Weights, boards: ArrayLike) -> dict[str, NDArray[Any]]:
+    return exported_inputs(weights, flip(with_trays(_checked_boards(boards, may_be_over=False))))
 
 
 def _checked_boards(boards: ArrayLike, may_be_over: bool) -> Ints:
@@ -122,7 +139,7 @@ def _full_boards(rows: Ints, first_row: int, may_be_over: bool) -> Boards:
     if rows.min() < -CHECKERS or rows.max() > CHECKERS:
         row = ((rows < -CHECKERS) | (rows > CHECKERS)).any(axis=1).argmax()
         raise InputError(f"row {first_row + row}: a point has more than {CHECKERS} checkers")
-    boards = _with_trays(rows)
+    boards = with_trays(rows)
     sure = surely_possible(boards) & (boards[:, BAR] >= 0) & (boards[:, OPPONENT_BAR] <= 0)
     if may_be_over:
         sure |= (
@@ -136,13 +153,4 @@ def _full_boards(rows: Ints, first_row: int, may_be_over: bool) -> Boards:
             Position(boards[row].tobytes()).check()
         except InputError as error:
             raise InputError(f"row {first_row + row}: {error}") from None
-    return boards
-
-
-def _with_trays(rows: Ints) -> Boards:
-    boards = np.zeros((len(rows), WIDTH), np.int8)
-    boards[:, :COLUMNS] = rows
-    own, opposing = np.maximum(boards, 0).sum(axis=1), np.minimum(boards, 0).sum(axis=1)
-    # Far too many checkers must not wrap around to a possible number.
-    boards[:, OFF], boards[:, OPPONENT_OFF] = np.maximum(CHECKERS - own, -100), np.minimum(-CHECKERS - opposing, 100)
     return boards

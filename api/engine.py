@@ -4,8 +4,9 @@ import os
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from barpoint.analysis import study as studies
 from barpoint.analysis.explanations.explaining import explain
@@ -18,6 +19,7 @@ from barpoint.analysis.rollouts.subjects import Subject
 from barpoint.engine import engine
 from barpoint.engine.effort import MAX_PLIES, Effort, at_plies
 from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.supplied import SuppliedWeights
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay
 from barpoint.engine.marks import marks_named
@@ -38,8 +40,10 @@ from barpoint.protocol.rollout_settings import (
 
 from . import arrays
 from .checks import answerable, checked_effort, checked_position, file_path, flag, of_kind, several, whole_number
+from .evaluators import BoardEvaluator, CheckedEvaluator
 from .plays import Play, read_play
 from .rollouts import RolloutResult, result_of
+from .stakes import Like
 
 _Plays = Iterable[str | Play | RankedPlay]
 _MONEY = Position()
@@ -57,10 +61,24 @@ class Engine:
     """
 
     def __init__(
-        self, weights: Weights | str | os.PathLike[str] | None = None, threads: int = 1, *, quick_start: bool = False
+        self,
+        weights: Weights | str | os.PathLike[str] | None = None,
+        threads: int = 1,
+        *,
+        quick_start: bool = False,
+        evaluator: BoardEvaluator | None = None,
     ) -> None:
-        """With `quick_start`, NumPy runs the networks until importing torch would have paid."""
+        """With `quick_start`, NumPy runs the networks until importing torch would have paid.
+
+        An `evaluator` replaces all the networks. It takes boards as `evaluate` does, and gives their `probabilities`.
+        """
         source = weights if weights is None or isinstance(weights, Weights) else file_path(weights, "weights")
+        if evaluator is not None:
+            if not callable(evaluator):
+                raise InputError(f"an evaluator is a function from boards to probabilities, not {evaluator!r:.60}")
+            if source is not None:
+                raise InputError("give either weights or an evaluator")
+            source = SuppliedWeights({}, outcomes_on_roll=CheckedEvaluator(evaluator))
         self._engine = engine.Engine(
             source, whole_number(threads, "threads", 1, 256), quick_start=flag(quick_start, "quick_start")
         )
@@ -140,10 +158,10 @@ class Engine:
         return list(RollTable.search(self._engine, answerable(position), chosen, flag(cubeless, "cubeless")).hints)
 
     def evaluate(
-        self, boards: ArrayLike, plies: int = 0, *, like: Position | str = _MONEY, cubeless: bool = False
+        self, boards: ArrayLike, plies: int = 0, *, like: Like = _MONEY, cubeless: bool = False
     ) -> arrays.Evaluations:
-        """Values each board before the roll, with the cube, score and rules of `like`."""
-        return arrays.evaluate(self._engine, boards, _setting(like), _depth(plies), flag(cubeless, "cubeless"))
+        """Values each board before the roll, with the cube, score and rules of `like`, which may differ by row."""
+        return arrays.evaluate(self._engine, boards, like, _depth(plies), flag(cubeless, "cubeless"))
 
     def best_plays(
         self,
@@ -151,11 +169,11 @@ class Engine:
         dice: ArrayLike,
         plies: int = 0,
         *,
-        like: Position | str = _MONEY,
+        like: Like = _MONEY,
         cubeless: bool = False,
     ) -> arrays.BestPlays:
         """The best play of each board's dice. A roll that cannot be played only passes the turn."""
-        return arrays.best_plays(self._engine, boards, dice, _setting(like), _depth(plies), flag(cubeless, "cubeless"))
+        return arrays.best_plays(self._engine, boards, dice, like, _depth(plies), flag(cubeless, "cubeless"))
 
     def rollout(
         self,
@@ -184,16 +202,44 @@ class Engine:
         subject = Subject(position, results=tuple(_results(position, plays)))
         top, cubeless = whole_number(top, "top", 1, MOST_CANDIDATES), flag(cubeless, "cubeless")
         [report] = deque(roll_out(self._engine, subject, settings, top, cubeless), maxlen=1)
-        return result_of(report)
+        return replace(result_of(report), confidence=None) if self._engine.is_supplied else result_of(report)
 
     def analyse(
         self, match: Replayed, plies: int | None = None, *, effort: Effort | str | None = None, marks: str = "gnubg"
     ) -> MatchReport:
         """`match` is one from `read_matches`. By default, a mark that 2 plies leave in doubt gets a second look."""
         match = of_kind(match, Replayed, "a match from read_matches")
-        plan = USUAL_PLAN if plies is None and effort is None else ReviewPlan(checked_effort(plies, effort))
+        # What is in doubt is known only for barpoint's networks.
+        is_usual = plies is None and effort is None and not self._engine.is_supplied
+        plan = USUAL_PLAN if is_usual else ReviewPlan(checked_effort(plies, effort))
         plan = replace(plan, marks=marks_named(of_kind(marks, str, "the name of the marks")))
         return MatchReport.of("", plan, match, review_match(self._engine, match.match, plan))
+
+    def play_against(
+        self,
+        opponent: str = "gnubg",
+        games: int = 500,
+        plies: int | None = None,
+        *,
+        effort: Effort | str | None = None,
+        cube: bool = False,
+        length: int = 0,
+        start: str | None = None,
+        seed: int = 0,
+    ) -> dict[str, Any]:
+        """Plays as `barpoint match` does, and gives the figures of its JSON."""
+        # Slow to import, and of no use to most programs.
+        from .arena import conditions_from, play_against
+
+        conditions = conditions_from(games, cube, length, start, seed)
+        chosen = checked_effort(plies, effort)
+        return play_against(self._engine, chosen, of_kind(opponent, str, "an opponent"), conditions)
+
+    def network_inputs(self, boards: ArrayLike) -> dict[str, NDArray[Any]]:
+        """What the file that `barpoint export-onnx` makes of these weights takes, by the names of its inputs."""
+        if self._engine.is_supplied:
+            raise InputError("an engine with an evaluator has no networks")
+        return arrays.network_inputs(self.weights, boards)
 
 
 def _listing(effort: Effort, top: int | None, cubeless: bool) -> Listing:
@@ -208,10 +254,3 @@ def _results(position: Position, plays: _Plays) -> list[bytes]:
 
 def _depth(plies: int) -> Effort:
     return at_plies(whole_number(plies, "plies", 0, MAX_PLIES))
-
-
-def _setting(like: Position | str) -> Position:
-    position = answerable(like)
-    if position.doubled or position.resignation:
-        raise InputError("`like` cannot have a double or a resignation pending")
-    return position

@@ -1,9 +1,10 @@
-"""A game that keeps the turn, the cube and the score right."""
+"""A game that keeps the turn, the cube and the score right; and many games at once, as arrays."""
 
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import RankedPlay
+from barpoint.engine.rules.bulk_games import BulkGames
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.events import Action
@@ -17,6 +18,7 @@ from .plays import Play, read_play
 _CUBE_WORDS = {act.value: act for act in (Act.ROLL, Act.DOUBLE, Act.TAKE, Act.PASS, Act.BEAVER)}
 _CUBE_WORDS |= {"no double": Act.ROLL, "redouble": Act.DOUBLE, "drop": Act.PASS}
 _OPENING = Position()
+_MOST_GAMES = 200_000
 
 
 class Game:
@@ -29,11 +31,8 @@ class Game:
 
         A `variation` puts its own starting position in the place of another's, and holds for the games that follow.
         """
-        self._cup = DiceCup(None if seed is None else whole_number(seed, "a seed", 0, 2**64))
-        start = replace(checked_position(position), resignation=None)
-        by_board = variation_starting_at(start.board)
-        played = (by_board or Variation.BACKGAMMON) if variation is None else checked_variation(variation)
-        self._begin(GameRecord(replace(start, board=played.board) if by_board else start, variation=played))
+        self._cup = DiceCup(_checked_seed(seed))
+        self._begin(_first_game(position, variation))
 
     @property
     def variation(self) -> Variation:
@@ -115,3 +114,24 @@ class Game:
             raise InputError(f"{action[:40]!r} is not one of {', '.join(_CUBE_WORDS)}, and a play needs dice")
         play = read_play(self.position, action)
         return Action(self.position, Act.PLAY, play.board, play.path)
+
+
+class Games(BulkGames):
+    """Cubeless games that are stepped together. Each begins as a `Game` does, and begins again when it ends."""
+
+    def __init__(
+        self, count: int, position: Position | str = _OPENING, seed: int | None = None, *, variation: str | None = None
+    ) -> None:
+        start = _first_game(position, variation).start
+        super().__init__(whole_number(count, "the number of games", 1, _MOST_GAMES), start, _checked_seed(seed))
+
+
+def _first_game(position: Position | str, variation: str | None) -> GameRecord:
+    start = replace(checked_position(position), resignation=None)
+    by_board = variation_starting_at(start.board)
+    played = (by_board or Variation.BACKGAMMON) if variation is None else checked_variation(variation)
+    return GameRecord(replace(start, board=played.board) if by_board else start, variation=played)
+
+
+def _checked_seed(seed: int | None) -> int | None:
+    return None if seed is None else whole_number(seed, "a seed", 0, 2**64)

@@ -26,7 +26,7 @@ class RolloutResult:
     position: Position
     choices: tuple[RolledOut, ...]  # plays are best first
     cube: CubeAction | None
-    confidence: float  # that the first play, or the cube action, is the best of them
+    confidence: float | None  # that the first play, or the cube action, is the best of them; None with an evaluator
     stopped_early: bool
 
 

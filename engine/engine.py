@@ -17,6 +17,7 @@ from barpoint.engine.cube.values import CubeModel
 from barpoint.engine.evaluation.arithmetic import NUMPY, Arithmetic, with_torch
 from barpoint.engine.evaluation.error_model import ErrorModel
 from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.evaluation.supplied import SuppliedEvaluator, SuppliedWeights
 from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
@@ -35,6 +36,7 @@ from barpoint.engine.search.skill import CONSIDERED, with_human_errors
 from .arrays import Floats, Ints
 from .batches import position_batches, positions_in
 from .effort import Effort, at_plies, effort_named
+from .errors import InputError
 from .hints import Hint, PlayLists
 from .resignation import with_resignation
 
@@ -73,17 +75,16 @@ class Engine:
         """A worker gets an engine of its own, with one thread."""
         return partial(Engine, bearoff_tables=self._bearoff_tables), (self.weights,)
 
+    @property
+    def is_supplied(self) -> bool:
+        """Whether a user's function stands in for the networks. Nothing is known then of how sure a choice is."""
+        return isinstance(self.weights, SuppliedWeights)
+
     def lookahead(self, table: StakeTable, effort: Effort) -> Lookahead:
         """A lookahead for a search of each of the table's rows."""
         self._numpy_seconds_left -= len(table.rows) * effort.cost
-        # A judge's choice of what to look at next would magnify the slightest difference in rounding.
-        small = self._numpy_seconds_left > 0 and not effort.judges
-        arithmetic = NUMPY if small and "torch" not in sys.modules else with_torch()
-        if arithmetic not in self._models:
-            evaluator = Evaluator(self.weights, self._bearoff_tables, arithmetic)
-            self._models[arithmetic] = evaluator, CubeModel(evaluator)
-        pool = self._pool if self.threads > 1 else None
-        return Lookahead(Leaves(*self._models[arithmetic], table), effort.pruning, pool, self.threads)
+        leaves, pool = Leaves(*self._models_for(effort), table), self._pool if self.threads > 1 else None
+        return Lookahead(leaves, pool=pool, threads=self.threads).pruned(effort.pruning)
 
     def hint(
         self,
@@ -173,6 +174,18 @@ class Engine:
         means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
         return rolled - means
 
+    def _models_for(self, effort: Effort) -> tuple[Evaluator, CubeModel]:
+        if isinstance(self.weights, SuppliedWeights):
+            supplied = SuppliedEvaluator(self.weights, self._bearoff_tables)
+            return supplied, CubeModel(supplied)
+        # A judge's choice of what to look at next would magnify the slightest difference in rounding.
+        small = self._numpy_seconds_left > 0 and not effort.judges
+        arithmetic = NUMPY if small and "torch" not in sys.modules else with_torch()
+        if arithmetic not in self._models:
+            evaluator = Evaluator(self.weights, self._bearoff_tables, arithmetic)
+            self._models[arithmetic] = evaluator, CubeModel(evaluator)
+        return self._models[arithmetic]
+
     def _steps(
         self,
         positions: Sequence[Position],
@@ -188,12 +201,15 @@ class Engine:
         if effort.is_plain:
             yield first_hints(lookahead, positions, cubeful, effort, top, named), 1.0
         elif effort.skill is not None:
+            if self.is_supplied:
+                raise InputError("a skill is tuned to give its PR with barpoint's networks, so an evaluator has none")
             hints = first_hints(lookahead, positions, cubeful, effort, top and max(top, CONSIDERED), named)
             yield _shortened(with_human_errors(hints, lookahead.leaves.evaluator, effort.skill), top, named), 1.0
         else:
             hints = first_hints(lookahead, positions, cubeful, replace(effort, settles_early=False), 0, named)
             for judged, share in look_again(lookahead, hints, effort, named, self._error_model):
-                yield _shortened(judged, top, named), share
+                stated = [replace(hint, confidence=None) for hint in judged] if self.is_supplied else judged
+                yield _shortened(stated, top, named), share
 
 
 def _shortened(hints: list[Hint], top: int, named: Sequence[Collection[bytes]]) -> list[Hint]:

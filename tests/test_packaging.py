@@ -33,9 +33,11 @@ def test_an_installed_wheel_runs_outside_the_checkout(tmp_path):
 
 def test_every_imported_package_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = [project["optional-dependencies"][name] for name in ("cluster", "plot")]
+    extras = [project["optional-dependencies"][name] for name in ("cluster", "onnx", "plot")]
     declared = {re.match(r"[\w-]+", each)[0].replace("-", "_") for each in chain(project["dependencies"], *extras)}
     sources = [path for package in ROOT.glob("*/__init__.py") for path in package.parent.rglob("*.py")]
     imports = re.compile(r"(?m)^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*(?: as \w+)?$)")
     imported = {"".join(found) for path in sources for found in imports.findall(path.read_text("utf-8"))}
-    assert imported - sys.stdlib_module_names - {"barpoint"} == declared
+    assert imported - sys.stdlib_module_names - {"barpoint"} == declared - {
+        "onnxruntime"
+    }  # it is for the user's programs

@@ -10,9 +10,13 @@ from barpoint.analysis.explanations.output import explanation_object
 from barpoint.analysis.rollouts.output import rollout_object
 from barpoint.analysis.rollouts.rollout import roll_out
 from barpoint.analysis.rollouts.subjects import Subject
+from barpoint.analysis.study import study
+from barpoint.analysis.study_json import study_object
 from barpoint.engine.engine import Engine
 from barpoint.engine.queries import Listing, search_together
+from barpoint.engine.tables import RollTable
 from barpoint.protocol.output.hint_json import hint_objects
+from barpoint.protocol.output.legal_json import legal_objects
 from barpoint.protocol.pipe.requests import Asked
 
 Reply = dict[str, Any]
@@ -45,8 +49,15 @@ def answer_in_steps(engine: Engine, requests: Sequence[Asked]) -> Iterator[list[
         answers = zip(hints, hint_objects(hints, named), strict=True)
         for row, query in zip(rows, queries, strict=True):
             (hint, fields), *others = islice(answers, len(query.positions))
-            if requests[row].explain:
+            asked, position = requests[row], hint.position
+            if asked.explain:
                 fields["explanation"] = explanation_object(explain(engine, hint, query.named))
+                yield []
+            if asked.legal:
+                fields["legal"] = legal_objects(position)
+            if asked.show:
+                rolls = RollTable.search(engine, position, asked.show, query.listing.cubeless)
+                fields["show"] = study_object(position, study(position), rolls)
                 yield []
             replies[row] = {"scores": [fields, *(each for _, each in others)]} if others else dict(fields)
     yield [asked.echo | replies[row] for row, asked in enumerate(requests)]

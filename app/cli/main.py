@@ -24,6 +24,7 @@ _MODULES = {
     "bench": "bench",
     "build-tables": "train",
     "calibrate": "calibrate",
+    "export-onnx": "export_onnx",
     "external": "dialects",
     "hint": "hint",
     "library": "library",

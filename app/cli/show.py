@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from barpoint.analysis.study import study
-from barpoint.app.reports.study import rolls_table, study_object, study_table
+from barpoint.analysis.study_json import study_object
+from barpoint.app.reports.study import rolls_table, study_table
 from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.queries import USUAL_TOP, Listing, Query
@@ -82,7 +83,7 @@ def show(
         else None
     )
     if as_json:
-        click.echo(json.dumps({"id": gnubg_id(position), "xgid": xgid(position)} | study_object(figures, rolls)))
+        click.echo(json.dumps(study_object(position, figures, rolls)))
         return
     mover, other = ("X", "O") if position.player else ("O", "X")
     own, opposing = figures.pips

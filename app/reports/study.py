@@ -1,30 +1,12 @@
-"""A position's study figures as JSON and as text."""
+"""A position's study figures as text."""
 
 from collections.abc import Callable
-from typing import Any
 
 from barpoint.analysis.race_counts import CountedAction
 from barpoint.analysis.study import GammonPrice, ScoreFigures, Study
 from barpoint.analysis.wording import dice_text
-from barpoint.engine.hints import Hint
 from barpoint.engine.tables import RollTable, mean_of_rolls
 from barpoint.protocol.notation import write_play
-
-
-def study_object(study: Study, table: RollTable | None) -> dict[str, Any]:
-    rolls = table.hints if table else []
-    fields: dict[str, Any] = {
-        "pips": study.pips,
-        "race": study.race,
-        "effective_pips": [round(count, 2) for count in study.effective_pips],
-        "wastage": [round(count, 2) for count in study.wastage],
-        "keith": {"counts": study.keith.counts, "increased": study.keith.increased, **study.keith.action._asdict()},
-        "isight": {"counts": study.isight.counts, "win": round(study.isight.win, 5), **study.isight.action._asdict()},
-    }
-    for column, name in enumerate(("take_points", "gammon_prices", "gammon_prices_after_take")):
-        fields[name] = study.at_score and [_rounded(side[column]) for side in study.at_score]
-    listed = [{"dice": dice_text(hint), "move": _move(hint), "equity": round(hint.equity, 5)} for hint in rolls]
-    return fields | {"rolls": listed, "effort": rolls[0].effort if rolls else None}
 
 
 def study_table(study: Study, names: tuple[str, str], redouble: bool) -> str:
@@ -49,7 +31,8 @@ def rolls_table(table: RollTable) -> str:
     if table.position.doubled:
         lines.append(f"For the doubler, after a take, per unit of the cube at {rolls[0].position.cube}")
     for hint in sorted(rolls, key=lambda hint: -hint.equity):
-        lines.append(f"  {dice_text(hint)}  {hint.equity:+.3f}  {_move(hint) or 'No legal play'}")
+        play = write_play(hint.plays[0].path) if hint.plays else "No legal play"
+        lines.append(f"  {dice_text(hint)}  {hint.equity:+.3f}  {play}")
     return "\n".join(lines)
 
 
@@ -69,11 +52,3 @@ def _advice(action: CountedAction, redouble: bool) -> str:
     offered = action.redouble if redouble else action.double
     double = "redouble" if redouble else "double"
     return f"for money, {double if offered else f'no {double}'}, {'take' if action.take else 'pass'}"
-
-
-def _rounded(figures: Any) -> dict[str, float] | None:
-    return figures and {name: round(value, 5) for name, value in figures._asdict().items()}
-
-
-def _move(hint: Hint) -> str:
-    return write_play(hint.plays[0].path) if hint.plays else ""

@@ -120,7 +120,9 @@ def _check_length_of_reply(requests: list[Asked]) -> None:
     )
     if listed > _MOST_PLAYS:
         raise TooMuch(f"a reply lists at most {_MOST_PLAYS:,} plays; send fewer requests, or a smaller `top`")
-    queries = [asked.query for asked in requests if not 0 < asked.query.listing.top <= 20]
+    queries = [asked.query for asked in requests if asked.legal or not 0 < asked.query.listing.top <= 20]
     long = [position for query in queries for position in query.positions if position.dice]
     if long and next(position_batches(long, len(long))).stop < len(long):
-        raise TooMuch("the reply could list too many plays; send fewer requests, or a `top` of 20 at most")
+        raise TooMuch(
+            "the reply could list too many plays; send fewer requests, or a `top` of 20 at most and no `legal`"
+        )

@@ -8,7 +8,7 @@ from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.events import Event, SetUp
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position, begins_crawford_game
-from barpoint.protocol.external.fibs import board_line
+from barpoint.protocol.ids.fibs import board_line
 from barpoint.protocol.ids.gnubg_ids import match_id, position_id, read_match_fields, write_match_fields
 from barpoint.protocol.output.diagram import draw_board
 from barpoint.protocol.output.words import GAME_SIZES, plural

@@ -20,6 +20,7 @@ from barpoint.bench.players.players import EnginePlayer
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.rules.bulk_games import BulkGames
 from barpoint.engine.rules.plays import legal_plays
 from barpoint.engine.rules.position import Act, Position, stack_boards
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -31,6 +32,8 @@ _WITH_TORCH = "from barpoint.app.cli.main import main; import torch; main()"
 _HINT = ["hint", "--json", "--threads", "1", "--effort"]
 _PLAYS_SHOWN = 5
 _BATCH = 2048
+# Enough for every stage of a game, and for restarts.
+_STEPS = 200
 # Hints at 0-ply need a larger sample to stand out from the jitter in start-up time.
 QUICK_SAMPLE_FACTOR = 50
 _STARTS = 9
@@ -72,12 +75,20 @@ def time_kernels(engine: Engine, positions: Sequence[Position]) -> list[Timing]:
         calibration = re.findall(r"(\d+) static evaluations/second", gnubg.ask("calibrate 100"))
     return [
         Timing("afterstates generated per second", len(afterstates) / _cpu_time(lambda: legal_plays(boards, dice))),
+        Timing("random steps of games in bulk per second", _BATCH * _STEPS / _cpu_time(_play_at_random)),
         Timing(
             "evaluations per second",
             len(afterstates) / _cpu_time(lambda: evaluator.afterstates(afterstates)),
             float(calibration[-1]) if calibration else None,
         ),
     ]
+
+
+def _play_at_random() -> None:
+    games, rng = BulkGames(_BATCH, Position(), seed=1), np.random.default_rng(1)
+    for _ in range(_STEPS):
+        afterstates = games.afterstates()
+        games.step(afterstates.first + rng.integers(afterstates.counts))
 
 
 def time_hints(positions: Sequence[Position], plies: int, efforts: Sequence[str]) -> list[Timing]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Act, Position
-from barpoint.protocol.external.fibs import board_line
+from barpoint.protocol.ids.fibs import board_line
 
 from .failures import Failure, Fault
 from .outside import OutsidePlayer, Replies, read_answer

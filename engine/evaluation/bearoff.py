@@ -68,7 +68,7 @@ def in_two_sided_table(boards: Boards) -> Flags:
 
 def afterstate_chances(boards: Boards) -> Floats:
     """The mover's outcomes with the opponent on roll."""
-    own, opposing = _indices(boards)
+    own, opposing = home_indices(boards)
     table = tables()
     own_off, opposing_off = table.all_off[own], table.all_off[opposing]
     own_finish, opposing_finish = np.diff(own_off), np.diff(opposing_off)
@@ -87,7 +87,7 @@ def afterstate_chances(boards: Boards) -> Floats:
 
 def opponent_money_equities(boards: Boards) -> Floats:
     """Exact equities of the opponent, on roll and not doubling: cube centred, theirs, the mover's, dead."""
-    own, opposing = _indices(boards)
+    own, opposing = home_indices(boards)
     return tables().two_sided[opposing, own] * np.float32(2 / SCALE) - 1
 
 
@@ -107,5 +107,6 @@ def off_next_roll(boards: Boards) -> Flags:
     return sure
 
 
-def _indices(boards: Boards) -> tuple[Ints, Ints]:
+def home_indices(boards: Boards) -> tuple[Ints, Ints]:
+    """The mover's and the opponent's."""
     return home_index(boards[:, 1:7]), home_index(-boards[:, 24:18:-1])

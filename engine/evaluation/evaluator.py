@@ -36,6 +36,9 @@ class Appraisal(NamedTuple):
 
 
 class Evaluator:
+    # Whether the shortcuts inside the search, which were tuned on barpoint's own networks, may be taken.
+    allows_pruning = True
+
     def __init__(self, weights: Weights, bearoff_tables: bool = True, arithmetic: Arithmetic | None = None) -> None:
         self.networks = weights.networks
         self.arithmetic = arithmetic or with_torch()
@@ -62,30 +65,15 @@ class Evaluator:
 
     def appraise(self, afterstates: Boards, small: bool = False) -> Appraisal:
         """With `small`, boards with contact get the small network, if the weights have one."""
-        race, is_exact = self._for_race_networks(afterstates), self.is_exact(afterstates)
-        logits = np.zeros((len(afterstates), OUTCOMES), np.float32)
-        summaries = np.empty((len(afterstates), max(RACE_SUMMARY_SIZE, *SUMMARY_SIZES.values())), np.float32)
-        errors = np.where(race, np.float32(USUAL_RACE_ERROR), np.float32(USUAL_CONTACT_ERROR))
-        role = "small_value" if small and self.has_small_network else "value"
-        for rows, outputs, summary in self._run(role, afterstates, ~race, race & ~is_exact):
-            logits[rows], summaries[rows, : summary.shape[1]] = outputs[:, :OUTCOMES], summary
-            if outputs.shape[1] > OUTCOMES:
-                errors[rows] = np.exp(np.minimum(outputs[:, OUTCOMES], np.log(np.float32(_LARGEST_ERROR))))
-        if len(for_the_cube := np.flatnonzero(race & is_exact)):
-            summaries[for_the_cube, :RACE_SUMMARY_SIZE] = race_summaries(afterstates.take(for_the_cube, axis=0))
-        impossible = impossible_outcomes(afterstates)
-        impossible[race] |= hopeless_outcomes(summaries[race])
-        logits[impossible] = -np.inf
-        chances = _softmax(logits)
-
-        exact = np.flatnonzero(is_exact)
-        if len(exact):
+        is_exact = self.is_exact(afterstates)
+        appraisal = self._estimate(afterstates, is_exact, small)
+        if len(exact := np.flatnonzero(is_exact)):
             points = points_won(afterstates[exact])
-            chances[exact[points > 0]] = certain_wins(points[points > 0])
-            errors[exact[(points > 0) | bearoff.in_two_sided_table(afterstates[exact])]] = 0
+            appraisal.chances[exact[points > 0]] = certain_wins(points[points > 0])
+            appraisal.errors[exact[(points > 0) | bearoff.in_two_sided_table(afterstates[exact])]] = 0
             if len(in_tables := exact[points == 0]):
-                chances[in_tables] = bearoff.afterstate_chances(afterstates[in_tables])
-        return Appraisal(chances, errors, race, summaries)
+                appraisal.chances[in_tables] = bearoff.afterstate_chances(afterstates[in_tables])
+        return appraisal
 
     def plays_worth_evaluating(self, boards: Boards, least_share: float) -> Plays:
         """`least_share` holds on an ordinary board. On a harder one a missed play costs more, so less is needed."""
@@ -118,23 +106,46 @@ class Evaluator:
             worths[rows] = outputs
         return worths
 
+    def _estimate(self, afterstates: Boards, is_exact: Flags, small: bool) -> Appraisal:
+        """The networks' appraisal, which need mean nothing where the value `is_exact`."""
+        race = self._for_race_networks(afterstates)
+        logits = np.zeros((len(afterstates), OUTCOMES), np.float32)
+        summaries = np.empty((len(afterstates), max(RACE_SUMMARY_SIZE, *SUMMARY_SIZES.values())), np.float32)
+        errors = np.where(race, np.float32(USUAL_RACE_ERROR), np.float32(USUAL_CONTACT_ERROR))
+        role = "small_value" if small and self.has_small_network else "value"
+        for rows, outputs, summary in self._run(role, afterstates, ~race, race & ~is_exact):
+            logits[rows], summaries[rows, : summary.shape[1]] = outputs[:, :OUTCOMES], summary
+            if outputs.shape[1] > OUTCOMES:
+                errors[rows] = np.exp(np.minimum(outputs[:, OUTCOMES], np.log(np.float32(_LARGEST_ERROR))))
+        if len(for_the_cube := np.flatnonzero(race & is_exact)):
+            summaries[for_the_cube, :RACE_SUMMARY_SIZE] = race_summaries(afterstates.take(for_the_cube, axis=0))
+        logits[ruled_out(afterstates, race, summaries[race])] = -np.inf
+        return Appraisal(_softmax(logits), errors, race, summaries)
+
     def _for_race_networks(self, boards: Boards) -> Flags:
         return is_race(boards) if "race_value" in self.networks else np.zeros(len(boards), bool)
 
     def _run(self, role: str, boards: Boards, contact: Flags, race: Flags) -> Iterator[tuple[Ints, Floats, Floats]]:
         """Rows, their outputs and their summaries, a chunk at a time, as far as there are networks for them."""
         if network := self._contact.get(role):
-            for rows in _chunks(np.flatnonzero(contact)):
+            for rows in chunks(np.flatnonzero(contact)):
                 chunk = boards.take(rows, axis=0)
                 summaries = summarise(chunk, self.networks[role].inputs)
                 yield rows, network(chunk, summaries), summaries
         if race_network := self.networks.get(f"race_{role.removeprefix('small_')}"):
-            for rows in _chunks(np.flatnonzero(race)):
+            for rows in chunks(np.flatnonzero(race)):
                 inputs = encode_race(boards.take(rows, axis=0))
                 yield rows, run_network(race_network, inputs, self.arithmetic), inputs[:, -RACE_SUMMARY_SIZE:]
 
 
-def _chunks(rows: Ints) -> list[Ints]:
+def ruled_out(afterstates: Boards, race: Flags, summaries: Floats) -> Flags:
+    """The outcomes that get no chance, whatever a network says. Only the races have summaries."""
+    outcomes = impossible_outcomes(afterstates)
+    outcomes[race] |= hopeless_outcomes(summaries)
+    return outcomes
+
+
+def chunks(rows: Ints) -> list[Ints]:
     return [rows[start : start + _LARGEST_CHUNK] for start in range(0, len(rows), _LARGEST_CHUNK)]
 
 

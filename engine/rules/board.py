@@ -18,6 +18,8 @@ OPPONENT_BAR = 0
 BAR = 25
 OFF = 26
 OPPONENT_OFF = 27
+# Users' arrays have only the bars and the points.
+COLUMNS = BAR + 1
 CHECKERS = 15
 # In every column of a board that could not be read.
 IMPOSSIBLE = -1
@@ -52,6 +54,16 @@ def boards_from_sides(own: Ints, opposing: Ints) -> Boards:
     boards[:, :BAR] -= opposing[:, ::-1]
     boards[:, OFF], boards[:, OPPONENT_OFF] = own_off, -opposing_off
     boards[shared | (own_off < 0) | (opposing_off < 0)] = IMPOSSIBLE
+    return boards
+
+
+def with_trays(rows: Ints) -> Boards:
+    """Boards from users' rows. Checks nothing."""
+    boards = np.zeros((len(rows), WIDTH), np.int8)
+    boards[:, :COLUMNS] = rows
+    own, opposing = np.maximum(boards, 0).sum(axis=1), np.minimum(boards, 0).sum(axis=1)
+    # Far too many checkers must not wrap around to a possible number.
+    boards[:, OFF], boards[:, OPPONENT_OFF] = np.maximum(CHECKERS - own, -100), np.minimum(-CHECKERS - opposing, 100)
     return boards
 
 

@@ -43,7 +43,7 @@ class Lookahead:
     """In `rows`, each board has one or more stakes of one game. Each gets its own plays; chances follow the first's."""
 
     leaves: Leaves
-    pruning: Pruning
+    pruning: Pruning = NO_PRUNING
     pool: ThreadPoolExecutor | None = None
     threads: int = 1
     plies_above: int = 0  # between the root's plays and the boards that this is asked about
@@ -55,6 +55,9 @@ class Lookahead:
     @property
     def uses_small_network(self) -> bool:
         return self.leaves.evaluator.has_small_network and self.pruning != NO_PRUNING
+
+    def pruned(self, pruning: Pruning) -> "Lookahead":
+        return replace(self, pruning=pruning if self.leaves.evaluator.allows_pruning else NO_PRUNING)
 
     def on_roll(self, starts: Starts, plies: int) -> Worth:
         boards, rows, may_double = starts

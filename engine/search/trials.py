@@ -1,6 +1,6 @@
 """Plays rollout trials side by side."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +64,7 @@ def play_block(lookahead: Lookahead, starts: Starts, settings: TrialSettings, fi
 
 class _Games:
     def __init__(self, lookahead: Lookahead, starts: Starts, settings: TrialSettings) -> None:
-        self._lookahead = replace(lookahead, pruning=settings.effort.pruning)
+        self._lookahead = lookahead.pruned(settings.effort.pruning)
         self._table = lookahead.table
         self._settings = settings
         self._trials: Ints = np.arange(len(starts.rows))

@@ -11,9 +11,8 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.plays import hops_of
 from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.evalcontext import SWITCHES, EvalContext
+from barpoint.protocol.ids.fibs import read_board_line, read_evaluation_line
 from barpoint.protocol.notation import write_hops
-
-from .fibs import read_board_line, read_evaluation_line
 
 # Names may hold spaces, so the board ends at the first space after them.
 _BOARD_REQUEST = re.compile(r"(evaluation\s+fibsboard\s+)?(board:[^:]*:[^:]*:\S*)(.*)", re.IGNORECASE)

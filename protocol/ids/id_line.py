@@ -10,6 +10,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.position import Position
 
+from .fibs import FIBS, read_fibs
 from .gnubg_ids import MATCH_ID_LENGTH, POSITION_ID_LENGTH, read_match_id, read_position_id
 from .ogid import OGID, read_ogid
 from .snowie import SNOWIE, read_snowie
@@ -23,6 +24,7 @@ LABELS = re.compile(r"(?i)(?<![\w+/])(?:gnu ?bg|position|match)[ _-]?id(?![\w+/]
 _XGID = re.compile(r"(?i:XGID) *[=:] *([-\w:]*\w)|(?<![-\w])([-A-Za-z]{20,32}(?::-?\w+){3,})", re.ASCII)
 # The forms that hold a whole position in one piece, unlike gnubg's pair of IDs.
 _WHOLE_FORMS: dict[re.Pattern[str], Callable[[str], Position]] = {
+    FIBS: read_fibs,
     _XGID: read_xgid,
     OGID: read_ogid,
     SNOWIE: read_snowie,
@@ -88,7 +90,7 @@ def holds_id(line: str) -> bool:
 
 
 def holds_whole_position(line: str) -> bool:
-    """Whether it has an XGID, an OGID or Snowie's text."""
+    """Whether it has an XGID, an OGID, a FIBS board or Snowie's text."""
     return any(pattern.search(line) for pattern in _WHOLE_FORMS)
 
 

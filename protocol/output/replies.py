@@ -32,6 +32,22 @@ class PlayReply(PlayIds, MatchChanceField):
     loss: NotRequired[float]
 
 
+class HopReply(TypedDict):
+    """One die's move. 25 is the bar, and 0 is off."""
+
+    source: int
+    target: int
+    hits: bool
+
+
+class LegalPlayReply(PlayIds):
+    """`board` is seen by the opponent, who is then on roll."""
+
+    move: str
+    hops: list[HopReply]
+    board: list[int]
+
+
 class CubeReply(TypedDict):
     """The standard errors are a rollout's."""
 
@@ -105,6 +121,8 @@ class HintReply(Echo, MatchChanceField):
     cube: NotRequired[CubeReply]
     resignation: NotRequired[ResignationReply]
     explanation: NotRequired[ExplanationReply]
+    legal: NotRequired[list[LegalPlayReply]]
+    show: NotRequired[dict[str, Any]]
 
 
 class ScoresReply(Echo):

@@ -5,12 +5,15 @@ from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from barpoint.data import FARTHEST_AWAY
-from barpoint.engine.effort import BEST_SKILL, EFFORTS, MAX_PLIES, WORST_SKILL, Effort
+from barpoint.engine.effort import BEST_SKILL, EFFORTS, MAX_PLIES, WORST_SKILL, Effort, at_plies
 from barpoint.engine.errors import InputError
 from barpoint.engine.queries import Listing, Query
+from barpoint.engine.rules.board import CHECKERS, COLUMNS, with_trays
+from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position, check_score_is_in_table
 from barpoint.engine.tables import USUAL_FARTHEST, at_every_score
 from barpoint.protocol.efforts import DEFAULT_EFFORT, EXPLANATION_SECONDS, check_can_be_explained, effort_from
@@ -27,9 +30,17 @@ from barpoint.protocol.rollout_settings import (
 MOST_NAMED_PLAYS = 20
 
 _LONGEST_ECHO = 4096
+_STUDY_SECONDS = 0.03
 _Plies = Annotated[int, Meta(ge=0, le=MAX_PLIES)]
 _Pair = str | tuple[int, int]
 _Move = Annotated[str, Meta(max_length=100)]
+_Text = Annotated[str, Meta(description="A Position ID, a GNUBG ID, an XGID, an OGID, a FIBS board or Snowie's text.")]
+_Board = Annotated[
+    list[Annotated[int, Meta(ge=-CHECKERS, le=CHECKERS)]],
+    Meta(
+        description="The opponent's bar, points 1 to 24 and the bar of the side on roll, whose checkers are positive."
+    ),
+]
 # A request that gives one of a group overrules all that the command line says of that group.
 _GROUPS = (("dice", "no_dice"), ("cube", "owner"), ("length", "score", "away", "crawford"), ("jacoby",), ("beavers",))
 
@@ -37,7 +48,7 @@ _GROUPS = (("dice", "no_dice"), ("cube", "owner"), ("length", "score", "away", "
 class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A position, and any of the options of `barpoint hint`. Pairs, and `me`, are from the side on roll."""
 
-    position: Annotated[str, Meta(description="A Position ID, a GNUBG ID, an XGID, an OGID or Snowie's text.")]
+    position: _Text | _Board
     request: Annotated[Any, Meta(description="Any JSON value. The reply echoes it.")] = None
     dice: Annotated[_Pair | int | None, Meta(description='As "42" or [4, 2].')] = None
     plies: _Plies | None = None
@@ -50,6 +61,8 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         _Move | Annotated[list[_Move], Meta(max_length=MOST_NAMED_PLAYS)] | None, Meta(description="Plays to rate.")
     ] = None
     explain: Annotated[bool | None, Meta(description="Say why the best choice is better than the next.")] = None
+    legal: Annotated[bool | None, Meta(description="Add every legal play, with its hops and its board.")] = None
+    show: Annotated[bool | None, Meta(description="Add the figures of `barpoint show`.")] = None
     cubeless: bool | None = None
     scores: (
         Annotated[int, Meta(ge=2, le=FARTHEST_AWAY, description="Answer at every score up to this many away.")]
@@ -87,12 +100,15 @@ class Asked:
     query: Query  # of several positions for `scores`
     rollout: RolloutSettings | None = None  # the query's `top` is then the number of candidates
     explain: bool = False
+    legal: bool = False
+    show: Effort | None = None  # for its table of rolls
 
     @property
     def seconds(self) -> float:
         """The CPU time that it takes, roughly."""
         if not self.rollout:
-            return self.query.seconds + (EXPLANATION_SECONDS if self.explain else 0)
+            figures = _STUDY_SECONDS + ROLL_COUNT * self.show.cost if self.show else 0
+            return self.query.seconds + figures + (EXPLANATION_SECONDS if self.explain else 0)
         candidates = (len(self.query.named) or self.query.listing.top) if self.query.positions[0].dice else 2
         return candidates * self.rollout.seconds_a_candidate
 
@@ -146,13 +162,18 @@ def _is_echoable(echo: dict[str, Any]) -> bool:
 
 def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     overrides = _overrides(request, defaults.overrides)
-    position = (overrides.for_every_score() if request.scores else overrides).apply(read_position(request.position))
+    position = (overrides.for_every_score() if request.scores else overrides).apply(_position(request.position))
     cubeless = defaults.cubeless if request.cubeless is None else request.cubeless
-    effort = effort_from(request.plies, request.effort, request.skill) or defaults.effort
+    own_effort = effort_from(request.plies, request.effort, request.skill)
+    effort = own_effort or defaults.effort
     listing = Listing.of(effort, defaults.top if request.top is None else request.top, cubeless)
     named = results_of(position, [request.play] if isinstance(request.play, str) else request.play or [])
     if request.explain:
         check_can_be_explained(effort, is_single_search=not (request.scores or request.rollout))
+    if (request.legal or request.show) and (request.scores or request.rollout):
+        raise InputError("`legal` and `show` go with a single hint, and not with `scores` or `rollout`")
+    if request.legal and not position.dice:
+        raise InputError("`legal` needs dice")
     if request.scores:
         if cubeless or request.rollout:
             raise InputError("`scores` needs the cube, and cannot be rolled out")
@@ -161,9 +182,18 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     check_score_is_in_table(position)
     if not request.rollout:
         explain = defaults.explain and effort.skill is None if request.explain is None else request.explain
-        return Asked(echo, Query([position], listing, named), explain=explain)
+        show = (own_effort or at_plies(0)) if request.show else None
+        return Asked(echo, Query([position], listing, named), explain=explain, legal=bool(request.legal), show=show)
     candidates = Listing(DEFAULT_EFFORT, _candidates(request), cubeless)
     return Asked(echo, Query([position], candidates, named), _rollout(request, position))
+
+
+def _position(given: str | list[int]) -> Position:
+    if isinstance(given, str):
+        return read_position(given)
+    if len(given) != COLUMNS:
+        raise InputError(f"a board has {COLUMNS} numbers: the opponent's bar, 24 points and the bar; not {len(given)}")
+    return Position(with_trays(np.array([given])).tobytes()).check()
 
 
 def _overrides(request: Request, inherited: Overrides) -> Overrides:

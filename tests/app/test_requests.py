@@ -2,9 +2,9 @@ import json
 from dataclasses import replace
 
 import pytest
-from support import RACE, START, run, run_json
+from support import RACE, START, gnubg_script, run, run_json
 
-from barpoint.api import gnubg_id, read_play, read_position
+from barpoint.api import board_array, gnubg_id, legal_plays, position_id, read_play, read_position
 from barpoint.engine.cube.stakes import match_winning_chance, stake_of
 from barpoint.engine.engine import Engine
 
@@ -99,3 +99,57 @@ def test_each_play_has_the_id_of_what_follows_and_a_match_has_winning_chances(po
             assert each.get("mwc") == pytest.approx(chance, abs=2e-5)
     [cube] = piped({"position": START, "away": "2-2"})
     assert cube["cube"]["double_pass_mwc"] == pytest.approx(0.6774, abs=1e-4)
+
+
+def test_a_board_may_be_an_array_and_the_legal_plays_lead_on(positions):
+    for position in positions[:400:40]:
+        [board], text = board_array([position]).tolist(), position_id(position.board)
+        [reply] = piped({"position": board, "dice": position.dice, "legal": True})
+        legal = reply.pop("legal")
+        assert [reply] == piped({"position": text, "dice": position.dice})
+        plays = legal_plays(read_position(reply["id"]))
+        assert [(each["move"], each["id"]) for each in legal] == [(p.move, gnubg_id(p.position)) for p in plays]
+        assert [each["board"] for each in legal] == board_array(play.position for play in plays).tolist()
+        assert [each["hops"] for each in legal] == [[hop._asdict() for hop in play.hops] for play in plays]
+
+
+@pytest.mark.parametrize("fields", [{}, {"plies": 1}])
+def test_a_request_can_ask_for_the_figures_of_show(fields):
+    [reply] = piped({"position": RACE, "away": "3-5", "show": True} | fields, options=())
+    assert [reply["show"]] == run_json("show", RACE, "--away", "3-5", "--plies", fields.get("plies", 0))
+
+
+def test_gnubgs_raw_boards_are_the_positions_that_it_was_given(positions):
+    asked = [*positions[::25], *(each for each in positions if each.crawford or each.post_crawford)][:60]
+    setting = [f"set gnubgid {gnubg_id(each)}\nset output rawboard on\nshow board" for each in asked]
+    output = gnubg_script(["set player 0 human", *(f"set output rawboard off\n{each}" for each in setting)])
+    lines = [line for line in output.splitlines() if line.startswith("board:")]
+    assert len(lines) == len(asked) and any(each.crawford for each in asked)
+    replies = piped(*({"position": line, "jacoby": each.jacoby} for line, each in zip(lines, asked, strict=True)))
+    assert [reply["id"] for reply in replies] == list(map(gnubg_id, asked))
+
+
+def test_a_fibs_board_is_from_its_first_player_in_either_colour():
+    points = "0:-2:0:0:0:0:5:0:3:0:0:0:-5:5:0:0:0:-3:0:-5:0:0:0:0:2:0"
+    rolled = f"board:You:Bob:7:4:2:{points}:{{0}}:3:1:0:0:1:1:1:0:{{0}}:{{1}}:0:25:0:0:0:0:2:0:0:0"
+    doubled = f"board:You:Bob:7:4:2:{points}:-1:0:0:0:0:1:1:1:1:1:-1:0:25:0:0:0:0:0:0:0:0"
+    *plays, take = piped(*({"position": line} for line in (rolled.format(1, -1), rolled.format(-1, 1), doubled)))
+    [expected] = piped({"position": START, "dice": 31, "length": 7, "score": "4-2"})
+    assert [each["id"] for each in plays] == [expected["id"]] * 2
+    position = read_position(take["id"])
+    assert take["decision"] == "take" and position.score[position.decider] == 4
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"position": [0] * 24}, "26 numbers"),
+        ({"position": [1, *[0] * 23, -2, 0]}, "the other side's bar"),
+        ({"position": [0, 9, 9, *[0] * 21, -2, 0]}, "18 checkers"),
+        ({"position": "board:You:Bob:7:4:2" + ":0" * 20}, "53 fields"),
+        ({"position": START, "legal": True}, "needs dice"),
+        ({"position": START, "show": True, "scores": 3}, "single hint"),
+    ],
+)
+def test_a_board_or_an_extra_that_makes_no_sense_is_refused(fields, fault):
+    assert fault in piped(fields)[0]["error"]

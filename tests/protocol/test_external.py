@@ -10,8 +10,8 @@ from barpoint.bench.players.gnubg import Gnubg
 from barpoint.protocol.efforts import DEFAULT_EFFORT
 from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.external import server as external_server
-from barpoint.protocol.external.fibs import board_line, read_board_line
 from barpoint.protocol.external.replies import ExternalSettings, external_reply
+from barpoint.protocol.ids.fibs import board_line, read_board_line
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.importing import import_text
 

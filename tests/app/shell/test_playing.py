@@ -8,7 +8,7 @@ import pexpect
 import pytest
 from support import BARPOINT, RACE, START, gnubg_script, run, run_json, shell_script, started
 
-from barpoint.protocol.external.fibs import board_line
+from barpoint.protocol.ids.fibs import board_line
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.importing import import_file
 

@@ -9,7 +9,7 @@ import subprocess
 from support import BARPOINT, FIXTURES, START, gnubg_script, shell_script, started
 
 from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
-from barpoint.protocol.external.fibs import board_line
+from barpoint.protocol.ids.fibs import board_line
 from barpoint.protocol.ids.pasted import read_position
 
 BY_HAND = ["set player 0 human", "set automatic game off", "set automatic roll off"]

@@ -1,20 +1,38 @@
-"""FIBS board lines, in the dialect of gnubg's external interface."""
+"""FIBS board lines: as FIBS has them, and in the dialect of gnubg's external interface."""
 
+import re
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, OFF, OPPONENT_OFF
 from barpoint.engine.rules.position import Position
 from barpoint.engine.rules.turn import turned
-from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side, is_crawford_game
+
+from .gnubg_ids import board_from_counts, counts_by_side, is_crawford_game
+
+FIBS = re.compile(r"\b(board:[^:]{0,200}:[^:]{0,200}(?::-?\w{1,9}){10,99})", re.ASCII)
 
 _FIELDS = 53
 _NEEDED_FIELDS = 43  # up to the direction
 _UNLIMITED_MATCH = 9999
 
 
+def read_fibs(line: str) -> Position:
+    """The side that the line is addressed to, its `colour`, has the first score, and becomes player 1."""
+    position, was_doubled, nobody_may_double = _read_fields(line, jacoby=True, beavers=True)
+    position = replace(position, score=position.score[::-1])
+    has_no_cube = position.crawford or position.match_length == 1
+    # FIBS clears both flags for the player who has doubled.
+    if was_doubled or (nobody_may_double and not position.dice and not has_no_cube):
+        owner = position.player if position.cube > 1 else None
+        return replace(position, doubled=True, dice=None, cube_owner=owner, crawford=False)
+    if nobody_may_double and position.cube > 1:
+        raise InputError(f"the cube is at {position.cube}, but neither side may double, so its owner is not known")
+    return position
+
+
 def read_board_line(line: str, jacoby: bool = True, beavers: bool = True) -> Position:
-    """The side that the line is addressed to, its `colour`, becomes player 1.
+    """A line of gnubg's external interface. The side that it is addressed to becomes player 1.
 
     A pending beaver reads as a double by a player who may not double.
     """

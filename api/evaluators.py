@@ -18,6 +18,7 @@ _ROUNDING = 1e-3
 # Five separate outputs are often a little out of order. More than this means that they are not the five that we want.
 _MOST_OUT_OF_ORDER = 0.05
 _COLUMN_NAMES = ", ".join(Probabilities._fields)
+_ADVICE = f"The columns are {_COLUMN_NAMES}; if they are separate outputs, cap each at the one that includes it"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class CheckedEvaluator:
             (lose_gammon, 1 - win, "lose_gammon is more than the chance to lose, which includes it"),
             (lose_backgammon, lose_gammon, "lose_backgammon is more than lose_gammon, which includes it"),
         ):
-            refuse(part > whole + _MOST_OUT_OF_ORDER, f"{fault}. The columns are {_COLUMN_NAMES}")
+            refuse(part > whole + _MOST_OUT_OF_ORDER, f"{fault}. {_ADVICE}")
             np.minimum(part, whole, out=part)
         return np.array(from_probabilities(Probabilities(*columns))).T
 
@@ -55,7 +56,9 @@ def _as_array(returned: object, rows: int) -> Floats:
     try:
         array = np.asarray(returned)
     except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"{wanted}; its {type(returned).__name__} cannot be read as one: {error}") from error
+        raise InputError(
+            f"NumPy cannot read the {type(returned).__name__} that the evaluator returned: {error}"
+        ) from error
     if array.dtype.kind not in "fiu":
         raise InputError(f"{wanted}, not {returned!r:.60}")
     if array.shape != (rows, 5):

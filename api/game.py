@@ -10,7 +10,7 @@ from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Position
-from barpoint.engine.rules.variation import Variation, variation_starting_at
+from barpoint.engine.rules.variation import Variation, has_opening_roll, variation_starting_at
 
 from .checks import checked_dice, checked_position, checked_variation, whole_number
 from .plays import Play, read_play
@@ -102,8 +102,8 @@ class Game:
         return successor
 
     def _begin(self, record: GameRecord) -> None:
-        self._game, start = record, record.position
-        if start.board == record.variation.board and start.cube == 1 and not start.dice and not start.doubled:
+        self._game = record
+        if has_opening_roll(record.start) and record.start.cube == 1:
             record.open_with(*self._cup.opening())
 
     def _read(self, action: Play | RankedPlay | str) -> Action:

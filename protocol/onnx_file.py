@@ -77,8 +77,8 @@ def _bearoff_probabilities(graph: Graph, homes: str) -> str:
     tables, one = bearoff.tables(), graph.constant(1)
     played, on_roll = graph.columns(homes, 0), graph.columns(homes, 1)
 
-    def stored(fractions: Floats) -> str:
-        return graph.constant(np.rint(fractions * bearoff.SCALE), np.uint16)
+    def stored(fractions: Floats, name: str) -> str:
+        return graph.constant(np.rint(fractions * bearoff.SCALE), np.uint16, name)
 
     def look_up(table: str, rows: str) -> str:
         found = graph.node("Cast", graph.node("Gather", table, rows), to=TensorProto.FLOAT)
@@ -91,7 +91,7 @@ def _bearoff_probabilities(graph: Graph, homes: str) -> str:
         rival_is_left = graph.node("Sub", one, graph.columns(rival, later if rival_rolls_first else earlier))
         return graph.node("ReduceSum", graph.node("Mul", finishes, rival_is_left), graph.constant([1], np.int64))
 
-    all_off, first_off = stored(tables.all_off), stored(tables.first_off)
+    all_off, first_off = stored(tables.all_off, "all_off"), stored(tables.first_off, "first_off")
     own, opposing = look_up(all_off, on_roll), look_up(all_off, played)
     to_finish, to_save_gammon = tables.all_off.shape[1] - 1, tables.first_off.shape[1] - 1
     win = graph.node("Sub", one, finishes_before(opposing, own, to_finish, rival_rolls_first=True))

@@ -19,8 +19,8 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, kind, ["boards", columns]))
         return name
 
-    def constant(self, values: Any, dtype: DTypeLike = np.float32) -> str:
-        name = f"constant_{len(self._constants)}"
+    def constant(self, values: Any, dtype: DTypeLike = np.float32, name: str = "") -> str:
+        name = name or f"constant_{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(np.asarray(values, dtype), name))
         return name
 

@@ -21,6 +21,8 @@ from .records import DamagedRecord, is_damaged, pack_match, reading_record, unpa
 from .signature import Signature
 from .tallies import forget_analysis, store_what_holds
 
+_SAME_FACTS = "(name0, name1, score0, score1, length, games) = (?, ?, ?, ?, ?, ?)"
+
 
 class Outcome(StrEnum):
     ADDED = "added"
@@ -72,7 +74,7 @@ def add_to(
     if on_copy == OnCopy.KEEP_BOTH:
         return Added(_insert(database, match, source, wanted_id), Outcome.ADDED, [])
     signature = Signature.of(match)
-    similar = list(_similar(database, signature, others))
+    similar = list(_similar(database, match, signature, others))
     copies = [(each, found) for each in similar if (found := likeness(each.signature, signature))]
     if not copies and (unreadable := _unreadable_twin(database, match)):
         return _merge(database, unreadable, match, [], prevails=False)
@@ -91,11 +93,15 @@ def add_to(
     return added
 
 
-def _similar(database: sqlite3.Connection, signature: Signature, others: Container[int]) -> Iterator[_Stored]:
+def _similar(
+    database: sqlite3.Connection, match: Match, signature: Signature, others: Container[int]
+) -> Iterator[_Stored]:
+    """Faults may have left a record too few plays to be found by, and then its facts must do."""
     rows = database.execute(
         "SELECT id FROM matches WHERE first_move = ?"
+        f" UNION SELECT id FROM matches WHERE {_SAME_FACTS} AND NOT EXISTS (SELECT 1 FROM openings WHERE match = id)"
         " UNION SELECT match FROM openings WHERE key IN (SELECT value FROM json_each(?)) ORDER BY 1",
-        (signature.first_move, json.encode(signature.keys).decode()),
+        (signature.first_move, *_facts(match), json.encode(signature.keys).decode()),
     )
     for (match_id,) in rows.fetchall():
         if match_id not in others:
@@ -105,14 +111,16 @@ def _similar(database: sqlite3.Connection, signature: Signature, others: Contain
 
 def _unreadable_twin(database: sqlite3.Connection, match: Match) -> int | None:
     """A record of which neither the moves nor the signature can be read is known by its facts."""
-    query = "SELECT id FROM matches WHERE (name0, name1, score0, score1, length, games) = (?, ?, ?, ?, ?, ?)"
-    facts = *match.names, *match.games[-1].final_score(), match.length, len(match.games)
-    for (match_id,) in database.execute(query, facts).fetchall():
+    for (match_id,) in database.execute(f"SELECT id FROM matches WHERE {_SAME_FACTS}", _facts(match)).fetchall():
         try:
             _signature(database, match_id)
         except DamagedRecord:
             return match_id
     return None
+
+
+def _facts(match: Match) -> tuple[object, ...]:
+    return *match.names, *match.games[-1].final_score(), match.length, len(match.games)
 
 
 def _signature(database: sqlite3.Connection, match_id: int) -> Signature:

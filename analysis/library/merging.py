@@ -160,9 +160,6 @@ def _has_better_score(other: GameRecord, game: GameRecord, previous: GameRecord 
 
 
 def _is_better(given: GameRecord, stored: GameRecord) -> bool:
-    if given.variation != stored.variation:
-        # Nackgammon passes for backgammon in a file without the tag, but never the other way round.
-        return given.variation == Variation.NACKGAMMON
     lead = len(given.actions) - len(stored.actions)
     if abs(lead) > _FEW_ACTIONS:
         return lead > 0
@@ -176,7 +173,8 @@ def _is_better(given: GameRecord, stored: GameRecord) -> bool:
 def _soundness(game: GameRecord) -> tuple[int, ...]:
     faults = len(faults_of(game))
     judged = sum(bool(action.board) or not action.position.dice for action in game.actions)
-    return game.over and not faults, judged, game.over, -faults
+    # A short game of Nackgammon passes for backgammon in a file without the tag.
+    return game.over and not faults, judged, game.over, -faults, game.variation == Variation.NACKGAMMON
 
 
 def _difference(stored: GameRecord, given: GameRecord, takes: bool) -> str | None:

@@ -14,6 +14,7 @@ from barpoint.engine.batches import position_batches
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.marks import marks_named
+from barpoint.engine.rules.turn import legal_results_of_each
 from barpoint.protocol.efforts import effort_from
 from barpoint.protocol.pipe.requests import Asked, Defaults, Refused, read_json, read_request
 
@@ -118,11 +119,13 @@ def _check_length_of_reply(requests: list[Asked]) -> None:
         for position in asked.query.positions
         if position.dice
     )
-    if listed > _MOST_PLAYS:
-        raise TooMuch(f"a reply lists at most {_MOST_PLAYS:,} plays; send fewer requests, or a smaller `top`")
     queries = [asked.query for asked in requests if asked.legal or not 0 < asked.query.listing.top <= 20]
     long = [position for query in queries for position in query.positions if position.dice]
     if long and next(position_batches(long, len(long))).stop < len(long):
         raise TooMuch(
             "the reply could list too many plays; send fewer requests, or a `top` of 20 at most and no `legal`"
         )
+    if rolled := [asked.query.positions[0] for asked in requests if asked.legal]:
+        listed += sum(map(len, legal_results_of_each([p.board for p in rolled], [p.dice for p in rolled])))
+    if listed > _MOST_PLAYS:
+        raise TooMuch(f"a reply lists at most {_MOST_PLAYS:,} plays; send fewer requests, or a smaller `top`")

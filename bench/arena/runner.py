@@ -14,7 +14,7 @@ from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import LARGEST_CUBE, Decision, Position
 from barpoint.engine.rules.turn import legal_results_of_each
-from barpoint.engine.rules.variation import Variation, variation_starting_at
+from barpoint.engine.rules.variation import Variation, has_opening_roll, variation_starting_at
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 _AT_ONCE = 256
@@ -128,7 +128,7 @@ class Runner:
     def _start_game(self, contest: Contest, game: GameRecord) -> None:
         cup = self._cups[contest.number] = DiceCup(f"{self._conditions.seed} {contest.pair} {len(contest.games)}")
         contest.games.append(game)
-        if _has_opening_roll(game):
+        if has_opening_roll(game.start):
             game.open_with(*cup.opening())
 
     def _settle_cubes(self, active: list[Contest]) -> None:
@@ -157,7 +157,7 @@ class Runner:
         if self._luck_judge is None or not moving:
             return
         positions = [contest.game.position for contest in moving]
-        openings = [not contest.game.has_actions and _has_opening_roll(contest.game) for contest in moving]
+        openings = [not contest.game.has_actions and has_opening_roll(contest.game.start) for contest in moving]
         lucks = self._luck_judge.luck(positions, openings, cubeless=not self._conditions.cubeful)
         for contest, position, luck in zip(moving, positions, lucks.tolist(), strict=True):
             contest.luck += luck if position.player == contest.seat else -luck
@@ -175,12 +175,6 @@ class Runner:
                 if self._failures_in_a_row[side] >= MOST_FAILURES_IN_A_ROW:
                     self._fatal_failure = failure
                     return
-
-
-def _has_opening_roll(game: GameRecord) -> bool:
-    """Whether a throw of one die each decides who begins. From any other start, the side on roll has a usual turn."""
-    start = game.start
-    return start.board == game.variation.board and not start.dice and start.cube_owner is None
 
 
 def _apply(contest: Contest, side: int, choice: Action, legal: Mapping[int, Mapping[bytes, int]]) -> Failure | None:

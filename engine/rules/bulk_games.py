@@ -1,5 +1,6 @@
 """Many cubeless games, stepped together as arrays. A game that ends starts again at once."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,13 @@ from .board import CHECKERS, COLUMNS, OFF, Boards, flip, points_won
 from .dice import MIXED_ROLLS, ROLL_INDEX, ROLLS
 from .plays import Plays, distinct_plays
 from .position import Position
-from .variation import variation_starting_at
+from .variation import has_opening_roll
 
 _ROLLS_OF_36 = ROLLS[ROLL_INDEX[1:, 1:].ravel()]
 
 
-class Afterstates(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Afterstates:
     """A row for each legal play of each game, game by game. A roll that cannot be played has one, which passes."""
 
     boards: NDArray[np.int8]  # seen by the opponent, who is then on roll
@@ -26,9 +28,12 @@ class Afterstates(NamedTuple):
     first: Ints  # by game: its first row
     counts: Ints  # by game: its number of rows
 
+    def __len__(self) -> int:
+        return len(self.game)
+
     def best(self, values: ArrayLike) -> Ints:
         """The row with each game's largest value."""
-        numbers = _array_of(values, "values", "fiub", len(self.game), "afterstate").astype(float)
+        numbers = _array_of(values, "values", "fiub", len(self), "afterstate").astype(float)
         if (missing := np.isnan(numbers)).any():
             raise InputError(f"the value of row {missing.argmax()} is not a number")
         return group_argmax(numbers, self.game, len(self.first))
@@ -103,7 +108,7 @@ class BulkGames:
     def _restart(self, games: Ints) -> None:
         start, count = self._start, len(games)
         self._boards[games] = start.points
-        if variation_starting_at(start.board) and not start.dice:
+        if has_opening_roll(start):
             self._dice[games] = ROLLS[self._rng.integers(MIXED_ROLLS, size=count)]
             self._players[games] = self._rng.integers(2, size=count)
         else:

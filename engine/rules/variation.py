@@ -5,6 +5,7 @@ from enum import StrEnum
 from barpoint.engine.errors import InputError
 
 from .board import START, make_board
+from .position import Position
 
 _NACKGAMMON_POINTS = {24: 2, 23: 2, 13: 4, 8: 3, 6: 4}
 
@@ -36,4 +37,16 @@ def variation_named(name: str) -> Variation:
         return Variation.BACKGAMMON
     if letters in ("nackgammon", "nack"):
         return Variation.NACKGAMMON
-    raise InputError(f"barpoint plays backgammon and Nackgammon, not {name.strip()[:40]!r}")
+    raise other_game(name)
+
+
+def other_game(name: str | None) -> InputError:
+    """`name` is None where a file gives only a number that is not known."""
+    game = "this file's variation" if name is None else repr(name.strip()[:40])
+    return InputError(f"barpoint plays backgammon and Nackgammon, not {game}")
+
+
+def has_opening_roll(start: Position) -> bool:
+    """Whether a throw of one die each decides who begins. From any other start, the side on roll has a usual turn."""
+    is_untouched = not start.dice and not start.doubled and start.cube_owner is None
+    return is_untouched and variation_starting_at(start.board) is not None

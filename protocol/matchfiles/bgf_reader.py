@@ -8,7 +8,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, CHECKERS, OFF
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position
-from barpoint.engine.rules.variation import Variation, variation_named, variation_starting_at
+from barpoint.engine.rules.variation import Variation, other_game, variation_starting_at
 from barpoint.protocol.files import unpack
 from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
 
@@ -77,8 +77,9 @@ def _transcript(match: Any) -> Transcript:
 def _variation_of(game: GameTranscript) -> Variation:
     """BGBlitz does not publish what its numbers for the variations mean, so this goes by the first board."""
     board = game.entries[0].board or b""
-    is_hypergammon = Position(board).points[OFF] >= CHECKERS - 3
-    return variation_starting_at(board) or variation_named("Hypergammon" if is_hypergammon else "another variation")
+    if variation := variation_starting_at(board):
+        return variation
+    raise other_game("Hypergammon" if Position(board).points[OFF] >= CHECKERS - 3 else None)
 
 
 def _game(number: int, game: Any, before: tuple[int, int], after: tuple[int, int]) -> GameTranscript:

@@ -9,7 +9,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position, check_score_is_in_table
-from barpoint.engine.rules.variation import Variation, variation_named, variation_starting_at
+from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.lines import Problem
 
 from .game_replay import GameReplay
@@ -36,11 +36,16 @@ def without_option(assumption: str) -> str:
 
 def replay(transcript: Transcript) -> Replayed:
     replayed = _replay_as_stated(transcript)
-    may_be_untagged = replayed.problems and transcript.variation == Variation.BACKGAMMON
-    if may_be_untagged and (name := variation_by_plays(transcript)):
-        replayed = _replay_as_stated(replace(transcript, variation=variation_named(name)))
-        replayed.assumptions.insert(0, f"{name}, since the plays fit its starting position and not backgammon's")
-    if not any(game.actions or game.over for game in replayed.match.games):
+    if replayed.problems and (variation := variation_by_plays(transcript)) != transcript.variation:
+        replayed = _replay_as_stated(replace(transcript, variation=variation))
+        reason = f"the plays fit its starting position, and not {transcript.variation.title()}'s"
+        replayed.assumptions.insert(0, f"{variation.title()}, since {reason}")
+    games = replayed.match.games
+    # Some programs set Nackgammon up game by game, in place of a tag.
+    is_set_up = all(game.start.board == Variation.NACKGAMMON.board for game in games)
+    for game in games:
+        game.variation = Variation.NACKGAMMON if is_set_up else game.variation
+    if not any(game.actions or game.over for game in games):
         reason = "line {}: {}".format(*replayed.problems[0]) if replayed.problems else "it has no moves"
         raise InputError(f"no play of the match could be read ({reason})")
     return replayed
@@ -143,7 +148,7 @@ class _MatchReplay:
             return
         played = self._play(self._within_the_cube_limit(start, recorded), recorded)
         game = played.game
-        game.variation = variation_starting_at(game.start.board) or self._transcript.variation
+        game.variation = self._transcript.variation
         self.replayed.problems += played.problems
         self.replayed.is_partial |= not played.followed
         just_begun = self._games and not start.match_length and len(recorded.entries) <= 2

@@ -1,20 +1,20 @@
-"""Tells from its plays that a match which does not say so began from another starting position."""
+"""Tells from its plays that a match began from another starting position than its file says or implies."""
 
 from itertools import takewhile
 from typing import NamedTuple
 
+from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import make_board
 from barpoint.engine.rules.position import Act, Position
-from barpoint.engine.rules.variation import Variation
+from barpoint.engine.rules.variation import Variation, other_game
 
 from .game_replay import GameReplay
 from .transcript import Transcript
 
 _HYPERGAMMON_POINTS = {24: 1, 23: 1, 22: 1}
-_OTHER_BOARDS = {
-    "Nackgammon": Variation.NACKGAMMON.board,
-    "Hypergammon": make_board(_HYPERGAMMON_POINTS, _HYPERGAMMON_POINTS).tobytes(),
-}
+_HYPERGAMMON = make_board(_HYPERGAMMON_POINTS, _HYPERGAMMON_POINTS).tobytes()
+# Refusing a file takes more evidence than one slip can give.
+_PLAYS_OF_HYPERGAMMON = 4
 _GAMES_TRIED = 20
 # After a slip in a file of backgammon, another board may go on fitting for a few plays by chance.
 _TELLING_PLAYS = 20
@@ -24,13 +24,17 @@ class _Fit(NamedTuple):
     legal_plays: int  # before the first fault of each game
     is_whole: bool  # every play is legal
 
+    def beats(self, other: "_Fit", least_lead: int) -> bool:
+        return self.legal_plays - other.legal_plays >= (least_lead if self.is_whole else _TELLING_PLAYS)
 
-def variation_by_plays(transcript: Transcript) -> str | None:
-    """The name of the variation whose starting position fits the plays clearly better than backgammon's does."""
-    usual = _fit(transcript, Variation.BACKGAMMON.board)
-    best, name = max((_fit(transcript, board), name) for name, board in _OTHER_BOARDS.items())
-    lead = best.legal_plays - usual.legal_plays
-    return name if lead >= (1 if best.is_whole else _TELLING_PLAYS) else None
+
+def variation_by_plays(transcript: Transcript) -> Variation:
+    """The transcript's own, unless another's starting position fits the plays clearly better."""
+    fits = {variation: _fit(transcript, variation.board) for variation in Variation}
+    best = max(fits, key=fits.__getitem__)
+    if _fit(transcript, _HYPERGAMMON).beats(fits[best], _PLAYS_OF_HYPERGAMMON):
+        raise InputError(f"the plays fit only the starting position of Hypergammon, and {other_game('Hypergammon')}")
+    return best if fits[best].beats(fits[transcript.variation], 1) else transcript.variation
 
 
 def _fit(transcript: Transcript, board: bytes) -> _Fit:

@@ -8,7 +8,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.engine.rules.turn import turned
-from barpoint.engine.rules.variation import Variation, variation_named
+from barpoint.engine.rules.variation import Variation, other_game, variation_named
 from barpoint.protocol.ids.xgid import cube_limit
 
 from .transcript import (
@@ -56,7 +56,9 @@ def read_xg(content: bytes) -> Transcript:
 
 
 def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
-    variation = variation_named(_VARIATIONS.get(header.integer(96), "another variation"))
+    if header.integer(96) not in _VARIATIONS:
+        raise other_game(None)
+    variation = variation_named(_VARIATIONS[header.integer(96)])
     length, limit = header.integer(92), header.integer(612)
     # Old versions have the names only in Windows' code page.
     first, second = (

@@ -1,5 +1,6 @@
 """The legal plays of a position as JSON."""
 
+from barpoint.engine.rules import events
 from barpoint.engine.rules.board import COLUMNS
 from barpoint.engine.rules.plays import hops_of
 from barpoint.engine.rules.position import Position, stack_boards
@@ -15,14 +16,17 @@ def legal_objects(position: Position) -> list[LegalPlayReply]:
     """The list is empty for a roll that cannot be played."""
     assert position.dice
     legal, context = legal_results(position.board, position.dice), MatchContext.of(position)
-    boards = stack_boards(legal)
-    return [
-        {
-            "move": write_play(path),
-            "hops": [{"source": hop.source, "target": hop.target, "hits": hop.hits} for hop in hops_of(path)],
-            **context.play_ids(result),
-            "board": board,
-        }
-        for path, result, board in zip(legal.values(), position_ids(boards), boards[:, :COLUMNS].tolist(), strict=True)
-        if path
-    ]
+    replies: list[LegalPlayReply] = []
+    for (board, path), result in zip(legal.items(), position_ids(stack_boards(legal)), strict=True):
+        if path:
+            played = events.play(position, board, path)
+            replies.append(
+                {
+                    "move": write_play(path),
+                    "hops": [{"source": hop.source, "target": hop.target, "hits": hop.hits} for hop in hops_of(path)],
+                    **context.play_ids(result),
+                    "board": played.after.points[:COLUMNS].tolist(),
+                    "points": played.result.points if played.result else 0,
+                }
+            )
+    return replies

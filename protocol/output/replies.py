@@ -41,11 +41,12 @@ class HopReply(TypedDict):
 
 
 class LegalPlayReply(PlayIds):
-    """`board` is seen by the opponent, who is then on roll."""
+    """`board` is seen by the opponent, who is then on roll. `points` is 0 unless the play ends the game."""
 
     move: str
     hops: list[HopReply]
     board: list[int]
+    points: int
 
 
 class CubeReply(TypedDict):

@@ -30,7 +30,7 @@ from barpoint.protocol.rollout_settings import (
 MOST_NAMED_PLAYS = 20
 
 _LONGEST_ECHO = 4096
-_STUDY_SECONDS = 0.03
+_STUDY_SECONDS, _LEGAL_SECONDS = 0.03, 0.001
 _Plies = Annotated[int, Meta(ge=0, le=MAX_PLIES)]
 _Pair = str | tuple[int, int]
 _Move = Annotated[str, Meta(max_length=100)]
@@ -107,8 +107,9 @@ class Asked:
     def seconds(self) -> float:
         """The CPU time that it takes, roughly."""
         if not self.rollout:
-            figures = _STUDY_SECONDS + ROLL_COUNT * self.show.cost if self.show else 0
-            return self.query.seconds + figures + (EXPLANATION_SECONDS if self.explain else 0)
+            extras = _STUDY_SECONDS + ROLL_COUNT * self.show.cost if self.show else 0
+            extras += EXPLANATION_SECONDS if self.explain else 0
+            return self.query.seconds + extras + (_LEGAL_SECONDS if self.legal else 0)
         candidates = (len(self.query.named) or self.query.listing.top) if self.query.positions[0].dice else 2
         return candidates * self.rollout.seconds_a_candidate
 
@@ -141,6 +142,8 @@ def read_request_line(line: str, defaults: Defaults) -> Asked | Refused:
 
 def read_request(value: Any, defaults: Defaults) -> Asked | Refused:
     """`value` is JSON, already decoded."""
+    if isinstance(value, int):
+        return Refused({}, 'a request is an object; a board goes in it as {"position": [...]}')
     echo = {"request": value["request"]} if isinstance(value, dict) and "request" in value else {}
     if not _is_echoable(echo):
         return Refused({}, f"`request` is longer than {_LONGEST_ECHO:,} characters, or nested too deeply")
@@ -164,16 +167,13 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     overrides = _overrides(request, defaults.overrides)
     position = (overrides.for_every_score() if request.scores else overrides).apply(_position(request.position))
     cubeless = defaults.cubeless if request.cubeless is None else request.cubeless
-    own_effort = effort_from(request.plies, request.effort, request.skill)
-    effort = own_effort or defaults.effort
+    effort = effort_from(request.plies, request.effort, request.skill) or defaults.effort
     listing = Listing.of(effort, defaults.top if request.top is None else request.top, cubeless)
     named = results_of(position, [request.play] if isinstance(request.play, str) else request.play or [])
     if request.explain:
         check_can_be_explained(effort, is_single_search=not (request.scores or request.rollout))
     if (request.legal or request.show) and (request.scores or request.rollout):
         raise InputError("`legal` and `show` go with a single hint, and not with `scores` or `rollout`")
-    if request.legal and not position.dice:
-        raise InputError("`legal` needs dice")
     if request.scores:
         if cubeless or request.rollout:
             raise InputError("`scores` needs the cube, and cannot be rolled out")
@@ -182,8 +182,9 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     check_score_is_in_table(position)
     if not request.rollout:
         explain = defaults.explain and effort.skill is None if request.explain is None else request.explain
-        show = (own_effort or at_plies(0)) if request.show else None
-        return Asked(echo, Query([position], listing, named), explain=explain, legal=bool(request.legal), show=show)
+        show = (effort_from(request.plies, request.effort) or at_plies(0)) if request.show else None
+        legal = bool(request.legal and position.dice)
+        return Asked(echo, Query([position], listing, named), explain=explain, legal=legal, show=show)
     candidates = Listing(DEFAULT_EFFORT, _candidates(request), cubeless)
     return Asked(echo, Query([position], candidates, named), _rollout(request, position))
 

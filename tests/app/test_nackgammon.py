@@ -2,14 +2,16 @@
 
 import re
 import sqlite3
+from dataclasses import replace
 from itertools import groupby
 
 import pytest
-from match_files import bgf_file, mat, only_match, story, xg_file, xg_header, xg_records
+from match_files import bgf_file, mat, only_match, random_match, story, xg_file, xg_header, xg_records
 from support import FIXTURES, START, gnubg_script, run, run_json, shell_script
 
 from barpoint.analysis.review import questions_of
 from barpoint.api import Act, Game, InputError, Position, Variation, legal_plays, position_id, read_matches
+from barpoint.protocol.matchfiles import replay
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 
@@ -66,6 +68,34 @@ def test_a_slip_does_not_make_backgammon_into_nackgammon():
     text = (FIXTURES / "short.mat").read_text()
     slips = [text[: found.start()] + "23/" + text[found.end() :] for found in re.finditer(r"\b\d+/", text)]
     assert len(slips) > 10 and {only_match(slip).match.variation for slip in slips} == {"backgammon"}
+
+
+def test_a_wrong_tag_is_overruled_and_spoils_nothing_in_the_library(tmp_path):
+    (tmp_path / "wrong.mat").write_text('; [Variation "NackGammon"]\n' + write_mat(random_match(1, 3)))
+    (tmp_path / "right.mat").write_text(write_mat(random_match(1, 3)))
+    [replayed] = read_matches(tmp_path / "wrong.mat")
+    assert replayed.match.variation == "backgammon" and not replayed.problems
+    for name in ("right.mat", "wrong.mat"):
+        run("library", "add", tmp_path / name, "--plies", 0)
+    assert [(each["variation"], each["condition"]) for each in run_json("library", "list")] == [("backgammon", "whole")]
+
+
+def test_a_match_that_was_read_on_the_wrong_board_is_mended_by_its_file(tmp_path, monkeypatch):
+    games = ["43: 23/20 13/9|21: 23/20", "Doubles => 2|Drops", "Wins 1 point"], [(1, 0), "31: 8/5 6/5|21: 23/22 23/21"]
+    (tmp_path / "match.mat").write_text(mat(*games, length=3))
+    with monkeypatch.context() as patched:
+        patched.setattr(replay, "variation_by_plays", lambda transcript: transcript.variation)
+        run("library", "add", tmp_path / "match.mat", "--plies", 0)
+    assert [each["condition"] for each in run_json("library", "list")] == ["damaged"]
+    run("library", "add", tmp_path / "match.mat", "--plies", 0)
+    assert [(each["variation"], each["damage"]) for each in run_json("library", "list")] == [("nackgammon", None)]
+
+
+@pytest.mark.parametrize("write", [write_mat, write_sgf])
+def test_a_first_game_that_is_set_up_does_not_change_the_variation(match, write):
+    first = replace(random_match(1).games[0], variation=Variation.NACKGAMMON)
+    session = replace(match, length=0, games=[first])
+    assert only_match(write(session)).match.games[0].next_game().start.board == Variation.NACKGAMMON.board
 
 
 def test_hypergammon_is_refused_by_name(tmp_path):

@@ -113,10 +113,16 @@ def test_a_board_may_be_an_array_and_the_legal_plays_lead_on(positions):
         assert [each["hops"] for each in legal] == [[hop._asdict() for hop in play.hops] for play in plays]
 
 
-@pytest.mark.parametrize("fields", [{}, {"plies": 1}])
+@pytest.mark.parametrize("fields", [{}, {"plies": 1}, {"skill": 25}])
 def test_a_request_can_ask_for_the_figures_of_show(fields):
     [reply] = piped({"position": RACE, "away": "3-5", "show": True} | fields, options=())
     assert [reply["show"]] == run_json("show", RACE, "--away", "3-5", "--plies", fields.get("plies", 0))
+
+
+def test_a_legal_play_says_what_it_wins_and_a_cube_action_has_none():
+    last = {"position": [0, 1, *[0] * 17, -15, *[0] * 6], "jacoby": False, "legal": True}
+    rolled, unrolled = piped(last | {"dice": 21}, last)
+    assert [each["points"] for each in rolled["legal"]] == [2] and "legal" not in unrolled and "cube" in unrolled
 
 
 def test_gnubgs_raw_boards_are_the_positions_that_it_was_given(positions):
@@ -147,7 +153,6 @@ def test_a_fibs_board_is_from_its_first_player_in_either_colour():
         ({"position": [1, *[0] * 23, -2, 0]}, "the other side's bar"),
         ({"position": [0, 9, 9, *[0] * 21, -2, 0]}, "18 checkers"),
         ({"position": "board:You:Bob:7:4:2" + ":0" * 20}, "53 fields"),
-        ({"position": START, "legal": True}, "needs dice"),
         ({"position": START, "show": True, "scores": 3}, "single hint"),
     ],
 )

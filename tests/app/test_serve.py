@@ -126,6 +126,7 @@ def test_what_is_wrong_or_too_much_is_refused_with_the_reason(talk):
         (413, "10,000 positions", {"body": [ASKED | {"scores": 25}] * 17}),
         (413, "too many plays", {"body": [ASKED | {"dice": "11", "top": 0, "scores": 25}] * 4}),
         (413, "50,000 plays", {"body": [ASKED | {"dice": "11", "top": 20, "scores": 25}] * 15}),
+        (413, "50,000 plays", {"body": [ASKED | {"dice": "22", "legal": True}] * 700}),
         (413, "20,000 decisions", {"path": "/v1/analyse", "data": " 1 point match\n Game 1\n" + "1) 31: \n" * 30_000}),
         (413, "CPU seconds", {"body": ASKED | {"rollout": {"trials": 10**6}}}),
         (403, "--origin", {"body": ASKED, "headers": {"Origin": "https://elsewhere.example"}}),

@@ -137,7 +137,7 @@ def test_a_right_answer_that_loses_a_little_comes_back_after_days_too(library, j
         now = due
 
 
-@pytest.mark.parametrize("change", ["PRAGMA user_version = 4", "PRAGMA application_id = 0"])
+@pytest.mark.parametrize("change", ["PRAGMA user_version = 5", "PRAGMA application_id = 0"])
 def test_a_newer_or_foreign_database_is_left_alone(library, change):
     add_match(library, SESSION, "")
     with closing(sqlite3.connect(library.path)) as database:

@@ -41,7 +41,7 @@ def replay(transcript: Transcript) -> Replayed:
         reason = f"the plays fit its starting position, and not {transcript.variation.title()}'s"
         replayed.assumptions.insert(0, f"{variation.title()}, since {reason}")
     games = replayed.match.games
-    # Some programs set Nackgammon up game by game, in place of a tag.
+    # In place of the tag, a file may set every game up.
     is_set_up = all(game.start.board == Variation.NACKGAMMON.board for game in games)
     for game in games:
         game.variation = Variation.NACKGAMMON if is_set_up else game.variation

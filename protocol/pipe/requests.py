@@ -37,9 +37,7 @@ _Move = Annotated[str, Meta(max_length=100)]
 _Text = Annotated[str, Meta(description="A Position ID, a GNUBG ID, an XGID, an OGID, a FIBS board or Snowie's text.")]
 _Board = Annotated[
     list[Annotated[int, Meta(ge=-CHECKERS, le=CHECKERS)]],
-    Meta(
-        description="The opponent's bar, points 1 to 24 and the bar of the side on roll, whose checkers are positive."
-    ),
+    Meta(description="The opponent's bar, points 1 to 24 and the bar. The side on roll is positive."),
 ]
 # A request that gives one of a group overrules all that the command line says of that group.
 _GROUPS = (("dice", "no_dice"), ("cube", "owner"), ("length", "score", "away", "crawford"), ("jacoby",), ("beavers",))

@@ -1,7 +1,7 @@
 """Reviews a played match: what each decision cost, and how lucky each roll was."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -102,13 +102,9 @@ def judge(
     engine: Engine, plan: ReviewPlan, questions: Sequence[Question], plays_kept: int | None = PLAYS_KEPT
 ) -> list[Verdict]:
     actions = [question.action for question in questions]
-    efforts = [plan.first if action.position.dice else plan.cube or plan.first for action in actions]
-    hints = _search(engine, actions, efforts)
+    hints = _first_looks(engine, actions, plan)
     if plan.recheck:
-        doubts = zip(actions, engine.doubts([hints[row] for row in range(len(actions))]), strict=True)
-        # The plan's own marks are left out of this, so that they change no rating.
-        deeper = [second_look_at(action, *each, least_loss=GNUBG_MARKS.least) for action, each in doubts]
-        hints |= _search(engine, actions, deeper)
+        hints |= _second_looks(engine, actions, hints)
     lucks = _lucks(engine, questions)
     return [
         replace(verdict_on(each, hints[row], plays_kept), luck=lucks.get(row), marks=plan.marks)
@@ -116,16 +112,40 @@ def judge(
     ]
 
 
-def _search(engine: Engine, actions: Sequence[Action], efforts: Sequence[Effort | None]) -> dict[int, Hint]:
-    """Hints, by the number of each action that has an effort. The play that was made always reaches the full depth."""
+def _first_looks(engine: Engine, actions: Sequence[Action], plan: ReviewPlan) -> dict[int, Hint]:
+    """Hints, by the number of each action."""
     cubeless = all(action.position.cube_limit == 1 and not action.position.jacoby for action in actions)
+    efforts = [plan.first if action.position.dice else plan.cube or plan.first for action in actions]
     hints: dict[int, Hint] = {}
-    for effort in dict.fromkeys(filter(None, efforts)):
-        chosen = {row: action for row, action in enumerate(actions) if efforts[row] == effort}
-        made = [[action.board] if action.board else [] for action in chosen.values()]
-        found = engine.hints(list(map(_asked, chosen.values())), cubeless=cubeless, effort=effort, named=made)
-        hints |= zip(chosen, found, strict=True)
+    for effort, rows in _rows_by_effort(efforts).items():
+        positions, made = [_asked(actions[row]) for row in rows], [_plays_made(actions[row]) for row in rows]
+        hints |= zip(rows, engine.hints(positions, cubeless=cubeless, effort=effort, named=made), strict=True)
     return hints
+
+
+def _second_looks(engine: Engine, actions: Sequence[Action], first: Mapping[int, Hint]) -> dict[int, Hint]:
+    """Better hints, for the actions whose marks the `first` ones leave in doubt."""
+    doubts = zip(actions, engine.doubts([first[row] for row in range(len(actions))]), strict=True)
+    # The plan's own marks are left out of this, so that they change no rating.
+    efforts = [second_look_at(action, *each, least_loss=GNUBG_MARKS.least) for action, each in doubts]
+    hints: dict[int, Hint] = {}
+    for effort, rows in _rows_by_effort(efforts).items():
+        searched, made = [first[row] for row in rows], [_plays_made(actions[row]) for row in rows]
+        hints |= zip(rows, engine.judged(searched, effort, made), strict=True)
+    return hints
+
+
+def _rows_by_effort(efforts: Sequence[Effort | None]) -> dict[Effort, list[int]]:
+    rows: dict[Effort, list[int]] = {}
+    for row, effort in enumerate(efforts):
+        if effort:
+            rows.setdefault(effort, []).append(row)
+    return rows
+
+
+def _plays_made(action: Action) -> list[bytes]:
+    """Naming the play that was made gets it the full effort, however bad it looks."""
+    return [action.board] if action.board else []
 
 
 def _asked(action: Action) -> Position:

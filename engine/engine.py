@@ -146,9 +146,15 @@ class Engine:
         hints = self.hints(positions, top=1, cubeless=cubeless, effort=effort.choosing())
         return [hint.best_action(may_beaver=False) for hint in hints]
 
+    def judged(self, hints: Sequence[Hint], effort: Effort, named: Sequence[Collection[bytes]]) -> list[Hint]:
+        """What the effort's judges make of hints that have had its search already, and that list all their plays."""
+        searched = [replace(hint, effort=effort.name) for hint in hints]
+        *_, (judged, _) = self._judging(self.lookahead(_stakes_of(hints), effort), searched, effort, named)
+        return judged
+
     def doubts(self, hints: Sequence[Hint]) -> list[tuple[Options, Doubts]]:
         """The options that each 2-ply hint chose between, and how unsure their equities are."""
-        table = StakeTable([stake_of(hint.position, not hint.cubeful) for hint in hints])
+        table = _stakes_of(hints)
         options = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
         doubts = doubts_about(self.lookahead(table, at_plies(0)), options, self._error_model)
         return list(zip(options, doubts, strict=True))
@@ -210,9 +216,18 @@ class Engine:
             yield _shortened(with_human_errors(hints, lookahead.leaves.evaluator, effort.skill), top, named), 1.0
         else:
             hints = first_hints(lookahead, positions, cubeful, replace(effort, settles_early=False), 0, named)
-            for judged, share in look_again(lookahead, hints, effort, named, self._error_model):
-                stated = [replace(hint, confidence=None) for hint in judged] if self.is_supplied else judged
-                yield _shortened(stated, top, named), share
+            for judged, share in self._judging(lookahead, hints, effort, named):
+                yield _shortened(judged, top, named), share
+
+    def _judging(
+        self, lookahead: Lookahead, hints: Sequence[Hint], effort: Effort, named: Sequence[Collection[bytes]]
+    ) -> Iterator[tuple[list[Hint], float]]:
+        for judged, share in look_again(lookahead, hints, effort, named, self._error_model):
+            yield [replace(hint, confidence=None) for hint in judged] if self.is_supplied else judged, share
+
+
+def _stakes_of(hints: Sequence[Hint]) -> StakeTable:
+    return StakeTable([stake_of(hint.position, not hint.cubeful) for hint in hints])
 
 
 def _shortened(hints: list[Hint], top: int, named: Sequence[Collection[bytes]]) -> list[Hint]:

@@ -44,6 +44,14 @@ def test_the_second_look_can_convict_and_acquit(engine, monkeypatch, convicts):
     assert (bool(verdict.mark), verdict.hint.effort) == (convicts, "2-ply+3-ply")
 
 
+def test_a_second_look_ends_where_a_fresh_search_at_its_effort_does(engine, positions):
+    asked = [position for position in positions if position.dice][:4] + [read_position(START)]
+    first = engine.hints(asked, effort=second_look.FIRST_LOOK)
+    judged = engine.judged(first, second_look._WITH_3_PLY, [()] * len(asked))
+    assert judged == engine.hints(asked, effort=second_look._WITH_3_PLY)
+    assert any(hint.plies == 3 for hint in judged)
+
+
 def test_a_rollout_joins_in_where_the_network_is_unsure(engine):
     verdict = judge_action(engine, played("XGID=-ABBBBA-A------A----c-cAB-:1:1:1:61:0:0:3:0:10", "15/8"), USUAL_PLAN)
     assert verdict.mark and verdict.hint.effort == "2-ply+3-ply+rollout" and verdict.hint.confidence

@@ -45,7 +45,8 @@ def test_the_second_look_can_convict_and_acquit(engine, monkeypatch, convicts):
 
 
 def test_a_second_look_ends_where_a_fresh_search_at_its_effort_does(engine, positions):
-    asked = [position for position in positions if position.dice][:4] + [read_position(START)]
+    rolled = [position for position in positions if position.dice]
+    asked = [*rolled[:4], read_position(START)]
     first = engine.hints(asked, effort=second_look.FIRST_LOOK)
     judged = engine.judged(first, second_look._WITH_3_PLY, [()] * len(asked))
     assert judged == engine.hints(asked, effort=second_look._WITH_3_PLY)

@@ -1,5 +1,6 @@
 """Array types, and reductions over rows that belong to groups."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,13 +25,23 @@ def group_argmax(values: Floats, group: Ints, groups: int) -> Ints:
     return best
 
 
+def could_be_group_max(values: Floats, errors: Floats, group: Ints, groups: int) -> Flags:
+    """The rows that would be their group's largest, if they were too low by their errors and the others too high."""
+    return values + errors >= group_max(values - errors, group, groups).take(group)
+
+
+def group_places(keys: Sequence[Floats], group: Ints) -> Ints:
+    """Each row's place in its group, from 0, in rising order of the keys. As in `np.lexsort`, the last key decides."""
+    order = np.lexsort((*keys, group))
+    ordered_groups = group[order]
+    places = np.empty(len(order), np.intp)
+    places[order] = np.arange(len(order)) - np.searchsorted(ordered_groups, ordered_groups)
+    return places
+
+
 def group_ranks(values: Floats, group: Ints) -> Ints:
     """Each row's place in its group, from 0 for the largest value."""
-    order = np.lexsort((-values, group))
-    ordered_groups = group[order]
-    ranks = np.empty(len(order), np.intp)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(ordered_groups, ordered_groups)
-    return ranks
+    return group_places([-values], group)
 
 
 _HASH_WEIGHTS = np.random.default_rng(0).integers(1 << 63, size=64, dtype=np.uint64) * np.uint64(2) + np.uint64(1)

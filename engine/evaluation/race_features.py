@@ -25,27 +25,29 @@ _POINTS = np.arange(1, BAR, dtype=np.int16)[:, None]
 
 def encode_race(boards: Boards) -> Floats:
     """One row per afterstate, which ends in its summary."""
-    count = len(boards)
-    both = np.concatenate([boards, flip(boards)])
-    # With points as rows, sums over them run along memory.
-    checkers = np.ascontiguousarray(np.maximum(both[:, 1:BAR], 0).T)
+    checkers, off = _both_sides(boards)
     near, half = checkers[:_NEAR_POINTS], np.float32(0.5)
     points = [near >= 1, near >= 2, near >= 3, np.maximum(near - 3, 0) * half, checkers[_NEAR_POINTS:] * half]
-    by_side = np.concatenate([*points, np.array(_summary(checkers, both[:, OFF]), np.float32)], dtype=np.float32)
-    return by_side.reshape(RACE_INPUTS, count).T
+    by_side = np.concatenate([*points, np.array(_summary(checkers, off), np.float32)], dtype=np.float32)
+    return by_side.reshape(RACE_INPUTS, len(boards)).T
 
 
 def race_summaries(boards: Boards) -> Floats:
     """The end of those rows."""
-    both = np.concatenate([boards, flip(boards)])
-    by_side = _summary(np.ascontiguousarray(np.maximum(both[:, 1:BAR], 0).T), both[:, OFF])
-    return np.array(by_side, np.float32).reshape(RACE_SUMMARY_SIZE, len(boards)).T
+    return np.array(_summary(*_both_sides(boards)), np.float32).reshape(RACE_SUMMARY_SIZE, len(boards)).T
 
 
 def hopeless_outcomes(summaries: Floats) -> Flags:
     """The wins of a side that is so far behind that any chance a network gave it would be noise."""
     leads = _LEAD_SCALE * summaries[:, _WINNING_LEADS]
     return np.repeat(leads < -_HOPELESS_LEAD, 3, axis=1)
+
+
+def _both_sides(boards: Boards) -> tuple[Ints, Ints]:
+    """The checkers on each point, and those borne off: of the movers, and then of their opponents."""
+    both = np.concatenate([boards, flip(boards)])
+    # With points as rows, sums over them run along memory.
+    return np.ascontiguousarray(np.maximum(both[:, 1:BAR], 0).T), both[:, OFF]
 
 
 def _summary(checkers: Ints, off: Ints) -> list[Floats | Ints]:

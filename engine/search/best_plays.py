@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.engine.arrays import Flags, Floats, Ints, group_argmax, group_max, merge_equal_rows
+from barpoint.engine.arrays import Flags, Floats, Ints, could_be_group_max, group_argmax, merge_equal_rows
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.plays import Plays
 
@@ -48,6 +48,6 @@ def contenders(leaves: Leaves, plays: Plays, found: ChosenPlays, errors_allowed:
     table, could_be_best = leaves.table, np.zeros(len(plays), bool)
     for values, rows in zip(found.worth.values.T, found.rows.T, strict=True):
         reach = errors_allowed * found.errors * (table.cash - table.drop).take(rows) / 2
-        surely_reached = group_max((values - reach).take(found.of_play), plays.turn, len(found.best))
-        could_be_best |= (values + reach).take(found.of_play) >= surely_reached.take(plays.turn)
+        play_values, play_reach = values.take(found.of_play), reach.take(found.of_play)
+        could_be_best |= could_be_group_max(play_values, play_reach, plays.turn, len(found.best))
     return could_be_best

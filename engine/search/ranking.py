@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from barpoint.engine.arrays import Flags, Floats, Ints, group_max, group_ranks
+from barpoint.engine.arrays import Flags, Floats, Ints, could_be_group_max, group_max, group_places, group_ranks
 from barpoint.engine.effort import Effort, Filter
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES
@@ -126,9 +126,7 @@ class _Ranking:
         is_searched = self.depths[among] == depth
         counts = is_searched | (np.bincount(turn, is_searched, self._turns) == 0)[turn]
         surely_reached = group_max(np.where(counts, equities - reach, -np.inf), turn, self._turns)[turn]
-        order = np.lexsort((*self._merits(among), turn))
-        place = np.empty(len(among), np.intp)
-        place[order] = np.arange(len(among)) - np.searchsorted(turn[order], turn[order])
+        place = group_places(self._merits(among), turn)
         is_close = equities + reach + chosen_filter.margin >= surely_reached
         return (is_close & (place < chosen_filter.most)) | (place < chosen_filter.least)
 
@@ -170,11 +168,9 @@ def _is_shortlisted(lookahead: Lookahead, boards: Boards, plays: Plays, stakes: 
         table, errors = searcher.table, appraisal.errors
         # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
         equities = table.equity(values[:, 0], rows) + 0.01 * table.equity(table.cubeless_value(chances, rows), rows)
-        surely_reached = group_max(equities - _ERRORS_FOR_THE_BEST * errors, turn, len(boards))
+        could_be_best = could_be_group_max(equities, _ERRORS_FOR_THE_BEST * errors, turn, len(boards))
         last_listed = group_max(np.where(group_ranks(equities, turn) >= top - 1, equities, -np.inf), turn, len(boards))
-        shortlisted[part] = (equities + _ERRORS_FOR_THE_BEST * errors >= surely_reached[turn]) | (
-            equities + _ERRORS_FOR_A_LIST * errors >= last_listed[turn]
-        )
+        shortlisted[part] = could_be_best | (equities + _ERRORS_FOR_A_LIST * errors >= last_listed[turn])
 
     lookahead.in_chunks(judge, np.flatnonzero(is_crowded), chunk=1024)
     return shortlisted

@@ -17,10 +17,10 @@ class CubeNetwork:
 
     def __init__(self, network: Network, arithmetic: Arithmetic) -> None:
         self._arithmetic = arithmetic
-        self._network = network
-        weight, self._bias = network.hidden[0]
+        self._network = network.by_columns()
+        weight, self._bias = self._network.hidden[0]
         parts = np.hsplit(weight, [-STAKE_INPUTS - PROSPECT_INPUTS, -PROSPECT_INPUTS])
-        self._of_board, self._of_level, self._of_prospects = map(np.ascontiguousarray, parts)
+        self._of_board, self._of_level, self._of_prospects = parts
 
     def __call__(self, summaries: Floats, board: Ints, levels: Levels, level: Ints, prospects: Floats) -> Floats:
         """Corrections by pair and owner.

@@ -47,6 +47,11 @@ class Evaluator:
             for role, network in self.networks.items()
             if role in ("value", "small_value", "policy")
         }
+        self._race = {
+            role: network.by_columns()
+            for role, network in self.networks.items()
+            if role in ("race_value", "race_policy")
+        }
         self.has_small_network = "small_value" in self.networks
         self._bearoff_tables = bearoff_tables
 
@@ -132,7 +137,7 @@ class Evaluator:
                 chunk = boards.take(rows, axis=0)
                 summaries = summarise(chunk, self.networks[role].inputs)
                 yield rows, network(chunk, summaries), summaries
-        if race_network := self.networks.get(f"race_{role.removeprefix('small_')}"):
+        if race_network := self._race.get(f"race_{role.removeprefix('small_')}"):
             for rows in chunks(np.flatnonzero(race)):
                 inputs = encode_race(boards.take(rows, axis=0))
                 yield rows, run_network(race_network, inputs, self.arithmetic), inputs[:, -RACE_SUMMARY_SIZE:]

@@ -55,7 +55,16 @@ class Network:
     @cached_property
     def last_layer(self) -> Layer:
         """The outputs, and then any estimate of their error."""
-        return Layer(*map(np.concatenate, zip(self.output, self.error, strict=True))) if self.error else self.output
+        layers = [self.output, self.error] if self.error else [self.output]
+        weight, bias = map(np.concatenate, zip(*layers, strict=True))
+        return Layer(np.asfortranarray(weight), bias)
+
+    def by_columns(self) -> Self:
+        """The same network, with its matrices laid out in memory a column at a time.
+
+        On arm64, torch then multiplies float32 without setting up oneDNN: 7 µs for a small batch, against 120.
+        """
+        return self.from_tensors(self.inputs, {name: np.asfortranarray(each) for name, each in self.tensors().items()})
 
     def tensors(self) -> dict[str, Floats]:
         """The arrays by their names in a weights file, less the role."""

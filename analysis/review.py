@@ -8,7 +8,7 @@ from functools import partial
 from barpoint.engine.batches import position_batches
 from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.stakes import equity_of, stake_of
-from barpoint.engine.effort import Effort
+from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, ResignationAnswer
 from barpoint.engine.marks import GNUBG_MARKS
@@ -25,7 +25,7 @@ from .second_look import second_look_at
 
 PLAYS_KEPT = 5
 
-_TASK_SECONDS, _LARGEST_TASK = 1, 1024
+_TASK_SECONDS, _LONGEST_TASK_SECONDS, _LARGEST_TASK = 1, 5, 1024
 # A play is trivial, for XG, if even the worst choice loses less than this.
 TRIVIAL = 0.001
 # Not doubling counts as a decision when doubling is within these of right, for XG and for gnubg.
@@ -47,11 +47,16 @@ def count_decisions(match: Match) -> int:
 
 
 def review_steps(
-    engine: Engine, match: Match, plan: ReviewPlan, pool: Pool = INLINE, plays_kept: int | None = PLAYS_KEPT
+    engine: Engine,
+    match: Match,
+    plan: ReviewPlan,
+    pool: Pool = INLINE,
+    plays_kept: int | None = PLAYS_KEPT,
+    seconds_a_step: float = _TASK_SECONDS,
 ) -> Iterator[list[Verdict]]:
-    """Yields the match's verdicts in order, about a second's work at a time."""
+    """Yields the match's verdicts in order, a task's at a time."""
     questions = list(questions_of(match))
-    parts = task_slices([question.action.position for question in questions], plan.cost)
+    parts = task_slices([question.action.position for question in questions], plan.cost, seconds_a_step)
     for verdicts in results_in_order(pool, (partial(judge, engine, plan, questions[p], plays_kept) for p in parts)):
         # Taking what is offered is worth a mention only if it was too little.
         yield [verdict for verdict in verdicts if verdict.action.act != Act.ACCEPT or verdict.loss]
@@ -65,15 +70,17 @@ def review_match(
     on_progress: Callable[[int], object] = lambda decisions: None,
     plays_kept: int | None = PLAYS_KEPT,
 ) -> list[Verdict]:
-    verdicts = []
-    for judged in review_steps(engine, match, plan, pool, plays_kept):
+    # Tasks of a second take a fifth more time in all than long ones, so they are as long as leaves each worker two.
+    seconds = count_decisions(match) * plan.cost / (2 * pool.size)
+    seconds_a_step, verdicts = min(max(seconds, _TASK_SECONDS), _LONGEST_TASK_SECONDS), []
+    for judged in review_steps(engine, match, plan, pool, plays_kept, seconds_a_step):
         verdicts += judged
         on_progress(len(judged))
     return verdicts
 
 
-def task_slices(positions: Sequence[Position], seconds_each: float) -> Iterator[slice]:
-    return position_batches(positions, min(math.ceil(_TASK_SECONDS / seconds_each), _LARGEST_TASK))
+def task_slices(positions: Sequence[Position], seconds_each: float, seconds: float = _TASK_SECONDS) -> Iterator[slice]:
+    return position_batches(positions, min(math.ceil(seconds / seconds_each), _LARGEST_TASK))
 
 
 def questions_of(match: Match) -> Iterator[Question]:
@@ -104,6 +111,8 @@ def judge(
     actions = [question.action for question in questions]
     hints = _first_looks(engine, actions, plan)
     if plan.recheck:
+        # Each decision's label says what was done for it.
+        hints = {row: replace(hint, effort=at_plies(hint.plies).name) for row, hint in hints.items()}
         hints |= _second_looks(engine, actions, hints)
     lucks = _lucks(engine, questions)
     return [
@@ -115,7 +124,7 @@ def judge(
 def _first_looks(engine: Engine, actions: Sequence[Action], plan: ReviewPlan) -> dict[int, Hint]:
     """Hints, by the number of each action."""
     cubeless = all(action.position.cube_limit == 1 and not action.position.jacoby for action in actions)
-    efforts = [plan.first if action.position.dice else plan.cube or plan.first for action in actions]
+    efforts = [plan.first_for(action) for action in actions]
     hints: dict[int, Hint] = {}
     for effort, rows in _rows_by_effort(efforts).items():
         positions, made = [_asked(actions[row]) for row in rows], [_plays_made(actions[row]) for row in rows]

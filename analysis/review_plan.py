@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from barpoint.engine.effort import Effort, effort_named
 from barpoint.engine.errors import InputError
 from barpoint.engine.marks import GNUBG_MARKS, Marks
+from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.position import Act
 
 from .second_look import FIRST_LOOK
 
@@ -12,7 +14,7 @@ from .second_look import FIRST_LOOK
 @dataclass(frozen=True)
 class ReviewPlan:
     first: Effort  # for every decision
-    recheck: bool = False  # a mark that is in doubt gets a second look
+    recheck: bool = False  # a mark that is in doubt gets a second look, and a plain no-double just 0-ply
     cube: Effort | None = None  # in place of `first`, where there are no dice
     marks: Marks = GNUBG_MARKS
 
@@ -28,6 +30,10 @@ class ReviewPlan:
     @classmethod
     def named(cls, name: str) -> "ReviewPlan":
         return USUAL_PLAN if name == USUAL_PLAN.name else cls(effort_named(name))
+
+    def first_for(self, action: Action) -> Effort:
+        effort = self.first if action.position.dice else self.cube or self.first
+        return effort.choosing() if self.recheck and action.act == Act.ROLL else effort
 
     @property
     def name(self) -> str:

@@ -35,7 +35,8 @@ def second_look_at(action: Action, options: Options, doubts: Doubts, least_loss:
     A mistake loses `least_loss`.
     """
     hint, results = options.hint, [play.board for play in options.plays]
-    if hint.resignation or len(options.searched.options) < 2 or not (hint.cube or action.board in results):
+    has_choice = len(options.searched.options) > 1 and (hint.cube or action.board in results)
+    if hint.resignation or hint.plies < FIRST_LOOK.plies or not has_choice:
         return None
     loss = _losses(action, options, options.searched.figures[:, :1].T)[0]
     likely_losses = _losses(action, options, Belief([options.searched], doubts).draws())

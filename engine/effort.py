@@ -51,8 +51,8 @@ class Effort:
     filters: tuple[Filter | None, ...]  # one for each ply; None for a ply that is passed over
     cost: float  # of a position, roughly, in CPU seconds; for the size of batches and tasks
     pruning: Pruning = _USUAL_PRUNING
-    settles_early: bool = False  # a play that has no rival left is searched no deeper
-    saves_time: bool = False  # the small network picks the plays to evaluate, and 0-ply settles a clear cube action
+    settles_early: bool = False  # a play that has no rival left, or a plain no-double, is searched no deeper
+    saves_time: bool = False  # the small network picks the plays to evaluate, and a list is not made comparable
     judges: tuple[Judge, ...] = ()
     thorough: bool = False  # every judge is heard, even on a choice that looks clear
     skill: float | None = None  # the PR of the person whose errors it makes

@@ -203,9 +203,6 @@ class Engine:
         # A pending double has to be answered, so the cube cannot be left out of it.
         cubeful = [position.doubled or not cubeless for position in positions]
         stakes = [stake_of(position, not each) for position, each in zip(positions, cubeful, strict=True)]
-        if self.is_supplied:
-            # Whether a cube action is clear at 0-ply depends on how good the network is.
-            effort = replace(effort, saves_time=False)
         lookahead = self.lookahead(StakeTable(stakes), effort)
         if effort.is_plain:
             yield first_hints(lookahead, positions, cubeful, effort, top, named), 1.0

@@ -1,17 +1,20 @@
-"""Searches cube decisions, and says what follows from their equities."""
+"""Searches cube decisions."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints
-from barpoint.engine.effort import Effort
+from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.rules.board import Boards, flip
 
+from .leaves import Leaves
 from .lookahead import Lookahead
 
-# In equity. An effort that saves time searches no action that is clearer than this.
-_CLEAR = 0.12
+# Not doubling is plainly right if it leads by this much equity, and by so many of the network's errors besides.
+# It is the lead from which neither XG nor gnubg counts a decision.
+_PLAIN_LEAD, _PLAIN_ERRORS = 0.2, 2
 
 
 class CubeEquities(NamedTuple):
@@ -20,19 +23,25 @@ class CubeEquities(NamedTuple):
     plies: Ints
 
 
-def cube_equities(lookahead: Lookahead, boards: Boards, rows: Ints, effort: Effort) -> CubeEquities:
-    """No double and double/take, for the side on roll."""
+def cube_equities(lookahead: Lookahead, boards: Boards, rows: Ints, plies: int, may_settle: Flags) -> CubeEquities:
+    """No double and double/take, for the side on roll. Where it `may_settle`, a plain no-double stays at 0-ply."""
     table, afterstates = lookahead.table, flip(boards)
     stakes = np.stack([rows, table.taken[rows]], axis=1)
-    plies = np.full(len(rows), 0 if effort.saves_time else effort.plies)
-    chances, values = lookahead.before_roll(afterstates, stakes, plies[0])
-    if plies[0] < effort.plies and (close := is_close(table.equity(values, rows[:, None]))).any():
-        chances[close], values[close] = lookahead.before_roll(afterstates[close], stakes[close], effort.plies)
-        plies[close] = effort.plies
-    return CubeEquities(table.equity(values, rows[:, None]), chances, plies)
+    depths = np.full(len(rows), plies)
+    if plies and may_settle.any():
+        depths[may_settle & _is_plain_no_double(lookahead.leaves, afterstates, stakes)] = 0
+
+    chances, values = np.empty((len(rows), OUTCOMES), np.float32), np.empty(stakes.shape)
+    for depth in set(depths.tolist()):
+        part = depths == depth
+        chances[part], values[part] = lookahead.before_roll(afterstates[part], stakes[part], depth)
+    return CubeEquities(table.equity(values, rows[:, None]), chances, depths)
 
 
-def is_close(equities: Floats) -> Flags:
-    """Whether a deeper search might change the double or its answer."""
-    no_double, double_take = equities[:, 0], equities[:, -1]
-    return (abs(np.minimum(double_take, 1) - no_double) < _CLEAR) | (abs(double_take - 1) < _CLEAR)
+def _is_plain_no_double(leaves: Leaves, afterstates: Boards, stakes: Ints) -> Flags:
+    appraisal, rows = leaves.evaluator.appraise(afterstates), stakes[:, 0]
+    no_double, double_take = leaves.table.equity(leaves.before_roll(afterstates, appraisal, stakes).values.T, rows)
+    # The turned cube magnifies an error the more, so its error stands for both.
+    after_take = partial(leaves.before_roll, afterstates, rows=stakes[:, 1:])
+    errors = leaves.equity_errors(afterstates, appraisal, rows, after_take)
+    return no_double - np.minimum(double_take, 1) > _PLAIN_LEAD + _PLAIN_ERRORS * errors

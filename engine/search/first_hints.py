@@ -36,10 +36,13 @@ def first_hints(
 
     if unrolled := [at for at, position in enumerate(positions) if not position.dice]:
         rows = table.rows[unrolled]
-        found = cube_equities(lookahead, boards[unrolled], rows, effort)
+        decisions = [positions[at].decision if cubeful[at] else Decision.ROLL for at in unrolled]
+        # What is plain at 0-ply depends on how good the network is, and a user's own may be a poor one.
+        settles = effort.settles_early and lookahead.leaves.evaluator.allows_pruning
+        may_settle = np.array([settles and decision == Decision.DOUBLE for decision in decisions])
+        found = cube_equities(lookahead, boards[unrolled], rows, effort.plies, may_settle)
         columns = rows, found.equities.tolist(), to_probabilities(found.chances), found.plies.tolist()
-        for at, row, equities, chances, plies in zip(unrolled, *columns, strict=True):
-            decision = positions[at].decision if cubeful[at] else Decision.ROLL
+        for at, decision, row, equities, chances, plies in zip(unrolled, decisions, *columns, strict=True):
             hint = Hint(positions[at], decision, plies, cubeful[at], 0, chances, effort=effort.name)
             hints[at] = with_cube_equities(hint, table.stakes[row], *equities)
     return [hints[at] for at in range(len(positions))]

@@ -14,7 +14,6 @@ from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, Boards, flip, in
 from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, ROLLS
 
 from .best_plays import best_plays
-from .cube_actions import is_close
 from .lookahead import Lookahead, Starts, mean_over_rolls
 from .ranking import rank_plays
 
@@ -23,6 +22,8 @@ BLOCK = 108
 _ROLLS_OF_36 = ROLL_INDEX[1:, 1:].ravel()
 # Luck averages zero however the rolls are valued, so pruning them hard adds a little noise but no bias.
 _LEAST_SHARE_FOR_LUCK = 0.2
+# In equity. A cube action that is clearer than this, at both 0-ply and 1-ply, is searched no deeper.
+_CLEAR = 0.12
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class _Games:
         look(may_double, 0)
         in_doubt = (actions(values) != actions(pruned)).any(axis=0)
         if plies:
-            in_doubt |= may_double & np.any([is_close(table.equity(by, rows[:, None])) for by in (values, pruned)], 0)
+            in_doubt |= may_double & np.any([_is_close(table.equity(by, rows[:, None])) for by in (values, pruned)], 0)
         look(in_doubt, max(plies, 1))
         doubles, passed = actions(values)
         return doubles, passed, chances
@@ -146,3 +147,9 @@ class _Games:
         """Adds amounts that are given for the side on roll."""
         self.results.chances[trials] += chances if self._starter_on_roll else swap_sides(chances)
         self.results.values[trials] += values if self._starter_on_roll else -values
+
+
+def _is_close(equities: Floats) -> Flags:
+    """Whether a deeper search might change the double or its answer."""
+    no_double, double_take = equities[:, 0], equities[:, -1]
+    return (abs(np.minimum(double_take, 1) - no_double) < _CLEAR) | (abs(double_take - 1) < _CLEAR)

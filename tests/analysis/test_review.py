@@ -24,6 +24,15 @@ def test_a_plain_blunder_needs_no_second_look_and_says_so(engine):
     assert (verdict.mark, verdict.hint.effort) == ("very bad", "2-ply")
 
 
+def test_only_a_no_double_that_is_plainly_right_stays_at_0_ply(engine):
+    behind, home = position_with({6: 8}, {1: 2, 2: 3}), {6: 4, 5: 4, 4: 4}
+    close, cash = position_with(home, home), position_with({5: 4, 4: 4}, home)
+    actions = [Action(each, Act.ROLL) for each in (behind, close, cash)] + [Action(behind, Act.DOUBLE)]
+    labels = [judge_action(engine, action, USUAL_PLAN).hint.effort.split("+")[0] for action in actions]
+    assert labels == ["0-ply", "2-ply", "2-ply", "2-ply"]
+    assert judge_action(engine, actions[0], ReviewPlan(at_plies(2))).hint.plies == 2
+
+
 @pytest.mark.parametrize("convicts", [True, False])
 def test_the_second_look_can_convict_and_acquit(engine, monkeypatch, convicts):
     """The least loss for a mark is put between what the two looks find."""

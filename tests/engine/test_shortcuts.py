@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import FIXTURES, run_json
+from support import FIXTURES, START, run_json
 
-from barpoint.bench.measures.shortcuts import hard_positions, shortfalls
+from barpoint.bench.measures.shortcuts import hard_positions, ordinary_positions, shortfalls
 from barpoint.engine.effort import Filter, Pruning, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
@@ -57,6 +57,19 @@ def test_the_default_loses_little_against_full_width_where_careless_settings_los
     assert usual.choices.large == 0 and usual.rating.value < 0.3 < bad.rating.value
     assert usual.equity_error.value < 0.005 < bad.equity_error.value
     assert usual.by_ply[0].mean.value < 0.001 < bad.by_ply[0].mean.value
+
+
+def test_a_player_settles_most_no_doubles_at_0_ply_and_acts_as_after_the_full_search(engine):
+    rolled = [position for kind in ("ordinary", "containment") for position in ordinary_positions(engine, 30, 4, kind)]
+    asked = [replace(position, dice=None, cube=1, cube_owner=None) for position in rolled]
+    searched, settled = (engine.hints(asked, effort=effort) for effort in (at_plies(2), at_plies(2).choosing()))
+    plain = [full.cube for full, early in zip(searched, settled, strict=True) if not early.plies]
+    assert len(asked) / 3 < len(plain) < len(asked)
+    assert all(cube.no_double > cube.doubled + 0.1 for cube in plain)
+
+
+def test_a_double_that_has_been_made_is_always_searched(engine):
+    assert engine.hint(replace(read_position(START), doubled=True), effort="quick").plies == 2
 
 
 def test_the_command_reports_each_effort_on_both_kinds():

@@ -45,7 +45,9 @@ def test_only_a_mark_that_is_in_doubt_gets_a_second_look_and_only_by_default(rep
     assert {each["hint"]["effort"] for each in once} == {"2-ply"}
     assert {each["hint"]["effort"] for each in twice} > {"2-ply"}
     for second, first in zip(twice, once, strict=True):
-        looked_again = second["hint"]["effort"] != "2-ply"
+        looked_again = second["hint"]["effort"] not in ("0-ply", "2-ply")
+        if second["hint"]["effort"] == "0-ply":
+            assert (first["played"], first["loss"], first["counts_for_pr"]) == ("no double", 0, False)
         assert looked_again == (second["hint"]["plies"] == 3) == ("confidence" in second["hint"])
         assert looked_again or second["loss"] == pytest.approx(first["loss"], abs=1e-3)
         assert (second["luck"], second["played"]) == (pytest.approx(first["luck"], abs=1e-3), first["played"])

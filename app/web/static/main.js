@@ -32,5 +32,9 @@ addEventListener("keydown", (event) => {
   if (!isTyping && !event.defaultPrevented && !event.ctrlKey && !event.metaKey && !event.altKey) current.onKey?.(event);
 });
 byId("error").onclick = () => showError("");
-addEventListener("hashchange", route);
+addEventListener("hashchange", ({ newURL }) => {
+  // An answer for the screen that is being left may have written its own address in the meantime.
+  history.replaceState(history.state, "", newURL);
+  route();
+});
 route();

@@ -110,6 +110,14 @@ def test_an_upload_gets_one_short_answer_without_the_command_lines_options(clien
     assert "no match" in error and len(error) < 100 and notes and "--" not in "".join(notes)
 
 
+def test_an_answer_that_comes_just_as_the_user_leaves_a_screen_does_not_bring_it_back(page):
+    page.goto("/#study")
+    idle(page)
+    page.evaluate("location.hash = '#progress'; history.replaceState(null, '', '#study')")
+    expect(page.locator("#progress")).to_be_visible()
+    assert "#progress" in page.url
+
+
 def test_review_remembers_whose_mistakes_and_copes_with_a_deletion(page, client):
     run("library", "add", FIXTURES / "short.mat", *QUICK)
     page.goto("/#review?match=1")

@@ -58,9 +58,7 @@ def read_play(position: Position | str, play: str | Play | RankedPlay) -> Play:
 
 def _rolled(given: Position | str) -> tuple[Position, Dice]:
     position = checked_position(given)
-    if not position.dice:
-        raise InputError("a play needs dice")
-    return replace(position, resignation=None), position.dice
+    return replace(position, resignation=None), position.dice_to_play()
 
 
 def play_to(position: Position, board: bytes, path: int) -> Play:

@@ -98,11 +98,10 @@ def results_of(position: Position, plays: Sequence[str]) -> list[bytes]:
     """The results of the plays that a user names."""
     if not plays:
         return []
-    if not position.dice:
-        raise InputError("a play needs dice")
+    dice = position.dice_to_play()
     if position.resignation:
         raise InputError("no play can be made while a resignation is on offer")
-    return list(dict.fromkeys(find_play(position.board, position.dice, play)[0] for play in plays))
+    return list(dict.fromkeys(find_play(position.board, dice, play)[0] for play in plays))
 
 
 def _net_flow(steps: list[Step]) -> Counter[int]:

@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import click
@@ -10,7 +12,7 @@ from barpoint.analysis.study import study
 from barpoint.analysis.study_json import study_object
 from barpoint.app.reports.study import rolls_table, study_table
 from barpoint.engine.effort import Effort, at_plies
-from barpoint.engine.errors import InputError
+from barpoint.engine.engine import Engine
 from barpoint.engine.queries import USUAL_TOP, Listing, Query
 from barpoint.engine.rules.position import Position
 from barpoint.engine.tables import RollTable
@@ -65,11 +67,12 @@ def show(
         raise click.UsageError("--play draws arrows, and so needs --svg")
     if len(plays) > 2:
         raise click.UsageError("a diagram has the arrows of two plays at most")
+    engine = cache(lambda: options.load_engine(weights, None))  # a plain diagram needs none
     if svg:
         from barpoint.app.reports.board_svg import diagram_file, is_diagram_file
         from barpoint.protocol.saving import Output
 
-        diagram = diagram_file(position, [_path_of(position, play, effort, cubeless, weights) for play in plays])
+        diagram = diagram_file(position, [_path_of(position, play, effort, cubeless, engine) for play in plays])
         if svg == Path("-"):
             click.echo(diagram)
             return
@@ -77,11 +80,7 @@ def show(
             output = Output(svg, is_diagram_file, force).check([Path(words[0])] if os.path.isfile(words[0]) else [])
         output.write(diagram + "\n")
     figures = study(position)
-    rolls = (
-        RollTable.search(options.load_engine(weights, None), position, effort or at_plies(0), cubeless)
-        if figures.at_score
-        else None
-    )
+    rolls = RollTable.search(engine(), position, effort or at_plies(0), cubeless) if figures.at_score else None
     if as_json:
         click.echo(json.dumps(study_object(position, figures, rolls)))
         return
@@ -95,10 +94,9 @@ def show(
         click.echo(f"\n{rolls_table(rolls)}")
 
 
-def _path_of(position: Position, play: str, effort: Effort | None, cubeless: bool, weights: Path | None) -> int:
-    if not position.dice:
-        raise InputError("a play needs dice")
+def _path_of(position: Position, play: str, effort: Effort | None, cubeless: bool, engine: Callable[[], Engine]) -> int:
+    dice = position.dice_to_play()
     if play.strip().lower() != "best":
-        return find_play(position.board, position.dice, play)[1]
+        return find_play(position.board, dice, play)[1]
     query = Query([position], Listing.of(effort or DEFAULT_EFFORT, USUAL_TOP, cubeless))
-    return query.answer(options.load_engine(weights, None))[0].best_action().path
+    return query.answer(engine())[0].best_action().path

@@ -90,9 +90,7 @@ def _hint(shown: ShownHint) -> Hint:
 
 
 def _play_named(position: Position, move: str) -> tuple[bytes, int]:
-    if not position.dice:
-        raise InputError("a play needs dice")
-    return find_play(position.board, position.dice, move)
+    return find_play(position.board, position.dice_to_play(), move)
 
 
 def _roll_view(explanation: Explanation, roll: ExplainedRoll, position: Position) -> dict[str, Any]:

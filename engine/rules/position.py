@@ -112,6 +112,12 @@ class Position:
         dead = self.match_length and self.away(self.player) <= self.cube
         return Decision.DOUBLE if self.may_double and not dead else Decision.ROLL
 
+    def dice_to_play(self) -> Dice:
+        """Raises InputError if they have not been rolled."""
+        if not self.dice:
+            raise InputError("a play needs dice")
+        return self.dice
+
     def seen_by(self, seat: int) -> Boards:
         return self.points if seat == self.player else flip(self.points)
 

@@ -31,6 +31,8 @@ from .recipe import Recipe
 from .starts import bearoff_starts, race_starts, starting_boards
 
 _MONEY_SHARE = 0.3
+# Of the match scores. A turned cube at a lopsided one is valued worst, and scores drawn evenly seldom give it.
+_LOPSIDED_SHARE = 0.2
 _OWNERS = (Owner.CENTRE, Owner.OWN, Owner.OPPONENT)
 _CUBES = (1, 2, 4, 8)
 # A game's stakes are columns: cubeless money play, which chooses the plays, and then each cube with each owner.
@@ -106,10 +108,19 @@ def _random_stakes(rng: np.random.Generator) -> list[Stake]:
     if rng.random() < _MONEY_SHARE:
         jacoby, beavers = bool(rng.random() < 0.6), bool(rng.random() < 0.5)
     else:
-        longest = rng.choice([3, 5, 7, 11, FARTHEST_AWAY], p=[0.1, 0.3, 0.3, 0.15, 0.15])
-        away = rng.integers(1, longest + 1, 2).tolist()
+        away = random_score(rng)
     cubeful = [Stake(cube, owner, away[0], away[1], jacoby and cube == 1, beavers) for cube, owner in _COLUMNS[1:]]
     return [Stake(), *cubeful]
+
+
+def random_score(rng: np.random.Generator) -> list[int]:
+    """The points that each side needs."""
+    if rng.random() < _LOPSIDED_SHARE:
+        leader = int(rng.integers(1, 6))
+        trailer = int(rng.integers(3 * leader, min(3 * leader + 10, FARTHEST_AWAY) + 1))
+        return [leader, trailer] if rng.random() < 0.5 else [trailer, leader]
+    longest = rng.choice([3, 5, 7, 11, FARTHEST_AWAY], p=[0.1, 0.3, 0.3, 0.15, 0.15])
+    return [int(away) for away in rng.integers(1, longest + 1, 2)]
 
 
 def _is_known(afterstates: Boards) -> Flags:

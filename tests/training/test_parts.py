@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support import run
 
+from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.effort import at_plies
@@ -17,7 +18,7 @@ from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.engine.search.best_plays import best_plays
 from barpoint.engine.search.lookahead import mean_over_rolls
 from barpoint.protocol.ids.pasted import read_position
-from barpoint.training.cube_play import cube_play, search_with_cubes
+from barpoint.training.cube_play import cube_play, random_score, search_with_cubes
 from barpoint.training.hunt import hunt_on
 from barpoint.training.random_boards import mutated, random_boards
 from barpoint.training.recipe import load_recipe
@@ -54,6 +55,15 @@ def test_cube_targets_are_the_one_ply_values(engine):
     asked = [Position(cube=2, cube_owner=owner, jacoby=False) for owner in (None, 1, 0)]
     hints = Engine(formula).hints(asked, effort=at_plies(1).full_width())
     assert found == pytest.approx([hint.cube.no_double if hint.cube else hint.equity for hint in hints], abs=1e-4)
+
+
+def test_the_cube_trains_at_every_score_and_often_at_lopsided_ones_for_either_side():
+    rng = np.random.default_rng(1)
+    ours, theirs = np.array([random_score(rng) for _ in range(5000)]).T
+    assert set(ours) == set(theirs) == set(range(1, FARTHEST_AWAY + 1))
+    # Scores drawn evenly would give each side about 0.04.
+    for leader, trailer in ((ours, theirs), (theirs, ours)):
+        assert 0.1 < np.mean((leader > 1) & (trailer >= 3 * leader)) < 0.15
 
 
 def test_pruned_cube_targets_average_to_the_unpruned_one(engine):

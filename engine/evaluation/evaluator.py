@@ -85,7 +85,8 @@ class Evaluator:
         if not least_share or not self.has_small_network:
             return self.likely_plays(boards, least_share / 2)
         errors = self.appraise(flip(boards), small=True).errors
-        return self.likely_plays(boards, least_share * _ORDINARY_ERROR / errors.clip(min=_ORDINARY_ERROR / 2))
+        least_shares = least_share * _ORDINARY_ERROR / errors.clip(min=_ORDINARY_ERROR / 2)
+        return self.likely_plays(boards, least_shares.clip(max=1))
 
     def likely_plays(self, boards: Boards, least_share: Floats | float) -> Plays:
         """The plays of all 21 rolls, less those to which the policy gives under `least_share`, perhaps by board."""

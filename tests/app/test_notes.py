@@ -4,7 +4,7 @@ from support import gnubg_script, run, run_json
 
 QUICK = ("--plies", 0, "--workers", 1)
 ODD = "Zoë's [first] line \\ <b>\n\nand a third"
-GAME = ["31: 8/5 6/5|42: 8/4 6/4", "61: 13/7 8/7|Doubles => 2", "Takes|53: 8/3 6/3", "Wins 2 points|"]
+GAME = ["31: 8/5 6/5|42: 8/4 6/4", "61: 13/7 8/7|Doubles => 2", "Takes|53: 24/21 13/8", "Wins 2 points|"]
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def test_a_note_on_any_decision_goes_wherever_the_match_goes(match_file, tmp_pat
         (2, "double", "no double"),
         (4, "double", "double"),
         (4, "take", "take"),
-        (4, "play", "8/3 6/3"),
+        (4, "play", "24/21 13/8"),
         (5, "resign", "resign a single game"),
     ]:
         written[move, played] = f"{played}: {ODD}"

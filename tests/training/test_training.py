@@ -118,7 +118,7 @@ def test_a_loss_that_is_not_finite_halts_the_run_and_spares_its_checkpoint(tmp_p
 
 @pytest.mark.parametrize("recipe", ["strong", "polish"])
 def test_training_goes_on_from_the_shipped_weights(tmp_path, engine, positions, recipe):
-    small = ["--set", "tables=32", "--set", "buffer=2000"]
+    small = ["--set", "tables=32", "--set", "buffer=2000", "--set", "batch=500"]
     run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 20, "--workers", 1, *small)
     assert progress_in(tmp_path)["games"] >= engine.weights.training["progress"]["games"] + 20
     boards = stack_boards(position.board for position in positions)

@@ -92,9 +92,9 @@ _BY_PLIES = (
 )
 QUICK = Effort(
     "quick",
-    (None, Filter(3, 0, errors=0.65)),
+    (None, Filter(3, 0, errors=1.1)),
     0.002,
-    Pruning(first_share=0.1, later_share=0.3, errors_allowed=0, tolerance=math.inf, rolls=7),
+    Pruning(first_share=0.2, later_share=0.3, errors_allowed=0, tolerance=math.inf, rolls=4),
     settles_early=True,
     saves_time=True,
 )

@@ -13,8 +13,8 @@ from . import options
 
 @click.command()
 @click.argument("out", type=options.ANY_PATH)
-@click.option("--choices", type=click.IntRange(4, 10**5), default=420, help="Close plays and cube actions to fit to.")
-@click.option("--trials", type=click.IntRange(12, 10**5), default=324, help="In each full rollout.")
+@click.option("--choices", type=click.IntRange(4, 10**5), default=600, help="Close plays and cube actions to fit to.")
+@click.option("--trials", type=click.IntRange(12, 10**5), default=648, help="In each full rollout.")
 @click.option("--seed", type=options.SEED, default=0)
 @options.weights_option
 @options.workers_option

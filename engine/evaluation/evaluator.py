@@ -85,15 +85,14 @@ class Evaluator:
         if not least_share or not self.has_small_network:
             return self.likely_plays(boards, least_share / 2)
         errors = self.appraise(flip(boards), small=True).errors
-        least_shares = least_share * _ORDINARY_ERROR / errors.clip(min=_ORDINARY_ERROR / 2)
-        return self.likely_plays(boards, least_shares.clip(max=1))
+        return self.likely_plays(boards, least_share * _ORDINARY_ERROR / errors.clip(min=_ORDINARY_ERROR / 2))
 
     def likely_plays(self, boards: Boards, least_share: Floats | float) -> Plays:
         """The plays of all 21 rolls, less those to which the policy gives under `least_share`, perhaps by board."""
         plays = plays_for_all_rolls(boards)
         if not np.any(least_share):
             return plays
-        by_turn = np.broadcast_to(least_share, len(boards)).repeat(ROLL_COUNT)
+        by_turn = np.broadcast_to(least_share, len(boards)).clip(max=1).repeat(ROLL_COUNT)
         return plays.where(self.policy_shares(boards, plays) >= by_turn.take(plays.turn))
 
     def policy_shares(self, boards: Boards, plays: Plays) -> Floats:

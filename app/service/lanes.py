@@ -18,7 +18,7 @@ from barpoint.protocol.pipe.requests import Asked
 
 _Result = TypeVar("_Result")
 
-_BATCH_SECONDS, _BATCH_REQUESTS = 0.5, 512
+_BATCH_SECONDS, _BATCH_REQUESTS = 1, 512
 
 
 class Busy(Exception):

@@ -1,6 +1,7 @@
 """The one engine behind every command and dialect: positions in, hints out."""
 
 import sys
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -79,6 +80,10 @@ class Engine:
     def is_supplied(self) -> bool:
         """Whether a user's function stands in for the networks. Nothing is known then of how sure a choice is."""
         return isinstance(self.weights, SuppliedWeights)
+
+    @property
+    def boards_evaluated(self) -> Counter[str]:
+        return sum((evaluator.boards_evaluated for evaluator, _ in self._models.values()), Counter())
 
     def lookahead(self, table: StakeTable, effort: Effort) -> Lookahead:
         """A lookahead for a search of each of the table's rows."""

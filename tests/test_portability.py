@@ -15,7 +15,7 @@ import pexpect, psutil
 del pexpect.spawn, os.sched_getaffinity, os.fork, signal.pthread_sigmask, signal.SIGHUP, signal.SIGPIPE
 sys.modules.update(dict.fromkeys(["resource", "fcntl", "termios", "pty", "tty", "pwd", "grp", "torch"]))
 from barpoint.app.cli.main import main
-import barpoint.bench.measures.speed
+import barpoint.bench.speed.hints
 main()
 """
 

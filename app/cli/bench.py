@@ -1,7 +1,6 @@
 """`barpoint bench`: strength and speed, measured beside gnubg."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -19,9 +18,12 @@ from .bench_efforts import efforts, skills
 from .bench_http import http
 from .bench_library import library_queries
 from .bench_shortcuts import shortcuts
+from .bench_speed import fingerprint, speed
 
 
-@click.group(commands=[consistency, decisions, efforts, http, library_queries, shortcuts, skills, values])
+@click.group(
+    commands=[consistency, decisions, efforts, fingerprint, http, library_queries, shortcuts, skills, speed, values]
+)
 def bench() -> None:
     """Measure strength and speed."""
 
@@ -70,36 +72,6 @@ def disputes(
     click.echo(f"  gnubg's rollouts prefer barpoint's play in {won:,} and its own in {lost:,}")
     click.echo(f"  barpoint gains {gain.value:+.4f} a dispute ({gain.low:+.4f} to {gain.high:+.4f})")
     click.echo(f"  which is a lead in PR of {lead.value:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})")
-
-
-@bench.command()
-@click.option("--positions", type=click.IntRange(20, 10**4), default=300, help="How many to time at 2-ply.")
-@click.option("--match", "match_file", type=options.EXISTING_FILE, help="Also time the analysis of this match.")
-@options.json_option
-def speed(positions: int, match_file: Path | None, as_json: bool) -> None:
-    """Time barpoint and gnubg on one core each. Run it on an idle machine."""
-    from barpoint.bench.measures import speed as timers
-    from barpoint.bench.players.gnubg import GnubgPool
-
-    with GnubgPool(1, []) as pool:
-        used = versions(pool.version)
-    engine = options.load_engine(None)
-    quick_sample = timers.sample_positions(engine, positions * timers.QUICK_SAMPLE_FACTOR)
-    sample = quick_sample[:positions]
-    timings = [*timers.time_kernels(engine, quick_sample), timers.time_round_trip(sample)]
-    timings += [*timers.time_hints(quick_sample, 0, ["0-ply"]), *timers.time_hints(sample, 2, ["2-ply", "quick"])]
-    timings += timers.time_start(sample)
-    timings += [timers.time_analysis(match_file)] if match_file else []
-    if as_json:
-        rows = [asdict(timing) | {"ratio": timing.ratio} for timing in timings]
-        click.echo(json.dumps({"positions": len(sample), "timings": rows, "versions": used}))
-        return
-    click.echo(f"{'':44}{'barpoint':>14}{'gnubg':>12}{'times faster':>14}")
-    for timing in timings:
-        form = ",.0f" if timing.barpoint > 500 else ",.1f"
-        compared = f"{timing.gnubg:12{form}}{timing.ratio:14.1f}" if timing.gnubg else ""
-        click.echo(f"{timing.name:44}{timing.barpoint:14{form}}{compared}")
-    click.echo(", ".join(f"{name} {number}" for name, number in used.items()))
 
 
 @bench.command()

@@ -27,7 +27,7 @@ def http(
 ) -> None:
     """Compare the throughput of `barpoint serve` with the pipe's, and watch its memory."""
     from barpoint.bench.measures.serving import measure_serving
-    from barpoint.bench.measures.speed import sample_positions
+    from barpoint.bench.speed.samples import sample_positions
     from barpoint.bench.statistics import mean_estimate
 
     ids = list(map(gnubg_id, sample_positions(options.load_engine(weights), positions)))

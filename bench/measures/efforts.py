@@ -91,7 +91,7 @@ class Examination:
             [result_of(decision.position, play) for play in plays]
             for decision, plays in zip(self.decisions, lists, strict=True)
         ]
-        seconds = max(run.cpu_seconds - run_gnubg(setup).cpu_seconds, 1e-3)
+        seconds = run.less(run_gnubg(setup).cpu_seconds).cpu_seconds
         return self._entry("gnubg", f"{plies}-ply", seconds, rankings, [])
 
     def _entry(

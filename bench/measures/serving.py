@@ -15,7 +15,7 @@ import psutil
 
 from barpoint.engine.errors import BarpointError
 
-_BARPOINT = [sys.executable, "-m", "barpoint.app.cli.main"]
+BARPOINT = [sys.executable, "-m", "barpoint.app.cli.main"]
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,10 @@ class Round:
 
 def measure_serving(ids: Sequence[str], clients: int, rounds: int, options: list[str]) -> Iterator[Round]:
     """The two take turns on the same positions, after a round of each that warms them up."""
-    with _running("hint", "--json", *options) as pipe, _running("serve", "--port", "0", *options) as server:
-        assert server.stderr
-        greeting = server.stderr.readline()
-        if not (address := re.search(r"http://\S+", greeting)):
-            raise BarpointError(f"the server did not start: {greeting}")
+    with running("hint", "--json", *options) as pipe, running("serve", "--port", "0", *options) as server:
+        address = server_address(server)
         for number in range(rounds + 1):
-            seconds = _through_pipe(pipe, ids), asyncio.run(_through_http(f"{address[0]}/v1/hint", ids, clients))
+            seconds = _through_pipe(pipe, ids), asyncio.run(_through_http(f"{address}/v1/hint", ids, clients))
             if number:
                 yield Round(
                     len(ids) / seconds[0], len(ids) / seconds[1], psutil.Process(server.pid).memory_info().rss / 1e6
@@ -43,13 +40,21 @@ def measure_serving(ids: Sequence[str], clients: int, rounds: int, options: list
 
 
 @contextmanager
-def _running(*arguments: str) -> Iterator[subprocess.Popen[str]]:
+def running(*arguments: str) -> Iterator[subprocess.Popen[str]]:
     pipe = subprocess.PIPE
-    with subprocess.Popen([*_BARPOINT, *arguments], stdin=pipe, stdout=pipe, stderr=pipe, text=True) as process:
+    with subprocess.Popen([*BARPOINT, *arguments], stdin=pipe, stdout=pipe, stderr=pipe, text=True) as process:
         try:
             yield process
         finally:
             process.kill()
+
+
+def server_address(server: subprocess.Popen[str]) -> str:
+    assert server.stderr
+    greeting = server.stderr.readline()
+    if not (address := re.search(r"http://\S+", greeting)):
+        raise BarpointError(f"the server did not start: {greeting}")
+    return address[0]
 
 
 def _through_pipe(process: subprocess.Popen[str], ids: Sequence[str]) -> float:

@@ -13,13 +13,15 @@ from barpoint.engine.errors import BarpointError
 
 class TimedRun(NamedTuple):
     cpu_seconds: float
-    wall_seconds: float
     output: str
 
+    def less(self, start_seconds: float) -> "TimedRun":
+        return TimedRun(max(self.cpu_seconds - start_seconds, 1e-3), self.output)
 
-def run_gnubg(commands: Sequence[str]) -> TimedRun:
+
+def run_gnubg(commands: Sequence[str], program: str | None = None) -> TimedRun:
     with tempfile.TemporaryDirectory() as home:
-        return run_timed([find_gnubg(), *FLAGS], commands, clean_environment(home))
+        return run_timed([program or find_gnubg(), *FLAGS], commands, clean_environment(home))
 
 
 def run_timed(command: list[str], lines: Sequence[str] = (), env: dict[str, str] | None = None) -> TimedRun:
@@ -27,16 +29,16 @@ def run_timed(command: list[str], lines: Sequence[str] = (), env: dict[str, str]
     with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+", errors="replace") as sink:
         source.writelines(f"{line}\n" for line in lines)
         source.seek(0)
-        before, started = _children_cpu_seconds(), time.perf_counter()
+        before = children_cpu_seconds()
         run = subprocess.run(command, stdin=source, stdout=sink, stderr=subprocess.PIPE, text=True, env=env)
-        seconds = _children_cpu_seconds() - before, time.perf_counter() - started
+        seconds = children_cpu_seconds() - before
         if run.returncode:
             raise BarpointError(f"{' '.join(command)} failed: {run.stderr.strip()[-300:]}")
         sink.seek(0)
-        return TimedRun(*seconds, sink.read())
+        return TimedRun(seconds, sink.read())
 
 
-def _children_cpu_seconds() -> float:
+def children_cpu_seconds() -> float:
     """Windows keeps no such sum, so there the wall clock stands in for it."""
     if sys.platform == "win32":
         return time.perf_counter()

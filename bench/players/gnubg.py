@@ -54,8 +54,8 @@ def clean_environment(home: str | Path) -> dict[str, str]:
 class Gnubg:
     """One process."""
 
-    def __init__(self, setup: Sequence[str] = (), timeout: float = 120) -> None:
-        program = find_gnubg()
+    def __init__(self, setup: Sequence[str] = (), timeout: float = 120, program: str | None = None) -> None:
+        program = program or find_gnubg()
         self._timeout = timeout
         self._home = tempfile.TemporaryDirectory(prefix="barpoint-gnubg-")
         self._replies_due = 0

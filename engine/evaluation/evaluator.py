@@ -1,5 +1,6 @@
 """Cubeless evaluation of afterstates, and the choice of which plays deserve it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ class Evaluator:
         }
         self.has_small_network = "small_value" in self.networks
         self._bearoff_tables = bearoff_tables
+        self.boards_evaluated: Counter[str] = Counter()
 
     def is_exact(self, afterstates: Boards) -> Flags:
         """Where the value is known without a network."""
@@ -108,7 +110,7 @@ class Evaluator:
         worths = np.zeros((len(boards), SLOTS), np.float32)
         race, has_view = self._for_race_networks(boards), ~(in_bearoff(boards) & self._bearoff_tables)
         for rows, outputs, _ in self._run("policy", boards, has_view & ~race, has_view & race):
-            worths[rows] = outputs
+            worths[rows] = outputs[:, :SLOTS]
         return worths
 
     def _estimate(self, afterstates: Boards, is_exact: Flags, small: bool) -> Appraisal:
@@ -134,6 +136,7 @@ class Evaluator:
         """Rows, their outputs and their summaries, a chunk at a time, as far as there are networks for them."""
         if network := self._contact.get(role):
             for rows in chunks(np.flatnonzero(contact)):
+                self.boards_evaluated[role] += len(rows)
                 chunk = boards.take(rows, axis=0)
                 summaries = summarise(chunk, self.networks[role].inputs)
                 yield rows, network(chunk, summaries), summaries

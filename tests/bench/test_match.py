@@ -191,8 +191,9 @@ def test_bench_decisions_scores_choices_against_the_labels(tmp_path):
 
 
 def test_bench_speed_times_both_programs():
-    [result] = run_json("bench", "speed", "--positions", 20)
-    assert sum(timing["ratio"] is not None for timing in result["timings"]) == 7
+    [result] = run_json("bench", "speed", "--positions", 20, "--only", "kernels", "--only", "round-trip")
+    assert sum(timing["ratio"] is not None for timing in result["timings"]) == 4
+    assert result["gnubg"]["version"] == result["versions"]["gnubg"] != "unknown"
 
 
 def test_a_run_still_shows_its_results_once_the_weights_have_changed(tmp_path):

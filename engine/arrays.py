@@ -25,6 +25,11 @@ def group_argmax(values: Floats, group: Ints, groups: int) -> Ints:
     return best
 
 
+def group_softmax(logits: Floats, group: Ints, groups: int) -> Floats:
+    odds = np.exp(logits - group_max(logits, group, groups).take(group))
+    return odds / np.bincount(group, odds, groups).astype(odds.dtype).take(group)
+
+
 def could_be_group_max(values: Floats, errors: Floats, group: Ints, groups: int) -> Flags:
     """The rows that would be their group's largest, if they were too low by their errors and the others too high."""
     return values + errors >= group_max(values - errors, group, groups).take(group)

@@ -32,7 +32,7 @@ def fit_to_recipe(stored: dict[str, Network], recipe: Recipe, rng: np.random.Gen
         inputs = recipe.inputs if recipe.learns == "contact" else stored["value"].inputs
         inputs = "race" if role.startswith("race") else inputs
         hidden, blocks = recipe.layers_of(role)
-        estimates_error = role.endswith("value") and recipe.robust_error > 0
+        estimates_error = recipe.robust_error > 0 and (role.endswith("value") or recipe.learns == "small")
         if role not in stored:
             shapes = tensor_shapes(role, inputs, hidden, blocks, estimates_error)
             networks[role] = Network.from_tensors(

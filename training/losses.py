@@ -25,6 +25,8 @@ _LARGE_ERROR = 2.5
 # Small, so that estimating errors takes little of the network from avoiding them.
 _ESTIMATE_WEIGHT = 0.02
 _LEAST_ESTIMATE = 1e-4
+# As multiples of the estimate. A policy is mostly right, so its few misses are far above their mean.
+_LARGEST_ERROR, _LARGEST_MISS = 10, 30
 
 
 class Loss(NamedTuple):
@@ -56,18 +58,24 @@ def value_loss(perceptron: Perceptron, batch: Examples, recipe: Recipe) -> Loss:
             # corrections that make up for pruning.
             large_errors = _LARGE_ERROR * log_error.detach().exp().mean(dim=1)
             by_turn = by_turn * _damping(large_errors, recipe.robust_error)
-        by_turn = by_turn + _ESTIMATE_WEIGHT * _estimate_loss(log_error, money_errors).mean(dim=1)
+        by_turn = by_turn + _ESTIMATE_WEIGHT * _estimate_loss(log_error, money_errors, _LARGEST_ERROR).mean(dim=1)
     return Loss(by_turn.mean(), money_errors.square().mean())
 
 
 def policy_loss(perceptron: Perceptron, batch: Examples, _: Recipe) -> Loss:
-    """Cross-entropy over the plays of `boards`, which are given by their `paths` and the `shares` that they deserve."""
+    """Cross-entropy over the plays of one or more rolls on each of the `boards`; see `policy_targets`."""
     paths = batch["paths"]
-    slots, is_padding, shares = _tensors(perceptron, paths.view(np.uint8), paths == 0, batch["shares"])
-    slot_worths = _run_on_boards(perceptron, batch["boards"]).main
-    left, filled = slot_worths.gather(1, slots.long()).view(*paths.shape, -1, 2).unbind(dim=3)
-    log_shares = (filled - left).sum(dim=2).masked_fill(is_padding, _NEVER).log_softmax(dim=1)
-    return Loss(-(shares * log_shares).sum(dim=1).mean())
+    slots, is_padding, shares = _tensors(
+        perceptron, paths.reshape(len(paths), -1).view(np.uint8), paths == 0, batch["shares"]
+    )
+    slot_worths, log_error = _run_on_boards(perceptron, batch["boards"])
+    left, filled = slot_worths.gather(1, slots.long()).view(*paths.shape, -1, 2).unbind(dim=-1)
+    log_shares = (filled - left).sum(dim=-1).masked_fill(is_padding, _NEVER).log_softmax(dim=-1)
+    total = -(shares * log_shares).sum(dim=-1).mean()
+    if log_error is not None:
+        [lost] = _tensors(perceptron, batch["lost"].reshape(len(paths), -1).mean(axis=1))
+        total = total + _ESTIMATE_WEIGHT * _estimate_loss(log_error, lost, _LARGEST_MISS).mean()
+    return Loss(total)
 
 
 def cube_loss(perceptron: Perceptron, batch: Examples, recipe: Recipe) -> Loss:
@@ -84,10 +92,10 @@ def _damping(errors: Tensor, limit: float) -> Tensor:
     return (1 + (errors / limit).square()).rsqrt()
 
 
-def _estimate_loss(log_estimates: Tensor, errors: Tensor) -> Tensor:
+def _estimate_loss(log_estimates: Tensor, errors: Tensor, largest_ratio: float) -> Tensor:
     """Least where an estimate is the mean size of the error. Its gradient is capped, as a ratio can be huge."""
     ratios = (errors.abs() + _LEAST_ESTIMATE) / log_estimates.detach().exp()
-    return log_estimates * (1 - ratios.clamp(max=10))
+    return log_estimates * (1 - ratios.clamp(max=largest_ratio))
 
 
 def _run_on_boards(perceptron: Perceptron, boards: Boards) -> Outputs:

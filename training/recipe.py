@@ -110,7 +110,7 @@ class Recipe:
         if self.learns == "race_cube":
             return ("race_cube",)
         if self.learns == "small":
-            return ("small_value",)
+            return ("small_value", "policy") if self.policy_hidden else ("small_value",)
         prefix = "race_" if self.learns == "race" else ""
         return (f"{prefix}value", f"{prefix}policy") if self.policy_hidden else (f"{prefix}value",)
 

@@ -23,8 +23,9 @@ from .network import Network
 from .outcomes import OUTCOMES
 from .race_features import RACE_INPUTS, RACE_SUMMARY_SIZE
 
-# Format 2 lacks gated blocks, `small_value` and all that is about errors. Format 1 has only `value` and `policy`.
-FORMAT_VERSION = 3
+# In format 3 a policy cannot estimate its error. Format 2 lacks gated blocks, `small_value` and all that is about
+# errors. Format 1 has only `value` and `policy`.
+FORMAT_VERSION = 4
 _HEADER_KEY = "barpoint"
 
 STAKE_INPUTS, PROSPECT_INPUTS = 20, 16  # a cube network's, after the board's summary

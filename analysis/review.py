@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from barpoint.engine.batches import position_batches
-from barpoint.engine.cube.action import CubeAction
+from barpoint.engine.cube.action import CubeAction, given_up
 from barpoint.engine.cube.stakes import equity_of, stake_of
 from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, ResignationAnswer
 from barpoint.engine.marks import GNUBG_MARKS
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.rules.variation import variation_starting_at
@@ -223,5 +223,4 @@ def _judge_cube(question: Question, hint: Hint, cube: CubeAction) -> Verdict:
 def cube_loss(act: Act, cube: CubeAction) -> float:
     if act in (Act.DOUBLE, Act.ROLL):
         return 0.0 if cube.optional else cube.equity - (cube.doubled if act == Act.DOUBLE else cube.no_double)
-    given_up = {Act.TAKE: cube.double_take, Act.PASS: cube.double_pass, Act.BEAVER: 2 * cube.double_take}
-    return max(given_up[act] - cube.doubled, 0.0)
+    return max(given_up(cube.double_take, cube.double_pass)[act] - cube.doubled, 0.0)

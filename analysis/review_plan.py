@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from barpoint.engine.effort import Effort, effort_named
 from barpoint.engine.errors import InputError
 from barpoint.engine.marks import GNUBG_MARKS, Marks
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 
 from .second_look import FIRST_LOOK
@@ -14,7 +14,7 @@ from .second_look import FIRST_LOOK
 @dataclass(frozen=True)
 class ReviewPlan:
     first: Effort  # for every decision
-    recheck: bool = False  # a mark that is in doubt gets a second look, and a plain no-double just 0-ply
+    recheck: bool = False  # a mark that is in doubt gets a second look, and a choice that is plainly right just 0-ply
     cube: Effort | None = None  # in place of `first`, where there are no dice
     marks: Marks = GNUBG_MARKS
 
@@ -33,7 +33,7 @@ class ReviewPlan:
 
     def first_for(self, action: Action) -> Effort:
         effort = self.first if action.position.dice else self.cube or self.first
-        return effort.choosing() if self.recheck and action.act == Act.ROLL else effort
+        return effort.choosing() if self.recheck and action.act in (Act.ROLL, Act.PLAY) else effort
 
     @property
     def name(self) -> str:

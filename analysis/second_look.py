@@ -7,7 +7,7 @@ import numpy as np
 from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.effort import Effort, Judge, at_plies
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 from barpoint.engine.search.belief import Belief, Doubts
 from barpoint.engine.search.confidence import CubeRules

@@ -2,7 +2,7 @@
 
 from barpoint.engine.hints import Hint
 from barpoint.engine.opinions import Estimate
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.notation import write_play

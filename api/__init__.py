@@ -14,8 +14,8 @@ from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.effort import EFFORTS, Effort
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.bulk_games import Afterstates, Step
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.plays import Hop
 from barpoint.engine.rules.position import Act, Decision, Position, Resignation

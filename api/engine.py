@@ -24,7 +24,7 @@ from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay
 from barpoint.engine.marks import marks_named
 from barpoint.engine.queries import USUAL_TOP, Listing, Query
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Position
 from barpoint.engine.tables import RollTable
 from barpoint.protocol.matchfiles.replay import Replayed

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import RankedPlay
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.bulk_games import BulkGames
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.variation import Variation, has_opening_roll, variation_starting_at

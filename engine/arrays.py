@@ -11,6 +11,12 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 
+def chunks(rows: int, most: int) -> list[slice]:
+    """As few as will do, all of about one size."""
+    count = -(-rows // most)
+    return [slice(rows * number // count, rows * (number + 1) // count) for number in range(count)]
+
+
 def group_max(values: Floats, group: Ints, groups: int) -> Floats:
     largest = np.full(groups, -np.inf, values.dtype)
     np.maximum.at(largest, group, values)
@@ -49,7 +55,8 @@ def group_ranks(values: Floats, group: Ints) -> Ints:
     return group_places([-values], group)
 
 
-_HASH_WEIGHTS = np.random.default_rng(0).integers(1 << 63, size=64, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
+# The powers of any large odd number will do. Random ones would cost the import of numpy.random.
+_HASH_WEIGHTS = np.cumprod(np.full(64, 0x9E3779B97F4A7C15, np.uint64))
 
 
 def merge_equal_rows(words: Ints) -> tuple[Ints, Ints]:

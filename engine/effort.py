@@ -17,6 +17,7 @@ class Filter(NamedTuple):
     margin: float  # of equity, below the best play's
     least: int = 1  # kept however far behind
     errors: float = 0.0  # the margin grows by so many of the errors that are to be expected in the two plays
+    probes: bool = False  # a play that is not in the lead has to pass again after 1-ply, with a smaller margin
 
 
 class Pruning(NamedTuple):
@@ -26,8 +27,8 @@ class Pruning(NamedTuple):
     later_share: float
     errors_allowed: float  # the large network settles replies that are within so many of the small one's errors
     tolerance: float  # of a board's equity further down, where only a sample of its rolls gets a closer look
-    sure_error: float = 0  # doubles are rolled seldom, so their reply is searched on only from this error up
-    rolls: int = 21  # the most whose reply is searched on
+    rolls: int = 21  # so many rolls have their replies searched on, and stand for the others ...
+    sure_error: float = 0  # ... except where the large network's error is at least this
 
 
 class Judge(NamedTuple):
@@ -41,8 +42,10 @@ class Judge(NamedTuple):
 
 KEEP_ALL = Filter(10_000, math.inf)
 NO_PRUNING = Pruning(first_share=0, later_share=0, errors_allowed=math.inf, tolerance=0)
-_USUAL_PRUNING = Pruning(first_share=0.012, later_share=0.17, errors_allowed=1.5, tolerance=0.006, sure_error=0.022)
-_CAREFUL_PRUNING = Pruning(first_share=0.003, later_share=0.08, errors_allowed=2, tolerance=0.004)
+_USUAL_PRUNING = Pruning(
+    first_share=0.012, later_share=0.11, errors_allowed=0.8, tolerance=0.006, rolls=15, sure_error=0.022
+)
+_CAREFUL_PRUNING = Pruning(first_share=0.002, later_share=0.045, errors_allowed=2, tolerance=0.004)
 
 
 @dataclass(frozen=True)
@@ -85,16 +88,16 @@ class Effort:
 
 _WIDE, _USUAL, _NARROW = Filter(12, 0.01, errors=2), Filter(10, 0.001, errors=1), Filter(6, 0.002, errors=0.8)
 _BY_PLIES = (
-    Effort("0-ply", (), 0.0002),
+    Effort("0-ply", (), 0.00015),
     Effort("1-ply", (_USUAL,), 0.002),
-    Effort("2-ply", (None, _USUAL), 0.01),
+    Effort("2-ply", (None, _USUAL._replace(probes=True)), 0.01),
     Effort("3-ply", (None, _WIDE, _NARROW), 0.1, _CAREFUL_PRUNING),
 )
 QUICK = Effort(
     "quick",
-    (None, Filter(3, 0, errors=1.1)),
-    0.002,
-    Pruning(first_share=0.2, later_share=0.3, errors_allowed=0, tolerance=math.inf, rolls=4),
+    (Filter(3, 0, errors=0.5),),
+    0.0005,
+    NO_PRUNING._replace(first_share=0.25),
     settles_early=True,
     saves_time=True,
 )
@@ -109,7 +112,7 @@ DEEPEST = Effort(
     "deepest",
     (None, Filter(20, 0.06, least=2, errors=5)),
     5,
-    Pruning(first_share=0.001, later_share=0.04, errors_allowed=2, tolerance=0.002),
+    Pruning(first_share=0.0005, later_share=0.02, errors_allowed=2, tolerance=0.002),
     judges=(Judge(3, 5e-6), Judge(0, 1e-5, trials=288, truncate=7), Judge(0, 4e-5, trials=720, truncate=15)),
 )
 EFFORTS = {effort.name: effort for effort in (*_BY_PLIES, QUICK, DEEP, DEEPEST)}

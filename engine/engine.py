@@ -1,38 +1,33 @@
-"""The one engine behind every command and dialect: positions in, hints out."""
+"""The one engine behind every command and dialect: positions in, hints out.
 
-import sys
+What a plain hint does not need is imported where it is used, since starting up is most of one hint's time.
+"""
+
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from barpoint.data import WEIGHTS
 from barpoint.engine.cube.stakes import Stake, stake_of
-from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.cube.table import StakeTable, table_of
 from barpoint.engine.cube.values import CubeModel
-from barpoint.engine.evaluation.arithmetic import NUMPY, Arithmetic, with_torch
 from barpoint.engine.evaluation.error_model import ErrorModel
 from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.evaluation.libraries import expect_work, load_torch
 from barpoint.engine.evaluation.supplied import SuppliedEvaluator, SuppliedWeights
 from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Position, stack_boards
-from barpoint.engine.search.belief import Doubts
-from barpoint.engine.search.deep import look_again
 from barpoint.engine.search.first_hints import first_hints
 from barpoint.engine.search.leaves import Leaves
 from barpoint.engine.search.lookahead import Lookahead
-from barpoint.engine.search.next_roll import NextRoll, next_rolls
-from barpoint.engine.search.options import Options, doubts_about
 from barpoint.engine.search.ranking import rank_plays
-from barpoint.engine.search.skill import CONSIDERED, with_human_errors
 
 from .arrays import Floats, Ints
 from .batches import position_batches, positions_in
@@ -41,10 +36,14 @@ from .errors import InputError
 from .hints import Hint, PlayLists
 from .resignation import with_resignation
 
+if TYPE_CHECKING:
+    from barpoint.engine.rules.action import Action
+    from barpoint.engine.search.belief import Doubts
+    from barpoint.engine.search.next_roll import NextRoll
+    from barpoint.engine.search.options import Options
+
 # Positions searched together. This bounds memory, and the time between reports of progress.
 _BATCH, STEP_SECONDS = 4096, 20.0
-# Until so much work is done, NumPy costs less than importing torch would.
-_QUICK_START_SECONDS = 0.4
 
 
 class SearchProgress(NamedTuple):
@@ -62,19 +61,28 @@ class Engine:
         *,
         bearoff_tables: bool = True,
         quick_start: bool = False,
+        is_awaited: bool = False,
     ) -> None:
-        """With `quick_start`, NumPy runs the networks until importing torch would have paid."""
+        """With `quick_start`, NumPy runs the networks until importing torch would have paid.
+
+        An engine `is_awaited` if its client may be waiting for each reply, so that the import would be a stall.
+        """
         self.weights = weights if isinstance(weights, Weights) else load_weights(Path(weights or WEIGHTS))
         self.threads = threads
         self._error_model = self.weights.error_model or ErrorModel()
-        self._bearoff_tables = bearoff_tables
-        self._numpy_seconds_left = _QUICK_START_SECONDS if quick_start else 0.0
-        self._models: dict[Arithmetic, tuple[Evaluator, CubeModel]] = {}
-        self._pool = ThreadPoolExecutor(threads)
+        self._bearoff_tables, self._is_awaited = bearoff_tables, is_awaited
+        self._cube = CubeModel(self.weights)
+        self._evaluator: Evaluator
+        if isinstance(self.weights, SuppliedWeights):
+            self._evaluator = SuppliedEvaluator(self.weights, bearoff_tables)
+        else:
+            self._evaluator = Evaluator(self.weights, bearoff_tables)
+            if not quick_start:
+                load_torch()
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker gets an engine of its own, with one thread."""
-        return partial(Engine, bearoff_tables=self._bearoff_tables), (self.weights,)
+        return partial(Engine, bearoff_tables=self._bearoff_tables, quick_start=True), (self.weights,)
 
     @property
     def is_supplied(self) -> bool:
@@ -83,13 +91,17 @@ class Engine:
 
     @property
     def boards_evaluated(self) -> Counter[str]:
-        return sum((evaluator.boards_evaluated for evaluator, _ in self._models.values()), Counter())
+        return self._evaluator.boards_evaluated
 
     def lookahead(self, table: StakeTable, effort: Effort) -> Lookahead:
         """A lookahead for a search of each of the table's rows."""
-        self._numpy_seconds_left -= len(table.rows) * effort.cost
-        leaves, pool = Leaves(*self._models_for(effort), table), self._pool if self.threads > 1 else None
-        return Lookahead(leaves, pool=pool, threads=self.threads).pruned(effort.pruning)
+        self.expect_work(len(table.rows) * effort.cost)
+        return Lookahead(Leaves(self._evaluator, self._cube, table), threads=self.threads).pruned(effort.pruning)
+
+    def expect_work(self, seconds: float) -> None:
+        """Notice of a job that is about to begin, which may make it worth loading torch."""
+        if not self.is_supplied:
+            expect_work(seconds, self._is_awaited)
 
     def hint(
         self,
@@ -143,10 +155,10 @@ class Engine:
 
     def play_lists(self, boards: Boards, dice: Ints, stakes: Sequence[Stake], effort: Effort, top: int) -> PlayLists:
         """What `hints` finds for rolled positions at a plain effort, in columns. Memory grows with the batch."""
-        table = StakeTable(stakes)
+        table = table_of(stakes)
         return rank_plays(self.lookahead(table, effort), boards, dice, table.rows, effort, top)
 
-    def choose(self, positions: Sequence[Position], effort: Effort, cubeless: bool = False) -> list[Action]:
+    def choose(self, positions: Sequence[Position], effort: Effort, cubeless: bool = False) -> list["Action"]:
         """What barpoint would do in each position. It never beavers."""
         hints = self.hints(positions, top=1, cubeless=cubeless, effort=effort.choosing())
         return [hint.best_action(may_beaver=False) for hint in hints]
@@ -157,15 +169,19 @@ class Engine:
         *_, (judged, _) = self._judging(self.lookahead(_stakes_of(hints), effort), searched, effort, named)
         return judged
 
-    def doubts(self, hints: Sequence[Hint]) -> list[tuple[Options, Doubts]]:
+    def doubts(self, hints: Sequence[Hint]) -> list[tuple["Options", "Doubts"]]:
         """The options that each 2-ply hint chose between, and how unsure their equities are."""
+        from barpoint.engine.search.options import Options, doubts_about
+
         table = _stakes_of(hints)
         options = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
         doubts = doubts_about(self.lookahead(table, at_plies(0)), options, self._error_model)
         return list(zip(options, doubts, strict=True))
 
-    def next_rolls(self, positions: Sequence[Position], plies: int, cubeless: bool = False) -> list[NextRoll]:
+    def next_rolls(self, positions: Sequence[Position], plies: int, cubeless: bool = False) -> list["NextRoll"]:
         """What the search at `plies` finds after each roll in these positions. Their own dice are ignored."""
+        from barpoint.engine.search.next_roll import next_rolls
+
         table = StakeTable([stake_of(position, cubeless) for position in positions])
         return next_rolls(self.lookahead(table, at_plies(plies)), positions, plies)
 
@@ -185,18 +201,6 @@ class Engine:
         means = np.where(opening, values[:, :MIXED_ROLLS].mean(axis=1), (values * ROLL_CHANCES).sum(axis=1))
         return rolled - means
 
-    def _models_for(self, effort: Effort) -> tuple[Evaluator, CubeModel]:
-        if isinstance(self.weights, SuppliedWeights):
-            supplied = SuppliedEvaluator(self.weights, self._bearoff_tables)
-            return supplied, CubeModel(supplied)
-        # A judge's choice of what to look at next would magnify the slightest difference in rounding.
-        small = self._numpy_seconds_left > 0 and not effort.judges
-        arithmetic = NUMPY if small and "torch" not in sys.modules else with_torch()
-        if arithmetic not in self._models:
-            evaluator = Evaluator(self.weights, self._bearoff_tables, arithmetic)
-            self._models[arithmetic] = evaluator, CubeModel(evaluator)
-        return self._models[arithmetic]
-
     def _steps(
         self,
         positions: Sequence[Position],
@@ -208,10 +212,12 @@ class Engine:
         # A pending double has to be answered, so the cube cannot be left out of it.
         cubeful = [position.doubled or not cubeless for position in positions]
         stakes = [stake_of(position, not each) for position, each in zip(positions, cubeful, strict=True)]
-        lookahead = self.lookahead(StakeTable(stakes), effort)
+        lookahead = self.lookahead(table_of(stakes), effort)
         if effort.is_plain:
             yield first_hints(lookahead, positions, cubeful, effort, top, named), 1.0
         elif effort.skill is not None:
+            from barpoint.engine.search.skill import CONSIDERED, with_human_errors
+
             if self.is_supplied:
                 raise InputError("a skill is tuned to give its PR with barpoint's networks, so an evaluator has none")
             hints = first_hints(lookahead, positions, cubeful, effort, top and max(top, CONSIDERED), named)
@@ -224,6 +230,8 @@ class Engine:
     def _judging(
         self, lookahead: Lookahead, hints: Sequence[Hint], effort: Effort, named: Sequence[Collection[bytes]]
     ) -> Iterator[tuple[list[Hint], float]]:
+        from barpoint.engine.search.deep import look_again
+
         for judged, share in look_again(lookahead, hints, effort, named, self._error_model):
             yield [replace(hint, confidence=None) for hint in judged] if self.is_supplied else judged, share
 

@@ -10,8 +10,8 @@ import numpy as np
 from barpoint.engine.cube.action import SAME
 from barpoint.engine.cube.action import CubeAction as CubeAction
 from barpoint.engine.cube.stakes import Stake
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.board import WIDTH, Boards
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.plays import Hop, Paths, hops_of
 from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.rules.turn import turned

@@ -8,8 +8,8 @@ from barpoint.engine.effort import BEST_SKILL, KEEP_ALL, WORST_SKILL, Effort, Fi
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.queries import Listing, Query
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.efforts import depth_of, effort_at_depth
 

@@ -8,8 +8,8 @@ from onnx import TensorProto, helper
 from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.stakes import Owner
 from barpoint.engine.evaluation import bearoff
-from barpoint.engine.evaluation.arithmetic import GATE_LIMIT, NUMPY
-from barpoint.engine.evaluation.network import Layer, Network
+from barpoint.engine.evaluation.arithmetic import RoundedArithmetic
+from barpoint.engine.evaluation.network import GATE_LIMIT, Layer, Network
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Probabilities, cumulative
@@ -53,7 +53,11 @@ def write_onnx(weights: Weights, contact_role: str) -> bytes:
 def _as_the_engine_rounds(network: Network) -> Network:
     """The engine uses a contact network's hidden weights at bfloat16's precision."""
     tensors = network.tensors()
-    hidden = {name: NUMPY.rounded(array) for name, array in tensors.items() if name.startswith(("hidden", "blocks"))}
+    hidden = {
+        name: RoundedArithmetic().weights(array).T
+        for name, array in tensors.items()
+        if name.startswith(("hidden", "blocks"))
+    }
     return Network.from_tensors(network.inputs, tensors | hidden)
 
 
@@ -74,7 +78,7 @@ def _logits(graph: Graph, input_name: str, network: Network) -> str:
 
 def _bearoff_probabilities(graph: Graph, homes: str) -> str:
     """What `bearoff.afterstate_chances` works out, as probabilities for the side on roll."""
-    tables, one = bearoff.tables(), graph.constant(1)
+    one = graph.constant(1)
     played, on_roll = graph.columns(homes, 0), graph.columns(homes, 1)
 
     def stored(fractions: Floats, name: str) -> str:
@@ -91,9 +95,9 @@ def _bearoff_probabilities(graph: Graph, homes: str) -> str:
         rival_is_left = graph.node("Sub", one, graph.columns(rival, later if rival_rolls_first else earlier))
         return graph.node("ReduceSum", graph.node("Mul", finishes, rival_is_left), graph.constant([1], np.int64))
 
-    all_off, first_off = stored(tables.all_off, "all_off"), stored(tables.first_off, "first_off")
+    all_off, first_off = stored(bearoff.all_off(), "all_off"), stored(bearoff.first_off(), "first_off")
     own, opposing = look_up(all_off, on_roll), look_up(all_off, played)
-    to_finish, to_save_gammon = tables.all_off.shape[1] - 1, tables.first_off.shape[1] - 1
+    to_finish, to_save_gammon = bearoff.all_off().shape[1] - 1, bearoff.first_off().shape[1] - 1
     win = graph.node("Sub", one, finishes_before(opposing, own, to_finish, rival_rolls_first=True))
     win_gammon = finishes_before(own, look_up(first_off, played), to_save_gammon, rival_rolls_first=False)
     lose_gammon = finishes_before(opposing, look_up(first_off, on_roll), to_save_gammon, rival_rolls_first=True)
@@ -101,7 +105,7 @@ def _bearoff_probabilities(graph: Graph, homes: str) -> str:
     size = graph.constant(bearoff.TWO_SIDED_SIZE, np.int64)
     is_small = graph.node("Less", graph.node("Max", played, on_roll), size)
     cell = graph.node("Add", graph.node("Mul", on_roll, size), played)
-    cubeless = graph.constant(tables.two_sided[:, :, Owner.NOBODY].reshape(-1, 1), np.uint16)
+    cubeless = graph.constant(bearoff.two_sided()[:, :, Owner.NOBODY].reshape(-1, 1), np.uint16)
     exact = look_up(cubeless, graph.node("Where", is_small, cell, graph.constant(0, np.int64)))
     win = graph.node("Where", graph.node("Unsqueeze", is_small, graph.constant([1], np.int64)), exact, win)
     never = graph.node("Mul", win, graph.constant(0))

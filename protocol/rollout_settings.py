@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from barpoint.engine.effort import MAX_PLIES, at_plies
+from barpoint.engine.effort import MAX_PLIES
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
 from barpoint.engine.search.trials import TrialSettings
@@ -13,9 +13,6 @@ MOST_TRIALS, LONGEST_TRUNCATION, LARGEST_SEED = 10**7, 1000, 2**63 - 1
 USUAL_TRIALS = 36 * 36
 USUAL_CANDIDATES, MOST_CANDIDATES = 3, 100
 
-_ROLLS_IN_A_GAME = 50
-# Measuring a roll's luck takes a 1-ply search of its own.
-_SECONDS_A_ROLL = 0.0003
 _RANGES = {
     "trials": (2, MOST_TRIALS),
     "truncate": (0, LONGEST_TRUNCATION),
@@ -48,8 +45,7 @@ class RolloutSettings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=T
     @property
     def seconds_a_candidate(self) -> float:
         """The CPU time that one candidate takes, roughly, if it does not stop early."""
-        rolls = min(self.truncate or _ROLLS_IN_A_GAME, _ROLLS_IN_A_GAME)
-        return self.trials * rolls * (_SECONDS_A_ROLL + at_plies(self.plies).cost / 3)
+        return self.trials * float(self.for_trials.seconds_a_trial())
 
 
 def check_can_be_rolled_out(position: Position) -> None:

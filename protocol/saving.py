@@ -2,8 +2,6 @@
 
 import os
 import re
-import secrets
-import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.replacing import replacing
 
 from . import written
 
@@ -72,7 +71,8 @@ class Output:
                 with self.path.open("ab") as stream:
                     stream.writelines(chunks)
                 return
-            _replace_whole(self.path.resolve(), chunks)
+            with replacing(self.path.resolve()) as file:
+                file.writelines(chunks)
         written.remember(self.path)
 
     @property
@@ -103,20 +103,6 @@ class Draft:
             self._pieces.seek(0)
             body = iter(partial(self._pieces.read, _CHUNK_BYTES), b"")
             self.output.write(chain([head.encode(errors="replace")], body, [tail.encode(errors="replace")]))
-
-
-def _replace_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    unfinished = path.with_name(f".barpoint-{secrets.token_hex(4)}.part")
-    try:
-        with unfinished.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, unfinished)
-            file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -152,7 +152,7 @@ class UbgiSession:
         if key == "engine.ply":
             self._effort = _effort_at(value)
         if key == "engine.threads":
-            self._engine = Engine(self._engine.weights, int(value))
+            self._engine = Engine(self._engine.weights, int(value), quick_start=True, is_awaited=True)
         self._values[key] = value
 
     @property

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from click.testing import CliRunner
@@ -17,7 +18,7 @@ from barpoint.bench.arena.runner import Conditions, Runner
 from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
 from barpoint.bench.players.players import RandomPlayer
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.arithmetic import NumpyArithmetic
+from barpoint.engine.evaluation import inference, libraries
 from barpoint.engine.rules.board import make_board
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.pasted import read_position
@@ -29,11 +30,14 @@ START = "4HPwATDgc/ABMA"
 RACE = "2HtmBAC492wAAA"
 
 
-class Unrounded(NumpyArithmetic):
-    """float32 throughout, to compare with other float32 arithmetic."""
+def in_library(library):
+    """A context in which the networks run in that library, whether or not torch is loaded."""
+    return mock.patch.object(inference, "current_library", lambda: library)
 
-    rounded = staticmethod(np.asarray)
-    rounded_layer = NumpyArithmetic.layer
+
+def unrounded():
+    """A context without the rounding to bfloat16, to compare with other floating-point arithmetic."""
+    return in_library(libraries.Library(*[libraries.NUMPY.precise] * 3))
 
 
 def run(*arguments, stdin=None):

@@ -27,7 +27,8 @@ class _HomesOfEqualPips(NamedTuple):
 
 def write_tables(path: Path | BinaryIO) -> None:
     all_off, first_off = one_sided(CHECKERS)
-    np.savez_compressed(
+    # Inflating them would take longer than a hint does.
+    np.savez(
         path,
         format_version=FORMAT_VERSION,
         all_off=_quantise(all_off),

@@ -8,7 +8,7 @@ from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.arrays import Flags, Ints
 from barpoint.engine.cube import janowski
 from barpoint.engine.cube.action import doubles_and_passes
-from barpoint.engine.cube.learned import prospect_inputs, room_for_correction
+from barpoint.engine.cube.learned import pair_inputs, room_for_correction
 from barpoint.engine.cube.stakes import Owner, Stake
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.cube.values import CubeModel
@@ -19,11 +19,10 @@ from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.evaluation.race_features import RACE_SUMMARY_SIZE
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import Boards, flip
-from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
+from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS, mean_over_rolls
 from barpoint.engine.rules.plays import legal_plays
 from barpoint.engine.search.best_plays import best_plays
 from barpoint.engine.search.leaves import Leaves, Worth
-from barpoint.engine.search.lookahead import mean_over_rolls
 
 from .experience import Examples, Experience
 from .random_boards import random_boards
@@ -56,14 +55,17 @@ def cube_play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.r
     playing = starts[: recipe.tables] if boards is None else boards
     table = StakeTable([stake for _ in playing for stake in _random_stakes(rng)])
     evaluator = Evaluator(weights)
-    leaves, rows = Leaves(evaluator, CubeModel(evaluator), table), table.rows.reshape(len(playing), -1)
+    leaves, rows = (
+        Leaves(evaluator, CubeModel(weights), table),
+        table.rows.reshape(len(playing), -1),
+    )
 
     turns = []
     for _ in range(recipe.turns_per_task):
         rolls = rng.choice(ROLL_COUNT, len(playing), p=EXACT_ROLL_CHANCES)
         expected, played = search_with_cubes(leaves, playing, rows, rolls, recipe.least_share)
         over = _is_known(played)
-        estimate = leaves.before_roll(flip(playing), evaluator.appraise(flip(playing), small=True), rows)
+        estimate = leaves.before_roll(evaluator.evaluate(flip(playing), small=True), rows)
         turns.append(_CubeTurn(playing, rows, estimate, expected, ~over))
         playing = np.where(over[:, None], rng.choice(starts, len(playing)), flip(played))
         rows = table.flipped[rows[:, _FLIPPED]]
@@ -84,13 +86,13 @@ def search_with_cubes(
     That roll is searched at full width too, and what this gains makes up for the pruning, as in `turn_search`.
     The small network will do, since the cube's networks do not learn the value network's errors.
     """
-    likely = leaves.evaluator.likely_plays(boards, least_share)
-    pruned = best_plays(leaves, likely, rows, ROLL_COUNT, small=True).by_roll()
-    unpruned = best_plays(leaves, legal_plays(boards, ROLLS[rolls]), rows, rolls_each=1, small=True)
+    likely = leaves.evaluator.policy.likely_plays(boards, least_share)
+    pruned = best_plays(leaves, likely, rows, ROLL_COUNT, errors_allowed=0).by_roll()
+    unpruned = best_plays(leaves, legal_plays(boards, ROLLS[rolls]), rows, rolls_each=1, errors_allowed=0)
     thrown = np.arange(len(boards)) * ROLL_COUNT + rolls
     columns = zip(pruned, unpruned.by_roll(), strict=True)
     expected = Worth(*(mean_over_rolls(by_roll) + full - by_roll[thrown] for by_roll, full in columns))
-    return expected, unpruned.afterstates[unpruned.best[:, 0]]
+    return expected, unpruned.evaluation.afterstates[unpruned.best[:, 0]]
 
 
 def _starts(weights: Weights, recipe: Recipe, rng: np.random.Generator) -> Boards:
@@ -162,12 +164,12 @@ def _examples(leaves: Leaves, afterstates: Boards, rows: Ints, returns: Worth) -
     room = room_for_correction(prospects.split.win)[:, None]
     targets = {"needed": (needed * in_use).astype(np.float32), "room": (room * in_use).astype(np.float32)}
 
-    appraisal = leaves.evaluator.appraise(afterstates, small=True)
-    of_pair = np.hstack([levels.inputs[level], prospect_inputs(prospects, levels, level)])
+    evaluation = leaves.evaluator.evaluate(afterstates, small=True)
+    of_pair = pair_inputs(prospects, levels, level)
     contact_size = SUMMARY_SIZES[leaves.evaluator.networks["value"].inputs]
     examples = {}
     for role, for_races, size in (("cube", False, contact_size), ("race_cube", True, RACE_SUMMARY_SIZE)):
-        if len(pairs := np.flatnonzero(appraisal.is_race[board] == for_races)):
-            inputs = np.hstack([appraisal.summaries[board[pairs], :size], of_pair[pairs]])
+        if len(pairs := np.flatnonzero(evaluation.is_race[board] == for_races)):
+            inputs = np.hstack([evaluation.summaries[board[pairs], :size], of_pair[pairs]])
             examples[role] = {"inputs": inputs} | {name: column[pairs] for name, column in targets.items()}
     return examples

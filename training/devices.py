@@ -3,7 +3,7 @@
 import torch
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.torch_arithmetic import fastest_dtype
+from barpoint.engine.evaluation.torch_arithmetic import has_bfloat16
 
 
 def choose_device(name: str) -> str:
@@ -19,6 +19,6 @@ def choose_device(name: str) -> str:
 
 def hidden_dtype(device: str) -> torch.dtype:
     if device == "cpu":
-        return fastest_dtype()
+        return torch.bfloat16 if has_bfloat16() else torch.float32
     native = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float32

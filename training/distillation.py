@@ -3,12 +3,12 @@
 import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints, group_argmax, group_ranks, group_softmax
-from barpoint.engine.evaluation.evaluator import Evaluator, policy_scores
+from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import OUTCOMES, cubeless_equity
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import WIDTH, Boards
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
-from barpoint.engine.rules.plays import Plays, legal_plays
+from barpoint.engine.rules.plays import Plays, boards_after, legal_paths
 
 from .experience import Examples, Experience, joined
 from .parallel_games import AT_RANDOM, ParallelGames
@@ -32,7 +32,7 @@ def distillation_play(teacher: Weights, recipe: Recipe, boards: Boards | None, r
     for _ in range(recipe.turns_per_task):
         before = games.boards[:, 0]
         plays, preferences = _plays_to_try(games.evaluator, before, _several_rolls(games.roll(), rng), rng)
-        chances = games.evaluator.appraise(plays.boards, small=True).chances
+        chances = games.evaluator.evaluate(plays.boards, small=True).chances
         equities = cubeless_equity(chances)
         played = games.draw_plays(equities, plays.turn, recipe.temperature)[::_ROLLS_A_BOARD]
         games.advance(plays.boards[played, None])
@@ -55,13 +55,13 @@ def _several_rolls(thrown: Ints, rng: np.random.Generator) -> Ints:
 
 def _plays_to_try(evaluator: Evaluator, boards: Boards, rolls: Ints, rng: np.random.Generator) -> tuple[Plays, Floats]:
     """The plays, and the policy's shares for them. A teacher without a policy tries them all."""
-    plays = legal_plays(boards.repeat(_ROLLS_A_BOARD, axis=0), ROLLS[rolls.ravel()])
-    scores = policy_scores(evaluator.slot_worths(boards), plays.turn // _ROLLS_A_BOARD, plays.paths)
-    preferences = group_softmax(scores, plays.turn, rolls.size)
-    if "policy" not in evaluator.networks:
-        return plays, preferences
-    tried = group_ranks(scores + _POLICY_NOISE * rng.gumbel(size=len(plays)), plays.turn) < _PLAYS_TRIED
-    return plays.where(tried), preferences[tried]
+    turn, paths = legal_paths(boards.repeat(_ROLLS_A_BOARD, axis=0), ROLLS[rolls.ravel()])
+    scores = evaluator.policy.view_of(boards).scores(turn // _ROLLS_A_BOARD, paths)
+    preferences = group_softmax(scores, turn, rolls.size)
+    if "policy" in evaluator.networks:
+        tried = group_ranks(scores + _POLICY_NOISE * rng.gumbel(size=len(turn)), turn) < _PLAYS_TRIED
+        turn, paths, preferences = turn[tried], paths[tried], preferences[tried]
+    return Plays(boards_after(boards.take(turn // _ROLLS_A_BOARD, axis=0), paths), turn, paths), preferences
 
 
 def _value_examples(
@@ -75,8 +75,8 @@ def _value_examples(
     appeal[best] = -np.inf
     pairs = np.column_stack([best, group_argmax(appeal, plays.turn, turns)])
     shown = pairs.reshape(boards, _ROLLS_A_BOARD, 2)[:, : len(_RIVAL_TEMPERATURES)]
-    distinct, copy_of = np.unique(shown.ravel(), return_inverse=True)
+    afterstates = plays.boards.take(shown.ravel(), axis=0)
     return {
-        "afterstates": plays.boards[shown].reshape(-1, _BOARDS_AN_EXAMPLE, WIDTH),
-        "outcomes": evaluator.afterstates(plays.boards[distinct])[copy_of].reshape(-1, _BOARDS_AN_EXAMPLE, OUTCOMES),
+        "afterstates": afterstates.reshape(-1, _BOARDS_AN_EXAMPLE, WIDTH),
+        "outcomes": evaluator.afterstates(afterstates).reshape(-1, _BOARDS_AN_EXAMPLE, OUTCOMES),
     }

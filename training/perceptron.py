@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
+from torch.nn.functional import hardswish, linear
 
-from barpoint.engine.evaluation.network import Network
-from barpoint.engine.evaluation.torch_arithmetic import gate
+from barpoint.engine.evaluation.network import GATE_LIMIT, Network
 
 
 class Outputs(NamedTuple):
@@ -37,7 +36,8 @@ class Perceptron(nn.Module):
             values = values if self._blocks else values.relu_()
         for number in range(self._blocks):
             down = tensors[f"blocks.{number}.down.weight"].to(self._dtype)
-            gated = gate(layer(f"blocks.{number}.up", values)).to(self._dtype)
+            first, second = layer(f"blocks.{number}.up", values).float().chunk(2, dim=1)
+            gated = (first * hardswish(second)).clamp_(-GATE_LIMIT, GATE_LIMIT).to(self._dtype)
             values = torch.addmm(values, gated, down.T)
         values = values.float()
         return Outputs(layer("output", values), layer("error", values)[:, 0] if "error.weight" in tensors else None)

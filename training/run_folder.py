@@ -1,7 +1,6 @@
 """A run's folder, which has one writer and one recipe."""
 
 import json
-import os
 import pickle
 import shutil
 from collections.abc import Iterator
@@ -14,7 +13,8 @@ import torch
 from filelock import FileLock, Timeout
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.weights import Weights, load_weights, save_weights
+from barpoint.engine.evaluation.weights import Weights, load_weights
+from barpoint.engine.replacing import UNFINISHED, replacing
 
 from .recipe import Recipe
 
@@ -40,6 +40,9 @@ class RunFolder:
         except Timeout as error:
             raise InputError(f"another run is writing to {self.path}; stop it, or choose another --out") from error
         with lock:
+            # What a killed run was writing may be hundreds of megabytes.
+            for unfinished in self.path.glob(UNFINISHED):
+                unfinished.unlink()
             yield
 
     def checkpoint(self) -> Weights | None:
@@ -67,12 +70,8 @@ class RunFolder:
 
     def save_checkpoint(self, weights: Weights, state: dict[str, Any]) -> None:
         """The older state goes last, so the weights have their own state wherever a kill falls."""
-        path, unfinished = self._state_path(weights), self.path / "state.part"
-        with unfinished.open("wb") as file:
+        with replacing(path := self._state_path(weights)) as file:
             torch.save({"format_version": STATE_FORMAT_VERSION} | state, file)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
         save_weights(weights, self.path / CHECKPOINT)
         for older in set(self.path.glob(_STATE_FILES)) - {path}:
             older.unlink()
@@ -87,6 +86,11 @@ class RunFolder:
     def log(self, metrics: dict[str, float]) -> None:
         with (self.path / METRICS).open("a") as log:
             print(json.dumps(metrics), file=log)
+
+
+def save_weights(weights: Weights, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(weights.encode())
 
 
 def recipe_changes(stored: dict[str, Any], recipe: Recipe) -> dict[str, str]:

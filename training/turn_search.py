@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.engine.arrays import Flags, Floats, Ints, group_argmax, merge_equal_rows
+from barpoint.engine.arrays import Flags, Floats, Ints, group_argmax
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import OUTCOMES, cubeless_equity
+from barpoint.engine.evaluation.policy import shares_of
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.rules.dice import ROLL_CHANCES, ROLL_COUNT, ROLLS
-from barpoint.engine.rules.plays import Plays, legal_plays, plays_for_all_rolls
+from barpoint.engine.rules.plays import Plays, boards_after, legal_plays, paths_for_all_rolls
 
 # The roll that was thrown is never pruned harder than this.
 _LEAST_SHARE_THROWN = 0.002
@@ -45,13 +46,12 @@ def search_all_rolls(
     needed = np.full(len(boards) * ROLL_COUNT, least_share, np.float32)
     needed[thrown] = np.where(full_width, 0, wider_share)
 
-    plays = plays_for_all_rolls(boards)
-    shares = evaluator.policy_shares(boards, plays)
-    kept = np.flatnonzero(shares >= needed.take(plays.turn))
-    plays, shares = plays.take(kept), shares.take(kept)
-    # Different rolls and plays often lead to the same board.
-    distinct, copy_of = merge_equal_rows(plays.boards.view(np.uint32))
-    chances = evaluator.afterstates(plays.boards.take(distinct, axis=0)).take(copy_of, axis=0)
+    turn, paths = paths_for_all_rolls(boards)
+    shares = shares_of(evaluator.policy.view_of(boards).scores(turn // ROLL_COUNT, paths), turn, len(needed))
+    kept = shares >= needed.take(turn)
+    turn, paths, shares = turn[kept], paths[kept], shares[kept]
+    plays = Plays(boards_after(boards.take(turn // ROLL_COUNT, axis=0), paths), turn, paths)
+    chances = evaluator.afterstates(plays.boards)
     equities = cubeless_equity(chances)
 
     def best_with_share(least: float) -> Floats:

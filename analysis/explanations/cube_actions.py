@@ -11,8 +11,8 @@ from barpoint.engine.cube.action import SAME, CubeAction
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, cube_action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_DICE
-from barpoint.engine.rules.events import Action
 from barpoint.protocol.output.hint_text import cube_answer
 
 from .cube_points import cube_points

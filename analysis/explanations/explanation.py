@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.dice import Dice
-from barpoint.engine.rules.events import Action
 
 from .board_counts import BoardCounts
 from .cube_points import CubePoints

@@ -10,9 +10,9 @@ from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, RankedPlay
 from barpoint.engine.rules import events
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.board import Boards, flip
 from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_DICE
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import legal_results_of_each
 from barpoint.engine.search.next_roll import RollValues

@@ -10,7 +10,7 @@ from fsrs import Card, Rating, Scheduler, State
 from barpoint.analysis.review import cube_loss, judge_action
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.engine import Engine
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 

@@ -17,7 +17,8 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay, ResignationAnswer
 from barpoint.engine.opinions import OWN_ENGINE, Opinion
 from barpoint.engine.rules import events
-from barpoint.engine.rules.events import Action, Event
+from barpoint.engine.rules.action import Action
+from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Decision, Position, Resignation

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 from msgspec import Struct
 
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.board import flip, own_checkers
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Position

@@ -10,12 +10,7 @@ from barpoint.engine.arrays import Floats
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.hints import Probabilities, to_probabilities
 
-from .blocks import Start
-
-
-class Span(NamedTuple):
-    first: int  # the number of a block's first trial
-    trials: int
+from .blocks import Span, Start
 
 
 class Block(NamedTuple):

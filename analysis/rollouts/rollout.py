@@ -1,10 +1,11 @@
 """Rolls out the best plays or the cube action, a block of trials at a time, until the answer is clear."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 
 import numpy as np
 
@@ -25,19 +26,21 @@ from barpoint.engine.rules.position import Decision
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.search.belief import Belief, Opinion, opinion_from_trials
 from barpoint.engine.search.confidence import CubeRules, odds_of_cube, odds_of_play
-from barpoint.engine.search.trials import BLOCK, Trials
+from barpoint.engine.search.trials import BLOCK, SIDE_BY_SIDE, Trials
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import INLINE, Pool
 from barpoint.protocol.rollout_settings import USUAL_CANDIDATES, RolloutSettings
 
-from .blocks import Start, play_trials
-from .candidates import Block, Candidate, Span, standard_error
+from .blocks import Span, Start, play_blocks
+from .candidates import Block, Candidate, standard_error
 from .report import CandidateResult, RolloutReport
 from .subjects import Subject, with_candidates
 
 # Looking after every block gives chance many tries, so "clear" is stricter than the usual two errors.
 _CLEAR_ERRORS = 3
 _LEAST_TRIALS = 2 * BLOCK
+# Nothing is reported or saved in the middle of a task.
+_TASK_SECONDS = 8
 
 
 def _is_clear(differences: Floats) -> bool:
@@ -87,13 +90,14 @@ class Rollout:
         """
         awaited: deque[tuple[Candidate, Span]] = deque()
 
-        def tasks() -> Iterator[Callable[[], Trials]]:
-            for span in self._spans():
-                for candidate in self._lacking(span):
-                    awaited.append((candidate, span))
-                    yield partial(play_trials, engine.weights, candidate.start, self.settings.for_trials, *span)
+        def tasks() -> Iterator[Callable[[], list[Trials]]]:
+            lacking = ((candidate, span) for span in self._spans() for candidate in self._lacking(span))
+            while blocks := list(islice(lacking, self._blocks_a_task(pool))):
+                awaited.extend(blocks)
+                starts = [(candidate.start, span) for candidate, span in blocks]
+                yield partial(play_blocks, engine, starts, self.settings.for_trials)
 
-        results = results_in_order(pool, tasks())
+        results = chain.from_iterable(results_in_order(pool, tasks()))
         for span in self._spans():
             was_known = not self._lacking(span)
             while self._lacking(span):
@@ -124,6 +128,12 @@ class Rollout:
         hint = replace(hint, confidence=self._confidence(hint))
         stopped_early = all(candidate.stopped for candidate in self.candidates)
         return RolloutReport(self.subject, self.settings, hint, tuple(results), stopped_early)
+
+    def _blocks_a_task(self, pool: Pool) -> int:
+        """As many as fill a batch, if that leaves work for every worker and does not take too long."""
+        blocks = len(self.candidates) * math.ceil(self.settings.trials / BLOCK)
+        in_time = _TASK_SECONDS / (BLOCK * float(self.settings.for_trials.seconds_a_trial()))
+        return math.ceil(min(SIDE_BY_SIDE / BLOCK, blocks / pool.size, in_time))
 
     def _spans(self) -> Iterator[Span]:
         for first in range(0, self.settings.trials, BLOCK):

@@ -13,8 +13,8 @@ from msgspec import Meta, Struct
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation.error_model import USUAL_CONTACT_ERROR, USUAL_RACE_ERROR, ErrorModel
 from barpoint.engine.evaluation.outcomes import OUTCOMES
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.board import is_race
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, check_score_is_in_table
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.search.belief import Doubts
@@ -23,7 +23,8 @@ from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id, read_match_id
 from barpoint.protocol.rollout_settings import RolloutSettings
 from barpoint.protocol.saving import begins_with
 
-from .candidates import Block, Span
+from .blocks import Span
+from .candidates import Block
 from .rollout import Rollout
 from .subjects import Origin, Subject
 

@@ -10,7 +10,7 @@ from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.queries import USUAL_TOP
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.search.belief import Doubts
 from barpoint.protocol.rollout_settings import (

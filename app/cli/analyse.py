@@ -100,7 +100,7 @@ def analyse(
     sources = Sources(paths, reading, console, as_json)
     contents: Iterable[tuple[Path, Content]] = sources
     writers: list[Writer] = [JsonLines(console.print) if as_json else Summaries(console.print, mistakes)]
-    engine, outputs = options.load_engine(weights, quick_start=False), []
+    engine, outputs = options.load_engine(weights), []
     if csv_file:
         outputs.append(Output(csv_file, is_csv_report, force))
         writers.append(CsvReport(outputs[-1]))

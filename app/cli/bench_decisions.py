@@ -11,7 +11,7 @@ from barpoint.bench.players.levels import Level
 from barpoint.bench.versions import versions
 from barpoint.data import WEIGHTS
 from barpoint.engine.effort import Effort
-from barpoint.engine.workers.pool import available_cores
+from barpoint.engine.workers.cores import available_cores
 from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_fields
 
 from . import options

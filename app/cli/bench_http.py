@@ -8,7 +8,7 @@ import click
 
 from barpoint.bench.versions import versions
 from barpoint.engine.effort import Effort
-from barpoint.engine.workers.pool import available_cores
+from barpoint.engine.workers.cores import available_cores
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 from . import options

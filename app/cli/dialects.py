@@ -20,7 +20,7 @@ def ubgi(effort: Effort, threads: int | None, weights: Path | None) -> None:
     """Speak the Universal Backgammon Interface on stdin and stdout."""
     from barpoint.protocol.ubgi import UbgiSession
 
-    UbgiSession(options.load_engine(weights, threads), effort).serve(sys.stdin.buffer, sys.stdout)
+    UbgiSession(options.load_engine(weights, threads, is_awaited=True), effort).serve(sys.stdin.buffer, sys.stdout)
 
 
 @click.command()
@@ -42,7 +42,7 @@ def external(
     context = EvalContext.asking_for(effort, cubeful=not cubeless)
     settings = ExternalSettings(context, context, jacoby, beavers)
     # One thread each, so that one client's deep search cannot queue ahead of the others'.
-    server = ExternalServer((host, port), options.load_engine(weights), settings)
+    server = ExternalServer((host, port), options.load_engine(weights, is_awaited=True), settings)
     with server, suppress(KeyboardInterrupt):
         click.echo(f"Listening on {host}:{server.server_address[1]}", err=True)
         server.serve_forever()

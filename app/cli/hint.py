@@ -2,7 +2,6 @@
 
 import gc
 import json
-import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -22,14 +21,13 @@ from barpoint.engine.tables import USUAL_FARTHEST, at_every_score, has_crawford_
 from barpoint.protocol.efforts import check_can_be_explained
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.notation import results_of
-from barpoint.protocol.output.hint_json import error_line, hint_object
 from barpoint.protocol.output.hint_text import hint_table
-from barpoint.protocol.output.replies import ExplanationReply
 from barpoint.protocol.output.score_table import score_table
 
 from . import options
 
 if TYPE_CHECKING:
+    from barpoint.protocol.output.replies import ExplanationReply
     from barpoint.protocol.pipe.answers import HintPipe, Numbered
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -87,7 +85,7 @@ def hint(
     if not words:
         from barpoint.protocol.pipe.answers import HintPipe
 
-        engine = options.load_engine(weights, threads)
+        engine = options.load_engine(weights, threads, is_awaited=True)
         explainer = partial(_explanation_object, engine) if explain else None
         pipe = HintPipe(engine, overrides, Listing.of(effort, top, cubeless), as_json, explainer)
         if sys.stdin.isatty():
@@ -106,12 +104,18 @@ def hint(
         hints, interrupted = _follow(query.search(engine), shows_progress=query.seconds >= _LONG_SECONDS)
     except InputError as error:
         if as_json:
+            from barpoint.protocol.output.hint_json import error_line
+
             click.echo(error_line(str(error), 1))
         raise
     if as_json:
+        from barpoint.protocol.output.hint_json import hint_objects
+
         ending: dict[str, object] = {"explanation": _explanation_object(engine, hints[0], named)} if explain else {}
         ending |= {"interrupted": True} if interrupted else {}
-        click.echo("\n".join(json.dumps({"line": 1, **hint_object(each, named), **ending}) for each in hints))
+        click.echo(
+            "\n".join(json.dumps({"line": 1, **each, **ending}) for each in hint_objects(hints, [named] * len(hints)))
+        )
     else:
         click.echo(score_table(hints, named) if scores else hint_table(hints[0], named))
         if explain:
@@ -122,7 +126,7 @@ def hint(
         sys.exit(options.INTERRUPTED)
 
 
-def _explanation_object(engine: Engine, hint: Hint, named: Sequence[bytes] = ()) -> ExplanationReply:
+def _explanation_object(engine: Engine, hint: Hint, named: Sequence[bytes] = ()) -> "ExplanationReply":
     from barpoint.analysis.explanations.explaining import explain
     from barpoint.analysis.explanations.output import explanation_object
 
@@ -130,6 +134,8 @@ def _explanation_object(engine: Engine, hint: Hint, named: Sequence[bytes] = ())
 
 
 def _print_explanation(engine: Engine, hint: Hint, named: Sequence[bytes]) -> None:
+    import shutil
+
     from barpoint.analysis.explanations.explaining import explain
 
     width = min(shutil.get_terminal_size().columns, _WIDEST_TEXT)

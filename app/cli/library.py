@@ -64,7 +64,7 @@ def add(
     **said: Any,
 ) -> None:
     """Analyse matches into the library. A copy of one that it has is merged with that."""
-    console, engine = Console(has_files_to_write=True), options.load_engine(weights, quick_start=False)
+    console, engine = Console(has_files_to_write=True), options.load_engine(weights)
     for path in paths:
         if path.name == LISTING:
             raise InputError(f"{path} is an export, which `barpoint library import` restores")
@@ -118,7 +118,7 @@ def analyse(
     """Analyse again the matches that other weights or another effort judged: those named, or all."""
     for unknown in set(ids) - set(match_ids(library)):
         raise NoSuchMatch(unknown)
-    analyser = LibraryAnalyser(library, options.load_engine(weights, quick_start=False), plan)
+    analyser = LibraryAnalyser(library, options.load_engine(weights), plan)
     chosen = [each for each in analyser.out_of_date() if not ids or each in ids]
     failures = analyse_all(analyser, chosen, workers)
     click.echo(f"{len(chosen) - failures} analysed at {plan.name}")

@@ -11,7 +11,7 @@ from barpoint.bench.players.levels import LEVELS, level_named
 from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import MAX_PLIES, Effort
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.workers.pool import available_cores
+from barpoint.engine.workers.cores import available_cores
 from barpoint.protocol.efforts import effort_from
 
 from . import options

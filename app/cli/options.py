@@ -16,7 +16,7 @@ from barpoint.engine.effort import BEST_SKILL, EFFORTS, MAX_PLIES, WORST_SKILL, 
 from barpoint.engine.errors import InputError
 from barpoint.engine.marks import MARKS
 from barpoint.engine.rules.position import LARGEST_CUBE, LONGEST_MATCH, Position
-from barpoint.engine.workers.pool import available_cores
+from barpoint.engine.workers.cores import available_cores
 from barpoint.protocol.efforts import DEFAULT_EFFORT, effort_from
 from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import CUBE_OWNERS, Overrides, read_pair
@@ -184,10 +184,12 @@ def _position_in_file(path: Path) -> Position:
     raise InputError(f"{path} is not a single position; `barpoint analyse` takes matches and lists")
 
 
-def load_engine(weights: Path | None, threads: int | None = 1, quick_start: bool = True) -> "Engine":
+def load_engine(
+    weights: Path | None, threads: int | None = 1, quick_start: bool = True, is_awaited: bool = False
+) -> "Engine":
     from barpoint.engine.engine import Engine
 
-    return Engine(weights, threads or available_cores(), quick_start=quick_start)
+    return Engine(weights, threads or available_cores(), quick_start=quick_start, is_awaited=is_awaited)
 
 
 def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":

@@ -74,7 +74,7 @@ def quiz(
     sources = Sources(paths, reading, console, as_json=False)
     with options.refusals_as_usage():
         output = Output(html_file, is_quiz, force).check([*sources.files, library.path, *filter(None, [weights])])
-    engine = options.load_engine(weights, quick_start=False)
+    engine = options.load_engine(weights)
 
     with TemporaryDirectory() as folder:
         if paths:

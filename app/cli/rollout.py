@@ -88,10 +88,10 @@ def rollout(
         raise click.UsageError("a saved rollout keeps its positions and plays")
     if effort and not effort.is_plain:
         raise click.UsageError(f"trials cannot be played at {effort.name}, which has rollouts of its own; give --plies")
-    # Trials are played at a depth, so `quick` comes to the same as 2-ply.
+    # Trials are played at a depth, so `quick` comes to the same as 1-ply.
     chosen["plies"] = effort.plies if effort else 0
     given = None if resume and not words else RolloutInput(words, overrides, plays, console)
-    engine = options.load_engine(weights, quick_start=False)
+    engine = options.load_engine(weights)
     saved = read_rollouts(resume) if resume else None
     if saved and (reason := saved.why_it_cannot_go_on(engine.weights.fingerprint)):
         refusal = f"{resume} {reason}, so it cannot go on"

@@ -57,7 +57,7 @@ def serve(
     if not host.strip():
         raise click.UsageError("--host is empty; 0.0.0.0 stands for every address")
     engine = options.load_engine(weights, threads, quick_start=False)
-    # So that the first client does not wait for torch to be imported.
+    # So that the first client does not wait for the networks to be set up.
     engine.hint(Position(), 0)
     limits = Limits(max_work, timeout, queue, slow_queue)
     service = Service(engine, Defaults(effort=effort or DEFAULT_EFFORT), ReviewPlan.at(effort), limits)

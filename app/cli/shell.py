@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from barpoint.engine.workers.pool import available_cores
+from barpoint.engine.workers.cores import available_cores
 
 from . import options
 
@@ -67,7 +67,9 @@ def shell(
 
     interactive = sys.stdin.isatty() and not (commands or script)
     terminal = Terminal(sys.stdin.buffer, sys.stdout, sys.stderr, interactive)
-    session = Session(terminal, partial(options.load_engine, weights), threads or available_cores(), _user_name())
+    is_script = bool(commands or script) or sys.stdin.seekable()
+    load_engine = partial(options.load_engine, weights, is_awaited=interactive or not is_script)
+    session = Session(terminal, load_engine, threads or available_cores(), _user_name())
     if weights:
         # A file that is not weights should stop the program, not fail each hint.
         options.load_engine(weights)

@@ -13,7 +13,8 @@ from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.app.reports.choices import stakes_for
 from barpoint.engine.engine import Engine
-from barpoint.engine.rules.events import Action, require_legal
+from barpoint.engine.rules.action import Action
+from barpoint.engine.rules.events import require_legal
 from barpoint.engine.rules.position import Act, Position
 
 from .analyst import Analyst

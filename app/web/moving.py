@@ -6,7 +6,7 @@ from typing import Any
 
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.partial_play import PartialPlay
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import turned

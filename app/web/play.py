@@ -7,8 +7,9 @@ from typing import Any, Literal
 from barpoint.analysis.review import judge_action
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.cup import DiceCup
-from barpoint.engine.rules.events import Action, require_legal
+from barpoint.engine.rules.events import require_legal
 from barpoint.engine.rules.position import Act, Decision, Resignation
 from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict

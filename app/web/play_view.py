@@ -6,7 +6,7 @@ from barpoint.analysis.wording import best_choice, choice_made
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.html import diagram
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.rules.variation import Variation

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, field, json, structs
 from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import MAX_PLIES, Effort, at_plies, at_skill, effort_named
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.game import GameRecord, with_running_score
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Position

@@ -140,7 +140,7 @@ class AutomatedMatch:
         if not self.settings.luck:
             return None
         first = self._seated[0].player
-        return first.engine if isinstance(first, EnginePlayer) else Engine(None, self._threads)
+        return first.engine if isinstance(first, EnginePlayer) else Engine(None, self._threads, quick_start=True)
 
     def _verdict_text(self, sprt: Sprt) -> str:
         first, second = self.names

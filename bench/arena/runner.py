@@ -9,8 +9,8 @@ from barpoint.bench.players.failures import MOST_FAILURES_IN_A_ROW, Failure, Fau
 from barpoint.bench.players.players import Player
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.cup import DiceCup
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import LARGEST_CUBE, Decision, Position
 from barpoint.engine.rules.turn import legal_results_of_each

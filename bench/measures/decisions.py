@@ -7,7 +7,7 @@ from pathlib import Path
 from barpoint.bench.players.players import Player
 from barpoint.bench.statistics import Estimate, mean_estimate
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.gnubg_ids import position_id
 

@@ -12,7 +12,7 @@ from barpoint.bench.players.levels import Level
 from barpoint.bench.players.players import Player, result_of
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.position import Position
-from barpoint.engine.workers.pool import available_cores
+from barpoint.engine.workers.cores import available_cores
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 LISTED_PLAY = re.compile(r"^ *(\d+)\. (?:Cube\w+ \d-ply|Rollout) +(.+?) +Eq\.: *([-+.\d]+)", re.MULTILINE)

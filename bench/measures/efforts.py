@@ -14,7 +14,7 @@ from barpoint.bench.statistics import Estimate, mean_estimate
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id
 

@@ -16,7 +16,7 @@ from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.output.hint_json import hint_objects
 from barpoint.protocol.rollout_settings import RolloutSettings
 
-# Plays and cube actions, for money and in matches, from the opening to the bear-off. The deep efforts get the first few.
+# Plays and cube actions, for money and in matches, from the opening to the bear-off. Deep efforts get the first few.
 _POSITIONS = (
     "4HPwATDgc/ABMA 21",
     "220jIAB/t4ABAA:UQmgAAAACAAE",

@@ -32,7 +32,7 @@ def game_scores(weights: Weights, board: bytes, games: int, seed: tuple[int, ...
 
 def _luck(evaluator: Evaluator, boards: Boards, rolls: Ints) -> Floats:
     """Luck averages zero however the rolls are valued, so pruning here adds noise but no bias."""
-    plays = evaluator.likely_plays(boards, _LEAST_SHARE_FOR_LUCK)
+    plays = evaluator.policy.likely_plays(boards, _LEAST_SHARE_FOR_LUCK)
     equities = cubeless_equity(evaluator.afterstates(plays.boards))
     by_roll = group_max(equities, plays.turn, len(boards) * ROLL_COUNT).reshape(-1, ROLL_COUNT)
     return by_roll[np.arange(len(boards)), rolls] - (by_roll * EXACT_ROLL_CHANCES).sum(axis=1)

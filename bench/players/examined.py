@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Position
 
 from .failures import MOST_FAILURES_IN_A_ROW, Failure, Fault

@@ -3,7 +3,7 @@
 import socket
 from contextlib import suppress
 
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.fibs import board_line
 

@@ -14,7 +14,7 @@ from typing import Self
 import pexpect
 
 from barpoint.engine.errors import BarpointError
-from barpoint.engine.workers.pool import available_cores
+from barpoint.engine.workers.cores import available_cores
 
 from .children import start_child
 from .failures import Failure, Fault

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import IO
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.notation import find_play

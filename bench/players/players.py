@@ -11,8 +11,8 @@ import numpy as np
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.board import flip
-from barpoint.engine.rules.events import Action
 from barpoint.engine.rules.plays import distinct_plays
 from barpoint.engine.rules.position import Act, Position, stack_boards
 from barpoint.engine.rules.turn import move_checkers, turned

@@ -74,7 +74,7 @@ class Seating:
             return Seated(RandomPlayer(seed), "random")
         if spec.kind == "weights":
             effort, path = effort or DEFAULT_EFFORT, Path(spec.target)
-            player = EnginePlayer(Engine(path, self.threads), effort, not self.cubeful)
+            player = EnginePlayer(Engine(path, self.threads, quick_start=True), effort, not self.cubeful)
             return Seated(player, "barpoint" if path == WEIGHTS else path.stem, effort, cost=effort.cost)
         if spec.kind == "gnubg":
             return self.seat_gnubg(LEVELS[spec.target], f"gnubg {spec.target}")

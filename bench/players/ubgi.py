@@ -12,7 +12,7 @@ from typing import IO
 import psutil
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Position
 from barpoint.protocol.ids.gnubg_ids import position_id
 from barpoint.protocol.ids.xgid import xgid

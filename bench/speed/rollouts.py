@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from barpoint.bench.measures.timed_run import TimedRun
 from barpoint.bench.players.levels import Level
+from barpoint.engine.arrays import Flags, Ints
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.board import OFF, OPPONENT_OFF, Boards, flip, is_race, pips
 from barpoint.engine.rules.position import Position, stack_boards
@@ -16,7 +17,7 @@ from .interfaces import Job, runs_of
 from .timing import Rival, Timing
 
 # Each takes the boards, both sides' pips together, and the lead of one side.
-_STAGES: dict[str, Callable[..., object]] = {
+_STAGES: dict[str, Callable[[Boards, Ints, Ints], Flags]] = {
     "opening": lambda boards, total, lead: total > 310,
     "early middle game": lambda boards, total, lead: (total > 260) & (total < 290),
     "late middle game": lambda boards, total, lead: (total > 190) & (total < 230) & ~is_race(boards),
@@ -66,5 +67,5 @@ def _precision(run: TimedRun) -> float:
     return 1 / (max(float("".join(errors[-1])), _LEAST_ERROR) ** 2 * run.cpu_seconds)
 
 
-def _is_bearing_off(boards: Boards) -> object:
+def _is_bearing_off(boards: Boards) -> Flags:
     return (boards[:, OFF] != 0) | (boards[:, OPPONENT_OFF] != 0)

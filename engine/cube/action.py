@@ -1,15 +1,28 @@
 """The cube decision, from the values of no double and of double/take: for one position, and for a batch."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints
+from barpoint.engine.rules.position import Act
 
 from .table import StakeTable
 
 # In equity. Closer than this, two actions are worth the same, and the bolder one is taken.
 SAME = 1e-5
+
+
+def given_up(double_take: Any, double_pass: Any = 1.0) -> dict[Act, Any]:
+    """What each answer to a double is worth to the doubler, for numbers or arrays."""
+    return {Act.TAKE: double_take, Act.PASS: double_pass, Act.BEAVER: 2 * double_take}
+
+
+def after_double(double_take: Any, double_pass: Any = 1.0, beavers: Any = False) -> Floats:
+    """What doubling is worth against the best answer that the rules allow."""
+    take, drop, beaver = given_up(double_take, double_pass).values()
+    return np.minimum(np.minimum(take, drop), np.where(beavers, beaver, np.inf))
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +43,7 @@ class CubeAction:
     @property
     def doubled(self) -> float:
         """The equity of doubling, against the best answer."""
-        return 2 * self.double_take if self.beaver else min(self.double_take, self.double_pass)
+        return float(after_double(self.double_take, self.double_pass, self.beavers))
 
     @property
     def optional(self) -> bool:
@@ -51,14 +64,11 @@ class CubeAction:
 
 
 def _doubled_values(double_take: Floats, table: StakeTable, rows: Ints) -> Floats:
-    """What doubling is worth against the best answer: take, pass or beaver."""
-    beavered = table.beavers.take(rows) & (double_take < 0)
-    return np.minimum(double_take * (1 + beavered), table.cash.take(rows))
+    return after_double(double_take, table.cash.take(rows), table.beavers.take(rows))
 
 
-def best_values(no_double: Floats, double_take: Floats, table: StakeTable, rows: Ints, open_to: Flags) -> Floats:
-    doubles = table.can_double.take(rows) & open_to[:, None]
-    return np.where(doubles, np.maximum(no_double, _doubled_values(double_take, table, rows)), no_double)
+def best_values(no_double: Floats, double_take: Floats, table: StakeTable, rows: Ints, may_double: Flags) -> Floats:
+    return np.where(may_double, np.maximum(no_double, _doubled_values(double_take, table, rows)), no_double)
 
 
 def doubles_and_passes(no_double: Floats, double_take: Floats, table: StakeTable, rows: Ints) -> tuple[Flags, Flags]:

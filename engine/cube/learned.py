@@ -3,39 +3,14 @@
 import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints
-from barpoint.engine.evaluation.arithmetic import Arithmetic
-from barpoint.engine.evaluation.network import Network, run_later_layers
-from barpoint.engine.evaluation.weights import PROSPECT_INPUTS, STAKE_INPUTS
 
 from .janowski import Prospects
 from .levels import Levels, squash
 from .stakes import Owner
 
 
-class CubeNetwork:
-    """A network whose inputs are a board's summary, a level's inputs and the pair's prospects."""
-
-    def __init__(self, network: Network, arithmetic: Arithmetic) -> None:
-        self._arithmetic = arithmetic
-        self._network = network.by_columns()
-        weight, self._bias = self._network.hidden[0]
-        parts = np.hsplit(weight, [-STAKE_INPUTS - PROSPECT_INPUTS, -PROSPECT_INPUTS])
-        self._of_board, self._of_level, self._of_prospects = parts
-
-    def __call__(self, summaries: Floats, board: Ints, levels: Levels, level: Ints, prospects: Floats) -> Floats:
-        """Corrections by pair and owner.
-
-        Pairs share boards and levels, so those parts of the first layer are found once.
-        """
-        summaries = summaries[:, : self._of_board.shape[1]]
-        shared = self._arithmetic.layer(summaries, self._of_board, self._bias, relu=False).take(board, axis=0)
-        shared += np.einsum("li,hi->lh", levels.inputs, self._of_level).take(level, axis=0)
-        first_layer = self._arithmetic.layer(prospects, self._of_prospects, shared, relu=not self._network.blocks)
-        return run_later_layers(self._network, first_layer, self._arithmetic)
-
-
-def prospect_inputs(prospects: Prospects, levels: Levels, level: Ints) -> Floats:
-    """The network's inputs, by pair. Stored weights depend on what each of these means."""
+def pair_inputs(prospects: Prospects, levels: Levels, level: Ints) -> Floats:
+    """The network's inputs that follow the board's summary. Stored weights depend on what each of these means."""
     split = prospects.split
     win, lose = split.win, 1 - split.win
     doubled_win, doubled_loss = split.mean_win_and_loss(levels.doubled_equities.take(level, axis=1))
@@ -56,7 +31,7 @@ def prospect_inputs(prospects: Prospects, levels: Levels, level: Ints) -> Floats
         squash(8 * (win - take_point)) / 2,
         squash(8 * (cash_point - win)) / 2,
     ]
-    return np.ascontiguousarray(np.array(columns, np.float32).T)
+    return np.hstack([levels.inputs.take(level, axis=0), np.array(columns, np.float32).T])
 
 
 def room_for_correction(win: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """Match winning chances, from the Kazaross-XG2 table."""
 
 from functools import cache
-from xml.etree import ElementTree
 
 from barpoint.data import MATCH_EQUITY_TABLE
 from barpoint.engine.errors import BarpointError
@@ -9,6 +8,9 @@ from barpoint.engine.errors import BarpointError
 
 @cache
 def _rows(table: str) -> list[list[float]]:
+    # Money play should not wait for this.
+    from xml.etree import ElementTree
+
     try:
         root = ElementTree.parse(MATCH_EQUITY_TABLE)
     except OSError as error:

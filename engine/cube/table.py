@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints
+from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.rules.position import LARGEST_CUBE
 
 from .levels import Levels
@@ -42,8 +43,35 @@ class StakeTable:
     def cubeless_value(self, chances: Floats, rows: Ints) -> Floats:
         return np.einsum("no,no->n", chances, self.payoffs.take(rows, axis=0))
 
+    def appeal(self, chances: Floats, rows: Ints) -> Floats:
+        """A cubeless equity that ranks a roll's plays much as the cubeful one does, for a fraction of the work."""
+        return np.einsum("no,no->n", chances, self._blended_payoffs.take(rows, axis=0))
+
+    @cached_property
+    def double_gains(self) -> Floats:
+        """The equity that each stake gains by a double that is taken, by its opponent's outcomes."""
+        gains = (self.payoffs[self.taken] - self.payoffs) / ((self.cash - self.drop) / 2)[:, None]
+        return swap_sides(gains).astype(np.float32)
+
+    @cached_property
+    def _blended_payoffs(self) -> Floats:
+        """A live cube may yet be turned, which changes what gammons are worth. Under the Jacoby rule it will be."""
+        is_played_out = ~(self.is_live & [stake.jacoby for stake in self.stakes])
+        payoffs = self.payoffs * is_played_out[:, None] + self.payoffs[self.taken] * self.is_live[:, None]
+        return payoffs / ((payoffs[:, [0]] - payoffs[:, [3]]) / 2)
+
 
 _levels = lru_cache(maxsize=16)(Levels)
+
+
+def table_of(stakes: Sequence[Stake]) -> StakeTable:
+    """A client that asks one question at a time mostly repeats the stake, so its table is kept."""
+    return _table_of_one(stakes[0]) if len(stakes) == 1 else StakeTable(stakes)
+
+
+@lru_cache(maxsize=256)
+def _table_of_one(stake: Stake) -> StakeTable:
+    return StakeTable([stake])
 
 
 @lru_cache(maxsize=1 << 10)

@@ -6,13 +6,15 @@ import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.evaluation import bearoff
-from barpoint.engine.evaluation.evaluator import Appraisal, Evaluator
+from barpoint.engine.evaluation.evaluator import Evaluation
+from barpoint.engine.evaluation.inference import Inference
 from barpoint.engine.evaluation.outcomes import swap_sides
+from barpoint.engine.evaluation.weights import PROSPECT_INPUTS, STAKE_INPUTS, Weights
 from barpoint.engine.rules.board import Boards
 
 from . import janowski
 from .janowski import Prospects
-from .learned import CubeNetwork, in_natural_order, prospect_inputs, room_for_correction
+from .learned import in_natural_order, pair_inputs, room_for_correction
 from .levels import Levels
 from .stakes import Owner
 from .table import StakeTable
@@ -29,16 +31,17 @@ class Pairs(NamedTuple):
 class CubeModel:
     """Where the weights have no cube network, Janowski's formula stands alone."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, weights: Weights) -> None:
         self._networks = {
-            for_races: CubeNetwork(evaluator.networks[role], evaluator.arithmetic)
+            for_races: Inference(weights.networks[role])
             for for_races, role in ((False, "cube"), (True, "race_cube"))
-            if role in evaluator.networks
+            if role in weights.networks
         }
 
-    def no_double_values(self, afterstates: Boards, appraisal: Appraisal, table: StakeTable, rows: Ints) -> Floats:
+    def no_double_values(self, evaluation: Evaluation, table: StakeTable, rows: Ints) -> Floats:
         """Values for the side on roll after each afterstate, at each of that board's `rows`."""
-        levels, chances = table.levels, swap_sides(appraisal.chances).astype(float)
+        afterstates, levels = evaluation.afterstates, table.levels
+        chances = swap_sides(evaluation.chances).astype(float)
         # At a lopsided score, even a rounding error in their sum would show in the equity.
         chances /= np.einsum("no->n", chances)[:, None]
         values = np.einsum("no,nco->nc", chances, table.payoffs.take(rows, axis=0))
@@ -52,7 +55,7 @@ class CubeModel:
         prospects = janowski.prospects(chances.take(board, axis=0), efficiency, levels, level)
         equities = prospects.blended
         if self._networks:
-            equities = equities + self._corrections(appraisal, board, levels, level, prospects)
+            equities = equities + self._corrections(evaluation, board, levels, level, prospects)
         if len(known := np.flatnonzero(bearoff.in_two_sided_table(afterstates).take(board))):
             equities[:, known] = _from_two_sided_table(
                 afterstates[board[known]], prospects, known, levels, level[known]
@@ -62,16 +65,14 @@ class CubeModel:
         return np.where(live, table.value(chosen, rows), values)
 
     def _corrections(
-        self, appraisal: Appraisal, board: Ints, levels: Levels, level: Ints, prospects: Prospects
+        self, evaluation: Evaluation, board: Ints, levels: Levels, level: Ints, prospects: Prospects
     ) -> Floats:
-        inputs = prospect_inputs(prospects, levels, level)
-        corrections = np.zeros((len(board), Owner.NOBODY), np.float32)
-        for for_races, network in self._networks.items():
-            in_charge = appraisal.is_race == for_races
-            if len(pairs := np.flatnonzero(in_charge.take(board))):
-                summaries, place = appraisal.summaries.compress(in_charge, axis=0), np.cumsum(in_charge) - 1
-                own_board, own_inputs = place.take(board.take(pairs)), inputs.take(pairs, axis=0)
-                corrections[pairs] = network(summaries, own_board, levels, level.take(pairs), own_inputs)
+        of_pair, corrections = pair_inputs(prospects, levels, level), np.zeros((len(board), Owner.NOBODY), np.float32)
+        for for_races, inference in self._networks.items():
+            if len(pairs := np.flatnonzero(evaluation.is_race.take(board) == for_races)):
+                size = inference.network.hidden[0].weight.shape[1] - STAKE_INPUTS - PROSPECT_INPUTS
+                summaries = evaluation.summaries.take(board.take(pairs), axis=0)[:, :size]
+                corrections[pairs] = inference.on_inputs(np.hstack([summaries, of_pair.take(pairs, axis=0)]))
         return corrections.T * room_for_correction(prospects.split.win)
 
 

@@ -1,70 +1,84 @@
-"""A network's layers on NumPy arrays. torch is the fast way; NumPy gives the same numbers without its slow import."""
+"""The number formats that networks run in. In each, a board's result is the same in any batch and in either library.
 
-from functools import cache
-from importlib.util import find_spec
-from typing import Any, Protocol
+A matrix kernel sums in an order of its own, so either the sums must be exact, or their error must vanish in rounding.
+"""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from barpoint.engine.arrays import Floats
 
-# bfloat16 numbers, which NumPy lacks: as their 16 bits, or as the float32 of the same value.
-Rounded = NDArray[Any]
+# Numbers in an arithmetic's own format.
+Values = NDArray[Any]
 
-# Without a limit each block can square its input, and on a rare board that overflows.
-GATE_LIMIT = 8
-
-_LOW_HALF = 0xFFFF
+# The products of a weight and a value are then multiples of 2^-20, whose sums are exact in float32 up to 16.
+WEIGHT_STEP, VALUE_STEP = 2.0**-11, 2.0**-9
 
 
-class Arithmetic(Protocol):
-    def rounded(self, values: Floats) -> Rounded: ...
+class Arithmetic:
+    """float64, for results that will be rounded to float32."""
 
-    def rounded_layer(self, inputs: Rounded, weight: Rounded, addend: Rounded, relu: bool = True) -> Rounded:
-        """`inputs @ weight.T + addend`, summed in float32 and then rounded."""
+    def product(self, values: Floats, weight: Floats) -> Floats:
+        return values @ weight
 
-    def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
-        """One layer, in float32 throughout."""
+    def running(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
-    def gate(self, halves: Floats | Rounded) -> Floats:
-        """`a * hardswish(b)` for the two halves of each row, in float32 and no further from zero than the limit."""
+    def weights(self, weights: Floats) -> Values:
+        """A matrix that was by output and input, or a bias, in the form that `layer` takes."""
+        return np.ascontiguousarray(weights.T, float)
 
+    def values(self, floats: Floats) -> Values:
+        """Inputs for `layer`. This may overwrite the floats."""
+        return floats.astype(float, copy=False)
 
-class NumpyArithmetic:
-    def rounded(self, values: Floats) -> Rounded:
-        return _round_in_place(np.array(values, np.float32, order="C"))
-
-    def rounded_layer(self, inputs: Rounded, weight: Rounded, addend: Rounded, relu: bool = True) -> Rounded:
-        return _round_in_place(self.layer(inputs, weight, addend, relu))
-
-    def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
-        sums = inputs @ weight.T
+    def layer(self, values: Values, weight: Values, addend: Values) -> Values:
+        sums = self.product(values, weight)
         sums += addend
-        return np.maximum(sums, 0, out=sums) if relu else sums
+        return sums
 
-    def gate(self, halves: Floats | Rounded) -> Floats:
-        values, gates = np.hsplit(halves, 2)
-        hardswish = gates * np.clip(gates + 3, 0, 6) / 6
-        return np.clip(values * hardswish, -GATE_LIMIT, GATE_LIMIT)
+    def as_inputs(self, sums: Values) -> Values:
+        """What `layer` gave, made fit for the next. This may overwrite the sums."""
+        return sums
+
+    def floats(self, values: Values) -> Floats:
+        return values
+
+    def pairs(self, sums: Values) -> tuple[Floats, Floats]:
+        """The even and the odd columns, as new arrays."""
+        return sums[:, ::2].copy(), sums[:, 1::2].copy()
 
 
-def _round_in_place(values: Floats) -> Rounded:
-    """Rounds to the nearest bfloat16, and to the even one on a tie."""
-    bits = values.view(np.uint32)
-    bits += (bits >> 16 & 1) + (_LOW_HALF >> 1)
-    bits &= ~np.uint32(_LOW_HALF)
+class RoundedArithmetic(Arithmetic):
+    """bfloat16 numbers that are multiples of the steps, held in float32."""
+
+    def weights(self, weights: Floats) -> Values:
+        return to_bfloat16(to_multiple(np.array(weights.T, np.float32, order="C"), WEIGHT_STEP))
+
+    def values(self, floats: Floats) -> Values:
+        return to_bfloat16(to_multiple(floats, VALUE_STEP))
+
+    def layer(self, values: Values, weight: Values, addend: Values) -> Values:
+        return to_bfloat16(super().layer(values, weight, addend))
+
+    def as_inputs(self, sums: Values) -> Values:
+        return to_multiple(sums, VALUE_STEP)
+
+
+def to_multiple(values: Floats, step: float) -> Floats:
+    """Rounds float32 numbers in place, by way of a sum that has no digits for less than the step."""
+    large = np.float32(step * 3 * 2**22)
+    values += large
+    values -= large
     return values
 
 
-NUMPY = NumpyArithmetic()
-
-
-@cache
-def with_torch() -> Arithmetic:
-    """torch's arithmetic, or NumPy's where there is no torch, as on Intel Macs."""
-    if find_spec("torch") is None:
-        return NUMPY
-    from .torch_arithmetic import TorchArithmetic, fastest_dtype
-
-    return TorchArithmetic(fastest_dtype())
+def to_bfloat16(values: Floats) -> Floats:
+    """Rounds float32 numbers in place to their first 8 bits, as torch would. This is Veltkamp's splitting."""
+    scaled = values * np.float32(2**16 + 1)
+    values -= scaled
+    values += scaled
+    return values

@@ -2,7 +2,6 @@
 
 from functools import cache
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 
@@ -31,22 +30,33 @@ SCALE = 65534
 RANKS = np.array([[comb(total + k, k + 1) for total in range(CHECKERS + 1)] for k in range(6)])
 
 
-class Tables(NamedTuple):
-    all_off: Floats  # [home, n]: the chance to be off within n rolls
-    first_off: Floats  # [home, n]: the chance to have a checker off within n rolls
-    # [home on roll, other home]: equity without doubling now, mapped from -1..1 to 0..SCALE, when the cube
-    # is centred, is the roller's, is the other side's, and is not in use.
-    two_sided: Ints
+@cache
+def all_off() -> Floats:
+    """[home, n]: the chance to be off within n rolls."""
+    return _stored("all_off") / np.float32(SCALE)
 
 
 @cache
-def tables() -> Tables:
+def first_off() -> Floats:
+    """[home, n]: the chance to have a checker off within n rolls."""
+    return _stored("first_off") / np.float32(SCALE)
+
+
+@cache
+def two_sided() -> Ints:
+    """[home on roll, other home, owner]: the equity without doubling now, mapped from -1..1 to 0..SCALE.
+
+    The cube is centred, is the roller's, is the other side's, and is not in use.
+    """
+    return _stored("two_sided")
+
+
+def _stored(name: str) -> Ints:
     try:
         with np.load(BEAROFF_TABLES) as stored:
             if stored["format_version"] != FORMAT_VERSION:
                 raise BarpointError(f"{BEAROFF_TABLES} is from another release; reinstall barpoint")
-            scale = np.float32(SCALE)
-            return Tables(stored["all_off"] / scale, stored["first_off"] / scale, stored["two_sided"])
+            return stored[name]
     except OSError as error:
         raise BarpointError(f"cannot read the bear-off tables ({error}); reinstall barpoint") from error
 
@@ -69,17 +79,16 @@ def in_two_sided_table(boards: Boards) -> Flags:
 def afterstate_chances(boards: Boards) -> Floats:
     """The mover's outcomes with the opponent on roll."""
     own, opposing = home_indices(boards)
-    table = tables()
-    own_off, opposing_off = table.all_off[own], table.all_off[opposing]
+    own_off, opposing_off = all_off()[own], all_off()[opposing]
     own_finish, opposing_finish = np.diff(own_off), np.diff(opposing_off)
     win = (own_finish * (1 - opposing_off[:, 1:])).sum(axis=1)
-    small = np.maximum(own, opposing) < TWO_SIDED_SIZE
-    win[small] = 1 - table.two_sided[opposing[small], own[small], 3] / SCALE
+    if (small := np.maximum(own, opposing) < TWO_SIDED_SIZE).any():
+        win[small] = 1 - two_sided()[opposing[small], own[small], 3] / SCALE
 
-    rolls = table.first_off.shape[1] - 1
+    rolls = first_off().shape[1] - 1
     chances = np.zeros((len(boards), OUTCOMES), np.float32)
-    chances[:, 1] = (own_finish[:, :rolls] * (1 - table.first_off[opposing, 1:])).sum(axis=1)
-    chances[:, 4] = (opposing_finish[:, :rolls] * (1 - table.first_off[own, :-1])).sum(axis=1)
+    chances[:, 1] = (own_finish[:, :rolls] * (1 - first_off()[opposing, 1:])).sum(axis=1)
+    chances[:, 4] = (opposing_finish[:, :rolls] * (1 - first_off()[own, :-1])).sum(axis=1)
     chances[:, 0] = win - chances[:, 1]
     chances[:, 3] = 1 - win - chances[:, 4]
     return np.clip(chances, 0, 1)
@@ -88,12 +97,12 @@ def afterstate_chances(boards: Boards) -> Floats:
 def opponent_money_equities(boards: Boards) -> Floats:
     """Exact equities of the opponent, on roll and not doubling: cube centred, theirs, the mover's, dead."""
     own, opposing = home_indices(boards)
-    return tables().two_sided[opposing, own] * np.float32(2 / SCALE) - 1
+    return two_sided()[opposing, own] * np.float32(2 / SCALE) - 1
 
 
 def mean_rolls(boards: Boards) -> Floats:
     """The rolls the mover needs on average, given that all the mover's checkers are home."""
-    return (1 - tables().all_off[home_index(np.maximum(boards[:, 1:7], 0))]).sum(axis=1)
+    return (1 - all_off()[home_index(np.maximum(boards[:, 1:7], 0))]).sum(axis=1)
 
 
 def off_next_roll(boards: Boards) -> Flags:
@@ -103,7 +112,7 @@ def off_next_roll(boards: Boards) -> Flags:
         few = boards[sure]
         own = mask(few > 0)
         unhindered = (own & ~HOME_BITS == 0) & ~has_contact(own, mask(few < 0))
-        sure[sure] = unhindered & (tables().all_off[home_index(np.maximum(few[:, 1:7], 0)), 1] == 1)
+        sure[sure] = unhindered & (all_off()[home_index(np.maximum(few[:, 1:7], 0)), 1] == 1)
     return sure
 
 

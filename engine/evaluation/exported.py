@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from barpoint.engine.rules.board import Boards, in_bearoff, is_race
 
 from .bearoff import home_indices
-from .evaluator import ruled_out
+from .evaluator import ruled_out_in_races
 from .features import encode
 from .outcomes import impossible_outcomes
 from .race_features import RACE_INPUTS, RACE_SUMMARY_SIZE, encode_race
@@ -23,5 +23,6 @@ def exported_inputs(weights: Weights, afterstates: Boards) -> dict[str, NDArray[
         return inputs | {"ruled_out": impossible_outcomes(afterstates)}
     race, race_inputs = is_race(afterstates), np.zeros((len(afterstates), RACE_INPUTS), np.float32)
     race_inputs[race] = encode_race(afterstates[race])
-    excluded = ruled_out(afterstates, race, race_inputs[race, -RACE_SUMMARY_SIZE:])
+    excluded = impossible_outcomes(afterstates)
+    excluded[race] = ruled_out_in_races(afterstates[race], race_inputs[race, -RACE_SUMMARY_SIZE:])
     return inputs | {"race": race_inputs, "is_race": race[:, None], "ruled_out": excluded}

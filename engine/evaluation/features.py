@@ -65,18 +65,15 @@ SIDE_SCALES = {
 _SIDE_INPUTS = len(SIDE_SCALES)
 _POINTS = np.arange(BAR + 1, dtype=np.int8)[:, None]
 _COUNTS = np.arange(256, dtype=np.uint8).view(np.int8).astype(np.float32)
-# A point's four inputs for the mover, by the byte that holds its checkers.
-POINT_TABLE = np.stack([_COUNTS >= 1, _COUNTS >= 2, _COUNTS >= 3, np.maximum(_COUNTS - 3, 0) / 2], axis=1)
-_BOTH_SIDES_TABLE = np.hstack([POINT_TABLE, POINT_TABLE[-np.arange(256)]])
+_ONE_SIDE_TABLE = np.stack([_COUNTS >= 1, _COUNTS >= 2, _COUNTS >= 3, np.maximum(_COUNTS - 3, 0) / 2], axis=1)
+# A point's four inputs for the mover and four for the opponent, by the byte that holds its checkers.
+BOTH_SIDES_TABLE = np.hstack([_ONE_SIDE_TABLE, _ONE_SIDE_TABLE[-np.arange(256)]])
 
 
 def encode(boards: Boards, inputs: str) -> Floats:
     """One row of network inputs per board: four for each point and side, then the summary."""
-    return np.concatenate([point_inputs(boards, _BOTH_SIDES_TABLE), summarise(boards, inputs)], axis=1)
-
-
-def point_inputs(boards: Boards, table: Floats) -> Floats:
-    return table.take(boards[:, 1:BAR].view(np.uint8), axis=0).reshape(len(boards), 24 * table.shape[1])
+    points = BOTH_SIDES_TABLE.take(boards[:, 1:BAR].view(np.uint8), axis=0).reshape(len(boards), 2 * POINT_INPUTS)
+    return np.concatenate([points, summarise(boards, inputs)], axis=1)
 
 
 def summarise(boards: Boards, inputs: str) -> Floats:

@@ -107,9 +107,9 @@ def _rolls_for(pips: Ints, dice: Ints) -> Floats:
 @cache
 def _home_figures() -> Floats:
     """By home: the mean and variance of its rolls, the mean rolls to a first checker off, and some early chances."""
-    all_off, first_off, _ = bearoff.tables()
+    all_off, first_off = bearoff.all_off(), bearoff.first_off()
     still_on = 1 - all_off
-    mean = still_on.sum(axis=1)
+    mean = np.einsum("hn->h", still_on)
     mean_square = np.einsum("hn,n->h", still_on, np.arange(1, 2 * all_off.shape[1], 2, dtype=np.float32))
     variance = np.maximum(mean_square - mean**2, 0)
-    return np.column_stack([mean, variance, (1 - first_off).sum(axis=1), all_off[:, 1:4], first_off[:, 1]])
+    return np.column_stack([mean, variance, np.einsum("hn->h", 1 - first_off), all_off[:, 1:4], first_off[:, 1]])

@@ -8,8 +8,7 @@ import numpy as np
 from barpoint.engine.arrays import Flags, Floats
 from barpoint.engine.rules.board import Boards, flip
 
-from .arithmetic import NUMPY
-from .evaluator import Appraisal, Evaluator, chunks
+from .evaluator import Evaluation, Evaluator
 from .outcomes import OUTCOMES, impossible_outcomes, swap_sides
 from .weights import Weights
 
@@ -28,13 +27,13 @@ class SuppliedEvaluator(Evaluator):
     allows_pruning = False
 
     def __init__(self, weights: SuppliedWeights, bearoff_tables: bool) -> None:
-        super().__init__(weights, bearoff_tables, NUMPY)
+        super().__init__(weights, bearoff_tables)
         self._outcomes_on_roll = weights.outcomes_on_roll
 
-    def _estimate(self, afterstates: Boards, is_exact: Flags, small: bool) -> Appraisal:
+    def _estimate(self, afterstates: Boards, passed: Flags, is_exact: Flags, small: bool) -> Evaluation:
         count = len(afterstates)
         chances = np.zeros((count, OUTCOMES), np.float32)
-        for rows in chunks(np.flatnonzero(~is_exact)):
+        if len(rows := np.flatnonzero(~is_exact)):
             chances[rows] = swap_sides(self._outcomes_on_roll(flip(afterstates[rows])))
         # A backgammon that the rules exclude becomes a gammon, and such a gammon a single game.
         impossible = impossible_outcomes(afterstates)
@@ -42,4 +41,5 @@ class SuppliedEvaluator(Evaluator):
             chances[:, outcome - 1] += chances[:, outcome] * impossible[:, outcome]
         chances[impossible] = 0
         errors = np.full(count, _ASSUMED_ERROR, np.float32)
-        return Appraisal(chances, errors, np.zeros(count, bool), np.empty((count, 0), np.float32))
+        nowhere = np.zeros(count, bool)
+        return Evaluation(afterstates, chances, errors, nowhere, nowhere, np.empty((count, 0), np.float32))

@@ -1,4 +1,4 @@
-"""A network's layers in torch, which shares NumPy's memory."""
+"""The arithmetics with their products in torch, which shares NumPy's memory."""
 
 import platform
 from contextlib import AbstractContextManager, nullcontext
@@ -8,84 +8,82 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import hardswish
 
 from barpoint.engine.arrays import Floats
 
-from .arithmetic import GATE_LIMIT, NUMPY, Rounded
+from .arithmetic import VALUE_STEP, WEIGHT_STEP, Arithmetic, RoundedArithmetic, Values, to_multiple
+
+_HIGH_HALF = np.int32(-1 << 16)
 
 
 @cache
-def fastest_dtype() -> torch.dtype:
-    """bfloat16 where the hardware multiplies it natively; elsewhere it is many times slower than float32."""
+def has_bfloat16() -> bool:
+    """Whether the hardware multiplies it natively; elsewhere it is many times slower than float32."""
     if not torch.backends.mkldnn.is_available():
-        return torch.float32
+        return False
     if platform.machine() in ("aarch64", "arm64"):
-        native = torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    return torch.cpu._is_avx512_bf16_supported()
 
 
-class TorchArithmetic:
-    def __init__(self, dtype: torch.dtype) -> None:
-        """`dtype` holds the rounded numbers. Either one gives the same results."""
-        self._dtype = dtype
+class TorchPrecise(Arithmetic):
+    def running(self) -> AbstractContextManager[object]:
+        """Whole subtrees go to threads of our own, which scales better than splitting each small product.
 
-    def rounded(self, values: Floats) -> Rounded:
-        return self._as_rounded(torch.from_numpy(np.ascontiguousarray(values)))
+        OpenMP's limit holds for this thread alone, whereas torch's own setter would reach the user's program.
+        """
+        return nullcontext() if torch.get_num_threads() == 1 else _openmp().limit(limits=1)
 
-    def rounded_layer(self, inputs: Rounded, weight: Rounded, addend: Rounded, relu: bool = True) -> Rounded:
-        return self._as_rounded(_layer(_tensor(inputs), _tensor(weight), _tensor(addend), relu))
-
-    def layer(self, inputs: Floats | Rounded, weight: Floats, addend: Floats, relu: bool = True) -> Floats:
-        if not _float32_is_exact():
-            return NUMPY.layer(_tensor(inputs).float().numpy(), weight, addend, relu)
-        return _layer(_tensor(inputs).float(), _tensor(weight), _tensor(addend), relu).numpy()
-
-    def gate(self, halves: Floats | Rounded) -> Floats:
-        with _one_thread():
-            return gate(_tensor(halves)).numpy()
-
-    def _as_rounded(self, values: Tensor) -> Rounded:
-        values = values.bfloat16()
-        return (values.view(torch.int16) if self._dtype == torch.bfloat16 else values.float()).numpy()
-
-
-def gate(halves: Tensor) -> Tensor:
-    values, gates = halves.float().chunk(2, dim=1)
-    return (values * hardswish(gates)).clamp_(-GATE_LIMIT, GATE_LIMIT)
-
-
-def _float32_is_exact() -> bool:
-    """A program can trade float32's precision for speed, and only for all its threads at once."""
-    if matmul := getattr(torch.backends.mkldnn, "matmul", None):
-        return matmul.fp32_precision in ("none", "ieee")
-    # Before torch 2.9.
-    return torch.get_float32_matmul_precision() == "highest"
-
-
-def _tensor(values: Floats | Rounded) -> Tensor:
-    tensor = torch.from_numpy(values)
-    return tensor.view(torch.bfloat16) if values.dtype == np.int16 else tensor
-
-
-def _layer(inputs: Tensor, weight: Tensor, addend: Tensor, relu: bool) -> Tensor:
-    with _one_thread():
+    def product(self, values: Floats, weight: Floats) -> Floats:
+        sums = np.empty((len(values), weight.shape[1]), weight.dtype)
         # With `out`, the user's autocast, default dtype and default device have no say.
-        sums = torch.addmm(addend, inputs, weight.T, out=inputs.new_empty(len(inputs), len(weight)))
-        if relu:
-            # A float has its sign where an integer does, and integer ReLU is several times faster on bfloat16.
-            sums.view(torch.int16 if sums.dtype == torch.bfloat16 else torch.int32).clamp_(min=0)
+        torch.mm(torch.from_numpy(values), torch.from_numpy(weight), out=torch.from_numpy(sums))
         return sums
 
 
-def _one_thread() -> AbstractContextManager[object]:
-    """Whole subtrees go to threads of our own, which scales better than splitting each small product.
+class TorchRounded(TorchPrecise, RoundedArithmetic):
+    pass
 
-    OpenMP's limit holds for this thread alone, whereas torch's own setter would reach the rest of the user's program.
+
+class Bfloat16(TorchPrecise):
+    """The numbers of `RoundedArithmetic`, held as their 16 bits, for hardware that multiplies those.
+
+    Two of them fill a float32, the odd column's in the half that counts. Shifting is quicker than torch's conversions.
     """
-    return nullcontext() if torch.get_num_threads() == 1 else _openmp().limit(limits=1)
+
+    def weights(self, weights: Floats) -> Values:
+        return _packed(to_multiple(np.array(weights, np.float32, order="C"), WEIGHT_STEP)).T
+
+    def values(self, floats: Floats) -> Values:
+        return _packed(to_multiple(floats, VALUE_STEP))
+
+    def layer(self, values: Values, weight: Values, addend: Values) -> Values:
+        sums = np.empty((len(values), weight.shape[1]), np.int16)
+        torch.addmm(_tensor(addend), _tensor(values), _tensor(weight), out=_tensor(sums))
+        return sums
+
+    def as_inputs(self, sums: Values) -> Values:
+        if sums.shape[1] % 2:
+            return self.values(self.floats(sums))
+        even, odd = (to_multiple(each, VALUE_STEP).view(np.uint32) for each in self.pairs(sums))
+        even >>= 16
+        odd |= even
+        return odd.view(np.int16)
+
+    def floats(self, values: Values) -> Floats:
+        return np.left_shift(values, 16, dtype=np.int32).view(np.float32)
+
+    def pairs(self, sums: Values) -> tuple[Floats, Floats]:
+        both = sums.view(np.int32)
+        return (both << 16).view(np.float32), (both & _HIGH_HALF).view(np.float32)
+
+
+def _packed(floats: Floats) -> Values:
+    return torch.from_numpy(floats).bfloat16().view(torch.int16).numpy()
+
+
+def _tensor(values: Values) -> Tensor:
+    return torch.from_numpy(values).view(torch.bfloat16)
 
 
 @cache

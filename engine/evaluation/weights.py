@@ -1,9 +1,7 @@
 """The weights file: safetensors, with a format version, the architecture and a checksum in its header."""
 
-import hashlib
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +11,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from barpoint.data import WEIGHTS
 from barpoint.engine.arrays import Floats
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.plays import SLOTS
@@ -60,11 +59,7 @@ class Weights:
     @property
     def fingerprint(self) -> str:
         """Tells which weights a stored result came from."""
-        digest = hashlib.sha256()
-        for _, network in sorted(self.networks.items()):
-            for array in network.tensors().values():
-                digest.update(array.tobytes())
-        return digest.hexdigest()[:12]
+        return _sha256(array for _, each in sorted(self.networks.items()) for array in each.tensors().values())[:12]
 
     def encode(self) -> bytes:
         networks = self.networks.items()
@@ -94,16 +89,6 @@ def tensor_shapes(
     }
 
 
-def save_weights(weights: Weights, path: Path) -> None:
-    """Replaces `path` atomically."""
-    unfinished = path.with_name(path.name + ".part")
-    with unfinished.open("wb") as file:
-        file.write(weights.encode())
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
-
-
 def load_weights(path: Path) -> Weights:
     try:
         with safe_open(path, "np") as file:
@@ -126,7 +111,8 @@ def _assemble(header: dict[str, Any], tensors: dict[str, Floats], path: Path) ->
             f"{path} has weights format {header['format_version']}, and this barpoint reads formats 1 to "
             f"{FORMAT_VERSION}; upgrade barpoint"
         )
-    if header["sha256"] != _checksum(tensors):
+    # Installing has checked the shipped file, and doing so again would add 3% to a hint.
+    if path != WEIGHTS and header["sha256"] != _checksum(tensors):
         raise InputError(f"{path} is damaged: its checksum does not match")
     networks = {role: _network(role, described, tensors) for role, described in header["networks"].items()}
     for role in ("cube", "small_value"):
@@ -148,14 +134,20 @@ def _description(network: Network) -> dict[str, Any]:
 def _network(role: str, description: dict[str, Any], tensors: dict[str, Floats]) -> Network:
     own: dict[str, Floats] = {}
     for name, shape in tensor_shapes(role, **description).items():
-        own[name] = tensors[f"{role}.{name}"].astype(np.float32)
+        own[name] = tensors[f"{role}.{name}"].astype(np.float32, copy=False)
         if own[name].shape != shape:
             raise ValueError(f"{role}.{name} has not the shape that the header gives")
     return Network.from_tensors(description["inputs"], own)
 
 
 def _checksum(tensors: dict[str, Floats]) -> str:
+    return _sha256(tensors[name] for name in sorted(tensors))
+
+
+def _sha256(arrays: Iterable[Floats]) -> str:
+    import hashlib
+
     digest = hashlib.sha256()
-    for name in sorted(tensors):
-        digest.update(tensors[name].tobytes())
+    for array in arrays:
+        digest.update(array.tobytes())
     return digest.hexdigest()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from barpoint.engine.arrays import Ints
+from barpoint.engine.arrays import Floats, Ints
 
 Dice = tuple[int, int]
 
@@ -21,3 +21,9 @@ ROLL_CHANCES = EXACT_ROLL_CHANCES.astype(np.float32)
 # ROLL_INDEX[a, b] is the row of ROLLS for dice a and b in either order.
 ROLL_INDEX = np.zeros((7, 7), np.intp)
 ROLL_INDEX[ROLLS[:, 0], ROLLS[:, 1]] = ROLL_INDEX[ROLLS[:, 1], ROLLS[:, 0]] = np.arange(ROLL_COUNT)
+
+
+def mean_over_rolls(by_roll: Floats) -> Floats:
+    """For columns with 21 rows a board. With the rolls along memory, the order of the sum is the same in any batch."""
+    rolls_last = np.ascontiguousarray(by_roll.reshape(-1, ROLL_COUNT, by_roll.shape[1]).swapaxes(1, 2), float)
+    return np.einsum("ncr,r->nc", rolls_last, EXACT_ROLL_CHANCES)

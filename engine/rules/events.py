@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from barpoint.engine.errors import InputError
 
+from .action import Action
 from .board import CHECKERS, OPPONENT_OFF, flip, points_won
 from .dice import Dice
 from .position import Act, Position, Resignation, stack_boards
@@ -34,22 +35,6 @@ class SetUp(StrEnum):
     CUBE_VALUE = "set cube value"
     CUBE_OWNER = "set cube owner"
     RESULT = "set result"  # as by a forfeit
-
-
-@dataclass(frozen=True, slots=True)
-class Action:
-    """A player's choice."""
-
-    position: Position  # before it
-    act: Act
-    board: bytes | None = None  # after a play, with the opponent on roll; None if unrecorded or illegal
-    path: int = 0
-    set_up: bool = False  # the position was set, dice and all, so there was no chance to double
-
-    @property
-    def seat(self) -> int:
-        """A resignation's position has it on offer already, so there the other player is to decide."""
-        return self.position.decider ^ (self.act == Act.RESIGN)
 
 
 class GameResult(NamedTuple):

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from barpoint.engine.errors import InputError
 
 from . import events
+from .action import Action
 from .dice import Dice
-from .events import Action, Event, GameResult, SetUp
+from .events import Event, GameResult, SetUp
 from .position import Act, Position, begins_crawford_game
 from .turn import legal_results
 from .variation import Variation

@@ -1,5 +1,6 @@
 """Legal plays for a batch of boards and rolls, one die at a time and with no loop over boards."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -43,6 +44,13 @@ class Plays:
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
 
+class PlayPaths(NamedTuple):
+    """Plays whose boards have not been made."""
+
+    turn: Ints
+    paths: Paths
+
+
 def hops_of(path: int) -> list[Hop]:
     """The hops of a path, in an order in which they can be played."""
     hops = []
@@ -58,8 +66,26 @@ def without_heights(paths: Paths) -> Paths:
     return (hops & 0xF8F8 | np.minimum(hops & 0x0700, 0x0100)).view(np.uint64)
 
 
-def legal_plays(boards: Boards, dice: Ints) -> Plays:
-    """Every legal play of `dice[i]` on `boards[i]`; a blocked roll gives the unchanged board and path 0.
+def slots_by_hop(paths: Paths) -> Iterator[tuple[slice, Ints, Ints]]:
+    """For each hop in turn: the rows from the first path that has it, and the slots that they leave and fill."""
+    slots = paths.view(np.uint8)
+    for hop in range(4):
+        has_it = paths >= np.uint64(1 << 16 * hop)
+        if not has_it.any():
+            return
+        first = int(has_it.argmax())
+        yield slice(first, None), slots[8 * first + 2 * hop :: 8], slots[8 * first + 2 * hop + 1 :: 8]
+
+
+def boards_after(boards: Boards, paths: Paths) -> Boards:
+    """Plays each path on its board, in place."""
+    for rows, left, filled in slots_by_hop(paths):
+        _move(boards[rows], left, filled)
+    return boards
+
+
+def legal_paths(boards: Boards, dice: Ints) -> PlayPaths:
+    """Every legal play of `dice[i]` on `boards[i]`; a blocked roll has path 0. Those of doubles come last.
 
     A few bear-off plays come twice, by different paths; `distinct_plays` removes those.
     """
@@ -68,31 +94,46 @@ def legal_plays(boards: Boards, dice: Ints) -> Plays:
     roots, landing = _roots(boards), _landing(boards)
     parts = _mixed_plays(roots.where(high != low), high, low, landing)
     parts += _doubles_plays(roots.where(high == low), high, landing)
-    return _join(parts or [roots])
+    return PlayPaths(*map(np.concatenate, zip(*parts, strict=True))) if parts else PlayPaths(roots.turn, roots.paths)
+
+
+def legal_plays(boards: Boards, dice: Ints) -> Plays:
+    """The `legal_paths` with their boards."""
+    turn, paths = legal_paths(boards, dice)
+    return Plays(boards_after(boards.take(turn, axis=0), paths), turn, paths)
+
+
+def paths_for_all_rolls(boards: Boards) -> PlayPaths:
+    """Paths whose `turn` is 21 times the board's row plus the roll's row in ROLLS."""
+    return legal_paths(*_with_all_rolls(boards))
 
 
 def plays_for_all_rolls(boards: Boards) -> Plays:
-    """Plays whose `turn` is 21 times the board's row plus the roll's row in ROLLS."""
-    return legal_plays(np.repeat(boards, ROLL_COUNT, axis=0), np.tile(ROLLS, (len(boards), 1)))
+    return legal_plays(*_with_all_rolls(boards))
 
 
 def distinct_plays(boards: Boards, dice: Ints) -> Plays:
     """Like `legal_plays`, with each result once, sorted by turn."""
     plays = legal_plays(boards, dice)
-    bearing_off = np.flatnonzero(plays.boards[:, OFF] > boards[plays.turn, OFF])
-    keys = np.vstack([plays.boards[bearing_off].view(np.int64).T, plays.turn[bearing_off]])
-    order = np.lexsort(keys)
-    fresh = np.ones(len(plays), bool)
-    fresh[bearing_off[order[1:]]] = (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)
     by_turn = plays.turn.argsort(kind="stable")
-    return plays.take(by_turn[fresh[by_turn]])
+    if len(bearing_off := np.flatnonzero(plays.boards[:, OFF] > boards[plays.turn, OFF])):
+        keys = np.vstack([plays.boards[bearing_off].view(np.int64).T, plays.turn[bearing_off]])
+        order = np.lexsort(keys)
+        fresh = np.ones(len(plays), bool)
+        fresh[bearing_off[order[1:]]] = (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)
+        by_turn = by_turn[fresh[by_turn]]
+    return plays.take(by_turn)
 
 
 def single_hops(boards: Boards, die: int) -> Plays:
     """Every way to move one checker by `die`, with no thought for the rest of the roll."""
     dice = np.full(len(boards), die, np.int32)
     roots = _roots(boards)
-    return _hop(roots, _sources(roots, dice, _landing(boards)), dice, 0)[0]
+    return _hops(roots, _sources(roots, dice, _landing(boards)), dice, 0).made()
+
+
+def _with_all_rolls(boards: Boards) -> tuple[Boards, Ints]:
+    return np.repeat(boards, ROLL_COUNT, axis=0), np.tile(ROLLS, (len(boards), 1))
 
 
 def _roots(boards: Boards) -> Plays:
@@ -103,15 +144,11 @@ def _landing(boards: Boards) -> Ints:
     return ~mask(boards < -1) & POINT_BITS
 
 
-def _join(parts: list[Plays]) -> Plays:
-    return Plays(
-        np.concatenate([part.boards for part in parts]),
-        np.concatenate([part.turn for part in parts]),
-        np.concatenate([part.paths for part in parts]),
-    )
+def _paths_of(plays: Plays, keep: Flags) -> PlayPaths:
+    return PlayPaths(plays.turn[keep], plays.paths[keep])
 
 
-def _mixed_plays(roots: Plays, high: Ints, low: Ints, landing: Ints) -> list[Plays]:
+def _mixed_plays(roots: Plays, high: Ints, low: Ints, landing: Ints) -> list[PlayPaths]:
     if not len(roots):
         return []
     turns = len(high)
@@ -123,9 +160,10 @@ def _mixed_plays(roots: Plays, high: Ints, low: Ints, landing: Ints) -> list[Pla
     same_either_way[roots.turn] = ~((blots << big) | (blots << small)) & -(2 << (big + small))
     same_either_way &= opens_low
 
-    high_first, source = _hop(roots, opens_high[roots.turn], high, 0)
+    high_hops = _hops(roots, opens_high[roots.turn], high, 0)
+    high_first, source = high_hops.made(), high_hops.source
     then_low = _sources(high_first, low, landing)
-    low_first, _ = _hop(roots, opens_low[roots.turn], low, 0)
+    low_first = _hops(roots, opens_low[roots.turn], low, 0).made()
     then_high = _sources(low_first, high, landing)
 
     plays_both = np.zeros(turns, bool)
@@ -135,27 +173,30 @@ def _mixed_plays(roots: Plays, high: Ints, low: Ints, landing: Ints) -> list[Pla
     then_low &= ~((same_either_way[high_first.turn] & 1 << source) >> high[high_first.turn])
     then_high &= ~opens_high[low_first.turn]
     return [
-        _hop(high_first, then_low, low, 1)[0],
-        _hop(low_first, then_high, high, 1)[0],
-        high_first.where(~plays_both[high_first.turn]),
-        low_first.where((~plays_both & (opens_high == 0))[low_first.turn]),
-        roots.where((opens_high | opens_low)[roots.turn] == 0),
+        _hops(high_first, then_low, low, 1).plays,
+        _hops(low_first, then_high, high, 1).plays,
+        _paths_of(high_first, ~plays_both[high_first.turn]),
+        _paths_of(low_first, (~plays_both & (opens_high == 0))[low_first.turn]),
+        _paths_of(roots, (opens_high | opens_low)[roots.turn] == 0),
     ]
 
 
-def _doubles_plays(partial: Plays, die: Ints, landing: Ints) -> list[Plays]:
+def _doubles_plays(partial: Plays, die: Ints, landing: Ints) -> list[PlayPaths]:
     """Moves from sources that never rise, which reaches each result exactly once."""
-    parts: list[Plays] = []
+    parts: list[PlayPaths] = []
     source: Ints = np.full(len(partial), BAR, np.int32)
     for played in range(4):
         if not len(partial):
-            return parts
+            break
         sources = _sources(partial, die, landing) & (2 << source) - 1
         goes_on = np.zeros(len(die), bool)
         goes_on[partial.turn[sources != 0]] = True
-        parts.append(partial.where(~goes_on[partial.turn]))
-        partial, source = _hop(partial, sources, die, played)
-    return [*parts, partial]
+        parts.append(_paths_of(partial, ~goes_on.take(partial.turn)))
+        hops = _hops(partial, sources, die, played)
+        if played == 3:
+            return [*parts, hops.plays]
+        partial, source = hops.made(), hops.source
+    return parts
 
 
 def _bear_off_sources() -> Ints:
@@ -180,27 +221,55 @@ def _sources(partial: Plays, dice: Ints, landing: Ints) -> Ints:
     return movable & landing.take(partial.turn) << die | bear_off
 
 
-def _hop(partial: Plays, sources: Ints, dice: Ints, played: int) -> tuple[Plays, Ints]:
-    """Extends each partial play once for each of its sources. Also returns the points moved from."""
-    bits = np.flatnonzero(np.unpackbits(sources.view(np.uint8), bitorder="little").view(bool))
-    children = partial.take(bits >> 5)
-    source = bits.astype(np.int32) & 31
-    target = np.maximum(source - dice.take(children.turn), 0)
+class _Hops(NamedTuple):
+    """Partial plays, each extended by one hop."""
 
-    cells = children.boards.reshape(-1)
-    row_starts = np.arange(0, len(cells), WIDTH)
-    source_cells = row_starts + source
-    target_cells = row_starts + np.where(target == 0, OFF, target)
-    left, found = cells.take(source_cells), cells.take(target_cells)
-    hits = found < 0
-    cells[source_cells] = left - 1
-    cells[target_cells] = found + 1 + hits
-    cells[row_starts[hits] + OPPONENT_BAR] -= 1
+    plays: PlayPaths
+    before: Boards  # of all the partial plays
+    row: Ints  # there, by hop
+    source: Ints
+    left: Ints  # the slots
+    filled: Ints
 
-    top = SLOT_HEIGHTS - 1
-    hop = source << 3 | np.minimum(left, top) | (target << 3 | np.minimum(found + 1, top)) << 8
-    children.paths.view(np.uint16)[played::4] = hop
-    return children, source
+    def made(self) -> Plays:
+        return Plays(_move(self.before.take(self.row, axis=0), self.left, self.filled), *self.plays)
+
+
+def _hops(partial: Plays, sources: Ints, dice: Ints, played: int) -> _Hops:
+    """One for each of a partial play's sources."""
+    # A mask has a bit for each column, so the bits count as the boards' cells do.
+    cells = np.flatnonzero(np.unpackbits(sources.view(np.uint8), bitorder="little").view(bool))
+    row, source = cells >> 5, cells.astype(np.uint8) & 31
+    turn, paths = partial.turn.take(row), partial.paths.take(row)
+    pips = np.minimum(dice.astype(np.uint8).take(turn), source)
+    target = source - pips
+    heights = partial.boards.take(cells), partial.boards.take(cells - pips + (target == 0) * np.uint8(OFF)) + 1
+    top = np.int8(0), np.int8(SLOT_HEIGHTS - 1)
+    left, filled = (
+        point << 3 | each.clip(*top).view(np.uint8) for point, each in zip((source, target), heights, strict=True)
+    )
+    paths.view(np.uint16)[played::4] = filled.astype(np.uint16) << 8 | left
+    return _Hops(PlayPaths(turn, paths), partial.boards, row, source.astype(np.int32), left, filled)
+
+
+def _slot_changes() -> tuple[Boards, Boards]:
+    """What leaving each slot takes from a board, and what filling it adds. Slot 0 is no hop at all."""
+    point, height = np.divmod(np.arange(SLOTS), SLOT_HEIGHTS)
+    leaving = np.eye(WIDTH, dtype=np.int8)[np.where(point, point, OFF)]
+    leaving[0] = 0
+    hits = (height == 0) & (point > 0)
+    filling = leaving * (1 + hits[:, None]).astype(np.int8)
+    filling[hits, OPPONENT_BAR] = -1
+    return leaving, filling
+
+
+_LEAVING, _FILLING = _slot_changes()
+
+
+def _move(boards: Boards, left: Ints, filled: Ints) -> Boards:
+    boards -= _LEAVING.take(left, axis=0)
+    boards += _FILLING.take(filled, axis=0)
+    return boards
 
 
 def steps_of(path: int) -> tuple[tuple[int, int], ...]:

@@ -1,24 +1,26 @@
 """Chooses each roll's play at 0-ply, as is done at every node inside the tree."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from barpoint.engine.arrays import Flags, Floats, Ints, could_be_group_max, group_argmax, merge_equal_rows
-from barpoint.engine.rules.board import Boards
+from barpoint.engine.arrays import Floats, Ints, could_be_group_max, group_argmax
+from barpoint.engine.evaluation.evaluator import Evaluation
 from barpoint.engine.rules.plays import Plays
 
 from .leaves import Leaves, Worth
 
+# In equity: about how far the cube changes the order of plays whose outcomes are well known, as in a race.
+_CUBE_ERROR = 0.002
+
 
 class ChosenPlays(NamedTuple):
-    """Distinct afterstates with their 0-ply worth, and the best of them for each roll and stake."""
+    """The plays that were in the running, with their 0-ply worth; and the best of them for each roll and stake."""
 
-    afterstates: Boards
-    rows: Ints  # by afterstate and stake
+    evaluation: Evaluation
+    rows: Ints  # by play and stake
     worth: Worth
-    errors: Floats  # by afterstate, as the network that valued it estimates them
-    of_play: Ints  # the afterstate that each play leads to
     best: Ints  # by board and each of its rolls in turn, and by stake
 
     def by_roll(self) -> Worth:
@@ -27,27 +29,36 @@ class ChosenPlays(NamedTuple):
         )
 
 
-def best_plays(leaves: Leaves, plays: Plays, rows: Ints, rolls_each: int, small: bool = False) -> ChosenPlays:
-    """The plays are those of `rolls_each` rolls on each of the boards that `rows` is for."""
-    board = plays.turn // rolls_each
-    # Different rolls and plays often lead to the same board, at the same stakes.
-    stakes = merge_equal_rows(rows)[1].astype(np.uint32).take(board)
-    kept, copy_of = merge_equal_rows(np.column_stack([plays.boards.view(np.uint32), stakes]))
-    afterstates, kept_rows = plays.boards.take(kept, axis=0), rows.take(board.take(kept), axis=0)
-    appraisal = leaves.evaluator.appraise(afterstates, small)
-    worth = leaves.after_play(afterstates, appraisal, kept_rows)
+def best_plays(
+    leaves: Leaves, plays: Plays, rows: Ints, rolls_each: int, errors_allowed: float = math.inf
+) -> ChosenPlays:
+    """The plays are those of `rolls_each` rolls on each of the boards that `rows` is for.
 
+    The large network gets the plays that could be best if the small one were out by `errors_allowed` of its errors.
+    With 0 the small network's choice and figures stand, and with no limit it is not asked.
+    """
+    turn, turns, rows = plays.turn, len(rows) * rolls_each, rows.take(plays.turn // rolls_each, axis=0)
+    evaluation = leaves.evaluator.evaluate(plays.boards, small=errors_allowed < math.inf)
+    # By stake and play. A stake chooses among its own, so that its value does not depend on the others.
+    in_the_running = np.ones(rows.T.shape, bool)
+    if errors_allowed < math.inf:
+        reach = reach_of(evaluation, errors_allowed)
+        for stake, column in enumerate(rows.T):
+            in_the_running[stake] = could_be_group_max(
+                leaves.table.appeal(evaluation.chances, column), reach, turn, turns
+            )
+        kept = np.flatnonzero(in_the_running.any(axis=0))
+        turn, rows, in_the_running = turn.take(kept), rows.take(kept, axis=0), in_the_running.take(kept, axis=1)
+        evaluation = evaluation.take(kept)
+        evaluation = leaves.evaluator.refine(evaluation) if errors_allowed else evaluation
+
+    worth = leaves.after_play(evaluation, rows)
     # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
-    appeal = worth.values.T + 1e-6 * leaves.table.cubeless_value(worth.chances, kept_rows[:, 0])
-    best = [group_argmax(column.take(copy_of), plays.turn, len(rows) * rolls_each) for column in appeal]
-    return ChosenPlays(afterstates, kept_rows, worth, appraisal.errors, copy_of, copy_of.take(np.stack(best, axis=1)))
+    values = worth.values.T + 1e-6 * leaves.table.cubeless_value(worth.chances, rows[:, 0])
+    best = np.stack([group_argmax(column, turn, turns) for column in np.where(in_the_running, values, -np.inf)], axis=1)
+    return ChosenPlays(evaluation, rows, worth, best)
 
 
-def contenders(leaves: Leaves, plays: Plays, found: ChosenPlays, errors_allowed: float) -> Flags:
-    """The plays that could be best at some stake, if each value were out by so many of its estimated errors."""
-    table, could_be_best = leaves.table, np.zeros(len(plays), bool)
-    for values, rows in zip(found.worth.values.T, found.rows.T, strict=True):
-        reach = errors_allowed * found.errors * (table.cash - table.drop).take(rows) / 2
-        play_values, play_reach = values.take(found.of_play), reach.take(found.of_play)
-        could_be_best |= could_be_group_max(play_values, play_reach, plays.turn, len(found.best))
-    return could_be_best
+def reach_of(evaluation: Evaluation, errors_allowed: float) -> Floats:
+    """How far each play's `appeal` may be from what the large network and the cube would make of it."""
+    return errors_allowed * np.where(evaluation.is_rough, evaluation.errors, np.float32(_CUBE_ERROR))

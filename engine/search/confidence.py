@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats
+from barpoint.engine.cube.action import after_double, given_up
 from barpoint.engine.cube.stakes import Stake, equity_of, payoffs
 from barpoint.engine.rules.position import Act, Position
 
@@ -35,10 +36,11 @@ class CubeRules(NamedTuple):
         no_double, take = np.minimum(equities[:, 0], self.no_double_ceiling), equities[:, 1]
         if self.doubles_freely:
             no_double = np.minimum(no_double, take)
-        given_up = {Act.TAKE: take, Act.PASS: np.ones_like(take)} | ({Act.BEAVER: 2 * take} if self.may_beaver else {})
-        doubled = np.min(list(given_up.values()), axis=0)
+        doubled = after_double(take, beavers=self.may_beaver)
         best = np.maximum(doubled, no_double)
-        answers = {act: equity - doubled for act, equity in given_up.items()}
+        answers = {
+            act: equity - doubled for act, equity in given_up(take).items() if self.may_beaver or act != Act.BEAVER
+        }
         return {Act.DOUBLE: best - doubled, Act.ROLL: best - no_double} | answers
 
 

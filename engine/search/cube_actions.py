@@ -1,11 +1,11 @@
 """Searches cube decisions."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints
+from barpoint.engine.cube.action import after_double
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.rules.board import Boards, flip
 
@@ -39,9 +39,8 @@ def cube_equities(lookahead: Lookahead, boards: Boards, rows: Ints, plies: int, 
 
 
 def _is_plain_no_double(leaves: Leaves, afterstates: Boards, stakes: Ints) -> Flags:
-    appraisal, rows = leaves.evaluator.appraise(afterstates), stakes[:, 0]
-    no_double, double_take = leaves.table.equity(leaves.before_roll(afterstates, appraisal, stakes).values.T, rows)
+    evaluation, rows = leaves.evaluator.evaluate(afterstates), stakes[:, 0]
+    no_double, double_take = leaves.table.equity(leaves.before_roll(evaluation, stakes).values.T, rows)
     # The turned cube magnifies an error the more, so its error stands for both.
-    after_take = partial(leaves.before_roll, afterstates, rows=stakes[:, 1:])
-    errors = leaves.equity_errors(afterstates, appraisal, rows, after_take)
-    return no_double - np.minimum(double_take, 1) > _PLAIN_LEAD + _PLAIN_ERRORS * errors
+    errors = leaves.equity_errors(evaluation, leaves.before_roll, stakes[:, 1], rows)
+    return no_double - after_double(double_take) > _PLAIN_LEAD + _PLAIN_ERRORS * errors

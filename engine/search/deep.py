@@ -14,8 +14,8 @@ from barpoint.engine.hints import Hint, to_probabilities, with_cube_equities
 from .belief import Belief, Doubts, Opinion, opinion_from_trials
 from .confidence import CubeRules, odds_of_cube, odds_of_play
 from .lookahead import Lookahead
-from .options import ROUND, Options, ask, doubts_about
-from .trials import BLOCK
+from .options import Options, ask, doubts_about
+from .trials import BLOCK, ROUND
 
 
 class _JudgedChoice:

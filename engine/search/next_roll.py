@@ -38,7 +38,7 @@ def next_rolls(lookahead: Lookahead, positions: Sequence[Position], plies: int) 
 
     def values(place: int, column: int) -> RollValues:
         rolls = slice(place * ROLL_COUNT, (place + 1) * ROLL_COUNT)
-        results = flip(found.afterstates[found.best[rolls, column]])
+        results = flip(found.evaluation.afterstates[found.best[rolls, column]])
         return RollValues(table.equity(worth.values[rolls, column], rows[place]), list(map(bytes, results)))
 
     return [NextRoll(values(place, 0), values(place, 1) if may else None) for place, may in enumerate(may_double)]

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from barpoint.engine.arrays import Floats, Ints
+from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.effort import Judge
 from barpoint.engine.evaluation.error_model import ErrorModel
@@ -18,11 +17,7 @@ from barpoint.engine.rules.turn import turned
 
 from .belief import Doubts, Opinion
 from .lookahead import Lookahead, Starts
-from .trials import TrialSettings, play_block
-
-# One round of a rollout, in which each first roll comes up once.
-ROUND = 36
-_TRIALS_A_CHUNK = 512
+from .trials import TrialSettings, play_trials
 
 
 @dataclass(frozen=True)
@@ -71,11 +66,10 @@ def doubts_about(lookahead: Lookahead, choices: Sequence[Options], model: ErrorM
     bare, estimates = np.empty((2, len(scales)))
     for are_plays in (False, True):
         if len(part := np.flatnonzero(starts.may_double == are_plays)):
-            afterstates, rows = flip(starts.boards[part]), (scales if are_plays else starts.rows)[part, None]
-            appraisal = leaves.evaluator.appraise(afterstates)
-            worth_of = partial(leaves.after_play if are_plays else leaves.before_roll, afterstates, rows=rows)
-            bare[part] = leaves.table.equity(worth_of(appraisal).values[:, 0], scales[part])
-            estimates[part] = leaves.equity_errors(afterstates, appraisal, scales[part], worth_of)
+            evaluation = leaves.evaluator.evaluate(flip(starts.boards[part]))
+            worth_of, rows = (leaves.after_play, scales) if are_plays else (leaves.before_roll, starts.rows)
+            bare[part] = leaves.table.equity(worth_of(evaluation, rows[part, None]).values[:, 0], scales[part])
+            estimates[part] = leaves.equity_errors(evaluation, worth_of, rows[part], scales[part])
 
     drifts = np.concatenate([choice.searched.figures[:, 0] for choice in choices]) - bare
     ends = np.cumsum([len(choice.starts.rows) for choice in choices])[:-1]
@@ -89,21 +83,16 @@ def doubts_about(lookahead: Lookahead, choices: Sequence[Options], model: ErrorM
 
 def ask(lookahead: Lookahead, groups: Sequence[Starts], judge: Judge, first_trial: int, trials: int) -> list[Floats]:
     """For each group, by start and trial: the value and the outcomes. A search counts as one trial."""
-    starts, count = _joined(groups), trials if judge.trials else 1
-    results = np.empty((len(starts.rows) * count, 1 + OUTCOMES))
-
-    def play(searcher: Lookahead, part: Ints) -> None:
+    starts = _joined(groups)
+    if judge.trials:
         # Each judge has its own dice, so that their errors are independent.
         settings = TrialSettings(seed=judge.truncate, truncate=judge.truncate, plies=judge.plies)
-        games = starts.take(part // count)
-        results[part, 1:], results[part, 0] = play_block(searcher, games, settings, first_trial, part % count)
-
-    if judge.trials:
-        lookahead.in_chunks(play, np.arange(len(results)), _TRIALS_A_CHUNK, least_each=ROUND // 2)
+        start, number = np.divmod(np.arange(len(starts.rows) * trials), trials)
+        chances, values = play_trials(lookahead, starts.take(start), first_trial + number, settings)
     else:
-        results[:, 1:], results[:, :1] = lookahead.on_roll(starts, judge.plies)
-    ends = np.cumsum([len(group.rows) for group in groups])
-    return np.split(results.reshape(-1, count, 1 + OUTCOMES), ends[:-1])
+        chances, values = lookahead.on_roll(starts, judge.plies)
+    results = np.column_stack([values, chances]).reshape(len(starts.rows), -1, 1 + OUTCOMES)
+    return np.split(results, np.cumsum([len(group.rows) for group in groups])[:-1])
 
 
 def _joined(groups: Sequence[Starts]) -> Starts:

@@ -3,15 +3,16 @@
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints
-from barpoint.engine.rules.board import WIDTH, Boards
-from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLL_INDEX
+from barpoint.engine.rules.board import Boards, flip, pips
+from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, mean_over_rolls
 
 from .leaves import Worth
 
 # Any few in a row have high and low dice alike. The doubles come last, since each counts half as much.
 _ORDER = [43, 62, 51, 64, 32, 53, 61, 42, 65, 31, 52, 63, 41, 54, 21, 33, 66, 11, 44, 22, 55]
 _PLACES = np.argsort([ROLL_INDEX[divmod(roll, 10)] for roll in _ORDER])
-_KEY_WEIGHTS = np.random.default_rng(0).integers(ROLL_COUNT, size=WIDTH).astype(np.int16)
+# Replies that differ by a pip then begin their samples about a sample's length apart.
+_PLACES_A_PIP = 5
 
 
 def first_rolls(counts: Ints) -> Flags:
@@ -22,28 +23,28 @@ def first_rolls(counts: Ints) -> Flags:
 def varied_rolls(boards: Boards, counts: Ints) -> Flags:
     """Other rolls for each reply, so that the samples' errors cancel in the mean over the replies.
 
-    Only the checkers that replied decide which, and so the same reply to rival plays gets the same rolls.
+    The pips of the side that replied decide which, so after rival plays the same roll gets the same sample.
     """
-    keys = np.einsum("np,p->n", np.minimum(boards, 0), _KEY_WEIGHTS)
+    keys = _PLACES_A_PIP * pips(flip(boards))
     return (_PLACES + keys[:, None]) % ROLL_COUNT < counts[:, None]
 
 
-def corrected(quick: Worth, closer: Worth, sample: Flags, trust: Floats | float = 1.0) -> Worth:
+def corrected(quick: Worth, closer: Worth, sample: Flags, trust: float = 1.0) -> Worth:
     """`closer` is for the sampled rolls. The others move by `trust` times the mean of what those moved."""
     chances, values = (_moved(*columns, sample, trust) for columns in zip(quick, closer, strict=True))
     chances = chances.clip(min=0)
-    return Worth(chances / np.einsum("no->n", chances)[:, None], values)
+    # A board without a sample stays just as it was.
+    return Worth(
+        chances / np.where(sample.any(axis=1).repeat(ROLL_COUNT), np.einsum("no->n", chances), 1)[:, None], values
+    )
 
 
-def _moved(quick: Floats, closer: Floats, sample: Flags, trust: Floats | float) -> Floats:
-    known = quick.copy()
+def _moved(quick: Floats, closer: Floats, sample: Flags, trust: float) -> Floats:
+    known = quick.astype(float)
     known[sample.ravel()] = closer
-    if sample.all():
-        return known
+    shift = trust * mean_over_rolls(known - quick) / np.maximum(mean_over_rolls(sample.reshape(-1, 1) * 1.0), 1e-9)
     # With rolls as the first axis, the reductions run along memory.
-    known, quick = (each.reshape(*sample.shape, -1).swapaxes(0, 1).copy() for each in (known, quick))
-    scale = trust / np.maximum(sample @ EXACT_ROLL_CHANCES, 1e-9)
-    shift = np.einsum("rnc,r,n->nc", known - quick, EXACT_ROLL_CHANCES, scale)
+    known = known.reshape(*sample.shape, -1).swapaxes(0, 1).copy()
     # A roll after which the game is cashed, or an outcome is impossible, must not be moved past that.
     moved = (known + shift * ~sample.T[..., None]).clip(known.min(axis=0), known.max(axis=0))
     return moved.swapaxes(0, 1).reshape(sample.size, -1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from barpoint.engine.cube.stakes import stake_of
-from barpoint.engine.evaluation.evaluator import Evaluator, policy_scores
+from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.hints import Hint, with_cube_equities
 from barpoint.engine.rules.position import stack_boards
 
@@ -26,7 +26,7 @@ _NO_DOUBLE_SHARE = 0.5
 def with_human_errors(hints: Sequence[Hint], evaluator: Evaluator, skill: float) -> list[Hint]:
     """The play chosen comes first, with its true equity; a cube decision has the equities as misjudged."""
     blur = float(np.interp(skill, _RATINGS, _BLURS))
-    slot_worths = evaluator.slot_worths(stack_boards(hint.position.board for hint in hints))
+    view = evaluator.policy.view_of(stack_boards(hint.position.board for hint in hints))
     blurred = []
     for row, hint in enumerate(hints):
         position = hint.position
@@ -34,7 +34,7 @@ def with_human_errors(hints: Sequence[Hint], evaluator: Evaluator, skill: float)
         rng = np.random.default_rng([zlib.crc32(position.board), *(position.dice or ()), position.doubled])
         if considered := hint.plays[:CONSIDERED]:
             paths = np.array([play.path for play in considered], np.uint64)
-            glance = policy_scores(slot_worths, np.full(len(paths), row), paths)
+            glance = view.scores(np.full(len(paths), row), paths)
             appeal = [play.equity / blur for play in considered] + _INTUITION * glance + rng.gumbel(size=len(paths))
             # Where nothing is at stake, a person still bears off sensibly.
             matters = considered[0].equity - considered[-1].equity > 1e-3

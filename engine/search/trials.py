@@ -1,29 +1,36 @@
 """Plays rollout trials side by side."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints, merge_equal_rows
-from barpoint.engine.cube.action import doubles_and_passes
+from barpoint.engine.cube.action import after_double, doubles_and_passes
 from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
-from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, Boards, flip, in_bearoff
-from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, ROLLS
+from barpoint.engine.rules.board import CHECKERS, OPPONENT_OFF, Boards, flip, in_bearoff, is_race, pips
+from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, ROLLS, mean_over_rolls
 
 from .best_plays import best_plays
-from .lookahead import Lookahead, Starts, mean_over_rolls
+from .lookahead import Lookahead, Starts
 from .ranking import rank_plays
 
-# A multiple of 36, so that every block has each first roll equally often.
-BLOCK = 108
+# In a round each first roll comes up once. A block is whole rounds, and shares one stream of dice.
+ROUND, BLOCK = 36, 108
+# With fewer, the last games of a batch pay for too many calls.
+SIDE_BY_SIDE = 6 * BLOCK
 _ROLLS_OF_36 = ROLL_INDEX[1:, 1:].ravel()
 # Luck averages zero however the rolls are valued, so pruning them hard adds a little noise but no bias.
-_LEAST_SHARE_FOR_LUCK = 0.2
+_LEAST_SHARE_FOR_LUCK = 0.12
 # In equity. A cube action that is clearer than this, at both 0-ply and 1-ply, is searched no deeper.
 _CLEAR = 0.12
+# A double that loses more than this by the pruned 1-ply is not looked at again.
+_PLAIN = 0.3
+# For estimates of the work. Measuring a roll's luck takes a 1-ply search of its own, and hits undo a third of the pips.
+_SECONDS_A_ROLL, _ROLLS_IN_A_GAME, _PIPS_A_ROLL, _PIPS_OF_A_RACE = 0.00015, 50, 5.5, 110
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,15 @@ class TrialSettings:
     @property
     def effort(self) -> Effort:
         return at_plies(self.plies).choosing()
+
+    def seconds_a_trial(self, rolls: Floats | int = _ROLLS_IN_A_GAME) -> Floats:
+        """The CPU time, roughly, if the game has so many rolls to go."""
+        return np.minimum(rolls, self.truncate or np.inf) * (_SECONDS_A_ROLL + self.effort.cost / 3)
+
+    def seconds_with_contact(self, boards: Boards) -> float:
+        """The part of one trial from each board that the networks for contact take."""
+        rolls = (pips(boards) + pips(flip(boards)) - _PIPS_OF_A_RACE).clip(min=0) / _PIPS_A_ROLL
+        return float(self.seconds_a_trial(rolls * ~is_race(boards)).sum())
 
 
 class Trials(NamedTuple):
@@ -51,16 +67,28 @@ def stratified_rolls(seed: int, trials: Ints) -> tuple[Ints, Ints]:
     return first[trials % 36], second[(trials + trials // 36) % 36]
 
 
-def play_block(lookahead: Lookahead, starts: Starts, settings: TrialSettings, first: int, numbers: Ints) -> Trials:
-    """One trial from each start. Its dice depend only on the seed, the block's `first` trial and its number in it."""
-    games = _Games(lookahead, starts, settings)
-    opening_rolls = stratified_rolls(settings.seed, first + numbers)
-    rng = np.random.default_rng([settings.seed, first])
-    turn = 0
-    while games.settle(everything=0 < settings.truncate <= turn):
-        games.play_turn(opening_rolls[turn] if turn < 2 else _ROLLS_OF_36[rng.integers(36, size=BLOCK)][numbers])
-        turn += 1
-    return games.results
+def play_trials(lookahead: Lookahead, starts: Starts, numbers: Ints, settings: TrialSettings) -> Trials:
+    """One trial from each start. Its dice depend on the seed and on its number alone."""
+    results = Trials(np.empty((len(numbers), OUTCOMES)), np.empty(len(numbers)))
+
+    def play(searcher: Lookahead, part: Ints) -> None:
+        games, dice, turn = _Games(searcher, starts.take(part), settings), _dice(settings.seed, numbers[part]), 0
+        while games.settle(everything=0 < settings.truncate <= turn):
+            games.play_turn(next(dice))
+            turn += 1
+        results.chances[part], results.values[part] = games.results
+
+    lookahead.in_chunks(play, np.arange(len(numbers)), SIDE_BY_SIDE, least_each=ROUND // 2)
+    return results
+
+
+def _dice(seed: int, trials: Ints) -> Iterator[Ints]:
+    """Each trial's roll, turn after turn."""
+    yield from stratified_rolls(seed, trials)
+    blocks, block = np.unique(trials // BLOCK, return_inverse=True)
+    streams = [np.random.default_rng([seed, BLOCK * each]) for each in blocks.tolist()]
+    while True:
+        yield _ROLLS_OF_36[np.array([stream.integers(36, size=BLOCK) for stream in streams])[block, trials % BLOCK]]
 
 
 class _Games:
@@ -93,8 +121,8 @@ class _Games:
         stakes = np.stack([rows, np.where(may_double, table.taken[rows], rows)], axis=1)[:, : 1 + may_double.any()]
         # In the first turns, many trials are at the same position.
         kept, copy_of = merge_equal_rows(np.column_stack([boards.view(np.uint32), stakes]))
-        likely = lookahead.leaves.evaluator.plays_worth_evaluating(boards[kept], _LEAST_SHARE_FOR_LUCK)
-        plays = best_plays(lookahead.leaves, likely, stakes[kept], ROLL_COUNT, small=True)
+        likely = lookahead.leaves.evaluator.policy.likely_plays(boards[kept], _LEAST_SHARE_FOR_LUCK)
+        plays = best_plays(lookahead.leaves, likely, stakes[kept], ROLL_COUNT, errors_allowed=0)
         mean_values = mean_over_rolls(plays.by_roll().values)[copy_of]
 
         doubles, passed, chances = self._cube_actions(stakes, mean_values, may_double)
@@ -129,7 +157,8 @@ class _Games:
         def actions(by: Floats) -> Flags:
             return np.array(doubles_and_passes(by[:, 0], by[:, -1], table, rows)) & may_double
 
-        look(may_double, 0)
+        no_double, double_take = table.equity(pruned[:, [0, -1]].T, rows)
+        look(may_double & (double_take > no_double - _PLAIN), 0)
         in_doubt = (actions(values) != actions(pruned)).any(axis=0)
         if plies:
             in_doubt |= may_double & np.any([_is_close(table.equity(by, rows[:, None])) for by in (values, pruned)], 0)
@@ -152,4 +181,4 @@ class _Games:
 def _is_close(equities: Floats) -> Flags:
     """Whether a deeper search might change the double or its answer."""
     no_double, double_take = equities[:, 0], equities[:, -1]
-    return (abs(np.minimum(double_take, 1) - no_double) < _CLEAR) | (abs(double_take - 1) < _CLEAR)
+    return (abs(after_double(double_take) - no_double) < _CLEAR) | (abs(double_take - 1) < _CLEAR)

@@ -1,6 +1,5 @@
 """The one seam through which self-play, rollouts and analysis hand out work."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
@@ -10,12 +9,10 @@ from typing import ParamSpec, TypeVar
 
 from barpoint.engine.errors import BarpointError
 
+from .cores import available_cores
+
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ def open_pool(workers: int | None = None, cluster: str | None = None, resident: 
     if workers == 1 and not cluster:
         yield INLINE
         return
-    # Commands that ask only for the number of cores should not wait for these.
+    # A single worker should not wait for these.
     import secrets
 
     from .packing import Packer

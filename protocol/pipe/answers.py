@@ -22,7 +22,7 @@ from .lines import waiting_lines
 from .questions import QuestionReader, Questions, Situation
 
 # How much is answered together, so that replies to a long file keep coming.
-_BATCH_SECONDS, _BATCH_LINES = 1, 4096
+_BATCH_SECONDS, _BATCH_LINES = 2, 4096
 
 Numbered = tuple[int, str | None]  # a line, or None for one that is too long
 Batches = Iterator[tuple[list[str], int]]  # of replies, each with the number that are refusals

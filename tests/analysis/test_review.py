@@ -8,7 +8,7 @@ from barpoint.analysis.review import judge_action
 from barpoint.analysis.review_plan import USUAL_PLAN, ReviewPlan
 from barpoint.engine.effort import at_plies
 from barpoint.engine.marks import GNUBG_MARKS
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.notation import results_of

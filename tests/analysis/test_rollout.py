@@ -8,7 +8,7 @@ import pytest
 from match_files import mat
 from support import RACE, START, position_with, run, run_json, shell_script
 
-from barpoint.analysis.rollouts.blocks import Start, play_trials
+from barpoint.analysis.rollouts.blocks import Span, Start, play_blocks
 from barpoint.analysis.rollouts.candidates import standard_error
 from barpoint.analysis.rollouts.output import rollout_table
 from barpoint.analysis.rollouts.rollout import Rollout
@@ -81,7 +81,7 @@ def test_a_cube_action_in_a_trial_does_not_rest_on_pruned_rolls(engine):
     """With only the policy's favourites, this pass looks like a take."""
     position = read_position("220jIAB/t4ABAA:UQmgAAAACAAE")
     start = Start(position.board, stake_of(position), may_double_first=True)
-    played = play_trials(engine.weights, start, TrialSettings(truncate=2), 0, 6)
+    [played] = play_blocks(engine, [(start, Span(0, 6))], TrialSettings(truncate=2))
     assert played.values == pytest.approx(payoffs(start.stake)[0])
 
 

@@ -18,21 +18,26 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def blocks(monkeypatch):
+def a_block_a_task(monkeypatch):
+    monkeypatch.setattr(rollout, "SIDE_BY_SIDE", rollout.BLOCK)
+
+
+@pytest.fixture
+def blocks(monkeypatch, a_block_a_task):
     """The first trial of each block that is played. An exception in `fail_at` is raised in place of that block."""
 
     class Blocks(list):
         fail_at = {}  # noqa: RUF012
 
-    played, play_trials = Blocks(), rollout.play_trials
+    played, play_blocks = Blocks(), rollout.play_blocks
 
-    def counted(weights, start, settings, first, count):
+    def counted(engine, task, settings):
         if failure := played.fail_at.pop(len(played), None):
             raise failure
-        played.append(first)
-        return play_trials(weights, start, settings, first, count)
+        played.extend(span.first for _, span in task)
+        return play_blocks(engine, task, settings)
 
-    monkeypatch.setattr(rollout, "play_trials", counted)
+    monkeypatch.setattr(rollout, "play_blocks", counted)
     return played
 
 
@@ -57,12 +62,12 @@ def test_the_number_of_trials_may_change(later):
     assert rolled_out("--resume", "saved", *later) == rolled_out(*OPENING, *later)
 
 
-def test_it_saves_as_it_goes(tmp_path, monkeypatch):
-    sizes, play_trials = [], rollout.play_trials
+def test_it_saves_as_it_goes(tmp_path, monkeypatch, a_block_a_task):
+    sizes, play_blocks = [], rollout.play_blocks
     monkeypatch.setattr(rollout_run, "_SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(rollout_run, "_MOST_TIME_SAVING", 10**6)
     monkeypatch.setattr(
-        rollout, "play_trials", lambda *task: sizes.append((tmp_path / "saved").stat().st_size) or play_trials(*task)
+        rollout, "play_blocks", lambda *task: sizes.append((tmp_path / "saved").stat().st_size) or play_blocks(*task)
     )
     rolled_out(RACE, "--cubeless", "--truncate", 1, "--trials", 300, "--save", "saved")
     assert 0 < sizes[0] < sizes[1] < sizes[2]
@@ -73,7 +78,7 @@ def test_it_saves_as_it_goes(tmp_path, monkeypatch):
     [
         (["--resume", "saved", "--seed", 0], "with --seed 3, so it cannot go on with --seed 0"),
         (["--resume", "saved", "--plies", 1], "with --plies 0"),
-        (["--resume", "saved", "--effort", "quick"], "cannot go on with --plies 2"),
+        (["--resume", "saved", "--effort", "quick"], "cannot go on with --plies 1"),
         ([*OPENING, "--effort", "deep"], "cannot be played at deep"),
         (["--resume", "saved", "--cubeless"], "with no --cubeless"),
         (["--resume", "saved", "--weights", FIXTURES / "format-1.safetensors"], "other weights"),

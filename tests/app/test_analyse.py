@@ -47,7 +47,8 @@ def test_only_a_mark_that_is_in_doubt_gets_a_second_look_and_only_by_default(rep
     for second, first in zip(twice, once, strict=True):
         looked_again = second["hint"]["effort"] not in ("0-ply", "2-ply")
         if second["hint"]["effort"] == "0-ply":
-            assert (first["played"], first["loss"], first["counts_for_pr"]) == ("no double", 0, False)
+            assert (first["loss"], first["counts_for_pr"]) == (0, second["counts_for_pr"])
+            assert first["played"] != "no double" or not first["counts_for_pr"]
         assert looked_again == (second["hint"]["plies"] == 3) == ("confidence" in second["hint"])
         assert looked_again or second["loss"] == pytest.approx(first["loss"], abs=1e-3)
         assert (second["luck"], second["played"]) == (pytest.approx(first["luck"], abs=1e-3), first["played"])

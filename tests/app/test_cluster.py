@@ -6,6 +6,8 @@ import pytest
 from distributed import Client, LocalCluster
 from support import FIXTURES, START, run, run_json, wait_until
 
+from barpoint.analysis.rollouts import rollout
+
 
 @pytest.fixture(scope="module")
 def cluster():
@@ -14,7 +16,8 @@ def cluster():
         yield started
 
 
-def test_a_rollout_survives_a_worker_killed_midway(cluster):
+def test_a_rollout_survives_a_worker_killed_midway(cluster, monkeypatch):
+    monkeypatch.setattr(rollout, "SIDE_BY_SIDE", rollout.BLOCK)
     killed = []
 
     def kill_a_busy_worker():

@@ -52,7 +52,7 @@ def test_the_plays_shown_reach_one_depth(top, compared):
     assert depths[:compared] == [2] * compared and (top or depths[-1] == 0)
 
 
-@pytest.mark.parametrize(("effort", "plies"), [("0-ply", 0), ("2-ply", 2), ("quick", 2)])
+@pytest.mark.parametrize(("effort", "plies"), [("0-ply", 0), ("2-ply", 2), ("quick", 1)])
 def test_named_plays_are_rated_at_full_depth(effort, plies):
     arguments = ["hint", START, 31, "--effort", effort, "--top", 1, "--play", "6/3 3/2", "--play", "6/5, 8/5"]
     best, named = run_json(*arguments)[0]["plays"]

@@ -5,11 +5,12 @@ import pytest
 from support import START, run, run_json
 
 from barpoint.bench.measures.disputes import Dispute, Referee
-from barpoint.engine.evaluation.weights import Weights, save_weights
+from barpoint.engine.evaluation.weights import Weights
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.notation import find_play
 from barpoint.training.growth import fit_to_recipe
 from barpoint.training.recipe import load_recipe
+from barpoint.training.run_folder import save_weights
 
 
 @pytest.mark.parametrize("match_id", ["cIkFAAAAAAAE", "MIHlAAAAAAAE"])

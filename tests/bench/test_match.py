@@ -18,7 +18,7 @@ from barpoint.bench.players.levels import LEVELS
 from barpoint.bench.players.players import EnginePlayer, GnubgPlayer, RandomPlayer
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
-from barpoint.engine.rules.events import Action
+from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 from barpoint.protocol.importing import import_text
 

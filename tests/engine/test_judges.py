@@ -47,7 +47,7 @@ def test_a_small_bear_off_is_not_taken_for_exact_in_a_match(engine):
 
 def test_a_named_play_gets_the_full_effort_and_is_listed(engine):
     worst = engine.hint(CLEAR, 0).plays[-1].board
-    for effort, plies in ((at_plies(0), 0), (QUICK, 2), (at_plies(2), 2), (DEEP, 3)):
+    for effort, plies in ((at_plies(0), 0), (QUICK, 1), (at_plies(2), 2), (DEEP, 3)):
         best, named = engine.hint(CLEAR, top=1, effort=effort, named=[worst]).plays
         assert named.board == worst and best.plies == named.plies == plies and best.equity - named.equity > 0.2
 

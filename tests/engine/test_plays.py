@@ -3,12 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import cramped_positions, gnubg_script, position_with, random_games
+from support import FIXTURES, cramped_positions, gnubg_script, position_with, random_games
 
 from barpoint.bench.players.levels import Level
 from barpoint.engine.rules.board import OFF, OPPONENT_OFF, flip, make_board, pips, points_won
+from barpoint.engine.rules.dice import ROLL_COUNT, ROLLS
 from barpoint.engine.rules.partial_play import PartialPlay
-from barpoint.engine.rules.plays import hops_of, legal_plays
+from barpoint.engine.rules.plays import distinct_plays, hops_of, legal_plays
 from barpoint.engine.rules.position import stack_boards
 from barpoint.engine.rules.turn import legal_results, move_checkers, turned
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -42,6 +43,15 @@ def test_plays_and_their_spelling_agree_with_gnubg(positions):
         total += len(theirs)
     # One result can have several spellings, such as `6/off` and `6/5 5/off`.
     assert spelled_alike / total > 0.99
+
+
+@pytest.mark.parametrize("line", (FIXTURES / "perft.txt").read_text().splitlines())
+def test_the_number_of_ways_to_play_one_turn_and_two(line):
+    text, *counts = line.split()
+    boards = read_position(text).points[None]
+    for count in counts:
+        boards = flip(distinct_plays(boards.repeat(ROLL_COUNT, axis=0), np.tile(ROLLS, (len(boards), 1))).boards)
+        assert len(boards) == int(count)
 
 
 def test_random_games_keep_their_checkers_and_never_go_backwards():

@@ -3,7 +3,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from support import ROOT, START, position_with
+from support import ROOT, START, in_library, position_with
 
 from barpoint.bench.measures.decisions import losses, ratings, read_decisions
 from barpoint.bench.players.players import EnginePlayer
@@ -12,6 +12,7 @@ from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.evaluation.libraries import NUMPY
 from barpoint.engine.evaluation.outcomes import cubeless_equity
 from barpoint.engine.rules.board import CHECKERS, OFF, flip, points_won
 from barpoint.engine.rules.dice import ROLL_CHANCES, ROLLS
@@ -19,6 +20,7 @@ from barpoint.engine.rules.position import stack_boards
 from barpoint.engine.rules.turn import legal_results, turned
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.notation import write_play
+from barpoint.protocol.output.hint_json import hint_object, hint_objects
 
 
 def best_play(engine, position, plies=2):
@@ -120,15 +122,13 @@ def test_a_short_list_at_0_ply_misses_little(engine, positions):
     assert np.mean(listed) > 0.95
 
 
-def test_answers_do_not_depend_on_neighbours_or_threads(engine, positions):
-    asked = positions[:30] + [replace(p, dice=None) for p in positions[:10]]
-    alone = [engine.hint(position) for position in asked]
-    for together in (engine.hints(asked), Engine(engine.weights, threads=3).hints(asked[::-1])[::-1]):
-        for one, other in zip(alone, together, strict=True):
-            assert one.equity == pytest.approx(other.equity, abs=0.001)
-            assert {p.board: p.equity for p in one.plays} == pytest.approx(
-                {p.board: p.equity for p in other.plays}, abs=0.001
-            )
+@pytest.mark.parametrize(("effort", "count"), [("0-ply", 300), ("quick", 120), ("1-ply", 60), ("2-ply", 30)])
+def test_answers_do_not_depend_on_neighbours_threads_or_torch(engine, positions, effort, count):
+    asked = positions[:count] + [replace(p, dice=None) for p in positions[count : count + count // 3]]
+    with in_library(NUMPY):
+        alone = [hint_object(engine.hint(position, top=5, effort=effort)) for position in asked]
+    assert hint_objects(engine.hints(asked, top=5, effort=effort)) == alone
+    assert hint_objects(Engine(engine.weights, threads=3).hints(asked[::-1], top=5, effort=effort))[::-1] == alone
 
 
 def test_deeper_plays_rank_first(engine, positions):
@@ -136,7 +136,7 @@ def test_deeper_plays_rank_first(engine, positions):
     for hint in hints:
         order = [(play.plies, round(play.equity, 4)) for play in hint.plays]
         assert hint.plies == 2 and order == sorted(order, reverse=True)
-    assert {play.plies for hint in hints for play in hint.plays} == {0, 2}
+    assert {play.plies for hint in hints for play in hint.plays} == {0, 1, 2}
 
 
 @pytest.mark.parametrize("plies", [0, 1, 2, 3])

@@ -69,7 +69,7 @@ def test_a_player_settles_most_no_doubles_at_0_ply_and_acts_as_after_the_full_se
 
 
 def test_a_double_that_has_been_made_is_always_searched(engine):
-    assert engine.hint(replace(read_position(START), doubled=True), effort="quick").plies == 2
+    assert engine.hint(replace(read_position(START), doubled=True), effort="quick").plies == 1
 
 
 def test_the_command_reports_each_effort_on_both_kinds():

@@ -7,17 +7,19 @@ import pytest
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
-from support import FIXTURES, START, Unrounded, run
+from support import FIXTURES, START, in_library, run, unrounded
 
 from barpoint.data import WEIGHTS
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.arithmetic import NUMPY
 from barpoint.engine.evaluation.evaluator import Evaluator
-from barpoint.engine.evaluation.torch_arithmetic import TorchArithmetic
-from barpoint.engine.evaluation.weights import load_weights, save_weights
+from barpoint.engine.evaluation.libraries import NUMPY, Library, torch_library
+from barpoint.engine.evaluation.outcomes import cubeless_equity
+from barpoint.engine.evaluation.torch_arithmetic import Bfloat16
+from barpoint.engine.evaluation.weights import load_weights
 from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.ids.pasted import read_position
+from barpoint.training.run_folder import save_weights
 
 
 def test_a_format_1_file_still_means_what_it_did(tmp_path):
@@ -26,45 +28,58 @@ def test_a_format_1_file_still_means_what_it_did(tmp_path):
     boards = stack_boards(read_position(text).board for text in expected)
     save_weights(load_weights(FIXTURES / "format-1.safetensors"), tmp_path / "saved-again")
     for path in (FIXTURES / "format-1.safetensors", tmp_path / "saved-again"):
-        outputs = Evaluator(load_weights(path), arithmetic=Unrounded()).afterstates(boards)
+        with unrounded():
+            outputs = Evaluator(load_weights(path)).afterstates(boards)
         np.testing.assert_allclose(outputs, list(expected.values()), atol=1e-4)
     assert Engine(FIXTURES / "format-1.safetensors").hint(read_position(START)).cube.take
 
 
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_later_format_still_means_what_it_did(version):
-    """Small random networks in every role, with their answers for races and matches."""
+    """Small random networks in every role, with release 0.3.0's unrounded answers for races and matches."""
     expected = json.loads((FIXTURES / f"format-{version}-outputs.json").read_text())
-    hints = Engine(FIXTURES / f"format-{version}.safetensors").hints([read_position(text) for text in expected], 0)
+    with unrounded():
+        hints = Engine(FIXTURES / f"format-{version}.safetensors").hints([read_position(text) for text in expected], 0)
     outputs = [[hint.cube.no_double, hint.cube.double_take, *hint.probabilities] for hint in hints]
-    np.testing.assert_allclose(outputs, list(expected.values()), atol=5e-4)
+    np.testing.assert_allclose(outputs, list(expected.values()), atol=1e-4)
 
 
 def test_stored_results_still_know_their_weights():
     assert load_weights(FIXTURES / "format-2.safetensors").fingerprint == "927b56f02756"
 
 
-@pytest.mark.parametrize("file", [WEIGHTS, FIXTURES / "format-3.safetensors"])
-@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
-def test_numpy_and_torch_give_the_same_answers_on_any_machine(positions, dtype, file):
-    weights = load_weights(file)
-    boards = stack_boards(position.board for position in positions[:400])
-    plain, fast = (Evaluator(weights, True, each).on_roll(boards) for each in (NUMPY, TorchArithmetic(dtype)))
-    differences = np.abs(plain - fast).max(axis=1)
-    assert np.quantile(differences, 0.8) < 1e-5 and differences.max() < 0.002
+@pytest.mark.parametrize("file", [WEIGHTS, FIXTURES / "format-2.safetensors", FIXTURES / "format-3.safetensors"])
+def test_numpy_and_torch_give_the_same_numbers_on_any_machine(positions, file):
+    evaluator, boards = Evaluator(load_weights(file)), stack_boards(position.board for position in positions[:400])
+    precise, rounded, _ = torch_library()
+    found = []
+    for library in (NUMPY, Library(precise, rounded, rounded), Library(precise, rounded, Bfloat16())):
+        with in_library(library):
+            values = [evaluator.evaluate(boards, small).chances for small in (False, True)]
+            found.append(np.hstack([*values, evaluator.policy.view_of(boards).slot_worths]))
+    assert (found[0] == found[1]).all() and (found[0] == found[2]).all()
 
 
-def test_a_small_job_leaves_torch_unloaded_and_a_large_one_does_not(engine):
+def test_rounding_costs_little(engine, positions):
+    evaluator, boards = Evaluator(engine.weights), stack_boards(position.board for position in positions)
+    with unrounded():
+        precise = cubeless_equity(evaluator.on_roll(boards))
+    assert 0 < np.abs(cubeless_equity(evaluator.on_roll(boards)) - precise).mean() < 0.0015
+
+
+@pytest.mark.parametrize(("is_awaited", "loaded"), [(False, "False True True"), (True, "False False True")])
+def test_torch_is_loaded_once_it_pays_but_not_while_a_client_waits(is_awaited, loaded):
     program = f"""
 import sys
-from barpoint.api import Engine, read_position
-engine, position = Engine(quick_start=True), read_position("{START} 43")
-print(engine.hint(position).equity, "torch" in sys.modules)
-print(engine.hints([position] * 50)[0].equity, "torch" in sys.modules)
+from barpoint.engine.engine import Engine
+from barpoint.protocol.ids.pasted import read_position
+engine, position = Engine(quick_start=True, is_awaited={is_awaited}), read_position("{START} 65")
+for calls, positions in ((1, 1), (100, 1), (1, 100)):
+    equities = [engine.hints([position] * positions)[0].equity for _ in range(calls)]
+    print(equities[-1], "torch" in sys.modules)
 """
-    small, large = map(str.split, subprocess.check_output([sys.executable, "-c", program], text=True).splitlines())
-    assert (small[1], large[1]) == ("False", "True")
-    assert float(small[0]) == pytest.approx(float(large[0]), abs=1e-4)
+    words = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert words[1::2] == loaded.split() and len(set(words[::2])) == 1
 
 
 def test_the_shipped_weights_are_small():

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support import FIXTURES, Unrounded
+from support import FIXTURES, unrounded
 
-from barpoint.engine.evaluation.evaluator import Evaluator, policy_scores
+from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.features import encode
-from barpoint.engine.evaluation.network import run_network
+from barpoint.engine.evaluation.inference import Inference
 from barpoint.engine.evaluation.outcomes import cubeless_equity
 from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import START, is_race
@@ -46,8 +46,9 @@ def test_the_learner_runs_the_network_that_the_engine_does(file, boards):
     network = weights.networks["policy"]
     encoded = encode(boards, network.inputs)
     learned = Perceptron(network, torch.float32)(torch.from_numpy(encoded)).main.detach()
-    np.testing.assert_allclose(learned, run_network(network, encoded, Unrounded()), atol=1e-4)
-    np.testing.assert_allclose(learned, Evaluator(weights, False, Unrounded()).slot_worths(boards), atol=1e-4)
+    with unrounded():
+        np.testing.assert_allclose(learned, Inference(network).on_inputs(encoded), atol=1e-4)
+        np.testing.assert_allclose(learned, Evaluator(weights, False).policy.view_of(boards).slot_worths, atol=1e-4)
 
 
 @pytest.mark.parametrize(("file", "hidden", "blocks"), [(PLAIN, (40, 40, 50), ()), (GATED, (40,), (20, 24, 8))])
@@ -56,7 +57,8 @@ def test_a_widened_and_deepened_network_plays_as_before(boards, file, hidden, bl
     recipe = replace(load_recipe("strong"), hidden=hidden, blocks=blocks)
     grown = Weights(fit_to_recipe(old.networks, recipe, np.random.default_rng(1)))
     assert (grown.networks["value"].hidden_sizes, grown.networks["value"].block_sizes) == (hidden, blocks)
-    before, after = (Evaluator(weights, arithmetic=Unrounded()).on_roll(boards) for weights in (old, grown))
+    with unrounded():
+        before, after = (Evaluator(weights).on_roll(boards) for weights in (old, grown))
     np.testing.assert_allclose(after, before, atol=1e-5)
 
 
@@ -92,9 +94,9 @@ def test_the_policy_learns_to_favour_the_best_plays(engine, boards):
     learner, batch = new_learner("policy"), policy_examples(boards, searched, "contact")
     for _ in range(200):
         learner.step(batch, 0.005)
-    worths = run_network(learner.network(), encode(batch["boards"], "tactical"), Unrounded())
-    rows = np.repeat(np.arange(len(worths)), batch["paths"].shape[1])
-    scores = policy_scores(worths, rows, batch["paths"].view(np.uint64).ravel()).reshape(batch["paths"].shape)
+    view = Evaluator(Weights({"policy": learner.network()})).policy.view_of(batch["boards"])
+    rows = np.repeat(np.arange(len(batch["boards"])), batch["paths"].shape[1])
+    scores = view.scores(rows, batch["paths"].view(np.uint64).ravel()).reshape(batch["paths"].shape)
     favourites = np.where(batch["paths"] != 0, scores, -np.inf).argmax(axis=1)
     assert (favourites == batch["shares"].argmax(axis=1)).mean() > 0.8
 

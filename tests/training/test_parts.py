@@ -11,17 +11,17 @@ from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
-from barpoint.engine.evaluation.weights import Weights, load_weights, save_weights
+from barpoint.engine.evaluation.weights import Weights, load_weights
 from barpoint.engine.rules.board import START, is_race
-from barpoint.engine.rules.dice import ROLL_COUNT
+from barpoint.engine.rules.dice import ROLL_COUNT, mean_over_rolls
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.engine.search.best_plays import best_plays
-from barpoint.engine.search.lookahead import mean_over_rolls
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.training.cube_play import cube_play, random_score, search_with_cubes
 from barpoint.training.hunt import hunt_on
 from barpoint.training.random_boards import mutated, random_boards
 from barpoint.training.recipe import load_recipe
+from barpoint.training.run_folder import save_weights
 from barpoint.training.selfplay import self_play
 from barpoint.training.starts import starting_boards
 
@@ -72,8 +72,10 @@ def test_pruned_cube_targets_average_to_the_unpruned_one(engine):
     leaves, rows = engine.lookahead(table, at_plies(1)).leaves, table.rows[:, None]
     boards = stack_boards([position.board] * ROLL_COUNT)
     expected, _ = search_with_cubes(leaves, boards, rows, np.arange(ROLL_COUNT), least_share=1)
-    plays = (leaves.evaluator.likely_plays(boards[:1], share) for share in (1, 0))
-    pruned, unpruned = (best_plays(leaves, each, rows[:1], ROLL_COUNT, small=True).by_roll().values for each in plays)
+    plays = (leaves.evaluator.policy.likely_plays(boards[:1], share) for share in (1, 0))
+    pruned, unpruned = (
+        best_plays(leaves, each, rows[:1], ROLL_COUNT, errors_allowed=0).by_roll().values for each in plays
+    )
     assert mean_over_rolls(expected.values) == pytest.approx(mean_over_rolls(unpruned), abs=1e-5)
     assert mean_over_rolls(pruned) < mean_over_rolls(unpruned) - 1e-4
 

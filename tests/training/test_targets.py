@@ -10,7 +10,7 @@ from barpoint.engine.effort import at_plies
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.outcomes import cubeless_equity
 from barpoint.engine.evaluation.weights import Weights, load_weights
-from barpoint.engine.rules.board import START, flip
+from barpoint.engine.rules.board import START, flip, pips
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
 from barpoint.engine.rules.plays import legal_plays, plays_for_all_rolls
 from barpoint.engine.rules.position import Position, stack_boards
@@ -103,14 +103,24 @@ def test_sampled_targets_with_lambda_1_are_the_result_of_the_game(engine):
     assert min(abs(abs(first) - points) for points in (1, 2, 3)) < 1e-4 and first == pytest.approx(-second, abs=1e-4)
 
 
-def test_a_teacher_shows_different_plays_with_their_own_outcomes(engine):
+def test_a_teacher_shows_rival_plays_of_two_rolls_with_their_own_outcomes(engine):
     recipe = replace(load_recipe("student"), turns_per_task=1)
     shown = distillation_play(engine.weights, recipe, np.tile(START, (50, 1, 1)), np.random.default_rng(1)).examples[
         "value"
     ]
-    assert all(len(np.unique(rivals, axis=0)) == 4 for rivals in shown["afterstates"])
+    best, rivals = shown["afterstates"][:, ::2], shown["afterstates"][:, 1::2]
+    assert (best != rivals).any(axis=2).all() and (pips(best) == pips(rivals)).all()
+    assert (pips(best[:, 0]) != pips(best[:, 1])).mean() > 0.8
     outcomes = Evaluator(engine.weights).afterstates(np.concatenate(shown["afterstates"]))
     np.testing.assert_allclose(np.concatenate(shown["outcomes"]), outcomes, atol=1e-6)
+
+
+def test_the_policy_expects_to_lose_more_where_it_does(engine):
+    recipe = replace(load_recipe("small"), tables=256, turns_per_task=12)
+    shown = distillation_play(engine.weights, recipe, None, np.random.default_rng(1)).examples["policy"]
+    expected, lost = Evaluator(engine.weights).policy.view_of(shown["boards"]).losses, shown["lost"].mean(axis=1)
+    is_hard = expected > np.median(expected)
+    assert lost[is_hard].mean() > 2 * lost[~is_hard].mean() and expected.mean() == pytest.approx(lost.mean(), rel=0.3)
 
 
 def test_the_policy_is_shown_the_best_play_even_of_a_long_list(engine):

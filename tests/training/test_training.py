@@ -206,8 +206,8 @@ def test_bad_settings_are_refused(tmp_path, arguments, reason):
     assert result.exit_code == 1 and reason in result.stderr and not any(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("recipe", "role"), [("small", "small_value"), ("race-cube", "race_cube")])
-def test_a_recipe_for_one_network_leaves_the_others_alone(tmp_path, engine, recipe, role):
+@pytest.mark.parametrize(("recipe", "roles"), [("small", {"small_value", "policy"}), ("race-cube", {"race_cube"})])
+def test_a_recipe_for_some_networks_leaves_the_others_alone(tmp_path, engine, recipe, roles):
     settings = [f"--set={each}" for each in ("tables=32", "turns_per_task=6", "batch=16", "buffer=64", "reuse=1")]
     result = run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 1, "--workers", 1, *settings)
     trained = load_weights(tmp_path / "weights.safetensors")
@@ -216,7 +216,7 @@ def test_a_recipe_for_one_network_leaves_the_others_alone(tmp_path, engine, reci
         for name, network in engine.weights.networks.items()
         if not np.array_equal(network.output.weight, trained.networks[name].output.weight)
     }
-    assert (result.exit_code, changed, trained.error_model) == (0, {role}, None)
+    assert (result.exit_code, changed, trained.error_model) == (0, roles, None)
 
 
 def test_training_the_value_network_drops_the_small_one_that_imitated_it(engine):

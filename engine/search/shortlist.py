@@ -1,0 +1,22 @@
+"""Drops the plays that could not make a short list, before the large network is spent on them."""
+
+import numpy as np
+
+from barpoint.engine.arrays import Flags, Ints, could_be_group_max, group_max, group_ranks
+from barpoint.engine.cube.table import StakeTable
+from barpoint.engine.evaluation.evaluator import Evaluation
+
+from .best_plays import reach_of
+
+# In the small network's errors: how far it may be out about the best play, and about the last place in a list.
+_ERRORS_FOR_THE_BEST, _ERRORS_FOR_A_LIST = 1.5, 0.25
+
+
+def could_be_listed(evaluation: Evaluation, table: StakeTable, rows: Ints, turn: Ints, top: int) -> Flags:
+    """The plays that could be best or in the `top`, by the small network."""
+    appeal, turns = table.appeal(evaluation.chances, rows), int(turn[-1]) + 1
+    listable = could_be_group_max(appeal, reach_of(evaluation, _ERRORS_FOR_THE_BEST), turn, turns)
+    if top > 1:
+        last_listed = group_max(np.where(group_ranks(appeal, turn) >= top - 1, appeal, -np.inf), turn, turns)
+        listable |= appeal + 2 * reach_of(evaluation, _ERRORS_FOR_A_LIST) >= last_listed.take(turn)
+    return listable

@@ -17,7 +17,7 @@ class Filter(NamedTuple):
     margin: float  # of equity, below the best play's
     least: int = 1  # kept however far behind
     errors: float = 0.0  # the margin grows by so many of the errors that are to be expected in the two plays
-    probes: bool = False  # a play that is not in the lead has to pass again after 1-ply, with a smaller margin
+    in_stages: bool = False  # a play has to pass again after 1-ply, and as more of its replies are searched on
 
 
 class Pruning(NamedTuple):
@@ -27,8 +27,7 @@ class Pruning(NamedTuple):
     later_share: float
     errors_allowed: float  # the large network settles replies that are within so many of the small one's errors
     tolerance: float  # of a board's equity further down, where only a sample of its rolls gets a closer look
-    rolls: int = 21  # so many rolls have their replies searched on, and stand for the others ...
-    sure_error: float = 0  # ... except where the large network's error is at least this
+    error_a_roll: float = 0  # one more roll has its reply searched on for each so much of the replies' mean error
 
 
 class Judge(NamedTuple):
@@ -42,9 +41,7 @@ class Judge(NamedTuple):
 
 KEEP_ALL = Filter(10_000, math.inf)
 NO_PRUNING = Pruning(first_share=0, later_share=0, errors_allowed=math.inf, tolerance=0)
-_USUAL_PRUNING = Pruning(
-    first_share=0.012, later_share=0.11, errors_allowed=0.8, tolerance=0.006, rolls=15, sure_error=0.022
-)
+_USUAL_PRUNING = Pruning(first_share=0.012, later_share=0.11, errors_allowed=0.8, tolerance=0.006, error_a_roll=0.001)
 _CAREFUL_PRUNING = Pruning(first_share=0.002, later_share=0.045, errors_allowed=2, tolerance=0.004)
 
 
@@ -86,11 +83,11 @@ class Effort:
         return replace(self.unpruned(), filters=(*[None] * (self.plies - 1), KEEP_ALL)[: self.plies])
 
 
-_WIDE, _USUAL, _NARROW = Filter(12, 0.01, errors=2), Filter(10, 0.001, errors=1), Filter(6, 0.002, errors=0.8)
+_WIDE, _NARROW = Filter(12, 0.01, errors=2), Filter(6, 0.002, errors=0.8)
 _BY_PLIES = (
     Effort("0-ply", (), 0.00015),
-    Effort("1-ply", (_USUAL,), 0.002),
-    Effort("2-ply", (None, _USUAL._replace(probes=True)), 0.01),
+    Effort("1-ply", (Filter(10, 0.001, errors=1),), 0.002),
+    Effort("2-ply", (None, Filter(10, 0.001, errors=1.4, in_stages=True)), 0.01),
     Effort("3-ply", (None, _WIDE, _NARROW), 0.1, _CAREFUL_PRUNING),
 )
 QUICK = Effort(

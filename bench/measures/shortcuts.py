@@ -15,7 +15,6 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.board import flip
-from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.training.random_positions import at_a_random_score
 
@@ -107,7 +106,7 @@ def _equity_of_choice(hint: Hint, reference: Hint) -> float:
 def _one_ply(engine: Engine, positions: Sequence[Position], pruning: Pruning, plies_above: int) -> Floats:
     """The mean over the rolls of what the plays that are chosen at that ply are worth, by the large network."""
     table = StakeTable([stake_of(position) for position in positions])
-    every_roll = pruning._replace(tolerance=0, sure_error=0, rolls=ROLL_COUNT)
+    every_roll = pruning._replace(tolerance=0)
     lookahead = replace(engine.lookahead(table, at_plies(1)), pruning=every_roll, plies_above=plies_above)
     afterstates = flip(stack_boards(position.board for position in positions))
     return table.equity(lookahead.before_roll(afterstates, table.rows[:, None], 1).values[:, 0], table.rows)

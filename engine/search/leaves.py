@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +41,8 @@ class Leaves:
 
     def after_play(self, evaluation: Evaluation, rows: Ints) -> Worth:
         """The worth for the side that played."""
-        before_roll = partial(self.before_roll, evaluation)
-        return after_cube_action(self.table, evaluation.afterstates, rows, before_roll, evaluation.chances)
+        cube = OpponentsCube(self.table, evaluation.afterstates, rows, evaluation.chances)
+        return cube.after_action(self.before_roll(evaluation, cube.rows))
 
     def equity_errors(
         self, evaluation: Evaluation, worth_of: Callable[[Evaluation, Ints], Worth], rows: Ints, scales: Ints
@@ -66,21 +65,30 @@ class Leaves:
         return np.where(is_borrowed, MATCH_BEAROFF_ERROR, evaluation.errors) * cubeful / cubeless
 
 
-def after_cube_action(
-    table: StakeTable, afterstates: Boards, rows: Ints, before_roll: Callable[[Ints], Worth], chances: Floats | None
-) -> Worth:
-    """The worth for the side that played.
+class OpponentsCube:
+    """The cube action that follows each afterstate.
 
-    `before_roll` gives the worth of not doubling to its opponent, at any stakes. Where the `chances` are known roughly,
-    a double is looked at only if it would gain with a dead cube, since the taker's recube can only cost more.
+    Where the `chances` are known roughly, a double is looked at only if it would gain with a dead cube, since the
+    taker's recube can only cost more.
     """
-    theirs = table.flipped.take(rows)
-    may_double = table.can_double.take(theirs) & (afterstates[:, OFF] < CHECKERS)[:, None]
-    if chances is not None:
-        may_double &= np.einsum("no,nco->nc", chances, table.double_gains.take(theirs, axis=0)) >= -_SURE_LOSS
-    doubling = np.flatnonzero(may_double.any(axis=0))
-    taken = np.where(may_double, table.taken.take(theirs), theirs)[:, doubling]
-    chances, values = before_roll(np.hstack([theirs, taken]))
-    best, double_take = values[:, : rows.shape[1]], values[:, rows.shape[1] :]
-    best[:, doubling] = best_values(best[:, doubling], double_take, table, theirs[:, doubling], may_double[:, doubling])
-    return Worth(swap_sides(chances), -best)
+
+    def __init__(self, table: StakeTable, afterstates: Boards, rows: Ints, chances: Floats | None) -> None:
+        self._table, self._theirs = table, table.flipped.take(rows)
+        may_double = table.can_double.take(self._theirs) & (afterstates[:, OFF] < CHECKERS)[:, None]
+        if chances is not None:
+            gains = np.einsum("no,nco->nc", chances, table.double_gains.take(self._theirs, axis=0))
+            may_double &= gains >= -_SURE_LOSS
+        self._doubling = np.flatnonzero(may_double.any(axis=0))
+        self._may_double = may_double[:, self._doubling]
+        taken = np.where(may_double, table.taken.take(self._theirs), self._theirs)
+        # The opponent's stakes, and then those after any double.
+        self.rows = np.hstack([self._theirs, taken[:, self._doubling]])
+
+    def after_action(self, before_roll: Worth) -> Worth:
+        """The worth for the side that played, from what rolling is worth to its opponent at the `rows`."""
+        doubling, stakes = self._doubling, self._theirs.shape[1]
+        best, double_take = before_roll.values[:, :stakes], before_roll.values[:, stakes:]
+        if len(doubling):
+            rows = self._theirs[:, doubling]
+            best[:, doubling] = best_values(best[:, doubling], double_take, self._table, rows, self._may_double)
+        return Worth(swap_sides(before_roll.chances), -best)

@@ -12,12 +12,12 @@ from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.effort import NO_PRUNING, Pruning
 from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
-from barpoint.engine.rules.board import CHECKERS, OFF, WIDTH, Boards, flip, is_race
+from barpoint.engine.rules.board import CHECKERS, OFF, WIDTH, Boards, flip, is_race, pips
 from barpoint.engine.rules.dice import ROLL_COUNT, mean_over_rolls
 
 from .best_plays import ChosenPlays, best_plays
-from .leaves import Leaves, Worth, after_cube_action
-from .roll_samples import corrected, first_rolls, varied_rolls
+from .leaves import Leaves, OpponentsCube, Worth
+from .roll_samples import RollSample, first_rolls, varied_rolls
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -25,8 +25,10 @@ if TYPE_CHECKING:
 # Boards expanded at once. This bounds memory at any depth and batch size.
 _CHUNK = 512
 _LEAST_EACH = 48
-# The replies to so many rolls tell half of how the others would change if they were searched on too.
-_ROLLS_FOR_HALF_TRUST = 3
+# Of the rolls after a root's play: the fewest that are searched on, and how many tell half about the others.
+_FEWEST_ROLLS, _ROLLS_FOR_HALF_TRUST = 5, 2
+# In pips. The errors of a shorter race are the cube's, which no network estimates.
+_LONG_RACE = 70
 
 
 class Starts(NamedTuple):
@@ -76,8 +78,26 @@ class Lookahead:
 
         The `chances` at 0-ply, if they are known, spare the search of doubles that are plainly wrong.
         """
-        before_roll = partial(self.before_roll, afterstates, plies=plies)
-        return after_cube_action(self.table, afterstates, rows, before_roll, chances if self.is_pruned else None)
+        cube = OpponentsCube(self.table, afterstates, rows, chances if self.is_pruned else None)
+        return cube.after_action(self.before_roll(afterstates, cube.rows, plies))
+
+    def in_stages(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats) -> Callable[[Ints], Worth]:
+        """`after_play` in stages: each call searches on the replies to at most so many rolls, by afterstate.
+
+        With 0 that is about a 1-ply search, and with 21 the whole one. No afterstate may be `is_known`.
+        """
+        cube = OpponentsCube(self.table, afterstates, rows, chances)
+        _, sample = self._sampled(flip(afterstates), cube.rows, plies)
+
+        def search(rolls: Ints) -> Worth:
+            return cube.after_action(Worth(*map(mean_over_rolls, self._corrected(sample, cube.rows, rolls))))
+
+        return search
+
+    def is_known(self, afterstates: Boards, rows: Ints) -> Flags:
+        """Where a search could add nothing."""
+        in_table = bearoff.in_two_sided_table(afterstates) & self.table.is_money[rows].all(axis=1)
+        return in_table | (afterstates[:, OFF] == CHECKERS)
 
     def before_roll(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
         """The worth for the side about to roll, and not doubling, after each afterstate."""
@@ -85,14 +105,12 @@ class Lookahead:
             return self.leaves.before_roll(self.leaves.evaluator.evaluate(afterstates), rows)
 
         worth = Worth(np.empty((len(rows), OUTCOMES), np.float32), np.empty(rows.shape))
-        known = bearoff.in_two_sided_table(afterstates) & self.table.is_money[rows].all(axis=1)
-        known |= afterstates[:, OFF] == CHECKERS
-        if known.any():
+        if (known := self.is_known(afterstates, rows)).any():
             worth.chances[known], worth.values[known] = self.before_roll(afterstates[known], rows[known], 0)
 
         def deepen(lookahead: Lookahead, part: Ints) -> None:
             by_roll = lookahead.by_roll(flip(afterstates[part]), rows[part], plies)
-            worth.chances[part], worth.values[part] = (mean_over_rolls(column) for column in by_roll)
+            worth.chances[part], worth.values[part] = map(mean_over_rolls, by_roll)
 
         open_rows = np.flatnonzero(~known)
         # A level too narrow for every thread leaves the sharing to the next, which is 21 times as wide.
@@ -106,6 +124,10 @@ class Lookahead:
 
     def plays_by_roll(self, boards: Boards, rows: Ints, plies: int) -> tuple[ChosenPlays, Worth]:
         """As `by_roll`, with the plays that were chosen."""
+        found, sample = self._sampled(boards, rows, plies)
+        return found, self._corrected(sample, rows)
+
+    def _sampled(self, boards: Boards, rows: Ints, plies: int) -> tuple[ChosenPlays, RollSample]:
         # 1. The policy drops the plays that could cost little.
         pruning = self.pruning
         least_share = pruning.later_share if self.plies_above else pruning.first_share
@@ -114,36 +136,38 @@ class Lookahead:
         # 2. The small network chooses among the rest. A reply counts for more, so the large one settles what is close.
         errors_allowed = 0 if self.plies_above and self.is_pruned else pruning.errors_allowed
         found = best_plays(self.leaves, plays, rows, ROLL_COUNT, errors_allowed)
-        if plies == 1 and not found.evaluation.is_rough.any():
-            return found, found.by_roll()
 
         # 3. The chosen plays are searched on, or at the last ply valued by the large network: all, or a sample.
-        sample, trust = self._rolls_to_look_closer_at(boards, found, plies)
-        if not sample.any():
-            return found, found.by_roll()
-        chances, values = corrected(found.by_roll(), self._searched_on(found, sample, plies - 1), sample, trust)
-        # Without a cube the value follows from the outcomes, which the correction held within bounds of their own.
-        first_rows = rows[:, 0].repeat(ROLL_COUNT)
-        cubeless = np.flatnonzero(~self.table.is_live.take(first_rows) & sample.any(axis=1).repeat(ROLL_COUNT))
-        values[cubeless, 0] = self.table.cubeless_value(chances[cubeless], first_rows[cubeless])
-        return found, Worth(chances, values)
+        look_closer = partial(self._searched_on, found, plies=plies - 1)
+        return found, RollSample(found.by_roll(), look_closer, *self._rolls_to_look_closer_at(boards, found, plies))
 
-    def _rolls_to_look_closer_at(self, boards: Boards, found: ChosenPlays, plies: int) -> tuple[Flags, float]:
-        """A sample by board and roll; and how far what they show is taken to hold for the other rolls."""
+    def _corrected(self, sample: RollSample, rows: Ints, most_rolls: Ints | None = None) -> Worth:
+        worth = sample.corrected(True if most_rolls is None else first_rolls(most_rolls))
+        # Without a cube the value follows from the outcomes, which the correction held within bounds of their own.
+        is_cubeless = ~self.table.is_live.take(rows[:, 0]) & sample.seen.any(axis=1)
+        if len(cubeless := np.flatnonzero(is_cubeless.repeat(ROLL_COUNT))):
+            stakes = rows[cubeless // ROLL_COUNT, 0]
+            worth.values[cubeless, 0] = self.table.cubeless_value(worth.chances[cubeless], stakes)
+        return worth
+
+    def _rolls_to_look_closer_at(self, boards: Boards, found: ChosenPlays, plies: int) -> tuple[Flags, int]:
+        """A sample by board and roll; and how many rolls tell half about the others."""
         pruning, chosen = self.pruning, found.best[:, 0].reshape(-1, ROLL_COUNT)
-        errors = found.evaluation.errors.take(chosen)
+        if plies == 1 and not found.evaluation.is_rough.any():
+            return np.zeros(chosen.shape, bool), 0
+        errors = found.evaluation.errors.take(chosen).mean(axis=1, dtype=float)
         if plies > 1 and not self.plies_above:
-            sample = first_rolls(np.full(len(boards), pruning.rolls)) | (errors >= pruning.sure_error)
-            # The errors of a race are the cube's, which no network estimates.
-            return sample | is_race(boards)[:, None], pruning.rolls / (pruning.rolls + _ROLLS_FOR_HALF_TRUST)
+            counts = np.maximum(errors / (pruning.error_a_roll + 1e-12), _FEWEST_ROLLS)
+            counts[is_race(boards) & (pips(boards) < _LONG_RACE) | (not pruning.error_a_roll)] = ROLL_COUNT
+            return first_rolls(counts), _ROLLS_FOR_HALF_TRUST
         # A sample's error falls with the root of its size. Each further ply has several times the samples to average.
         tolerance = pruning.tolerance * 2.0 ** (self.plies_above - 1) + 1e-9
-        counts = np.ceil(np.square(errors.mean(axis=1, dtype=float) / tolerance))
+        counts = np.square(errors / tolerance)
         if plies > 1:
             counts[is_race(boards) | (not pruning.tolerance)] = ROLL_COUNT
         else:
             counts[~found.evaluation.is_rough.take(chosen).any(axis=1)] = 0
-        return varied_rolls(boards, counts.clip(max=ROLL_COUNT).astype(np.intp)), 1
+        return varied_rolls(boards, counts), 0
 
     def _searched_on(self, found: ChosenPlays, sample: Flags, plies: int) -> Worth:
         """The worth of the best plays of the sampled rolls."""

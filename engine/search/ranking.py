@@ -1,6 +1,6 @@
 """Ranks the plays of a batch of rolls, looking deeper only at those that might be best."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,15 +21,21 @@ from barpoint.engine.rules.board import (
     mask,
     own_checkers,
 )
+from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.plays import Plays, distinct_plays
 
+from .leaves import Worth
 from .lookahead import Lookahead
 from .shortlist import could_be_listed
 
 # A search leaves about this share of the error that the bare network has.
 _ERROR_LEFT = 0.6
-# 1-ply leaves more, but most of that is shared with the leader, whose own margin allows for it.
-_ERROR_LEFT_BY_A_PROBE = 0.2
+# The stages of a search: the rolls whose replies have been searched on, and the share of the error that is then left
+# between rival plays.
+_STAGE_ROLLS, _STAGE_ERRORS = np.array([0, 5, 10, ROLL_COUNT]), np.array([0.4, 0.25, 0.16, 0.15])
+# In equity. Once a play has had a stage, it goes on only if it might gain more than this.
+_LEAST_GAIN = 0.001
+_PLAYS_STAGED_AT_ONCE, _LEAST_STAGED_A_THREAD = 512, 48
 _PLAYS_A_CHUNK, _LEAST_PLAYS_A_THREAD = 1 << 14, 1000
 
 # A checker outside the home board costs a unit for each quadrant to cross, and a little for each pip.
@@ -52,13 +58,13 @@ def rank_plays(
     is_hurried = top > 0 and (not effort.plies or effort.saves_time) and lookahead.is_pruned
     first = _first_look(lookahead, plays, stakes[plays.turn], top if is_hurried else 0, required, effort.plies > 0)
     plays, required = plays.take(first.plays), required[first.plays]
-    ranking = _Ranking(lookahead, plays, stakes[plays.turn], len(boards), first)
+    ranking = _Ranking(lookahead, plays, stakes[plays.turn], first, required, effort.settles_early)
 
     # 2. Each further search looks at the survivors of the one before.
     survivors: Ints = np.arange(len(plays))
     for depth, chosen_filter in enumerate(effort.filters, 1):
         if chosen_filter:
-            survivors = ranking.deepen(survivors, depth, chosen_filter, required, effort.settles_early)
+            survivors = ranking.deepen(survivors, depth, chosen_filter)
 
     # 3. The named plays are listed, however far down they come.
     order = ranking.best_first()
@@ -87,8 +93,8 @@ def _first_look(
     """The plays at 0-ply. With a `top`, the small network first drops those that could not be listed."""
     leaves, found = lookahead.leaves, {}
 
-    def evaluate(_: Lookahead, turns: Ints) -> None:
-        part = np.arange(*plays.turn.searchsorted([turns[0], turns[-1] + 1]))
+    def evaluate(_: Lookahead, part: Ints) -> None:
+        first = part[0]
         evaluation = leaves.evaluator.evaluate(plays.boards.take(part, axis=0), small=top > 0)
         if top:
             listable = could_be_listed(evaluation, leaves.table, rows[part], plays.turn[part], top)
@@ -97,42 +103,63 @@ def _first_look(
         stakes = rows[part]
         chances, values = leaves.after_play(evaluation, stakes[:, None])
         errors = leaves.equity_errors(evaluation, leaves.after_play, stakes, stakes) if with_errors else 0 * stakes
-        found[turns[0]] = part, chances, leaves.table.equity(values[:, 0], stakes), errors
+        found[first] = part, chances, leaves.table.equity(values[:, 0], stakes), errors
 
-    turns = int(plays.turn[-1]) + 1
-    chunk, least_each = (-(-count * turns // len(plays)) for count in (_PLAYS_A_CHUNK, _LEAST_PLAYS_A_THREAD))
-    lookahead.in_chunks(evaluate, np.arange(turns), chunk, least_each)
+    _in_whole_turns(lookahead, evaluate, plays.turn, _PLAYS_A_CHUNK, _LEAST_PLAYS_A_THREAD)
     return _FirstLook(*map(np.concatenate, zip(*(found[first] for first in sorted(found)), strict=True)))
+
+
+def _in_whole_turns(
+    lookahead: Lookahead, work: Callable[[Lookahead, Ints], None], turn: Ints, chunk: int, least_each: int
+) -> None:
+    """`in_chunks` for the rows of `turn`, which is sorted. The sizes are in rows, and hold only on average."""
+    if not len(turn):
+        return
+    starts = np.flatnonzero(np.diff(turn, prepend=-1, append=-1))
+    turns = len(starts) - 1
+    lookahead.in_chunks(
+        lambda searcher, part: work(searcher, np.arange(starts[part[0]], starts[part[-1] + 1])),
+        np.arange(turns),
+        *(-(-count * turns // len(turn)) for count in (chunk, least_each)),
+    )
 
 
 class _Ranking:
     """What is known of each play so far, beginning at 0-ply."""
 
-    def __init__(self, lookahead: Lookahead, plays: Plays, rows: Ints, turns: int, first: _FirstLook) -> None:
-        self._lookahead, self._plays, self._rows, self._turns = lookahead, plays, rows, turns
+    def __init__(
+        self, lookahead: Lookahead, plays: Plays, rows: Ints, first: _FirstLook, required: Flags, needs_a_rival: bool
+    ) -> None:
+        self._lookahead, self._plays, self._rows, self._turns = lookahead, plays, rows, int(plays.turn[-1]) + 1
+        self._required, self._needs_a_rival = required, needs_a_rival
         self.chances, self.equities, self._first_errors = first.chances, first.equities, first.errors
         self._errors = first.errors.copy()
         self.depths = np.zeros(len(plays), np.int8)
 
-    def deepen(self, among: Ints, depth: int, chosen_filter: Filter, required: Flags, needs_a_rival: bool) -> Ints:
+    def deepen(self, among: Ints, depth: int, chosen_filter: Filter) -> Ints:
         """Searches those that pass the filter, and returns them.
 
         If the leaders turn out worse than they seemed, more plays pass. So a filter that allows for errors is applied
         until none does. One of gnubg's is applied once.
         """
-        turn, probes = self._plays.turn[among], chosen_filter.probes and self._lookahead.is_pruned
-        while True:
-            place, depths = group_places(self._merits(among), turn), self.depths[among]
-            is_due = required[among] | (place < chosen_filter.least) | (depths == depth)
-            wanted = is_due | (self._is_close(among, chosen_filter, depth) & (place < chosen_filter.most))
-            if needs_a_rival:
-                wanted &= np.bincount(turn[wanted], minlength=self._turns)[turn] > 1
-            fresh = wanted & (depths < depth)
-            probed = fresh & ~is_due & (depths == 0) & probes
-            self._search(among[probed], 1, _ERROR_LEFT_BY_A_PROBE)
-            self._search(among[fresh & ~probed], depth, _ERROR_LEFT)
-            if not (fresh.any() and chosen_filter.errors):
-                return among[self.depths[among] == depth]
+        lookahead, error_left = self._lookahead, _ERROR_LEFT
+        if chosen_filter.in_stages and lookahead.is_pruned:
+            error_left = _STAGE_ERRORS[-1]
+            staged = among[self._passing(among, depth, chosen_filter)[0]]
+            staged = staged[~lookahead.is_known(*self._afterstates(staged))]
+            _in_whole_turns(
+                lookahead,
+                lambda searcher, part: self._search_in_stages(searcher, staged[part], depth, chosen_filter),
+                self._plays.turn[staged],
+                _PLAYS_STAGED_AT_ONCE,
+                _LEAST_STAGED_A_THREAD,
+            )
+        while len(fresh := among[self._passing(among, depth, chosen_filter)[0]]):
+            worth = lookahead.after_play(*self._afterstates(fresh), depth, self.chances[fresh])
+            self._note(fresh, worth, depth, error_left)
+            if not chosen_filter.errors:
+                break
+        return among[self.depths[among] == depth]
 
     def best_first(self) -> Ints:
         """The plays' order, by turn.
@@ -141,21 +168,49 @@ class _Ranking:
         """
         return np.lexsort((*self._merits(np.arange(len(self._plays))), -self.depths, self._plays.turn))
 
-    def _search(self, part: Ints, depth: int, error_left: float) -> None:
-        if len(part):
-            afterstates, rows = self._plays.boards.take(part, axis=0), self._rows[part, None]
-            self.chances[part], values = self._lookahead.after_play(afterstates, rows, depth, self.chances[part])
-            self.equities[part], self.depths[part] = self._lookahead.table.equity(values, rows)[:, 0], depth
-            self._errors[part] = error_left * self._first_errors[part]
+    def _search_in_stages(self, lookahead: Lookahead, among: Ints, depth: int, chosen_filter: Filter) -> None:
+        """A play that drops out on the way counts as searched one ply less."""
+        search, last = lookahead.in_stages(*self._afterstates(among), depth, self.chances[among]), len(_STAGE_ROLLS) - 1
+        for number in range(last + 1):
+            going_on, may_drop_out = self._passing(among, depth, chosen_filter)
+            if not going_on.any():
+                return
+            stage = np.where(self._counts(among, may_drop_out) > 0, number, last)
+            chances, values = search(_STAGE_ROLLS[stage] * going_on)
+            stage = stage[going_on]
+            worth = Worth(chances[going_on], values[going_on])
+            self._note(among[going_on], worth, depth - (stage < last), _STAGE_ERRORS[stage])
 
-    def _is_close(self, among: Ints, chosen_filter: Filter, depth: int) -> Flags:
+    def _afterstates(self, part: Ints) -> tuple[Boards, Ints]:
+        return self._plays.boards.take(part, axis=0), self._rows[part, None]
+
+    def _note(self, part: Ints, worth: Worth, depths: Ints | int, error_left: Floats | float) -> None:
+        self.chances[part], self.depths[part] = worth.chances, depths
+        self.equities[part] = self._lookahead.table.equity(worth.values[:, 0], self._rows[part])
+        self._errors[part] = error_left * self._first_errors[part]
+
+    def _passing(self, among: Ints, depth: int, chosen_filter: Filter) -> tuple[Flags, Flags]:
+        """The plays that pass the filter and have yet to reach the depth; and those that pass only for being close."""
+        place, is_done = group_places(self._merits(among), self._plays.turn[among]), self.depths[among] == depth
+        is_due = self._required[among] | (place < chosen_filter.least) | is_done
+        passes = is_due | (self._is_close(among, chosen_filter, is_done) & (place < chosen_filter.most))
+        if self._needs_a_rival:
+            passes &= self._counts(among, passes) > 1
+        return passes & ~is_done, passes & ~is_due
+
+    def _is_close(self, among: Ints, chosen_filter: Filter, is_done: Flags) -> Flags:
         turn, equities = self._plays.turn[among], self.equities[among]
         reach = chosen_filter.errors * self._errors[among]
+        margin = np.where(chosen_filter.in_stages & (self.depths[among] > 0), -_LEAST_GAIN, chosen_filter.margin)
         # Once some of a turn's plays have been searched, they alone set the standard.
-        is_searched = self.depths[among] == depth
-        counts = is_searched | (np.bincount(turn, is_searched, self._turns) == 0)[turn]
+        counts = is_done | (self._counts(among, is_done) == 0)
         surely_reached = group_max(np.where(counts, equities - reach, -np.inf), turn, self._turns)[turn]
-        return equities + reach + chosen_filter.margin >= surely_reached
+        return equities + reach + margin >= surely_reached
+
+    def _counts(self, among: Ints, flags: Flags) -> Ints:
+        """For each play, how many of its turn's are flagged."""
+        turn = self._plays.turn[among]
+        return np.bincount(turn[flags], minlength=self._turns)[turn]
 
     def _merits(self, part: Ints) -> tuple[Floats, ...]:
         """Keys to sort by, the most telling last.

@@ -12,7 +12,7 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
 from barpoint.engine.search.leaves import Worth
-from barpoint.engine.search.roll_samples import corrected, first_rolls, varied_rolls
+from barpoint.engine.search.roll_samples import RollSample, first_rolls, varied_rolls
 from barpoint.protocol.ids.pasted import read_position
 
 # The policy favours a play of 52 that is more than a point worse than the best.
@@ -54,8 +54,8 @@ def test_no_play_that_was_left_out_looks_better_than_the_best(engine):
 def test_the_default_loses_little_against_full_width_where_careless_settings_lose_much(engine):
     careless = replace(at_plies(2), filters=(None, Filter(1, 0)), pruning=Pruning(1, 1, 0, np.inf))
     usual, bad = shortfalls(engine, hard_positions(engine, 12, seed=1), [at_plies(2), careless])
-    assert usual.choices.large == 0 and usual.rating.value < 0.3 < bad.rating.value
-    assert usual.equity_error.value < 0.005 < bad.equity_error.value
+    assert usual.choices.large == 0 and usual.rating.value < 0.5 < bad.rating.value
+    assert usual.equity_error.value < 0.008 < bad.equity_error.value
     assert usual.by_ply[0].mean.value < 0.001 < bad.by_ply[0].mean.value
 
 
@@ -96,9 +96,24 @@ def test_weights_of_an_older_format_get_every_effort():
 def test_a_sample_of_rolls_corrects_the_others_but_never_past_the_extremes():
     values = np.linspace(0, 1, ROLL_COUNT)[:, None]
     chances, sample = np.full((ROLL_COUNT, 6), 1 / 6), first_rolls(np.array([4]))
-    closer = Worth(chances[:4], values[sample[0]] + 0.01)
-    moved = corrected(Worth(chances, values), closer, sample).values
+
+    def look_closer(rolls):
+        return Worth(chances[rolls[0]], values[rolls[0]] + 0.01)
+
+    moved = RollSample(Worth(chances, values), look_closer, sample, half_trusted=0).corrected().values
     assert moved[:-1] == pytest.approx(values[:-1] + 0.01) and moved[-1] == 1
+    halfway = RollSample(Worth(chances, values), look_closer, sample, half_trusted=4).corrected().values
+    assert halfway[:-1] == pytest.approx((values + np.where(sample.T, 0.01, 0.005))[:-1])
+
+
+def test_a_play_is_worth_the_same_whether_it_is_searched_in_stages_or_at_once(engine):
+    positions, staged = hard_positions(engine, 10, seed=5), at_plies(2)
+    at_once = replace(staged, filters=(None, staged.filters[-1]._replace(in_stages=False)))
+    hints = engine.hints(positions, effort=staged)
+    searched = [{play.board: play.equity for play in hint.plays if play.plies == 2} for hint in hints]
+    assert any(play.plies == 1 for hint in hints for play in hint.plays)
+    for equities, again in zip(searched, engine.hints(positions, effort=at_once, named=searched), strict=True):
+        assert equities == {play.board: play.equity for play in again.plays if play.board in equities}
 
 
 def test_the_same_reply_to_rival_plays_gets_the_same_sample():

@@ -31,6 +31,6 @@ def play_blocks(engine: Engine, blocks: Sequence[tuple[Start, Span]], settings: 
     table, counts = StakeTable(stakes), [span.trials for _, span in blocks]
     starts = Starts(stack_boards(boards), table.rows, np.array(may_double)).take(np.arange(len(blocks)).repeat(counts))
     numbers = np.concatenate([np.arange(first, first + trials) for _, (first, trials) in blocks])
-    engine.expect_work(settings.seconds_with_contact(starts.boards))
+    engine.expect_work(settings.seconds_from(starts.boards, with_contact=True))
     played = play_trials(engine.lookahead(table, at_plies(0)), starts, numbers, settings)
     return list(map(Trials, *(np.split(column, np.cumsum(counts)[:-1]) for column in played)))

@@ -22,7 +22,7 @@ from barpoint.engine.hints import (
     from_probabilities,
     with_cube_equities,
 )
-from barpoint.engine.rules.position import Decision
+from barpoint.engine.rules.position import Decision, stack_boards
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.search.belief import Belief, Opinion, opinion_from_trials
 from barpoint.engine.search.confidence import CubeRules, odds_of_cube, odds_of_play
@@ -40,7 +40,7 @@ from .subjects import Subject, with_candidates
 _CLEAR_ERRORS = 3
 _LEAST_TRIALS = 2 * BLOCK
 # Nothing is reported or saved in the middle of a task.
-_TASK_SECONDS = 8
+_TASK_SECONDS = 10
 
 
 def _is_clear(differences: Floats) -> bool:
@@ -132,7 +132,7 @@ class Rollout:
     def _blocks_a_task(self, pool: Pool) -> int:
         """As many as fill a batch, if that leaves work for every worker and does not take too long."""
         blocks = len(self.candidates) * math.ceil(self.settings.trials / BLOCK)
-        in_time = _TASK_SECONDS / (BLOCK * float(self.settings.for_trials.seconds_a_trial()))
+        in_time = _TASK_SECONDS / (BLOCK * self.settings.for_trials.seconds_from(stack_boards([self.position.board])))
         return math.ceil(min(SIDE_BY_SIDE / BLOCK, blocks / pool.size, in_time))
 
     def _spans(self) -> Iterator[Span]:

@@ -6,13 +6,15 @@ import numpy as np
 
 from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.rules.board import Boards, flip, pips
-from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, mean_over_rolls
+from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_COUNT, ROLL_INDEX, mean_over_rolls
 
 from .leaves import Worth
 
 # Any few in a row have high and low dice alike. The doubles come last, since each counts half as much.
 _ORDER = [43, 62, 51, 64, 32, 53, 61, 42, 65, 31, 52, 63, 41, 54, 21, 33, 66, 11, 44, 22, 55]
 _PLACES = np.argsort([ROLL_INDEX[divmod(roll, 10)] for roll in _ORDER])
+# Each third has five mixed rolls and two doubles, so they are equally likely.
+THIRD_OF_ROLL = np.where(_PLACES < MIXED_ROLLS, _PLACES // 5, _PLACES % 3)
 # Replies that differ by a pip then begin their samples about a sample's length apart.
 _PLACES_A_PIP = 5
 

@@ -16,12 +16,13 @@ from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_INDEX, ROLLS, mean_over_
 
 from .best_plays import best_plays
 from .lookahead import Lookahead, Starts
+from .luck import luck_of
 from .ranking import rank_plays
 
 # In a round each first roll comes up once. A block is whole rounds, and shares one stream of dice.
 ROUND, BLOCK = 36, 108
 # With fewer, the last games of a batch pay for too many calls.
-SIDE_BY_SIDE = 6 * BLOCK
+SIDE_BY_SIDE = 12 * BLOCK
 _ROLLS_OF_36 = ROLL_INDEX[1:, 1:].ravel()
 # Luck averages zero however the rolls are valued, so pruning them hard adds a little noise but no bias.
 _LEAST_SHARE_FOR_LUCK = 0.12
@@ -48,10 +49,10 @@ class TrialSettings:
         """The CPU time, roughly, if the game has so many rolls to go."""
         return np.minimum(rolls, self.truncate or np.inf) * (_SECONDS_A_ROLL + self.effort.cost / 3)
 
-    def seconds_with_contact(self, boards: Boards) -> float:
-        """The part of one trial from each board that the networks for contact take."""
-        rolls = (pips(boards) + pips(flip(boards)) - _PIPS_OF_A_RACE).clip(min=0) / _PIPS_A_ROLL
-        return float(self.seconds_a_trial(rolls * ~is_race(boards)).sum())
+    def seconds_from(self, boards: Boards, with_contact: bool = False) -> float:
+        """That of one trial from each board; or just the part `with_contact`."""
+        rolls = (pips(boards) + pips(flip(boards)) - with_contact * _PIPS_OF_A_RACE).clip(min=0) / _PIPS_A_ROLL
+        return float(self.seconds_a_trial(rolls * ~(is_race(boards) & with_contact)).sum())
 
 
 class Trials(NamedTuple):
@@ -131,12 +132,10 @@ class _Games:
         on = np.flatnonzero(~passed)
         self._trials, column = self._trials[on], doubles[on].astype(np.intp)
         thrown, rows = rolls[self._trials], stakes[on, column]
-        best_by_roll = plays.best.reshape(len(kept), ROLL_COUNT, -1)[copy_of[on], :, column]
-        best = best_by_roll[np.arange(len(on)), thrown]
         if self._settings.variance_reduction:
-            luck = plays.worth.values[best, column] - mean_values[on, column]
-            expected = mean_over_rolls(plays.worth.chances[best_by_roll.ravel()])
-            self._credit(self._trials, expected - plays.worth.chances[best], -luck)
+            best = plays.best.reshape(len(kept), ROLL_COUNT, -1)[copy_of[on], :, column]
+            luck = luck_of(lookahead.leaves, plays, best, column, thrown)
+            self._credit(self._trials, -luck.chances, -luck.values)
         played = self._played(boards[on], thrown, rows)
         self._now = Starts(played, table.flipped[rows], np.ones(len(on), bool))
         self._starter_on_roll = not self._starter_on_roll

@@ -85,6 +85,18 @@ def test_a_cube_action_in_a_trial_does_not_rest_on_pruned_rolls(engine):
     assert played.values == pytest.approx(payoffs(start.stake)[0])
 
 
+def test_luck_averages_exactly_zero_over_the_36_rolls(engine, positions):
+    for position in positions[:6]:
+        start = Start(position.board, stake_of(position), may_double_first=True)
+        plain, reduced = (
+            play_blocks(engine, [(start, Span(0, 36))], TrialSettings(truncate=1, variance_reduction=each))[0]
+            for each in (False, True)
+        )
+        assert reduced.values.mean() == pytest.approx(plain.values.mean(), abs=1e-6)
+        assert reduced.chances.mean(axis=0) == pytest.approx(plain.chances.mean(axis=0), abs=1e-6)
+        assert reduced.values.std() <= plain.values.std() / 2 + 1e-9
+
+
 def test_a_double_that_risks_nothing_is_made_and_is_not_in_doubt(engine):
     post_crawford = "XGID=-b----E-C---eE---b-db---B-:0:0:1:00:4:6:0:7:10"
     for seed in (1, 2, 3):

@@ -1,7 +1,7 @@
 """gnubg's settings for a search, which its shell and its socket share, in terms of barpoint's engine."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from barpoint.engine.effort import BEST_SKILL, KEEP_ALL, WORST_SKILL, Effort, Filter, at_plies, at_skill
@@ -62,14 +62,16 @@ class EvalContext:
         return replace(effort if self.prune else effort.unpruned(), filters=tuple(filters))
 
     def hint(self, engine: Engine, position: Position, top: int | None = None, choice_only: bool = False) -> Hint:
-        """A hint, with all the plays if there is no `top`.
+        return self.hints(engine, [position], top, choice_only)[0]
 
-        Filters that have been set decide which reach the full depth.
-        """
+    def hints(
+        self, engine: Engine, positions: Sequence[Position], top: int | None, choice_only: bool = False
+    ) -> list[Hint]:
+        """With all the plays if there is no `top`. Filters that have been set decide which reach the full depth."""
         effort = self.effort.choosing() if choice_only else self.effort
         has_filters = any(depth == self.plies for depth, _ in self.filters)
         listing = Listing.of(effort, None if has_filters else top, not self.cubeful, usual_top=top or 0)
-        return _labelled(Query([position], listing).answer(engine)[0], effort, self.plies)
+        return [_labelled(hint, effort, self.plies) for hint in Query(positions, listing).answer(engine)]
 
     def action(self, engine: Engine, position: Position) -> Action:
         return self.hint(engine, position, 1, choice_only=True).best_action()

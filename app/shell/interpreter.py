@@ -99,8 +99,8 @@ def run_file(session: Session, path: Path) -> None:
         raise Refusal(f"{path} is already being run.")
     session.open_files.append(path.resolve())
     try:
-        for line in lines:
-            run_command(session, line.strip())
+        for line in session.terminal.run_through(map(str.strip, lines)):
+            run_command(session, line)
     finally:
         session.open_files.pop()
 

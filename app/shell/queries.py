@@ -7,6 +7,7 @@ from barpoint.engine.rules.position import Decision
 
 from .automatic import weigh_resignation
 from .commands import INTEGER, Call, Commands
+from .read_ahead import positions_ahead
 from .refusals import Complaint, Refusal
 from .session import NO_POSITION, Session
 from .setup import read_board
@@ -25,16 +26,17 @@ def _hint(session: Session, call: Call) -> str:
         return layout.resignation(
             replace(position, player=state.turn), weigh_resignation(session, searches.cubedecision)
         )
+    upcoming = positions_ahead(session, call)
     if position.dice:
         count = int(call.word) if INTEGER.fullmatch(call.word) else 0
-        hint = session.hint(searches.chequerplay, count if count > 0 else _DEFAULT_PLAYS)
+        hint = session.hint(searches.chequerplay, count if count > 0 else _DEFAULT_PLAYS, upcoming)
         return layout.plays(hint, searches.chequerplay) if hint.plays else "There are no legal moves."
     if state.position.beavers_made:
         raise Complaint("This decision is part of beaver/raccoon sequence and cannot be hinted")
     if position.decision == Decision.ROLL:
         raise Complaint("You cannot double.")
     # As in gnubg, cube analysis is cubeful whatever the settings say.
-    hint = session.hint(replace(searches.cubedecision, cubeful=True), None)
+    hint = session.hint(replace(searches.cubedecision, cubeful=True), None, upcoming)
     assert hint.cube
     return layout.cube(hint, hint.cube)
 

@@ -1,10 +1,12 @@
 """What the shell remembers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from barpoint.engine.batches import positions_in
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.dice import Dice
@@ -27,6 +29,7 @@ from .terminal import Terminal
 NO_GAME = "No game in progress (type `new game' to start one)."
 NO_POSITION = "No position specified and no game in progress."
 BOTH = 2  # in place of a seat
+_SECONDS_AHEAD, _MOST_AHEAD = 0.5, 512
 
 
 @dataclass
@@ -117,6 +120,8 @@ class Session:
         self.threads = threads
         self._load_engine = load_engine
         self._engine: Engine | None = None
+        # The last that were searched. Some wrappers ask twice, since gnubg keeps its answer.
+        self._hints: dict[Position, tuple[EvalContext, int | None, Hint]] = {}
 
     def clear_match(self) -> None:
         self.cursor = Cursor()
@@ -148,12 +153,23 @@ class Session:
     def question(self) -> Position:
         return self.state.asked(self.settings.beavers > 0)
 
-    def hint(self, context: EvalContext, top: int | None) -> Hint:
-        """A hint on the current position. Some wrappers ask twice, since gnubg keeps its answer."""
-        position, last = self.state.asked_for_hint(self.settings.beavers > 0), self.last_hint
-        if not last or (last.state, last.hint.position, last.context, last.top) != (self.state, position, context, top):
-            last = self.last_hint = GivenHint(self.state, context, top, context.hint(self.engine, position, top))
-        return last.hint
+    def hint(self, context: EvalContext, top: int | None, upcoming: Iterable[Position] = ()) -> Hint:
+        """A hint on the current position. Those that are `upcoming` with the same settings are searched with it."""
+        position = self.state.asked_for_hint(self.settings.beavers > 0)
+
+        def is_known(each: Position) -> bool:
+            return each in self._hints and self._hints[each][:2] == (context, top)
+
+        if not is_known(position):
+            ahead = list(islice(upcoming, positions_in(_SECONDS_AHEAD, context.effort, _MOST_AHEAD) - 1))
+            # Plays and cube actions have settings of their own.
+            alike = [each for each in ahead if bool(each.dice) == bool(position.dice) and not is_known(each)]
+            hints = context.hints(self.engine, [position, *alike], top)
+            self._hints = {each: self._hints[each] for each in ahead if each in self._hints}
+            self._hints |= {each: (context, top, hint) for each, hint in zip([position, *alike], hints, strict=True)}
+        hint = self._hints[position][-1]
+        self.last_hint = GivenHint(self.state, context, top, hint)
+        return hint
 
     def roll_dice(self, board: bytes, seat: int | None) -> Dice:
         """As in gnubg, going back to the position of the last roll brings the same dice again."""

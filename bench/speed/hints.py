@@ -11,6 +11,7 @@ import numpy as np
 from barpoint.bench.measures.serving import running
 from barpoint.bench.players.gnubg import Gnubg
 from barpoint.bench.players.levels import Level
+from barpoint.engine.queries import USUAL_TOP
 from barpoint.engine.rules.position import Decision, Position
 from barpoint.engine.tables import USUAL_FARTHEST, at_every_score
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -90,7 +91,8 @@ def time_round_trips(rival: Rival, positions: Sequence[Position], count: int) ->
 
 
 def _hint_job(positions: Sequence[Position], effort: str) -> Job:
-    statement = f"engine.hints(lines, effort={effort!r})"
+    # Python lists every play unless it is given a `top`, and at 2-ply that would deepen more than the pipe does.
+    statement = f"engine.hints(lines, effort={effort!r}, top={None if effort == '2-ply' else USUAL_TOP})"
     return Job(_ids(positions), (), ["--effort", effort], {"effort": effort}, statement=statement, is_large=True)
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 from barpoint.engine.opinions import Opinion
@@ -61,6 +60,9 @@ def _comment(*parts: str) -> str:
 
 
 def _root(match: Match, number: int, game: GameRecord) -> str:
+    # Slow to import, and the reader of SGF needs only this module's tables.
+    from importlib.metadata import version
+
     start, details = game.start, match.details
     rules = {
         "NoCube": start.cube_limit == 1,

@@ -1,9 +1,15 @@
 """The same scripts go through gnubg and barpoint, and wrappers' patterns must find the same things."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from support import START, gnubg_script, shell_script
+
+from barpoint.app.shell import queries
+from barpoint.protocol.evalcontext import EvalContext
+from barpoint.protocol.ids.gnubg_ids import gnubg_id
+from barpoint.protocol.ids.xgid import xgid
 
 PREAMBLE = ["set player 0 human", "set display off", "set automatic roll off", "set confirm new off"]
 PLAY = re.compile(
@@ -123,3 +129,20 @@ def test_a_search_is_described_in_gnubgs_words(settings):
 def test_a_changed_setting_applies_to_the_next_hint():
     script = [f"set gnubgid {START}:cIkFAAAAAAAA", "hint 1", "set ev ch ev plies 0", "hint 1"]
     assert re.findall(r"Cubeful (\d)-ply", shell_script(script)) == ["2", "0"]
+
+
+@pytest.mark.parametrize("plies", [0, 2])
+def test_hints_that_are_read_ahead_are_those_given_one_by_one(positions, monkeypatch, plies):
+    asked = [*positions[:4], *(replace(each, dice=None) for each in positions[:3]), positions[0], *positions[4:6]]
+    ids = [*map(gnubg_id, asked), *map(xgid, asked[:3])]
+    # A match that is too long for the table, a board that is full of checkers, and no ID at all.
+    ids[5:5] = [gnubg_id(replace(positions[0], match_length=40)), "/////////////w:cIkFAAAAAAAA", "nonsense"]
+    setup = [f"set evaluation {kind} evaluation plies {plies}" for kind in ("chequerplay", "cubedecision")]
+    script = [*PREAMBLE, *setup, *(line for each in ids for line in (f"set gnubgid {each}", "hint 2"))]
+    script += ["set evaluation chequerplay evaluation cubeful off", "hint 2"]
+    batches, search = [], EvalContext.hints
+    monkeypatch.setattr(EvalContext, "hints", lambda *given: batches.append(len(given[2])) or search(*given))
+    together = shell_script(script)
+    assert batches[0] == 4
+    monkeypatch.setattr(queries, "positions_ahead", lambda *_: ())
+    assert shell_script(script) == together

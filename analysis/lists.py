@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+from barpoint.engine.batches import TASK_SECONDS, position_batches
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
@@ -14,7 +15,6 @@ from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
 from barpoint.protocol.ids.position_list import PositionList
 
-from .review import task_slices
 from .stored_analysis import Notes, position_notes
 
 Answers = list[tuple[int, Hint]]  # each with its line
@@ -36,7 +36,7 @@ def answer_list(report: ListReport, engine: Engine, cubeless: bool, pool: Pool) 
     def tasks() -> Iterator[Callable[[], Answers]]:
         unread = report.listed.positions()
         while rows := list(islice(unread, _READ_AT_ONCE)):
-            for part in task_slices([position for _, position in rows], report.effort.cost):
+            for part in position_batches([position for _, position in rows], TASK_SECONDS, report.effort.cost):
                 yield partial(_answer, engine, report.effort, cubeless, rows[part])
 
     return results_in_order(pool, tasks())

@@ -1,11 +1,10 @@
 """Reviews a played match: what each decision cost, and how lucky each roll was."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from barpoint.engine.batches import position_batches
+from barpoint.engine.batches import TASK_SECONDS, position_batches
 from barpoint.engine.cube.action import CubeAction, given_up
 from barpoint.engine.cube.stakes import equity_of, stake_of
 from barpoint.engine.effort import Effort, at_plies
@@ -25,7 +24,7 @@ from .second_look import second_look_at
 
 PLAYS_KEPT = 5
 
-_TASK_SECONDS, _LONGEST_TASK_SECONDS, _LARGEST_TASK = 1, 5, 1024
+_LONGEST_TASK_SECONDS = 5
 # A play is trivial, for XG, if even the worst choice loses less than this.
 TRIVIAL = 0.001
 # Not doubling counts as a decision when doubling is within these of right, for XG and for gnubg.
@@ -52,11 +51,11 @@ def review_steps(
     plan: ReviewPlan,
     pool: Pool = INLINE,
     plays_kept: int | None = PLAYS_KEPT,
-    seconds_a_step: float = _TASK_SECONDS,
+    seconds_a_step: float = TASK_SECONDS,
 ) -> Iterator[list[Verdict]]:
     """Yields the match's verdicts in order, a task's at a time."""
     questions = list(questions_of(match))
-    parts = task_slices([question.action.position for question in questions], plan.cost, seconds_a_step)
+    parts = position_batches([question.action.position for question in questions], seconds_a_step, plan.cost)
     for verdicts in results_in_order(pool, (partial(judge, engine, plan, questions[p], plays_kept) for p in parts)):
         # Taking what is offered is worth a mention only if it was too little.
         yield [verdict for verdict in verdicts if verdict.action.act != Act.ACCEPT or verdict.loss]
@@ -72,15 +71,11 @@ def review_match(
 ) -> list[Verdict]:
     # Tasks of a second take a fifth more time in all than long ones, so they are as long as leaves each worker two.
     seconds = count_decisions(match) * plan.cost / (2 * pool.size)
-    seconds_a_step, verdicts = min(max(seconds, _TASK_SECONDS), _LONGEST_TASK_SECONDS), []
+    seconds_a_step, verdicts = min(max(seconds, TASK_SECONDS), _LONGEST_TASK_SECONDS), []
     for judged in review_steps(engine, match, plan, pool, plays_kept, seconds_a_step):
         verdicts += judged
         on_progress(len(judged))
     return verdicts
-
-
-def task_slices(positions: Sequence[Position], seconds_each: float, seconds: float = _TASK_SECONDS) -> Iterator[slice]:
-    return position_batches(positions, min(math.ceil(seconds / seconds_each), _LARGEST_TASK))
 
 
 def questions_of(match: Match) -> Iterator[Question]:
@@ -134,9 +129,9 @@ def _first_looks(engine: Engine, actions: Sequence[Action], plan: ReviewPlan) ->
 
 def _second_looks(engine: Engine, actions: Sequence[Action], first: Mapping[int, Hint]) -> dict[int, Hint]:
     """Better hints, for the actions whose marks the `first` ones leave in doubt."""
-    doubts = zip(actions, engine.doubts([first[row] for row in range(len(actions))]), strict=True)
+    uncertainty = zip(actions, engine.uncertainties([first[row] for row in range(len(actions))]), strict=True)
     # The plan's own marks are left out of this, so that they change no rating.
-    efforts = [second_look_at(action, *each, least_loss=GNUBG_MARKS.least) for action, each in doubts]
+    efforts = [second_look_at(action, *each, least_loss=GNUBG_MARKS.least) for action, each in uncertainty]
     hints: dict[int, Hint] = {}
     for effort, rows in _rows_by_effort(efforts).items():
         searched, made = [first[row] for row in rows], [_plays_made(actions[row]) for row in rows]

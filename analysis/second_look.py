@@ -9,9 +9,9 @@ from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.effort import Effort, Judge, at_plies
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
-from barpoint.engine.search.belief import Belief, Doubts
+from barpoint.engine.search.alternatives import Alternatives
 from barpoint.engine.search.confidence import CubeRules
-from barpoint.engine.search.options import Options
+from barpoint.engine.search.posterior import Posterior, Uncertainty
 
 FIRST_LOOK = at_plies(2)
 # A mark turns on hundredths, so the judges are spared the plays that might gain a thousandth.
@@ -29,29 +29,31 @@ _CHANCE_OF_WRONG_MARK = 0.1
 _LARGE_REVISION, _PLAIN_BLUNDER = 0.025, 0.3
 
 
-def second_look_at(action: Action, options: Options, doubts: Doubts, least_loss: float) -> Effort | None:
+def second_look_at(
+    action: Action, alternatives: Alternatives, uncertainty: Uncertainty, least_loss: float
+) -> Effort | None:
     """The effort for a second look, if one is needed; it may find a mistake or clear one.
 
     A mistake loses `least_loss`.
     """
-    hint, results = options.hint, [play.board for play in options.plays]
-    has_choice = len(options.searched.options) > 1 and (hint.cube or action.board in results)
+    hint, results = alternatives.hint, [play.board for play in alternatives.plays]
+    has_choice = len(alternatives.searched.alternatives) > 1 and (hint.cube or action.board in results)
     if hint.resignation or hint.plies < FIRST_LOOK.plies or not has_choice:
         return None
-    loss = _losses(action, options, options.searched.figures[:, :1].T)[0]
-    likely_losses = _losses(action, options, Belief([options.searched], doubts).draws())
+    loss = _losses(action, alternatives, alternatives.searched.figures[:, :1].T)[0]
+    likely_losses = _losses(action, alternatives, Posterior([alternatives.searched], uncertainty).draws())
     is_mark_in_doubt = np.mean((likely_losses > least_loss) != (loss > least_loss)) > _CHANCE_OF_WRONG_MARK
     if np.abs(likely_losses - loss).mean() > _LARGE_REVISION and (is_mark_in_doubt or loss < _PLAIN_BLUNDER):
         return _WITH_ROLLOUT
     return _WITH_3_PLY if is_mark_in_doubt else None
 
 
-def _losses(action: Action, options: Options, equities: Floats) -> Floats:
-    """The loss of the action, for each row of its options' equities."""
-    position = options.hint.position
-    if options.plays:
-        made = [play.board == action.board for play in options.plays].index(True)
+def _losses(action: Action, alternatives: Alternatives, equities: Floats) -> Floats:
+    """The loss of the action, for each row of its alternatives' equities."""
+    position = alternatives.hint.position
+    if alternatives.plays:
+        made = [play.board == action.board for play in alternatives.plays].index(True)
         return equities.max(axis=1) - equities[:, made]
-    rules = CubeRules.of(position, stake_of(position), options.searched.figures[0, 1:])
+    rules = CubeRules.of(position, stake_of(position), alternatives.searched.figures[0, 1:])
     # A file may hold a beaver that its rules do not allow.
     return rules._replace(may_beaver=rules.may_beaver or action.act == Act.BEAVER).losses(equities)[action.act]

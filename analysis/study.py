@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.data import FARTHEST_AWAY
-from barpoint.engine.cube.janowski import prospects
+from barpoint.engine.cube.janowski import terms_of
 from barpoint.engine.cube.stakes import Owner, Stake, payoffs, stake_of
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.evaluation.outcomes import certain_wins, swap_sides
@@ -76,7 +76,7 @@ def _live_take_point(stake: Stake) -> float:
     table = StakeTable([stake._replace(owner=Owner.OPPONENT)])
     win = certain_wins(np.array([1]))
     without_gammons = (win + swap_sides(win)) / 2
-    return float(prospects(without_gammons, np.ones(1), table.levels, table.levels.of_stake[table.rows]).take_point[0])
+    return float(terms_of(without_gammons, np.ones(1), table.levels, table.levels.of_stake[table.rows]).take_point[0])
 
 
 def _gammon_price(stake: Stake) -> GammonPrice:

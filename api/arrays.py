@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from barpoint.engine.arrays import Ints
-from barpoint.engine.batches import batches, positions_in
+from barpoint.engine.batches import MOST_POSITIONS, batches, positions_in
 from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
@@ -37,7 +37,7 @@ from barpoint.engine.search.lookahead import Lookahead, Starts
 from .checks import checked_position, several
 from .stakes import Like, stakes_by_row
 
-_BATCH_SECONDS, _BATCH = 5, 8192
+_BATCH_SECONDS = 5
 _LEAST_FOR_A_THREAD = 512
 
 
@@ -68,7 +68,7 @@ def position_from_array(board: ArrayLike, like: Position | str = Position()) -> 
 def evaluate(engine: Engine, boards: ArrayLike, like: Like, effort: Effort, cubeless: bool) -> Evaluations:
     rows = _checked_boards(boards, may_be_over=True)
     found = Evaluations(np.empty(len(rows), np.float32), np.empty((len(rows), 5), np.float32))
-    size = positions_in(_BATCH_SECONDS, effort, _BATCH)
+    size = positions_in(_BATCH_SECONDS, effort.cost)
     distinct, which = stakes_by_row(like, len(rows), cubeless)
     lookahead = engine.lookahead(table := StakeTable(distinct), effort)
 
@@ -97,10 +97,13 @@ def best_plays(
     found = BestPlays(
         np.empty((count, COLUMNS), np.int8), np.empty(count, np.float32), np.empty((count, 5), np.float32)
     )
-    for start in range(0, count, _BATCH):
-        block, thrown = with_trays(rows[start : start + _BATCH]), rolls[start : start + _BATCH].astype(np.int32)
+    for start in range(0, count, MOST_POSITIONS):
+        block, thrown = (
+            with_trays(rows[start : start + MOST_POSITIONS]),
+            rolls[start : start + MOST_POSITIONS].astype(np.int32),
+        )
         doubles = (thrown[:, 0] == thrown[:, 1]).tolist()
-        for part in batches(block, doubles, positions_in(_BATCH_SECONDS, effort, _BATCH // 2)):
+        for part in batches(block, doubles, _BATCH_SECONDS, effort.cost):
             at = slice(start + part.start, start + part.stop)
             stakes = [distinct[each] for each in which[at].tolist()]
             lists = engine.play_lists(block[part], thrown[part], stakes, effort, top=1)
@@ -116,8 +119,8 @@ def network_inputs(weights: Weights, boards: ArrayLike) -> dict[str, NDArray[Any
 def _checked_boards(boards: ArrayLike, may_be_over: bool) -> Ints:
     """All are checked before any work is done, but no copy of them all is made."""
     rows = _whole_numbers(boards, "boards", COLUMNS)
-    for start in range(0, len(rows), _BATCH):
-        _full_boards(rows[start : start + _BATCH], start, may_be_over)
+    for start in range(0, len(rows), MOST_POSITIONS):
+        _full_boards(rows[start : start + MOST_POSITIONS], start, may_be_over)
     return rows
 
 

@@ -30,7 +30,7 @@ from barpoint.engine.search.lookahead import Lookahead
 from barpoint.engine.search.ranking import rank_plays
 
 from .arrays import Floats, Ints
-from .batches import position_batches, positions_in
+from .batches import position_batches
 from .effort import Effort, at_plies, effort_named
 from .errors import InputError
 from .hints import Hint, PlayLists
@@ -38,12 +38,12 @@ from .resignation import with_resignation
 
 if TYPE_CHECKING:
     from barpoint.engine.rules.action import Action
-    from barpoint.engine.search.belief import Doubts
+    from barpoint.engine.search.alternatives import Alternatives
     from barpoint.engine.search.next_roll import NextRoll
-    from barpoint.engine.search.options import Options
+    from barpoint.engine.search.posterior import Uncertainty
 
-# Positions searched together. This bounds memory, and the time between reports of progress.
-_BATCH, STEP_SECONDS = 4096, 20.0
+# Between reports of progress.
+STEP_SECONDS = 20.0
 
 
 class SearchProgress(NamedTuple):
@@ -147,7 +147,7 @@ class Engine:
         """What `hints` does, a step at a time. A caller that stops early keeps what is known so far."""
         named = named or [()] * len(positions)
         finished: list[Hint] = []
-        for batch in position_batches(positions, positions_in(seconds_a_step, effort, _BATCH)):
+        for batch in position_batches(positions, seconds_a_step, effort.cost):
             for hints, share in self._steps(positions[batch], effort, top, cubeless, named[batch]):
                 current = list(map(with_resignation, hints))
                 yield SearchProgress(finished + current, (len(finished) + share * len(current)) / len(positions))
@@ -169,14 +169,14 @@ class Engine:
         *_, (judged, _) = self._judging(self.lookahead(_stakes_of(hints), effort), searched, effort, named)
         return judged
 
-    def doubts(self, hints: Sequence[Hint]) -> list[tuple["Options", "Doubts"]]:
-        """The options that each 2-ply hint chose between, and how unsure their equities are."""
-        from barpoint.engine.search.options import Options, doubts_about
+    def uncertainties(self, hints: Sequence[Hint]) -> list[tuple["Alternatives", "Uncertainty"]]:
+        """The alternatives that each 2-ply hint chose between, and how unsure their equities are."""
+        from barpoint.engine.search.alternatives import Alternatives, uncertainties_of
 
         table = _stakes_of(hints)
-        options = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
-        doubts = doubts_about(self.lookahead(table, at_plies(0)), options, self._error_model)
-        return list(zip(options, doubts, strict=True))
+        alternatives = [Alternatives.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
+        uncertainty = uncertainties_of(self.lookahead(table, at_plies(0)), alternatives, self._error_model)
+        return list(zip(alternatives, uncertainty, strict=True))
 
     def next_rolls(self, positions: Sequence[Position], plies: int, cubeless: bool = False) -> list["NextRoll"]:
         """What the search at `plies` finds after each roll in these positions. Their own dice are ignored."""
@@ -193,8 +193,8 @@ class Engine:
         values = np.empty((len(positions), ROLL_COUNT))
 
         def evaluate(searcher: Lookahead, part: Ints) -> None:
-            worth = searcher.by_roll(boards[part], searcher.table.rows[part, None], 1)
-            values[part] = worth.values.reshape(-1, ROLL_COUNT)
+            valuation = searcher.by_roll(boards[part], searcher.table.rows[part, None], 1)
+            values[part] = valuation.values.reshape(-1, ROLL_COUNT)
 
         lookahead.in_chunks(evaluate, np.arange(len(positions)))
         rolled = values[np.arange(len(positions)), [ROLL_INDEX[position.dice] for position in positions]]

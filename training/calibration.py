@@ -17,8 +17,8 @@ from barpoint.engine.evaluation.evaluator import Evaluator
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.position import Position
-from barpoint.engine.search.belief import Belief, Doubts, Opinion, opinion_from_trials
-from barpoint.engine.search.options import Options, ask
+from barpoint.engine.search.alternatives import Alternatives, ask
+from barpoint.engine.search.posterior import Measurement, Posterior, Uncertainty, measurement_from_trials
 from barpoint.engine.search.trials import BLOCK
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import Pool
@@ -40,8 +40,8 @@ _PRIOR_SPREAD = 0.6
 class Evidence(NamedTuple):
     """What searches and rollouts of several depths say of one choice."""
 
-    opinions: list[Opinion]
-    doubts: Doubts
+    measurements: list[Measurement]
+    uncertainty: Uncertainty
 
 
 def gather_evidence(weights: Weights, count: int, trials: int, seed: int, pool: Pool) -> Iterator[list[Evidence]]:
@@ -57,8 +57,10 @@ def fit_error_model(evidence: Sequence[Evidence]) -> ErrorModel:
 
     def log_posterior(model: ErrorModel) -> float:
         strays = (math.log(number / defaults[name]) / _PRIOR_SPREAD for name, number in asdict(model).items())
-        beliefs = (Belief(opinions, replace(doubts, model=model)) for opinions, doubts in evidence)
-        return sum(belief.log_evidence for belief in beliefs) - sum(stray**2 for stray in strays) / 2
+        posteriors = (
+            Posterior(measurements, replace(uncertainty, model=model)) for measurements, uncertainty in evidence
+        )
+        return sum(posterior.log_evidence for posterior in posteriors) - sum(stray**2 for stray in strays) / 2
 
     best = ErrorModel()
     best_score = log_posterior(best)
@@ -98,21 +100,24 @@ def _evidence(weights: Weights, positions: list[Position], trials: int) -> list[
     hints = engine.hints(positions, top=2, effort=at_plies(2).showing(2))
     table = StakeTable([stake_of(position) for position in positions])
     lookahead = engine.lookahead(table, DEEP)
-    choices = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
-    opinions = [[choice.searched] for choice in choices]
+    choices = [Alternatives.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
+    measurements = [[choice.searched] for choice in choices]
 
     def hear(judge: Judge, rows: slice) -> None:
         starts = [choice.starts for choice in choices[rows]]
         most = judge.trials or 1
         blocks = [ask(lookahead, starts, judge, first, min(BLOCK, most - first)) for first in range(0, most, BLOCK)]
-        for choice, heard, *results in zip(choices[rows], opinions[rows], *blocks, strict=True):
+        for choice, heard, *results in zip(choices[rows], measurements[rows], *blocks, strict=True):
             figures = choice.for_the_decider(np.concatenate(results, axis=1))
             if judge.trials:
-                heard.append(opinion_from_trials(list(figures), judge.truncate, judge.plies))
+                heard.append(measurement_from_trials(list(figures), judge.truncate, judge.plies))
             else:
-                heard.append(Opinion(choice.searched.options, figures[:, 0], judge.plies))
+                heard.append(Measurement(choice.searched.alternatives, figures[:, 0], judge.plies))
 
     for judge in _SHORT_JUDGES:
         hear(judge, slice(None))
     hear(Judge(0, 0, trials), slice(None, None, _CHOICES_A_FULL_ROLLOUT))
-    return [Evidence(heard, doubts) for heard, (_, doubts) in zip(opinions, engine.doubts(hints), strict=True)]
+    return [
+        Evidence(heard, uncertainty)
+        for heard, (_, uncertainty) in zip(measurements, engine.uncertainties(hints), strict=True)
+    ]

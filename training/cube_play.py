@@ -22,7 +22,7 @@ from barpoint.engine.rules.board import Boards, flip
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS, mean_over_rolls
 from barpoint.engine.rules.plays import legal_plays
 from barpoint.engine.search.best_plays import best_plays
-from barpoint.engine.search.leaves import Leaves, Worth
+from barpoint.engine.search.leaves import Leaves, Valuation
 
 from .experience import Examples, Experience
 from .random_boards import random_boards
@@ -44,8 +44,8 @@ _BELOW_THE_TOP = np.array([cube < _CUBES[-1] for cube, _ in _COLUMNS])
 class _CubeTurn(NamedTuple):
     boards: Boards
     rows: Ints
-    estimate: Worth  # before the roll, without doubling, at 0-ply
-    expected: Worth  # the same, one roll deep
+    estimate: Valuation  # before the roll, without doubling, at 0-ply
+    expected: Valuation  # the same, one roll deep
     goes_on: Flags
 
 
@@ -80,7 +80,7 @@ def cube_play(weights: Weights, recipe: Recipe, boards: Boards | None, rng: np.r
 
 def search_with_cubes(
     leaves: Leaves, boards: Boards, rows: Ints, rolls: Ints, least_share: float
-) -> tuple[Worth, Boards]:
+) -> tuple[Valuation, Boards]:
     """The worth one roll deep, and the best play of the thrown roll.
 
     That roll is searched at full width too, and what this gains makes up for the pruning, as in `turn_search`.
@@ -91,7 +91,7 @@ def search_with_cubes(
     unpruned = best_plays(leaves, legal_plays(boards, ROLLS[rolls]), rows, rolls_each=1, errors_allowed=0)
     thrown = np.arange(len(boards)) * ROLL_COUNT + rolls
     columns = zip(pruned, unpruned.by_roll(), strict=True)
-    expected = Worth(*(mean_over_rolls(by_roll) + full - by_roll[thrown] for by_roll, full in columns))
+    expected = Valuation(*(mean_over_rolls(by_roll) + full - by_roll[thrown] for by_roll, full in columns))
     return expected, unpruned.evaluation.afterstates[unpruned.best[:, 0]]
 
 
@@ -129,7 +129,7 @@ def _is_known(afterstates: Boards) -> Flags:
     return bearoff.off_next_roll(afterstates) | bearoff.in_two_sided_table(afterstates)
 
 
-def lambda_returns(turns: list[_CubeTurn], table: StakeTable, td_lambda: float) -> Worth:
+def lambda_returns(turns: list[_CubeTurn], table: StakeTable, td_lambda: float) -> Valuation:
     """The 21-roll return of each stake. Its trace follows the cube action that the estimates choose."""
     returns = [turns[-1].expected]
     for turn, after in zip(turns[-2::-1], turns[:0:-1], strict=True):
@@ -140,12 +140,12 @@ def lambda_returns(turns: list[_CubeTurn], table: StakeTable, td_lambda: float) 
         trace = td_lambda * turn.goes_on[:, None]
         expected = turn.expected
         returns.append(
-            Worth(expected.chances + trace * swap_sides(chances), expected.values - trace * values[:, _FLIPPED])
+            Valuation(expected.chances + trace * swap_sides(chances), expected.values - trace * values[:, _FLIPPED])
         )
-    return Worth(*(np.concatenate(column[::-1]) for column in zip(*returns, strict=True)))
+    return Valuation(*(np.concatenate(column[::-1]) for column in zip(*returns, strict=True)))
 
 
-def _examples(leaves: Leaves, afterstates: Boards, rows: Ints, returns: Worth) -> dict[str, Examples]:
+def _examples(leaves: Leaves, afterstates: Boards, rows: Ints, returns: Valuation) -> dict[str, Examples]:
     """One for each board and live level. Its inputs come from the returned chances, not the estimated ones, so
     that the value network's errors are not taken for the cube's."""
     table, levels = leaves.table, leaves.table.levels
@@ -157,15 +157,15 @@ def _examples(leaves: Leaves, afterstates: Boards, rows: Ints, returns: Worth) -
     level, rows = level_by_cube[board, cube], rows[board, cube]
 
     efficiency = janowski.cube_efficiency(afterstates)[board]
-    prospects = janowski.prospects(returns.chances.clip(min=0)[board], efficiency, levels, level)
+    terms = janowski.terms_of(returns.chances.clip(min=0)[board], efficiency, levels, level)
     # A cube that has been turned has left the Jacoby rule behind.
     in_use = table.is_live[rows] & (~levels.jacoby[level, None] | (table.owner[rows] == Owner.CENTRE))
-    needed = table.equity(values[board, cube], rows) - prospects.blended.T
-    room = room_for_correction(prospects.split.win)[:, None]
+    needed = table.equity(values[board, cube], rows) - terms.blended.T
+    room = room_for_correction(terms.split.win)[:, None]
     targets = {"needed": (needed * in_use).astype(np.float32), "room": (room * in_use).astype(np.float32)}
 
     evaluation = leaves.evaluator.evaluate(afterstates, small=True)
-    of_pair = pair_inputs(prospects, levels, level)
+    of_pair = pair_inputs(terms, levels, level)
     contact_size = SUMMARY_SIZES[leaves.evaluator.networks["value"].inputs]
     examples = {}
     for role, for_races, size in (("cube", False, contact_size), ("race_cube", True, RACE_SUMMARY_SIZE)):

@@ -24,8 +24,8 @@ from barpoint.engine.hints import (
 )
 from barpoint.engine.rules.position import Decision, stack_boards
 from barpoint.engine.rules.turn import legal_results
-from barpoint.engine.search.belief import Belief, Opinion, opinion_from_trials
 from barpoint.engine.search.confidence import CubeRules, odds_of_cube, odds_of_play
+from barpoint.engine.search.posterior import Measurement, Posterior, measurement_from_trials
 from barpoint.engine.search.trials import BLOCK, SIDE_BY_SIDE, Trials
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import INLINE, Pool
@@ -172,13 +172,13 @@ class Rollout:
         It counts the network's error as well as the dice, and what 2-ply said as well as the trials.
         """
         ranked, subject = self._ranked(), self.subject
-        if len(ranked) < 2 or not subject.doubts:
+        if len(ranked) < 2 or not subject.uncertainty:
             return 1 / len(self.candidates)
         trials = [candidate.equities[:, None] for candidate in self.candidates]
-        opinions = [opinion_from_trials(trials, self.settings.truncate, self.settings.plies)]
+        measurements = [measurement_from_trials(trials, self.settings.truncate, self.settings.plies)]
         if subject.searched:
-            opinions.append(Opinion(opinions[0].options, np.array(subject.searched)[:, None], rolls=2))
-        truths = Belief(opinions, subject.doubts).draws()
+            measurements.append(Measurement(measurements[0].alternatives, np.array(subject.searched)[:, None], rolls=2))
+        truths = Posterior(measurements, subject.uncertainty).draws()
         if cube := hint.cube:
             rules = CubeRules.of(self.position, self._stake, np.array(from_probabilities(hint.probabilities)))
             equities = np.array([cube.no_double, cube.double_take])

@@ -17,7 +17,7 @@ from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, check_score_is_in_table
 from barpoint.engine.rules.turn import legal_results
-from barpoint.engine.search.belief import Doubts
+from barpoint.engine.search.posterior import Uncertainty
 from barpoint.engine.search.trials import BLOCK
 from barpoint.protocol.ids.gnubg_ids import gnubg_id, position_id, read_match_id, read_position_id
 from barpoint.protocol.rollout_settings import RolloutSettings
@@ -28,7 +28,7 @@ from .candidates import Block
 from .rollout import Rollout
 from .subjects import Origin, Subject
 
-# Format 1 has no checksum, and of the doubts only the drifts. Its trials were pruned, so none may be added to them.
+# Format 1 has no checksum, and of the uncertainty only the drifts. Its trials were pruned, so none may be added.
 FORMAT, FORMAT_VERSION = "barpoint rollouts", 2
 LARGEST_FILE = 2 * 10**9
 
@@ -148,7 +148,7 @@ def _stored(rollout: Rollout) -> _StoredRollout:
         ]
         for played in (candidate.played for candidate in rollout.candidates)
     ]
-    assert subject.doubts
+    assert subject.uncertainty
     return _StoredRollout(
         gnubg_id(position),
         position.beavers,
@@ -157,11 +157,11 @@ def _stored(rollout: Rollout) -> _StoredRollout:
         made.act if made else None,
         position_id(made.board) if made and made.board else None,
         list(map(position_id, subject.results)),
-        subject.doubts.drifts,
+        subject.uncertainty.drifts,
         blocks,
-        subject.doubts.estimates,
+        subject.uncertainty.estimates,
         subject.searched,
-        subject.doubts.model,
+        subject.uncertainty.model,
     )
 
 
@@ -181,9 +181,9 @@ def _restored(stored: _StoredRollout, settings: SavedSettings) -> Rollout:
         made = Action(position, Act.PLAY, result, legal[result])
     usual_error = USUAL_RACE_ERROR if is_race(position.points[None])[0] else USUAL_CONTACT_ERROR
     estimates = stored.estimates or (usual_error,) * len(stored.drifts)
-    doubts = Doubts(estimates, stored.drifts, bool(position.dice), stored.error_model)
+    uncertainty = Uncertainty(estimates, stored.drifts, bool(position.dice), stored.error_model)
     rollout = Rollout(
-        Subject(position, stored.origin, made, results, stored.searched, doubts), settings, settings.cubeless
+        Subject(position, stored.origin, made, results, stored.searched, uncertainty), settings, settings.cubeless
     )
     if {len(rollout.candidates)} != set(
         map(len, (stored.blocks, stored.drifts, estimates, stored.searched or estimates))

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from barpoint.analysis.ratings import worst_first
-from barpoint.analysis.review import task_slices
 from barpoint.analysis.reviewed import MatchReport
+from barpoint.engine.batches import TASK_SECONDS, position_batches
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.queries import USUAL_TOP
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Decision, Position
-from barpoint.engine.search.belief import Doubts
+from barpoint.engine.search.posterior import Uncertainty
 from barpoint.protocol.rollout_settings import (
     check_can_be_rolled_out,
 )
@@ -38,7 +38,7 @@ class Subject:
     made: Action | None = None  # the choice that was made in a match
     results: tuple[bytes, ...] = ()  # of the candidate plays
     searched: tuple[float, ...] = ()  # by candidate: its equity at 2-ply
-    doubts: Doubts | None = None  # about those
+    uncertainty: Uncertainty | None = None  # about those
     may_double: bool = True  # without dice, is the cube action asked about, or only the equity of rolling?
 
     def __post_init__(self) -> None:
@@ -62,14 +62,14 @@ def with_candidates(engine: Engine, subjects: Sequence[Subject], top: int, cubel
     positions = [subject.position for subject in subjects]
     named = [each.results or _play_made(each) for each in subjects]
     found: list[Subject] = []
-    for part in task_slices(positions, _SEARCH.cost):
+    for part in position_batches(positions, TASK_SECONDS, _SEARCH.cost):
         effort = _SEARCH.showing(max(top, USUAL_TOP))
         hints = engine.hints(positions[part], top=top, cubeless=cubeless, effort=effort, named=named[part])
         hints = list(map(_with_only_candidates, subjects[part], hints))
-        for subject, (options, doubts) in zip(subjects[part], engine.doubts(hints), strict=True):
-            results = tuple(board.tobytes() for board in options.starts.boards) if subject.position.dice else ()
-            searched = tuple(options.searched.figures[:, 0].tolist())
-            found.append(replace(subject, results=results, searched=searched, doubts=doubts))
+        for subject, (alternatives, uncertainty) in zip(subjects[part], engine.uncertainties(hints), strict=True):
+            results = tuple(board.tobytes() for board in alternatives.starts.boards) if subject.position.dice else ()
+            searched = tuple(alternatives.searched.figures[:, 0].tolist())
+            found.append(replace(subject, results=results, searched=searched, uncertainty=uncertainty))
     return found
 
 

@@ -29,7 +29,7 @@ from .terminal import Terminal
 NO_GAME = "No game in progress (type `new game' to start one)."
 NO_POSITION = "No position specified and no game in progress."
 BOTH = 2  # in place of a seat
-_SECONDS_AHEAD, _MOST_AHEAD = 0.5, 512
+_SECONDS_AHEAD = 0.3
 
 
 @dataclass
@@ -161,7 +161,7 @@ class Session:
             return each in self._hints and self._hints[each][:2] == (context, top)
 
         if not is_known(position):
-            ahead = list(islice(upcoming, positions_in(_SECONDS_AHEAD, context.effort, _MOST_AHEAD) - 1))
+            ahead = list(islice(upcoming, positions_in(_SECONDS_AHEAD, context.effort.cost) - 1))
             # Plays and cube actions have settings of their own.
             alike = [each for each in ahead if bool(each.dice) == bool(position.dice) and not is_known(each)]
             hints = context.hints(self.engine, [position, *alike], top)

@@ -41,7 +41,7 @@ class Split(NamedTuple):
         )
 
 
-class Prospects(NamedTuple):
+class JanowskiTerms(NamedTuple):
     """Equities, on each pair's own scale."""
 
     split: Split
@@ -54,7 +54,7 @@ class Prospects(NamedTuple):
     blended: Floats  # by owner
 
 
-def prospects(chances: Floats, efficiency: Floats, levels: Levels, level: Ints) -> Prospects:
+def terms_of(chances: Floats, efficiency: Floats, levels: Levels, level: Ints) -> JanowskiTerms:
     split = Split.of(chances)
     mean_win, mean_loss = split.mean_win_and_loss(levels.equities.take(level, axis=1))
     dead = mean_loss + split.win * (mean_win - mean_loss)
@@ -75,7 +75,7 @@ def prospects(chances: Floats, efficiency: Floats, levels: Levels, level: Ints) 
         least = np.where(they_double, np.minimum(blended, -1), -np.inf)
         most = np.where(we_double, np.maximum(blended, 1), np.inf)
         blended = np.where(levels.fully_live.take(level, axis=1), np.clip(live, least, most), blended)
-    return Prospects(split, mean_win, mean_loss, dead, take_point, cash_point, live, blended)
+    return JanowskiTerms(split, mean_win, mean_loss, dead, take_point, cash_point, live, blended)
 
 
 def cube_efficiency(afterstates: Boards) -> Floats:

@@ -9,11 +9,11 @@ from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.evaluator import Evaluation
 from barpoint.engine.evaluation.inference import Inference
 from barpoint.engine.evaluation.outcomes import swap_sides
-from barpoint.engine.evaluation.weights import PROSPECT_INPUTS, STAKE_INPUTS, Weights
+from barpoint.engine.evaluation.weights import JANOWSKI_INPUTS, STAKE_INPUTS, Weights
 from barpoint.engine.rules.board import Boards
 
 from . import janowski
-from .janowski import Prospects
+from .janowski import JanowskiTerms
 from .learned import in_natural_order, pair_inputs, room_for_correction
 from .levels import Levels
 from .stakes import Owner
@@ -52,28 +52,26 @@ class CubeModel:
 
         board, level, of_stake = pairs_of(levels, rows, live)
         efficiency = janowski.cube_efficiency(afterstates).take(board)
-        prospects = janowski.prospects(chances.take(board, axis=0), efficiency, levels, level)
-        equities = prospects.blended
+        terms = janowski.terms_of(chances.take(board, axis=0), efficiency, levels, level)
+        equities = terms.blended
         if self._networks:
-            equities = equities + self._corrections(evaluation, board, levels, level, prospects)
+            equities = equities + self._corrections(evaluation, board, levels, level, terms)
         if len(known := np.flatnonzero(bearoff.in_two_sided_table(afterstates).take(board))):
-            equities[:, known] = _from_two_sided_table(
-                afterstates[board[known]], prospects, known, levels, level[known]
-            )
-        equities = in_natural_order(equities, prospects, levels, level)
+            equities[:, known] = _from_two_sided_table(afterstates[board[known]], terms, known, levels, level[known])
+        equities = in_natural_order(equities, terms, levels, level)
         chosen = equities.take(table.owner.take(rows) * len(board) + of_stake, mode="clip")
         return np.where(live, table.value(chosen, rows), values)
 
     def _corrections(
-        self, evaluation: Evaluation, board: Ints, levels: Levels, level: Ints, prospects: Prospects
+        self, evaluation: Evaluation, board: Ints, levels: Levels, level: Ints, terms: JanowskiTerms
     ) -> Floats:
-        of_pair, corrections = pair_inputs(prospects, levels, level), np.zeros((len(board), Owner.NOBODY), np.float32)
+        of_pair, corrections = pair_inputs(terms, levels, level), np.zeros((len(board), Owner.NOBODY), np.float32)
         for for_races, inference in self._networks.items():
             if len(pairs := np.flatnonzero(evaluation.is_race.take(board) == for_races)):
-                size = inference.network.hidden[0].weight.shape[1] - STAKE_INPUTS - PROSPECT_INPUTS
+                size = inference.network.hidden[0].weight.shape[1] - STAKE_INPUTS - JANOWSKI_INPUTS
                 summaries = evaluation.summaries.take(board.take(pairs), axis=0)[:, :size]
                 corrections[pairs] = inference.on_inputs(np.hstack([summaries, of_pair.take(pairs, axis=0)]))
-        return corrections.T * room_for_correction(prospects.split.win)
+        return corrections.T * room_for_correction(terms.split.win)
 
 
 def pairs_of(levels: Levels, rows: Ints, wanted: Flags) -> Pairs:
@@ -90,12 +88,10 @@ def pairs_of(levels: Levels, rows: Ints, wanted: Flags) -> Pairs:
 
 
 def _from_two_sided_table(
-    afterstates: Boards, prospects: Prospects, pairs: Ints, levels: Levels, level: Ints
+    afterstates: Boards, terms: JanowskiTerms, pairs: Ints, levels: Levels, level: Ints
 ) -> Floats:
     """Money equities are exact, and the cube efficiency that they imply carries over to matches."""
     money = bearoff.opponent_money_equities(afterstates).T.astype(float)
     efficiency = np.where(levels.fully_live[:, level], 1, janowski.implied_efficiency(money))
-    dead = prospects.dead[pairs]
-    return np.where(
-        levels.is_money[level], money[: Owner.NOBODY], dead + efficiency * (prospects.live[:, pairs] - dead)
-    )
+    dead = terms.dead[pairs]
+    return np.where(levels.is_money[level], money[: Owner.NOBODY], dead + efficiency * (terms.live[:, pairs] - dead))

@@ -23,8 +23,8 @@ SURPRISE_CHANCES = (0.85, 0.14, 0.01)
 class ErrorModel:
     """The defaults are cautious, for weights that have not been calibrated.
 
-    An option's error at 2-ply has a part of its own, and a part that all the options share. Each part grows with two
-    signs: the network's *estimate* of its error, and the *drift* of the equity from 0-ply to 2-ply.
+    An alternative's error at 2-ply has a part of its own, and a part that all share. Each part grows with two signs:
+    the network's *estimate* of its error, and the *drift* of the equity from 0-ply to 2-ply.
     """
 
     own_by_estimate: float = 0.3
@@ -40,8 +40,8 @@ class ErrorModel:
         if not all(0 < number < 100 for number in astuple(self)):
             raise ValueError("the numbers of an error model are between 0 and 100")
 
-    def between_options(self, estimates: Floats, drifts: Floats, are_plays: bool) -> Floats:
-        """The covariance of the options' errors at 2-ply. If not plays, they are no double and double/take."""
+    def between_alternatives(self, estimates: Floats, drifts: Floats, are_plays: bool) -> Floats:
+        """The covariance of the alternatives' errors at 2-ply. If not plays, they are no double and double/take."""
         if are_plays:
             own_drifts, shared_drift = np.abs(drifts - np.median(drifts)), drifts.mean()
             shared_estimate = estimates.mean()
@@ -56,9 +56,9 @@ class ErrorModel:
         return np.diag(own**2 + 1e-10) + np.outer(shared, shared)
 
     def between_depths(self, rolls: Floats, trial_plies: Floats) -> Floats:
-        """What that covariance is multiplied by, for each pair of opinions that look so many `rolls` ahead.
+        """What that covariance is multiplied by, for each pair of measurements that look so many `rolls` ahead.
 
-        A deeper opinion has a part of a shallower one's error. A full rollout looks infinitely far.
+        A deeper measurement has a part of a shallower one's error. A full rollout looks infinitely far.
         """
         fading = (2 / rolls) ** self.fading
         left = fading**2 + (_LASTING * _LASTING_BY_PLY**trial_plies) ** 2

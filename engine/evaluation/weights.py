@@ -27,7 +27,7 @@ from .race_features import RACE_INPUTS, RACE_SUMMARY_SIZE
 FORMAT_VERSION = 4
 _HEADER_KEY = "barpoint"
 
-STAKE_INPUTS, PROSPECT_INPUTS = 20, 16  # a cube network's, after the board's summary
+STAKE_INPUTS, JANOWSKI_INPUTS = 20, 16  # a cube network's, after the board's summary
 LIVE_OWNERS = 3
 
 
@@ -41,10 +41,10 @@ ROLES = {
     "value": Role(_CONTACT_SETS, OUTCOMES),
     "small_value": Role(_CONTACT_SETS, OUTCOMES),
     "policy": Role(_CONTACT_SETS, SLOTS),
-    "cube": Role({name: size + STAKE_INPUTS + PROSPECT_INPUTS for name, size in SUMMARY_SIZES.items()}, LIVE_OWNERS),
+    "cube": Role({name: size + STAKE_INPUTS + JANOWSKI_INPUTS for name, size in SUMMARY_SIZES.items()}, LIVE_OWNERS),
     "race_value": Role({"race": RACE_INPUTS}, OUTCOMES),
     "race_policy": Role({"race": RACE_INPUTS}, SLOTS),
-    "race_cube": Role({"race": RACE_SUMMARY_SIZE + STAKE_INPUTS + PROSPECT_INPUTS}, LIVE_OWNERS),
+    "race_cube": Role({"race": RACE_SUMMARY_SIZE + STAKE_INPUTS + JANOWSKI_INPUTS}, LIVE_OWNERS),
 }
 
 

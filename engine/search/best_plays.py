@@ -9,23 +9,24 @@ from barpoint.engine.arrays import Floats, Ints, could_be_group_max, group_argma
 from barpoint.engine.evaluation.evaluator import Evaluation
 from barpoint.engine.rules.plays import Plays
 
-from .leaves import Leaves, Worth
+from .leaves import Leaves, Valuation
 
 # In equity: about how far the cube changes the order of plays whose outcomes are well known, as in a race.
 _CUBE_ERROR = 0.002
 
 
 class ChosenPlays(NamedTuple):
-    """The plays that were in the running, with their 0-ply worth; and the best of them for each roll and stake."""
+    """The plays that were in the running, with their 0-ply valuation; and the best of them for each roll and stake."""
 
     evaluation: Evaluation
     rows: Ints  # by play and stake
-    worth: Worth
+    valuation: Valuation
     best: Ints  # by board and each of its rolls in turn, and by stake
 
-    def by_roll(self) -> Worth:
-        return Worth(
-            self.worth.chances.take(self.best[:, 0], axis=0), np.take_along_axis(self.worth.values, self.best, 0)
+    def by_roll(self) -> Valuation:
+        return Valuation(
+            self.valuation.chances.take(self.best[:, 0], axis=0),
+            np.take_along_axis(self.valuation.values, self.best, 0),
         )
 
 
@@ -52,11 +53,11 @@ def best_plays(
         evaluation = evaluation.take(kept)
         evaluation = leaves.evaluator.refine(evaluation) if errors_allowed else evaluation
 
-    worth = leaves.after_play(evaluation, rows)
+    valuation = leaves.after_play(evaluation, rows)
     # Where the opponent will cash whatever is played, the cubeless value still tells plays apart.
-    values = worth.values.T + 1e-6 * leaves.table.cubeless_value(worth.chances, rows[:, 0])
+    values = valuation.values.T + 1e-6 * leaves.table.cubeless_value(valuation.chances, rows[:, 0])
     best = np.stack([group_argmax(column, turn, turns) for column in np.where(in_the_running, values, -np.inf)], axis=1)
-    return ChosenPlays(evaluation, rows, worth, best)
+    return ChosenPlays(evaluation, rows, valuation, best)
 
 
 def reach_of(evaluation: Evaluation, errors_allowed: float) -> Floats:

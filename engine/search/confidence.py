@@ -1,4 +1,4 @@
-"""How likely a choice is to be right, and what it might lose, given draws of its options' true equities."""
+"""How likely a choice is to be right, and what it might lose, given draws of its alternatives' true equities."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _AS_GOOD = 0.0005
 
 class Odds(NamedTuple):
     confidence: float  # that the first choice is the best
-    gains: Floats  # by option: what knowing its true equity is expected to gain
+    gains: Floats  # by alternative: what knowing its true equity is expected to gain
 
 
 class CubeRules(NamedTuple):

@@ -11,28 +11,28 @@ from barpoint.engine.evaluation.error_model import ErrorModel
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.hints import Hint, to_probabilities, with_cube_equities
 
-from .belief import Belief, Doubts, Opinion, opinion_from_trials
+from .alternatives import Alternatives, ask, uncertainties_of
 from .confidence import CubeRules, odds_of_cube, odds_of_play
 from .lookahead import Lookahead
-from .options import Options, ask, doubts_about
+from .posterior import Measurement, Posterior, Uncertainty, measurement_from_trials
 from .trials import BLOCK, ROUND
 
 
 class _JudgedChoice:
-    """One position's options, with what the judges have said of them."""
+    """One position's alternatives, with what the judges have said of them."""
 
-    def __init__(self, options: Options, doubts: Doubts, named: Collection[bytes]) -> None:
-        self.options, self._doubts = options, doubts
-        self._stake = options.table.stakes[options.row]
-        count = len(options.starts.rows)
-        self._named = np.array([play.board in named for play in options.plays] or [False] * count)
-        self._depths = np.full(count, options.hint.plies)
-        self._opinions: dict[Judge | None, Opinion] = {None: options.searched}
+    def __init__(self, alternatives: Alternatives, uncertainty: Uncertainty, named: Collection[bytes]) -> None:
+        self.alternatives, self._uncertainty = alternatives, uncertainty
+        self._stake = alternatives.table.stakes[alternatives.row]
+        count = len(alternatives.starts.rows)
+        self._named = np.array([play.board in named for play in alternatives.plays] or [False] * count)
+        self._depths = np.full(count, alternatives.hint.plies)
+        self._measurements: dict[Judge | None, Measurement] = {None: alternatives.searched}
         self._trials: dict[Judge, list[Floats]] = {}
         self._conclude()
 
-    def options_for(self, judge: Judge, first_trial: int, thorough: bool) -> Ints:
-        if self.options.hint.position.dice and not self.options.plays:
+    def alternatives_for(self, judge: Judge, first_trial: int, thorough: bool) -> Ints:
+        if self.alternatives.hint.position.dice and not self.alternatives.plays:
             return np.arange(0)
         wanted: Flags = self._odds.gains > judge.worth_asking
         if not first_trial:
@@ -40,51 +40,54 @@ class _JudgedChoice:
         insisted = thorough and not first_trial
         if not (wanted.any() or insisted):
             return np.arange(0)
-        wanted[self._figures[:, 0].argmax() if self.options.plays else slice(None)] = True
+        wanted[self._figures[:, 0].argmax() if self.alternatives.plays else slice(None)] = True
         if first_trial:
-            # An option that was dropped has missed some of the dice.
+            # An alternative that was dropped has missed some of the dice.
             wanted &= [len(each) == first_trial for each in self._trials[judge]] if judge in self._trials else False
         return np.flatnonzero(wanted) if wanted.sum() > 1 or not first_trial else np.arange(0)
 
     def hear(self, judge: Judge, asked: Ints, results: Floats) -> None:
-        """`results` are by option and trial, for the side on roll at the options' starts."""
-        figures = self.options.for_the_decider(results)
+        """`results` are by alternative and trial, for the side on roll at the alternatives' starts."""
+        figures = self.alternatives.for_the_decider(results)
         if judge.trials:
             trials = self._trials.setdefault(judge, [np.empty((0, 1 + OUTCOMES))] * len(self._depths))
-            for option, fresh in zip(asked, figures, strict=True):
-                trials[option] = np.concatenate([trials[option], fresh])
-            self._opinions[judge] = opinion_from_trials(trials, judge.truncate, judge.plies)
+            for alternative, fresh in zip(asked, figures, strict=True):
+                trials[alternative] = np.concatenate([trials[alternative], fresh])
+            self._measurements[judge] = measurement_from_trials(trials, judge.truncate, judge.plies)
         else:
-            self._opinions[judge] = Opinion(asked, figures[:, 0], judge.plies)
+            self._measurements[judge] = Measurement(asked, figures[:, 0], judge.plies)
             self._depths[asked] = judge.plies
         self._conclude()
 
     def hint(self) -> Hint:
-        hint = replace(self.options.hint, confidence=self._odds.confidence)
-        if len(self._opinions) == 1:
+        hint = replace(self.alternatives.hint, confidence=self._odds.confidence)
+        if len(self._measurements) == 1:
             return hint
         chances = self._figures[:, 1:].clip(min=0)
         equities, depths = self._figures[:, 0].tolist(), self._depths.tolist()
         probabilities = to_probabilities(chances / chances.sum(axis=1, keepdims=True))
-        if not self.options.plays:
+        if not self.alternatives.plays:
             hint = replace(hint, plies=depths[0], probabilities=probabilities[0])
             return with_cube_equities(hint, self._stake, equities[0], equities[-1])
         judged = [
             play._replace(equity=equity, plies=depth, probabilities=each)
-            for play, equity, depth, each in zip(self.options.plays, equities, depths, probabilities, strict=True)
+            for play, equity, depth, each in zip(self.alternatives.plays, equities, depths, probabilities, strict=True)
         ]
         judged.sort(key=lambda play: -round(play.equity, 6))
         return hint.led_by((*judged, *hint.plays[len(judged) :]))
 
     def _conclude(self) -> None:
-        belief, position = Belief(list(self._opinions.values()), self._doubts), self.options.hint.position
-        self._figures = belief.figures
-        if self.options.hint.cube:
-            rules = CubeRules.of(position, self._stake, self.options.searched.figures[0, 1:])
+        posterior, position = (
+            Posterior(list(self._measurements.values()), self._uncertainty),
+            self.alternatives.hint.position,
+        )
+        self._figures = posterior.figures
+        if self.alternatives.hint.cube:
+            rules = CubeRules.of(position, self._stake, self.alternatives.searched.figures[0, 1:])
             self._figures[0, 0] = min(self._figures[0, 0], rules.no_double_ceiling)
-            self._odds = odds_of_cube(position.doubled, rules, self._figures[:, 0], belief.draws())
+            self._odds = odds_of_cube(position.doubled, rules, self._figures[:, 0], posterior.draws())
         else:
-            self._odds = odds_of_play(int(self._figures[:, 0].argmax()), belief.draws())
+            self._odds = odds_of_play(int(self._figures[:, 0].argmax()), posterior.draws())
 
 
 def look_again(
@@ -92,15 +95,17 @@ def look_again(
 ) -> Iterator[tuple[list[Hint], float]]:
     """Yields the hints after each step, and the share of the most work that is done. They are for the table's rows."""
     table = lookahead.table
-    options = [Options.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
-    choices = list(map(_JudgedChoice, options, doubts_about(lookahead, options, model), named))
+    alternatives = [Alternatives.of(hint, table, row) for hint, row in zip(hints, table.rows.tolist(), strict=True)]
+    choices = list(map(_JudgedChoice, alternatives, uncertainties_of(lookahead, alternatives, model), named))
     yield [choice.hint() for choice in choices], 0.0
 
     steps = [(judge, first, count) for judge in effort.judges for first, count in _rounds(judge)]
     for done, (judge, first, count) in enumerate(steps, 1):
-        wanted = [(choice, choice.options_for(judge, first, effort.thorough)) for choice in choices]
+        wanted = [(choice, choice.alternatives_for(judge, first, effort.thorough)) for choice in choices]
         if asked := [(choice, rows) for choice, rows in wanted if len(rows)]:
-            results = ask(lookahead, [choice.options.starts.take(rows) for choice, rows in asked], judge, first, count)
+            results = ask(
+                lookahead, [choice.alternatives.starts.take(rows) for choice, rows in asked], judge, first, count
+            )
             for (choice, rows), result in zip(asked, results, strict=True):
                 choice.hear(judge, rows, result)
             yield [choice.hint() for choice in choices], done / len(steps)

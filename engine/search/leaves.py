@@ -22,7 +22,7 @@ _ODDS_TRIED = (1.25, 0.8)
 _SURE_LOSS = 0.02
 
 
-class Worth(NamedTuple):
+class Valuation(NamedTuple):
     chances: Floats  # cubeless outcomes, by board
     values: Floats  # cubeful, by board and stake
 
@@ -35,17 +35,17 @@ class Leaves:
     cube: CubeModel
     table: StakeTable
 
-    def before_roll(self, evaluation: Evaluation, rows: Ints) -> Worth:
-        """The worth for the side about to roll, and not doubling, after each afterstate."""
-        return Worth(swap_sides(evaluation.chances), self.cube.no_double_values(evaluation, self.table, rows))
+    def before_roll(self, evaluation: Evaluation, rows: Ints) -> Valuation:
+        """The valuation for the side about to roll, and not doubling, after each afterstate."""
+        return Valuation(swap_sides(evaluation.chances), self.cube.no_double_values(evaluation, self.table, rows))
 
-    def after_play(self, evaluation: Evaluation, rows: Ints) -> Worth:
-        """The worth for the side that played."""
+    def after_play(self, evaluation: Evaluation, rows: Ints) -> Valuation:
+        """The valuation for the side that played."""
         cube = OpponentsCube(self.table, evaluation.afterstates, rows, evaluation.chances)
         return cube.after_action(self.before_roll(evaluation, cube.rows))
 
     def equity_errors(
-        self, evaluation: Evaluation, worth_of: Callable[[Evaluation, Ints], Worth], rows: Ints, scales: Ints
+        self, evaluation: Evaluation, valuation_of: Callable[[Evaluation, Ints], Valuation], rows: Ints, scales: Ints
     ) -> Floats:
         """The error to expect in the equities that `worth_of` finds at `rows`, on the scale of other rows.
 
@@ -55,7 +55,7 @@ class Leaves:
         tried = evaluation.take(twice)
         tried.chances[:, :3] *= np.repeat(_ODDS_TRIED, len(rows))[:, None]
         tried.chances[:] /= np.einsum("no->n", tried.chances)[:, None]
-        equities = self.table.equity(worth_of(tried, rows[twice, None]).values[:, 0], scales[twice])
+        equities = self.table.equity(valuation_of(tried, rows[twice, None]).values[:, 0], scales[twice])
         # Where the winner is known, only gammons are in doubt, and they count about as they do without a cube.
         cubeful, cubeless = (
             np.abs(each[: len(rows)] - each[len(rows) :]) + 1e-5 for each in (equities, cubeless_equity(tried.chances))
@@ -84,11 +84,11 @@ class OpponentsCube:
         # The opponent's stakes, and then those after any double.
         self.rows = np.hstack([self._theirs, taken[:, self._doubling]])
 
-    def after_action(self, before_roll: Worth) -> Worth:
-        """The worth for the side that played, from what rolling is worth to its opponent at the `rows`."""
+    def after_action(self, before_roll: Valuation) -> Valuation:
+        """The valuation for the side that played, from what rolling is worth to its opponent at the `rows`."""
         doubling, stakes = self._doubling, self._theirs.shape[1]
         best, double_take = before_roll.values[:, :stakes], before_roll.values[:, stakes:]
         if len(doubling):
             rows = self._theirs[:, doubling]
             best[:, doubling] = best_values(best[:, doubling], double_take, self._table, rows, self._may_double)
-        return Worth(swap_sides(before_roll.chances), -best)
+        return Valuation(swap_sides(before_roll.chances), -best)

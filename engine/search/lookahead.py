@@ -16,7 +16,7 @@ from barpoint.engine.rules.board import CHECKERS, OFF, WIDTH, Boards, flip, is_r
 from barpoint.engine.rules.dice import ROLL_COUNT, mean_over_rolls
 
 from .best_plays import ChosenPlays, best_plays
-from .leaves import Leaves, OpponentsCube, Worth
+from .leaves import Leaves, OpponentsCube, Valuation
 from .roll_samples import RollSample, first_rolls, varied_rolls
 
 if TYPE_CHECKING:
@@ -62,26 +62,26 @@ class Lookahead:
     def pruned(self, pruning: Pruning) -> "Lookahead":
         return replace(self, pruning=pruning if self.leaves.evaluator.allows_pruning else NO_PRUNING)
 
-    def on_roll(self, starts: Starts, plies: int) -> Worth:
+    def on_roll(self, starts: Starts, plies: int) -> Valuation:
         boards, rows, may_double = starts
-        worth = Worth(np.empty((len(rows), OUTCOMES)), np.empty((len(rows), 1)))
+        valuation = Valuation(np.empty((len(rows), OUTCOMES)), np.empty((len(rows), 1)))
         if may_double.any():
             theirs = self.after_play(flip(boards[may_double]), self.table.flipped[rows[may_double], None], plies)
-            worth.chances[may_double], worth.values[may_double] = swap_sides(theirs.chances), -theirs.values
+            valuation.chances[may_double], valuation.values[may_double] = swap_sides(theirs.chances), -theirs.values
         if (rolling := ~may_double).any():
             own = self.before_roll(flip(boards[rolling]), rows[rolling, None], plies)
-            worth.chances[rolling], worth.values[rolling] = own
-        return worth
+            valuation.chances[rolling], valuation.values[rolling] = own
+        return valuation
 
-    def after_play(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats | None = None) -> Worth:
-        """The worth for the side that played. The opponent may double before rolling.
+    def after_play(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats | None = None) -> Valuation:
+        """The valuation for the side that played. The opponent may double before rolling.
 
         The `chances` at 0-ply, if they are known, spare the search of doubles that are plainly wrong.
         """
         cube = OpponentsCube(self.table, afterstates, rows, chances if self.is_pruned else None)
         return cube.after_action(self.before_roll(afterstates, cube.rows, plies))
 
-    def in_stages(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats) -> Callable[[Ints], Worth]:
+    def in_stages(self, afterstates: Boards, rows: Ints, plies: int, chances: Floats) -> Callable[[Ints], Valuation]:
         """`after_play` in stages: each call searches on the replies to at most so many rolls, by afterstate.
 
         With 0 that is about a 1-ply search, and with 21 the whole one. No afterstate may be `is_known`.
@@ -89,8 +89,8 @@ class Lookahead:
         cube = OpponentsCube(self.table, afterstates, rows, chances)
         _, sample = self._sampled(flip(afterstates), cube.rows, plies)
 
-        def search(rolls: Ints) -> Worth:
-            return cube.after_action(Worth(*map(mean_over_rolls, self._corrected(sample, cube.rows, rolls))))
+        def search(rolls: Ints) -> Valuation:
+            return cube.after_action(Valuation(*map(mean_over_rolls, self._corrected(sample, cube.rows, rolls))))
 
         return search
 
@@ -99,30 +99,30 @@ class Lookahead:
         in_table = bearoff.in_two_sided_table(afterstates) & self.table.is_money[rows].all(axis=1)
         return in_table | (afterstates[:, OFF] == CHECKERS)
 
-    def before_roll(self, afterstates: Boards, rows: Ints, plies: int) -> Worth:
-        """The worth for the side about to roll, and not doubling, after each afterstate."""
+    def before_roll(self, afterstates: Boards, rows: Ints, plies: int) -> Valuation:
+        """The valuation for the side about to roll, and not doubling, after each afterstate."""
         if not plies:
             return self.leaves.before_roll(self.leaves.evaluator.evaluate(afterstates), rows)
 
-        worth = Worth(np.empty((len(rows), OUTCOMES), np.float32), np.empty(rows.shape))
+        valuation = Valuation(np.empty((len(rows), OUTCOMES), np.float32), np.empty(rows.shape))
         if (known := self.is_known(afterstates, rows)).any():
-            worth.chances[known], worth.values[known] = self.before_roll(afterstates[known], rows[known], 0)
+            valuation.chances[known], valuation.values[known] = self.before_roll(afterstates[known], rows[known], 0)
 
         def deepen(lookahead: Lookahead, part: Ints) -> None:
             by_roll = lookahead.by_roll(flip(afterstates[part]), rows[part], plies)
-            worth.chances[part], worth.values[part] = map(mean_over_rolls, by_roll)
+            valuation.chances[part], valuation.values[part] = map(mean_over_rolls, by_roll)
 
         open_rows = np.flatnonzero(~known)
         # A level too narrow for every thread leaves the sharing to the next, which is 21 times as wide.
         too_narrow = plies > 1 and len(open_rows) < _LEAST_EACH * self.threads
         self.in_chunks(deepen, open_rows, least_each=len(open_rows) if too_narrow else _LEAST_EACH)
-        return worth
+        return valuation
 
-    def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Worth:
-        """The worth of each roll's best play, with 21 rows for each board. Memory grows with the batch."""
+    def by_roll(self, boards: Boards, rows: Ints, plies: int) -> Valuation:
+        """The valuation of each roll's best play, with 21 rows for each board. Memory grows with the batch."""
         return self.plays_by_roll(boards, rows, plies)[1]
 
-    def plays_by_roll(self, boards: Boards, rows: Ints, plies: int) -> tuple[ChosenPlays, Worth]:
+    def plays_by_roll(self, boards: Boards, rows: Ints, plies: int) -> tuple[ChosenPlays, Valuation]:
         """As `by_roll`, with the plays that were chosen."""
         found, sample = self._sampled(boards, rows, plies)
         return found, self._corrected(sample, rows)
@@ -141,14 +141,14 @@ class Lookahead:
         look_closer = partial(self._searched_on, found, plies=plies - 1)
         return found, RollSample(found.by_roll(), look_closer, *self._rolls_to_look_closer_at(boards, found, plies))
 
-    def _corrected(self, sample: RollSample, rows: Ints, most_rolls: Ints | None = None) -> Worth:
-        worth = sample.corrected(True if most_rolls is None else first_rolls(most_rolls))
+    def _corrected(self, sample: RollSample, rows: Ints, most_rolls: Ints | None = None) -> Valuation:
+        valuation = sample.corrected(True if most_rolls is None else first_rolls(most_rolls))
         # Without a cube the value follows from the outcomes, which the correction held within bounds of their own.
         is_cubeless = ~self.table.is_live.take(rows[:, 0]) & sample.seen.any(axis=1)
         if len(cubeless := np.flatnonzero(is_cubeless.repeat(ROLL_COUNT))):
             stakes = rows[cubeless // ROLL_COUNT, 0]
-            worth.values[cubeless, 0] = self.table.cubeless_value(worth.chances[cubeless], stakes)
-        return worth
+            valuation.values[cubeless, 0] = self.table.cubeless_value(valuation.chances[cubeless], stakes)
+        return valuation
 
     def _rolls_to_look_closer_at(self, boards: Boards, found: ChosenPlays, plies: int) -> tuple[Flags, int]:
         """A sample by board and roll; and how many rolls tell half about the others."""
@@ -169,8 +169,8 @@ class Lookahead:
             counts[~found.evaluation.is_rough.take(chosen).any(axis=1)] = 0
         return varied_rolls(boards, counts), 0
 
-    def _searched_on(self, found: ChosenPlays, sample: Flags, plies: int) -> Worth:
-        """The worth of the best plays of the sampled rolls."""
+    def _searched_on(self, found: ChosenPlays, sample: Flags, plies: int) -> Valuation:
+        """The valuation of the best plays of the sampled rolls."""
         best = found.best[sample.ravel()]
         # Stakes mostly agree on a play, and rolls may lead to the same board.
         afterstates, rows = found.evaluation.afterstates.take(best.ravel(), axis=0), found.rows[best.ravel()]
@@ -185,7 +185,7 @@ class Lookahead:
         else:
             chances, values = self.leaves.after_play(self.leaves.evaluator.refine(evaluation), rows[kept])
         row = copy_of.reshape(best.shape)
-        return Worth(chances.take(row[:, 0], axis=0), np.take_along_axis(values, row, 0))
+        return Valuation(chances.take(row[:, 0], axis=0), np.take_along_axis(values, row, 0))
 
     def in_chunks(
         self, work: Callable[["Lookahead", Ints], None], items: Ints, chunk: int = _CHUNK, least_each: int = _LEAST_EACH

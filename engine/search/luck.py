@@ -7,17 +7,17 @@ from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.rules.dice import mean_over_rolls
 
 from .best_plays import ChosenPlays
-from .leaves import Leaves, Worth
+from .leaves import Leaves, Valuation
 from .roll_samples import THIRD_OF_ROLL
 
 
-def luck_of(leaves: Leaves, plays: ChosenPlays, best: Ints, column: Ints, thrown: Ints) -> Worth:
+def luck_of(leaves: Leaves, plays: ChosenPlays, best: Ints, column: Ints, thrown: Ints) -> Valuation:
     """For each trial, `best` has the play of each roll, and `column` the stake that it is played for.
 
     The small network compares the roll that was `thrown` with all the others. The large one corrects that among a
     third of the rolls, which removes nearly as much variance as asking it about all.
     """
-    small = np.dstack([plays.worth.chances[best], plays.worth.values[best, column[:, None]]])
+    small = np.dstack([plays.valuation.chances[best], plays.valuation.values[best, column[:, None]]])
     changes = np.zeros_like(small)
     trial, roll = np.nonzero((THIRD_OF_ROLL[thrown, None] == THIRD_OF_ROLL) & plays.evaluation.is_rough[best])
     if len(closer := best[trial, roll]):
@@ -26,4 +26,4 @@ def luck_of(leaves: Leaves, plays: ChosenPlays, best: Ints, column: Ints, thrown
         changes[trial, roll] = large - small[trial, roll]
     expected = mean_over_rolls((small + 3 * changes).reshape(-1, OUTCOMES + 1))
     luck = (small + changes)[np.arange(len(thrown)), thrown] - expected
-    return Worth(luck[:, :OUTCOMES], luck[:, OUTCOMES])
+    return Valuation(luck[:, :OUTCOMES], luck[:, OUTCOMES])

@@ -34,11 +34,11 @@ def next_rolls(lookahead: Lookahead, positions: Sequence[Position], plies: int) 
     table, rows = lookahead.table, lookahead.table.rows
     may_double = table.can_double[rows] | [position.doubled for position in positions]
     stakes = np.stack([rows, np.where(may_double, table.taken[rows], rows)], axis=1)
-    found, worth = lookahead.plays_by_roll(stack_boards(position.board for position in positions), stakes, plies)
+    found, valuation = lookahead.plays_by_roll(stack_boards(position.board for position in positions), stakes, plies)
 
     def values(place: int, column: int) -> RollValues:
         rolls = slice(place * ROLL_COUNT, (place + 1) * ROLL_COUNT)
         results = flip(found.evaluation.afterstates[found.best[rolls, column]])
-        return RollValues(table.equity(worth.values[rolls, column], rows[place]), list(map(bytes, results)))
+        return RollValues(table.equity(valuation.values[rolls, column], rows[place]), list(map(bytes, results)))
 
     return [NextRoll(values(place, 0), values(place, 1) if may else None) for place, may in enumerate(may_double)]

@@ -24,7 +24,7 @@ from barpoint.engine.rules.board import (
 from barpoint.engine.rules.dice import ROLL_COUNT
 from barpoint.engine.rules.plays import Plays, distinct_plays
 
-from .leaves import Worth
+from .leaves import Valuation
 from .lookahead import Lookahead
 from .shortlist import could_be_listed
 
@@ -155,8 +155,8 @@ class _Ranking:
                 _LEAST_STAGED_A_THREAD,
             )
         while len(fresh := among[self._passing(among, depth, chosen_filter)[0]]):
-            worth = lookahead.after_play(*self._afterstates(fresh), depth, self.chances[fresh])
-            self._note(fresh, worth, depth, error_left)
+            valuation = lookahead.after_play(*self._afterstates(fresh), depth, self.chances[fresh])
+            self._note(fresh, valuation, depth, error_left)
             if not chosen_filter.errors:
                 break
         return among[self.depths[among] == depth]
@@ -178,15 +178,15 @@ class _Ranking:
             stage = np.where(self._counts(among, may_drop_out) > 0, number, last)
             chances, values = search(_STAGE_ROLLS[stage] * going_on)
             stage = stage[going_on]
-            worth = Worth(chances[going_on], values[going_on])
-            self._note(among[going_on], worth, depth - (stage < last), _STAGE_ERRORS[stage])
+            valuation = Valuation(chances[going_on], values[going_on])
+            self._note(among[going_on], valuation, depth - (stage < last), _STAGE_ERRORS[stage])
 
     def _afterstates(self, part: Ints) -> tuple[Boards, Ints]:
         return self._plays.boards.take(part, axis=0), self._rows[part, None]
 
-    def _note(self, part: Ints, worth: Worth, depths: Ints | int, error_left: Floats | float) -> None:
-        self.chances[part], self.depths[part] = worth.chances, depths
-        self.equities[part] = self._lookahead.table.equity(worth.values[:, 0], self._rows[part])
+    def _note(self, part: Ints, valuation: Valuation, depths: Ints | int, error_left: Floats | float) -> None:
+        self.chances[part], self.depths[part] = valuation.chances, depths
+        self.equities[part] = self._lookahead.table.equity(valuation.values[:, 0], self._rows[part])
         self._errors[part] = error_left * self._first_errors[part]
 
     def _passing(self, among: Ints, depth: int, chosen_filter: Filter) -> tuple[Flags, Flags]:

@@ -8,7 +8,7 @@ from barpoint.engine.arrays import Flags, Floats, Ints
 from barpoint.engine.rules.board import Boards, flip, pips
 from barpoint.engine.rules.dice import MIXED_ROLLS, ROLL_COUNT, ROLL_INDEX, mean_over_rolls
 
-from .leaves import Worth
+from .leaves import Valuation
 
 # Any few in a row have high and low dice alike. The doubles come last, since each counts half as much.
 _ORDER = [43, 62, 51, 64, 32, 53, 61, 42, 65, 31, 52, 63, 41, 54, 21, 33, 66, 11, 44, 22, 55]
@@ -34,17 +34,19 @@ def varied_rolls(boards: Boards, counts: Floats) -> Flags:
 
 
 class RollSample:
-    """Samples are by board and roll, and each `Worth` has 21 rows a board.
+    """Samples are by board and roll, and each `Valuation` has 21 rows a board.
 
     So many rolls as `half_trusted` tell half of how the others would change, if they got a closer look too.
     """
 
-    def __init__(self, quick: Worth, look_closer: Callable[[Flags], Worth], sample: Flags, half_trusted: int) -> None:
+    def __init__(
+        self, quick: Valuation, look_closer: Callable[[Flags], Valuation], sample: Flags, half_trusted: int
+    ) -> None:
         self._quick, self._sample, self._look_closer, self._half_trusted = quick, sample, look_closer, half_trusted
-        self._best_known = Worth(*(column.astype(float) for column in quick))
+        self._best_known = Valuation(*(column.astype(float) for column in quick))
         self.seen = np.zeros_like(sample)
 
-    def corrected(self, among: Flags | bool = True) -> Worth:
+    def corrected(self, among: Flags | bool = True) -> Valuation:
         """Looks closer at these rolls of the sample. The rolls not yet seen move by the mean of what the seen moved."""
         if (fresh := self._sample & among & ~self.seen).any():
             rows = fresh.ravel()
@@ -56,7 +58,7 @@ class RollSample:
         chances = chances.clip(min=0)
         # A board without a sample stays just as it was.
         totals = np.where(self.seen.any(axis=1).repeat(ROLL_COUNT), np.einsum("no->n", chances), 1)
-        return Worth(chances / totals[:, None], values)
+        return Valuation(chances / totals[:, None], values)
 
     def _moved(self, quick: Floats, known: Floats) -> Floats:
         seen, counts = self.seen, self.seen.sum(axis=1, keepdims=True).clip(min=1)

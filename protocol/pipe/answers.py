@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import BinaryIO, TextIO
 
-from barpoint.engine.batches import batches, positions_in
+from barpoint.engine.batches import batches
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.queries import Listing, Query
@@ -22,7 +22,7 @@ from .lines import waiting_lines
 from .questions import QuestionReader, Questions, Situation
 
 # How much is answered together, so that replies to a long file keep coming.
-_BATCH_SECONDS, _BATCH_LINES = 2, 4096
+_BATCH_SECONDS = 2
 
 Numbered = tuple[int, str | None]  # a line, or None for one that is too long
 Batches = Iterator[tuple[list[str], int]]  # of replies, each with the number that are refusals
@@ -59,8 +59,7 @@ class HintPipe:
         numbers, texts = zip(*lines, strict=True)
         boards, situations = self._reader.read(texts)
         doubles = [not isinstance(each, str) and (each.roll or 0) >= MIXED_ROLLS for each in situations]
-        effort = replace(self.listing.effort, cost=self.seconds_a_line)
-        for part in batches(boards, doubles, positions_in(_BATCH_SECONDS, effort, _BATCH_LINES)):
+        for part in batches(boards, doubles, _BATCH_SECONDS, self.seconds_a_line):
             refusals = list(map(type, situations[part])).count(str)
             yield self._replies(Questions(boards[part], situations[part]), numbers[part]), refusals
 

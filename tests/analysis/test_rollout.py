@@ -18,7 +18,7 @@ from barpoint.engine.cube.stakes import payoffs, stake_of
 from barpoint.engine.evaluation.error_model import ErrorModel
 from barpoint.engine.rules.dice import ROLL_CHANCES
 from barpoint.engine.search import trials
-from barpoint.engine.search.belief import Doubts
+from barpoint.engine.search.posterior import Uncertainty
 from barpoint.engine.search.trials import TrialSettings, stratified_rolls
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.ids.xgid import xgid
@@ -164,9 +164,9 @@ def test_ctrl_c_prints_what_is_known(monkeypatch, blocks):
 def test_trials_are_played_at_the_depth_asked_for(monkeypatch):
     depths, rank_plays = set(), trials.rank_plays
 
-    def watched(*arguments, **options):
+    def watched(*arguments, **alternatives):
         depths.add(arguments[4].plies)
-        return rank_plays(*arguments, **options)
+        return rank_plays(*arguments, **alternatives)
 
     monkeypatch.setattr(trials, "rank_plays", watched)
     assert rolled_out(START, "--trials", 4, "--truncate", 2, "--plies", 2)["plies"] == 2 and depths == {2}
@@ -181,7 +181,9 @@ def test_confidence_counts_the_dice_and_the_network():
     results = tuple(results_of(position, ["13/11 24/23", "13/11 6/5"]))
 
     def judged(noise, truncate):
-        subject = Subject(position, results=results, doubts=Doubts((0.015, 0.015), (0.005, -0.005), True, ErrorModel()))
+        subject = Subject(
+            position, results=results, uncertainty=Uncertainty((0.015, 0.015), (0.005, -0.005), True, ErrorModel())
+        )
         rollout = Rollout(subject, RolloutSettings(truncate=truncate))
         for candidate, equities in zip(rollout.candidates, ([noise, -noise] * 50, [-0.004] * 100), strict=True):
             candidate.equities, candidate.chance_totals = np.array(equities, float), np.array([40, 10, 0] * 2)
@@ -194,11 +196,11 @@ def test_confidence_counts_the_dice_and_the_network():
 
 def test_a_list_is_rolled_out_row_by_row(tmp_path):
     (listed := tmp_path / "ids.txt").write_text(f"{START} 31\n{START[:-1]}\n{RACE}\n")
-    options = ["--trials", 4, "--truncate", 1, "--workers", 1, "--away", "3-5"]
-    result = run("rollout", listed, *options, "--json")
+    alternatives = ["--trials", 4, "--truncate", 1, "--workers", 1, "--away", "3-5"]
+    result = run("rollout", listed, *alternatives, "--json")
     assert result.exit_code == 1 and "ids.txt:2:" in result.stderr
     expected = [
-        {"file": str(listed), "line": line} | rolled_out(position, *options)
+        {"file": str(listed), "line": line} | rolled_out(position, *alternatives)
         for line, position in ((1, f"{START} 31"), (3, RACE))
     ]
     for found, alone in zip(map(json.loads, result.stdout.splitlines()), expected, strict=True):
@@ -208,11 +210,11 @@ def test_a_list_is_rolled_out_row_by_row(tmp_path):
 
 def test_a_matchs_mistakes_are_rolled_out_with_the_choice_made(tmp_path):
     (match := tmp_path / "m.mat").write_text(mat(["31: 6/2|42: 8/4 6/4", "Doubles => 2|Takes"], length=5))
-    options = ["--trials", 4, "--truncate", 1, "--top", 1, "--workers", 1]
-    found = {each["played"]: each for each in run_json("rollout", match, *options, "--save", tmp_path / "saved")}
+    alternatives = ["--trials", 4, "--truncate", 1, "--top", 1, "--workers", 1]
+    found = {each["played"]: each for each in run_json("rollout", match, *alternatives, "--save", tmp_path / "saved")}
     assert found.keys() == {"6/2", "double"} and all(each["loss"] > 0.1 for each in found.values())
     assert [play["move"] for play in found["6/2"]["plays"]] == ["8/5 6/5", "6/2"]
     assert run_json("rollout", "--resume", tmp_path / "saved", "--workers", 1) == list(found.values())
-    text = run("rollout", match, *options, "--mistakes", 1).stdout
+    text = run("rollout", match, *alternatives, "--mistakes", 1).stdout
     assert text.count("The choice made") == 1 and "game 1, move " in text
     assert "its own dice" in run("rollout", match, "--cube", 1).stderr

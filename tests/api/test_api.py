@@ -14,6 +14,7 @@ from support import FIXTURES, RACE, ROOT, START, cramped_positions, position_wit
 
 from barpoint import api
 from barpoint.api import Game, InputError, Position, legal_plays, read_play
+from barpoint.engine import batches
 from barpoint.engine.rules.board import make_board
 
 OPENING = Position(dice=(3, 1))
@@ -165,7 +166,8 @@ def test_a_finished_game_is_exact_and_no_boards_are_no_trouble(engine):
 
 
 def test_memory_does_not_grow_with_the_boards(engine, monkeypatch):
-    monkeypatch.setattr(api.arrays, "_BATCH", 256)
+    for module in (api.arrays, batches):
+        monkeypatch.setattr(module, "MOST_POSITIONS", 256)
 
     def peak(rows):
         boards = np.repeat(api.board_array([RACE]), rows, axis=0)

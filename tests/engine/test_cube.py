@@ -26,7 +26,7 @@ TOO_GOOD = "XGID=-A-Bb-DBB---bBa---bcbbaA-A:0:0:-1:00:4:0:0:0:8"
 def formula_equity(stake, chances, efficiency=0.68):
     table = StakeTable([stake])
     level = table.levels.of_stake[table.rows]
-    return janowski.prospects(np.array([chances]), np.array([efficiency]), table.levels, level).blended[stake.owner, 0]
+    return janowski.terms_of(np.array([chances]), np.array([efficiency]), table.levels, level).blended[stake.owner, 0]
 
 
 def static_equities(engine, boards, stakes):
@@ -54,8 +54,8 @@ def test_gammonless_take_points(efficiency, take_point):
 def test_the_take_point_at_two_away_is_the_tables():
     table = StakeTable([Stake(1, Owner.CENTRE, 2, 2)])
     level = table.levels.of_stake[table.rows]
-    prospects = janowski.prospects(np.array([[0.5, 0, 0, 0.5, 0, 0]]), np.ones(1), table.levels, level)
-    assert (prospects.take_point[0], prospects.cash_point[0]) == pytest.approx((1 - 0.67736, 0.67736))
+    terms = janowski.terms_of(np.array([[0.5, 0, 0, 0.5, 0, 0]]), np.ones(1), table.levels, level)
+    assert (terms.take_point[0], terms.cash_point[0]) == pytest.approx((1 - 0.67736, 0.67736))
 
 
 @pytest.mark.parametrize("score", [(0, 0), (2, 2), (2, 4), (4, 2), (3, 1), (7, 7), (25, 3), (11, 25)])

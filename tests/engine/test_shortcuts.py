@@ -11,7 +11,7 @@ from barpoint.engine.effort import Filter, Pruning, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.dice import EXACT_ROLL_CHANCES, ROLL_COUNT, ROLLS
-from barpoint.engine.search.leaves import Worth
+from barpoint.engine.search.leaves import Valuation
 from barpoint.engine.search.roll_samples import RollSample, first_rolls, varied_rolls
 from barpoint.protocol.ids.pasted import read_position
 
@@ -98,11 +98,11 @@ def test_a_sample_of_rolls_corrects_the_others_but_never_past_the_extremes():
     chances, sample = np.full((ROLL_COUNT, 6), 1 / 6), first_rolls(np.array([4]))
 
     def look_closer(rolls):
-        return Worth(chances[rolls[0]], values[rolls[0]] + 0.01)
+        return Valuation(chances[rolls[0]], values[rolls[0]] + 0.01)
 
-    moved = RollSample(Worth(chances, values), look_closer, sample, half_trusted=0).corrected().values
+    moved = RollSample(Valuation(chances, values), look_closer, sample, half_trusted=0).corrected().values
     assert moved[:-1] == pytest.approx(values[:-1] + 0.01) and moved[-1] == 1
-    halfway = RollSample(Worth(chances, values), look_closer, sample, half_trusted=4).corrected().values
+    halfway = RollSample(Valuation(chances, values), look_closer, sample, half_trusted=4).corrected().values
     assert halfway[:-1] == pytest.approx((values + np.where(sample.T, 0.01, 0.005))[:-1])
 
 

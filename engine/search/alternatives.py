@@ -1,4 +1,4 @@
-"""The options of a choice that has been searched, as positions to search further or to roll out."""
+"""The alternatives of a choice that has been searched, as positions to search further or to roll out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,24 +15,24 @@ from barpoint.engine.rules.board import flip
 from barpoint.engine.rules.position import stack_boards
 from barpoint.engine.rules.turn import turned
 
-from .belief import Doubts, Opinion
 from .lookahead import Lookahead, Starts
+from .posterior import Measurement, Uncertainty
 from .trials import TrialSettings, play_trials
 
 
 @dataclass(frozen=True)
-class Options:
+class Alternatives:
     """The plays that reached the hint's depth; or no double and double/take; or the one way in which it can go on."""
 
     hint: Hint
     plays: list[RankedPlay]
     starts: Starts
-    searched: Opinion  # the hint's own
+    searched: Measurement  # the hint's own
     table: StakeTable
     row: int
 
     @classmethod
-    def of(cls, hint: Hint, table: StakeTable, row: int) -> "Options":
+    def of(cls, hint: Hint, table: StakeTable, row: int) -> "Alternatives":
         position, plays = hint.position, [play for play in hint.plays if play.plies == hint.plies]
         if plays:
             figures = [[play.equity, *from_probabilities(play.probabilities)] for play in plays]
@@ -46,7 +46,7 @@ class Options:
             boards, rows = [position.board] * len(figures), [row, table.taken[row]][: len(figures)]
         starts = Starts(stack_boards(boards), np.array(rows), np.full(len(rows), bool(position.dice)))
         return cls(
-            hint, plays, starts, Opinion(np.arange(len(rows)), np.array(figures), max(hint.plies, 1)), table, row
+            hint, plays, starts, Measurement(np.arange(len(rows)), np.array(figures), max(hint.plies, 1)), table, row
         )
 
     def for_the_decider(self, results: Floats) -> Floats:
@@ -57,8 +57,8 @@ class Options:
         return np.concatenate([self.table.equity(values, np.array(self.row)), chances], axis=-1)
 
 
-def doubts_about(lookahead: Lookahead, choices: Sequence[Options], model: ErrorModel) -> list[Doubts]:
-    """Asks the bare network about all the options."""
+def uncertainties_of(lookahead: Lookahead, choices: Sequence[Alternatives], model: ErrorModel) -> list[Uncertainty]:
+    """Asks the bare network about all the alternatives."""
     if not choices:
         return []
     leaves, starts = lookahead.leaves, _joined([choice.starts for choice in choices])
@@ -74,7 +74,7 @@ def doubts_about(lookahead: Lookahead, choices: Sequence[Options], model: ErrorM
     drifts = np.concatenate([choice.searched.figures[:, 0] for choice in choices]) - bare
     ends = np.cumsum([len(choice.starts.rows) for choice in choices])[:-1]
     return [
-        Doubts(tuple(own_estimates.tolist()), tuple(own_drifts.tolist()), bool(choice.hint.position.dice), model)
+        Uncertainty(tuple(own_estimates.tolist()), tuple(own_drifts.tolist()), bool(choice.hint.position.dice), model)
         for choice, own_estimates, own_drifts in zip(
             choices, np.split(estimates, ends), np.split(drifts, ends), strict=True
         )

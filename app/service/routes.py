@@ -121,7 +121,7 @@ def _check_length_of_reply(requests: list[Asked]) -> None:
     )
     queries = [asked.query for asked in requests if asked.legal or not 0 < asked.query.listing.top <= 20]
     long = [position for query in queries for position in query.positions if position.dice]
-    if long and next(position_batches(long, len(long))).stop < len(long):
+    if long and next(position_batches(long, seconds=len(long), seconds_each=1)).stop < len(long):
         raise TooMuch(
             "the reply could list too many plays; send fewer requests, or a `top` of 20 at most and no `legal`"
         )

@@ -45,8 +45,8 @@ class Terminal:
 
     def run_through(self, lines: Iterable[str]) -> Iterator[str]:
         """Yields the lines of a file, while those that are left count as `waiting`."""
-        before = self.waiting
-        self.waiting = left = deque(lines)
+        before, left = self.waiting, deque[str | None](lines)
+        self.waiting = left
         try:
             while left:
                 yield left.popleft() or ""

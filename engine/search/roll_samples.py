@@ -63,7 +63,8 @@ class RollSample:
     def _moved(self, quick: Floats, known: Floats) -> Floats:
         seen, counts = self.seen, self.seen.sum(axis=1, keepdims=True).clip(min=1)
         trust = counts / (counts + self._half_trusted)
-        shift = trust * mean_over_rolls(known - quick) / np.maximum(mean_over_rolls(seen.reshape(-1, 1)), 1e-9)
+        share_seen = mean_over_rolls(seen.reshape(-1, 1).astype(float))
+        shift = trust * mean_over_rolls(known - quick) / np.maximum(share_seen, 1e-9)
         # With rolls as the first axis, the reductions run along memory.
         known = known.reshape(*seen.shape, -1).swapaxes(0, 1).copy()
         # A roll after which the game is cashed, or an outcome is impossible, must not be moved past that.

@@ -8,6 +8,9 @@ from barpoint.bench.measures.serving import BARPOINT
 from barpoint.bench.measures.timed_run import run_timed
 from barpoint.bench.players.levels import Level
 from barpoint.engine.rules.position import Position
+from barpoint.protocol.files import read_bytes
+from barpoint.protocol.importing import import_matches
+from barpoint.protocol.matchfiles.mat_writer import write_mat
 
 from .interfaces import ONE_THREAD, Job, runs_of
 from .timing import Rival, Timing
@@ -22,10 +25,10 @@ _MOST_GAMES_FOR_GNUBG = 40
 def time_analysis(rival: Rival, match_file: Path | None, count: int, seed: int) -> Iterator[Timing]:
     """Without a file, two players of a club's strength play a match for the purpose."""
     with tempfile.TemporaryDirectory() as folder:
-        # gnubg reads only some names.
         copy, library = Path(folder, "match.mat"), Path(folder, "library.sqlite")
         if match_file:
-            copy.write_bytes(match_file.read_bytes())
+            # gnubg reads only some formats and names, and would be timed on doing nothing.
+            copy.write_text(write_mat(import_matches(read_bytes(match_file))[0].match), encoding="utf-8")
         else:
             players = ["--skill", "6", "--opponent-skill", "12", "--seed", str(seed), "--games", "1"]
             run_timed(

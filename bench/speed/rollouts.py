@@ -8,7 +8,10 @@ from dataclasses import replace
 from barpoint.bench.measures.timed_run import TimedRun
 from barpoint.bench.players.levels import Level
 from barpoint.engine.arrays import Flags, Ints
+from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError
+from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.hints import cumulative
 from barpoint.engine.rules.board import OFF, OPPONENT_OFF, Boards, flip, is_race, pips
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
@@ -30,11 +33,13 @@ _THROUGH_EVERY_INTERFACE = "late middle game"
 _STANDARD_ERROR = re.compile(r'"standard_error": ([-+.e\d]+)|CF +([.\d]+)\]')
 # Errors are printed to so many places.
 _LEAST_ERROR = 1e-5
+# Outside these the opponent cashes or the game is as good as over, and gnubg prints no error to compare.
+_LEAST_WINS, _MOST_WINS = 0.25, 0.98
 
 
 def time_rollouts(rival: Rival, positions: Sequence[Position], count: int) -> Iterator[Timing]:
     """Cubeful trials at 0-ply, for money. The opponent owns the cube, so that both programs roll out one option."""
-    boards, trials = stack_boards(position.board for position in positions), 36 * max(count // 25, 1)
+    boards, trials = _undecided(stack_boards(position.board for position in positions)), 36 * max(count // 25, 1)
     own, opposing, ratios = pips(boards), pips(flip(boards)), []
     for stage, belongs in _STAGES.items():
         if not len(found := boards[belongs(boards, own + opposing, own - opposing)]):
@@ -46,6 +51,11 @@ def time_rollouts(rival: Rival, positions: Sequence[Position], count: int) -> It
             ratios += [timing.barpoint / theirs] * (interface == "argument")
             yield timing
     yield Timing("a rollout's precision beside gnubg's, geometric mean", statistics.geometric_mean(ratios), 1)
+
+
+def _undecided(boards: Boards) -> Boards:
+    wins = cumulative(Evaluator(Engine().weights).on_roll(boards))[:, 0]
+    return boards[(wins > _LEAST_WINS) & (wins < _MOST_WINS)]
 
 
 def _rollout_job(position: Position, trials: int) -> Job:

@@ -10,13 +10,15 @@ from .best_plays import reach_of
 
 # In the small network's errors: how far it may be out about the best play, and about the last place in a list.
 _ERRORS_FOR_THE_BEST, _ERRORS_FOR_A_LIST = 1.5, 0.25
+# A list's lower places catch most of the best plays that it underrates. A single choice has none, and needs more room.
+_ERRORS_FOR_A_CHOICE = 4
 
 
 def could_be_listed(evaluation: Evaluation, table: StakeTable, rows: Ints, turn: Ints, top: int) -> Flags:
     """The plays that could be best or in the `top`, by the small network."""
     appeal, turns = table.appeal(evaluation.chances, rows), int(turn[-1]) + 1
+    if top == 1:
+        return could_be_group_max(appeal, reach_of(evaluation, _ERRORS_FOR_A_CHOICE), turn, turns)
     listable = could_be_group_max(appeal, reach_of(evaluation, _ERRORS_FOR_THE_BEST), turn, turns)
-    if top > 1:
-        last_listed = group_max(np.where(group_ranks(appeal, turn) >= top - 1, appeal, -np.inf), turn, turns)
-        listable |= appeal + 2 * reach_of(evaluation, _ERRORS_FOR_A_LIST) >= last_listed.take(turn)
-    return listable
+    last_listed = group_max(np.where(group_ranks(appeal, turn) >= top - 1, appeal, -np.inf), turn, turns)
+    return listable | (appeal + 2 * reach_of(evaluation, _ERRORS_FOR_A_LIST) >= last_listed.take(turn))

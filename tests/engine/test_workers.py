@@ -61,7 +61,7 @@ def test_workers_hold_few_descriptors_and_stop_quietly_even_as_they_start(ending
 def test_batches_are_bounded_by_their_plays():
     positions = [read_position("AAAA/3+UVCqVJA 11")] * 120 + cramped_positions(200, seed=2)
     boards, dice = stack_boards(each.board for each in positions), np.array([each.dice for each in positions])
-    parts = list(batches.batches(boards, dice[:, 0] == dice[:, 1], most_rows=150))
+    parts = list(batches.batches(boards, dice[:, 0] == dice[:, 1], seconds=75, seconds_each=0.5))
     assert [row for part in parts for row in range(len(positions))[part]] == list(range(len(positions)))
     assert max(part.stop - part.start for part in parts) == 150
     assert 50_000 < len(distinct_plays(boards[parts[0]], dice[parts[0]])) < 125_000

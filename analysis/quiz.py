@@ -12,8 +12,8 @@ from barpoint.engine.queries import Listing, Query
 from barpoint.engine.rules.position import Decision, Position
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.verdict import Verdict
-from barpoint.protocol.ids.position_list import PositionList
 from barpoint.protocol.lines import Problem
+from barpoint.protocol.position_list import PositionList
 
 from .explanations.explaining import explain, explain_verdict
 from .explanations.explanation import Explanation

@@ -44,6 +44,7 @@ from .evaluators import BoardEvaluator, CheckedEvaluator
 from .plays import Play, read_play
 from .rollouts import RolloutResult, result_of
 from .stakes import Like
+from .tables import Record, answered_records
 
 _Plays = Iterable[str | Play | RankedPlay]
 _MONEY = Position()
@@ -117,6 +118,21 @@ class Engine:
             except InputError as error:
                 raise InputError(f"position {row}: {error}") from None
         return Query(checked, _listing(checked_effort(plies, effort, skill), top, cubeless)).answer(self._engine)
+
+    def table(
+        self,
+        table: Iterable[Any] | str | os.PathLike[str],
+        plies: int | None = None,
+        *,
+        effort: Effort | str | None = None,
+        cubeless: bool = False,
+    ) -> list[Record]:
+        """A dict for each row, with its own cells and the columns of `analyse --csv`, as `pandas.DataFrame` takes them.
+
+        The `table` is a file's path, a DataFrame, dicts or positions. A bad row has its cause under `error`.
+        """
+        listing = Listing.of(checked_effort(plies, effort), None, flag(cubeless, "cubeless"))
+        return answered_records(self._engine, listing, table)
 
     def explain(
         self,

@@ -12,14 +12,19 @@ from barpoint.engine.rules.position import Position
 from barpoint.protocol import notation
 from barpoint.protocol.ids import gnubg_ids, pasted
 from barpoint.protocol.ids import xgid as xgids
+from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.output import hint_json
 
 from .checks import checked_position, of_kind, whole_number
 
 
-def read_position(text: str) -> Position:
-    """A position from any form that `barpoint hint` takes. Dice after the ID replace any inside it."""
-    return pasted.read_position(of_kind(text, str, "a position's text"))
+def read_position(text: str, *, after: str | None = None) -> Position:
+    """A position from any form that `barpoint hint` takes. Dice after the ID replace any inside it.
+
+    The plays in `after` are made first, as in `21: 13/11 6/5, 64: 24/14`.
+    """
+    plays = None if after is None else of_kind(after, str, "the plays")
+    return pasted.read_position(of_kind(text, str, "a position's text"), Overrides(after=plays))
 
 
 def gnubg_id(position: Position) -> str:

@@ -1,7 +1,12 @@
 """Reads users' files, within limits."""
 
+import io
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
+from typing import IO
 
 from charset_normalizer import from_bytes
 
@@ -9,7 +14,9 @@ from barpoint.engine.errors import InputError
 from barpoint.protocol.lines import MOST_LINES
 
 LARGEST_FILE = 10_000_000
+LARGEST_TABLE = 200_000_000
 
+_HEAD_BYTES, _LINES_SAMPLED = 1 << 16, 10_000
 _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
@@ -30,6 +37,22 @@ def read_bytes(path: Path) -> bytes:
     if len(content) > LARGEST_FILE:
         raise InputError(f"{path} is larger than the limit of {LARGEST_FILE // 10**6} MB")
     return content
+
+
+@contextmanager
+def decoded_lines(file: IO[bytes], encoding: str | None = None) -> Iterator[Iterator[str]]:
+    """The lines of a file that is too large to decode at once."""
+    file.seek(0)
+    head = file.read(_HEAD_BYTES)
+    file.seek(0)
+    sample = head if b"\0" in head else b"".join(islice((line for line in file if not line.isascii()), _LINES_SAMPLED))
+    encoding = encoding or _likeliest_encoding(sample)
+    file.seek(0)
+    try:
+        with io.TextIOWrapper(file, encoding) as text:
+            yield chain([text.readline().removeprefix("\ufeff")], text)
+    except UnicodeError as error:
+        raise InputError(f"it is not text in the encoding {encoding}") from error
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

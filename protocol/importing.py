@@ -1,15 +1,20 @@
 """Recognises a user's file by its content and reads it."""
 
+import io
+import json
 import re
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from barpoint.engine.errors import InputError
-from barpoint.protocol.files import NothingFound, decode, read_bytes
+from barpoint.protocol.files import LARGEST_FILE, LARGEST_TABLE, NothingFound, decode, decoded_lines
 from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import Overrides
-from barpoint.protocol.ids.position_list import PositionList, read_position_list
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.bgf_reader import looks_like_bgf, read_bgf
 from barpoint.protocol.matchfiles.mat_reader import looks_like_gam, looks_like_mat, read_gam, read_mat
@@ -18,6 +23,9 @@ from barpoint.protocol.matchfiles.replay import Replayed, replay, saved_position
 from barpoint.protocol.matchfiles.sgf_reader import looks_like_sgf, read_sgf
 from barpoint.protocol.matchfiles.transcript import Transcript
 from barpoint.protocol.matchfiles.xg_reader import looks_like_xg, read_xg
+from barpoint.protocol.position_list import PositionList, list_of_table, read_position_list, saved_positions
+from barpoint.protocol.tables.csv_table import begins_table, read_csv_table
+from barpoint.protocol.tables.workbook import looks_like_workbook, read_workbook
 
 Content = Replayed | PositionList
 
@@ -25,6 +33,9 @@ Content = Replayed | PositionList
 _MOVE = re.compile(r"(?i)[1-6][1-6]:[ \r\n]|doubles|game +\d|; ?[WB]\[")
 
 _HEAD = 10_000
+_CHUNK_BYTES = 1 << 20
+# Excel's older format, which it also uses for a workbook with a password.
+_OTHER_WORKBOOKS = b"\xd0\xcf\x11\xe0"
 
 
 class TooManyMoves(InputError):
@@ -59,12 +70,46 @@ _AS_WRITTEN = Reading()
 
 
 def import_file(path: Path, reading: Reading = _AS_WRITTEN) -> list[Content]:
-    return import_bytes(read_bytes(path), reading)
+    try:
+        with path.open("rb") as file:
+            return import_stream(file, reading)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def import_stream(stream: IO[bytes], reading: Reading = _AS_WRITTEN) -> list[Content]:
+    return import_chunks(iter(partial(stream.read, _CHUNK_BYTES), b""), reading)
+
+
+def import_chunks(chunks: Iterator[bytes], reading: Reading = _AS_WRITTEN) -> list[Content]:
+    """Only a table may be larger than LARGEST_FILE, since it alone is never held in memory."""
+    with tempfile.SpooledTemporaryFile(_CHUNK_BYTES) as file:
+        if _copied_whole(chunks, file, LARGEST_FILE):
+            file.seek(0)
+            return import_bytes(file.read(), reading)
+        file.seek(0)
+        head = file.read(_CHUNK_BYTES)
+        top = head.decode(json.detect_encoding(head), errors="replace").splitlines()
+        if not looks_like_workbook(head) and not begins_table(top):
+            raise InputError(f"it is larger than the limit of {LARGEST_FILE // 10**6} MB")
+        file.seek(0, io.SEEK_END)
+        if not _copied_whole(chunks, file, LARGEST_TABLE):
+            raise InputError(f"it is larger than a table's limit of {LARGEST_TABLE // 10**6} MB")
+        if looks_like_workbook(head):
+            return [_list_in_workbook(file, reading)]
+        with decoded_lines(file, reading.encoding) as lines:
+            if (table := read_csv_table(lines)) is None or table.is_empty:
+                raise NothingFound("found no position ID in it")
+        return [list_of_table(table, reading.overrides).require_a_position()]
 
 
 def import_bytes(content: bytes, reading: Reading = _AS_WRITTEN) -> list[Content]:
     if transcript := _read_binary(content):
         return _replay_all([transcript], reading)
+    if looks_like_workbook(content):
+        return [_list_in_workbook(io.BytesIO(content), reading)]
+    if content.startswith(_OTHER_WORKBOOKS) or b"opendocument.spreadsheet" in content[:100]:
+        raise NothingFound("it is not a text file; save a spreadsheet as .xlsx or CSV, and without a password")
     return import_text(decode(content, reading.encoding), reading)
 
 
@@ -90,6 +135,23 @@ def import_matches(content: bytes, reading: Reading = _AS_WRITTEN, most_moves: i
         has_positions = contents or any(map(holds_id, text[:_HEAD].splitlines()))
         raise NothingFound("the file holds positions, not a match" if has_positions else "the file holds no match")
     return matches
+
+
+def _copied_whole(chunks: Iterator[bytes], file: IO[bytes], most_bytes: int) -> bool:
+    for chunk in chunks:
+        file.write(chunk)
+        if file.tell() > most_bytes:
+            return False
+    return True
+
+
+def _list_in_workbook(file: IO[bytes], reading: Reading) -> PositionList:
+    table, (sheet, *others) = read_workbook(file)
+    listed = list_of_table(table, reading.overrides)
+    listed.problems += [
+        Problem(table.header_line, f"only the sheet {sheet!r} is read; {other!r} has positions too") for other in others
+    ]
+    return listed.require_a_position()
 
 
 def _read_binary(content: bytes) -> Transcript | None:
@@ -119,7 +181,7 @@ def _replay_all(transcripts: list[Transcript], reading: Reading) -> list[Content
         except InputError as error:
             failures.append(Problem(line, str(error)))
     if saved:
-        contents.append(PositionList([(line, game.start) for line, game in saved], len(saved), saved=dict(saved)))
+        contents.append(saved_positions(dict(saved)))
     if not contents:
         raise InputError(failures[0].message if failures else "the match has no games")
     contents[0].problems += [Problem(line, f"this match is left out: {reason}") for line, reason in failures]

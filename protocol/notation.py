@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
@@ -11,11 +11,22 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.plays import Paths, hops_of, without_heights
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import legal_results, move_checkers, turned
 
 Step = tuple[int, int]
 
+CUBE_WORDS = {
+    **dict.fromkeys(("too good to double", "too good to redouble", "too good"), Act.ROLL),
+    **dict.fromkeys(("no double", "no redouble", "roll", "nd"), Act.ROLL),
+    **dict.fromkeys(("double", "redouble"), Act.DOUBLE),
+    **dict.fromkeys(("take", "accept"), Act.TAKE),
+    **dict.fromkeys(("passes", "pass", "drop", "reject"), Act.PASS),
+    "beaver": Act.BEAVER,
+}
+
+_CUBE_WORD = re.compile(rf"({'|'.join(CUBE_WORDS)})s?\b(?: *=> *\d+)?[\s,/&-]*(?:and )?")
+_NO_PLAY = re.compile(r"(?:can ?not|can't|no) (?:legal )?(?:move|play)s?|fans?|dances?")
 _NAMES = ["off", *map(str, range(1, BAR)), "bar"]
 _POINTS = {name: point for point, name in enumerate(_NAMES)} | {"0": 0, "o": 0, "25": BAR, "b": BAR}
 _CHAIN = re.compile(r"(\w+(?:/\w+)+)(?:\(([1-4])\))?")
@@ -62,7 +73,7 @@ def write_hops(path: int, named_ends: bool = False, mark_hits: bool = True) -> s
 def read_steps(text: str) -> list[Step]:
     """Highest source first, which is always a playable order."""
     plain = text.lower().replace("*", "").replace(",", " ").replace("/-", "/off").replace(" (", "(")
-    words = plain.split()
+    words = [] if _NO_PLAY.fullmatch(plain.strip()) else plain.split()
     if "/" not in plain and len(words) % 2 == 0:
         words = [f"{source}/{target}" for source, target in zip(words[::2], words[1::2], strict=True)]
     steps: list[Step] = []
@@ -76,10 +87,19 @@ def read_steps(text: str) -> list[Step]:
     return sorted(steps, reverse=True)
 
 
-def find_play(board: bytes, dice: Dice, text: str) -> tuple[bytes, int]:
-    """The result, with the opponent on roll, and the path of the legal play that `text` describes."""
+def read_cube_acts(text: str) -> list[Act]:
+    """Such as `no double` or `Double, take`; none if the text is anything else."""
+    plain = text.lower().replace("_", " ").replace("no-", "no ").strip()
+    return [] if _CUBE_WORD.sub("", plain) else [CUBE_WORDS[word] for word in _CUBE_WORD.findall(plain)]
+
+
+def find_play(board: bytes, dice: Dice, text: str, legal: Mapping[bytes, int] | None = None) -> tuple[bytes, int]:
+    """The result, with the opponent on roll, and the path of the legal play that `text` describes.
+
+    `legal` saves time where `legal_results` is known already.
+    """
     steps = read_steps(text)
-    legal = legal_results(board, dice)
+    legal = legal or legal_results(board, dice)
     with suppress(InputError):
         result = turned(move_checkers(board, steps))
         if result in legal:

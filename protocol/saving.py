@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +16,10 @@ from barpoint.engine.replacing import replacing
 
 from . import written
 
-_HEAD_BYTES = 4096
+# As a file's name, this is stdin or stdout.
+STANDARD_STREAM = Path("-")
+
+_HEAD_BYTES = 1 << 16
 _CHUNK_BYTES = 1 << 20
 
 
@@ -30,6 +34,8 @@ class Output:
 
     def check(self, inputs: Iterable[Path] = ()) -> "Output":
         """Raises InputError unless `write` may go ahead. Even force does not replace one of the `inputs`."""
+        if self.path == STANDARD_STREAM:
+            return self
         path, folder = self.path, Path(os.path.realpath(self.path)).parent
         if os.path.islink(os.path.realpath(path)):
             raise InputError(f"{path} is a loop of symbolic links")
@@ -64,9 +70,13 @@ class Output:
         """Text is written as UTF-8, with its line endings as they are."""
         data = content.encode(errors="replace") if isinstance(content, str) else content
         chunks = [data] if isinstance(data, bytes) else data
-        with _failure_explained(self.path):
+        with failure_explained(self.path):
             # Something else may have taken the name while the work went on.
             self.check()
+            if self.path == STANDARD_STREAM:
+                sys.stdout.buffer.writelines(chunks)
+                sys.stdout.buffer.flush()
+                return
             if self._is_stream:
                 with self.path.open("ab") as stream:
                     stream.writelines(chunks)
@@ -97,7 +107,7 @@ class Draft:
             self._failure = error
 
     def save(self, head: str = "", tail: str = "") -> None:
-        with _failure_explained(self.output.path), self._pieces:
+        with failure_explained(self.output.path), self._pieces:
             if self._failure:
                 raise self._failure
             self._pieces.seek(0)
@@ -106,7 +116,7 @@ class Draft:
 
 
 @contextmanager
-def _failure_explained(path: Path) -> Iterator[None]:
+def failure_explained(path: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

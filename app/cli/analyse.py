@@ -17,13 +17,21 @@ from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.importing import Content, Reading
 from barpoint.protocol.matchfiles.replay import Replayed
-from barpoint.protocol.saving import Output, check_all, write_all
+from barpoint.protocol.saving import STANDARD_STREAM, Output, check_all, write_all
 
 from . import options
 from .console import Console
 
 if TYPE_CHECKING:
     from barpoint.app.reports.writer import Writer
+
+_STDOUT = (STANDARD_STREAM, Path("/dev/stdout"))
+
+
+def _workbook_file(name: str) -> Path:
+    if Path(name).suffix.lower() != ".xlsx":
+        raise ValueError(f"Excel opens a workbook only if its name ends in .xlsx, which {name} does not")
+    return Path(name)
 
 
 def _encoding(name: str) -> str:
@@ -56,8 +64,13 @@ def reading_options(command: options.Command) -> options.Command:
 @options.marks_option
 @click.option("--mistakes", type=click.IntRange(0), default=5, help="How many of each player's worst to print.")
 @click.option(
-    "--csv", "csv_file", type=options.text_file, metavar="FILE", help="Write a row for each decision to this file."
+    "--csv",
+    "csv_file",
+    type=options.text_file,
+    metavar="FILE",
+    help="Write a table back with its answers, or a row for each decision of a match.",
 )
+@click.option("--xlsx", "workbook_file", type=_workbook_file, metavar="FILE", help="The same, as an Excel workbook.")
 @click.option(
     "--html", "html_file", type=options.text_file, metavar="FILE", help="Write a self-contained page to this file."
 )
@@ -76,6 +89,7 @@ def analyse(
     marks: Marks,
     mistakes: int,
     csv_file: Path | None,
+    workbook_file: Path | None,
     html_file: Path | None,
     sgf_folder: Path | None,
     force: bool,
@@ -85,25 +99,41 @@ def analyse(
     as_json: bool,
     **said_of_files: Any,
 ) -> None:
-    """Find the mistakes in matches (.xg, .mat, .txt, .sgf, .bgf, .gam), or answer positions (text, CSV, .xgp, .pos)."""
+    """Find the mistakes in matches (.xg, .mat, .txt, .sgf, .bgf, .gam), or answer lists and tables of positions.
+
+    Positions may be in text, CSV, .xlsx, .xgp or .pos. As a file's name, - is stdin or stdout.
+    """
     from barpoint.app.reports.html import HtmlReport, is_html_report
     from barpoint.app.reports.records import JsonLines
     from barpoint.app.reports.sgf_files import SgfFiles
-    from barpoint.app.reports.spreadsheet import CsvReport, is_csv_report
+    from barpoint.app.reports.spreadsheet import CsvReport, PrintedCsv, WorkbookReport, is_csv_report, is_workbook
     from barpoint.app.reports.terminal import Summaries
 
     from .analysis_run import AnalysisRun
     from .sources import Sources
 
-    console = Console(has_files_to_write=bool(csv_file or html_file or sgf_folder))
+    files = [path for path in (csv_file, workbook_file, html_file) if path]
+    printed = [path for path in files if path in _STDOUT]
+    if len(printed) + as_json > 1:
+        raise click.UsageError("only one output can be printed; give the others a file")
+    if sgf_folder == STANDARD_STREAM:
+        raise click.UsageError("--sgf needs a folder, or a file for one match")
+    console = Console(has_files_to_write=bool(sgf_folder) or len(files) > len(printed))
     reading = Reading(**said_of_files)
     sources = Sources(paths, reading, console, as_json)
     contents: Iterable[tuple[Path, Content]] = sources
-    writers: list[Writer] = [JsonLines(console.print) if as_json else Summaries(console.print, mistakes)]
+    summaries = Summaries(console.print_aside if printed else console.print, mistakes, prints_hints=not files)
+    writers: list[Writer] = [JsonLines(console.print) if as_json else summaries]
     engine, outputs = options.load_engine(weights), []
     if csv_file:
         outputs.append(Output(csv_file, is_csv_report, force))
-        writers.append(CsvReport(outputs[-1]))
+        if csv_file == STANDARD_STREAM:
+            writers.append(PrintedCsv(outputs[-1], console.print, is_one_file=len(sources.files) == 1))
+        else:
+            writers.append(CsvReport(outputs[-1]))
+    if workbook_file:
+        outputs.append(Output(workbook_file, is_workbook, force))
+        writers.append(WorkbookReport(outputs[-1]))
     if html_file:
         outputs.append(Output(html_file, is_html_report, force))
         writers.append(HtmlReport(outputs[-1], engine, marks))

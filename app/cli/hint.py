@@ -56,6 +56,7 @@ _WIDEST_TEXT = 100
 @options.threads_option
 @options.weights_option
 @options.json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print a row of CSV for each position. Stdin may be a table.")
 def hint(
     words: tuple[str, ...],
     effort: Effort,
@@ -68,35 +69,41 @@ def hint(
     threads: int | None,
     weights: Path | None,
     as_json: bool,
+    as_csv: bool,
 ) -> None:
     """Give the best plays or the cube action.
 
-    POSITION is a Position ID, a GNUBG ID, an XGID, an OGID, Snowie's text or a file with one position. Without one,
-    positions are read from stdin, one a line, and each gets one line in reply; a line that is a JSON object can have
-    these options as its fields. Ctrl-C in a deep search prints what is known so far.
+    POSITION is `start`, a Position ID, a GNUBG ID, an XGID, an OGID, Snowie's text or a file with one position.
+    Without one, positions are read from stdin, one a line, and each gets one line in reply; a line that is a JSON
+    object can have these options as its fields. Ctrl-C in a deep search prints what is known so far.
     """
     if scores and (cubeless or not words):
         raise click.UsageError("--scores needs a POSITION, and the cube")
     if plays and not words:
         raise click.UsageError("--play needs a POSITION")
+    if as_csv and (as_json or explain):
+        raise click.UsageError("--csv cannot go with --json or --explain")
     if explain:
         with options.refusals_as_usage():
             check_can_be_explained(effort, is_single_search=not scores)
     if not words:
         from barpoint.protocol.pipe.answers import HintPipe
 
-        engine = options.load_engine(weights, threads, is_awaited=True)
-        explainer = partial(_explanation_object, engine) if explain else None
-        pipe = HintPipe(engine, overrides, Listing.of(effort, top, cubeless), as_json, explainer)
+        engine, listing = options.load_engine(weights, threads, is_awaited=True), Listing.of(effort, top, cubeless)
         if sys.stdin.isatty():
             click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
         # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        if as_csv:
+            from .hint_csv import serve_rows
+
+            sys.exit(1 if serve_rows(engine, overrides, listing) else 0)
+        pipe = HintPipe(engine, overrides, listing, as_json, partial(_explanation_object, engine) if explain else None)
         sys.exit(1 if pipe.serve(sys.stdin.buffer, sys.stdout, partial(_with_requests, effort, top)) else 0)
     try:
         position = options.position_from(words, overrides.for_every_score() if scores else overrides)
-        with_crawford = bool(overrides.crawford) or (not as_json and has_crawford_plays(position))
+        with_crawford = bool(overrides.crawford) or (not as_json and not as_csv and has_crawford_plays(position))
         positions = list(at_every_score(position, scores, with_crawford)) if scores else [position]
         named = results_of(position, plays)
         query = Query(positions, Listing.of(effort, USUAL_TOP if top is None else top, cubeless), named)
@@ -108,7 +115,11 @@ def hint(
 
             click.echo(error_line(str(error), 1))
         raise
-    if as_json:
+    if as_csv:
+        from .hint_csv import print_hints
+
+        print_hints(hints, plays, query.listing)
+    elif as_json:
         from barpoint.protocol.output.hint_json import hint_objects
 
         ending: dict[str, object] = {"explanation": _explanation_object(engine, hints[0], named)} if explain else {}

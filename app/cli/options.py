@@ -3,9 +3,10 @@
 import functools
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
     from barpoint.engine.engine import Engine
+    from barpoint.protocol.importing import Content, Reading
 
 INTERRUPTED = 130
 # A bare XGID begins with a hyphen, which must not be taken for an option.
@@ -38,7 +40,10 @@ _BINARY_SUFFIXES = ".bgf .bmp .doc .docx .gif .gz .jpeg .jpg .ods .pdf .png .tif
 def text_file(name: str) -> Path:
     """The type of an output that is text, which no program would open under the name of another format."""
     if (suffix := Path(name).suffix.lower()) in _BINARY_SUFFIXES.split():
-        raise ValueError(f"barpoint does not write {suffix} files, and {name} would not open as one")
+        advice = "; `analyse --xlsx` writes a workbook" if suffix == ".xlsx" else ""
+        raise ValueError(
+            f"barpoint does not write {suffix} files with this option, and {name} would not open as one{advice}"
+        )
     return Path(name)
 
 
@@ -137,6 +142,7 @@ def _is_position(word: str) -> bool:
 def override_options(command: Command) -> Command:
     """Adds the options that change a pasted position, and passes them on as `overrides`."""
 
+    @click.option("--after", metavar="PLAYS", help="Make these plays first, as in '21: 13/11 6/5, 64: 24/14'.")
     @click.option("--cube", type=click.IntRange(1, LARGEST_CUBE), help="The cube's value.")
     @click.option("--owner", type=click.Choice(CUBE_OWNERS), help="Who has the cube; `me` is the side on roll.")
     @click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="The match length; 0 is money play.")
@@ -161,26 +167,43 @@ def position_from(words: Sequence[str], overrides: Overrides) -> Position:
     if not words:
         raise InputError("give a position: a Position ID, a GNUBG ID or an XGID")
     *pasted, last = words
-    if os.path.isfile(words[0]):
-        dice = Overrides(dice=read_dice(" ".join(words[1:])) if words[1:] else None)
-        return overrides.apply(dice.apply(_position_in_file(Path(words[0]))))
+    if names_file(words[0]):
+        return _position_in_file(Path(words[0]), with_dice(overrides, words[1:]))
     if len(pasted) == 1 and len(last) <= 3 and not last[-1:].isdigit():
         raise InputError(f"dice are two numbers from 1 to 6, such as 31; {last!r} is not")
     if "\n" in words[0].strip() and words[1:]:
         # A clipboard, then dice.
-        return overrides.apply(Overrides(dice=read_dice(" ".join(words[1:]))).apply(read_position(words[0])))
-    return overrides.apply(read_position(" ".join(words)))
+        return read_position(words[0], with_dice(overrides, words[1:]))
+    return read_position(" ".join(words), overrides)
 
 
-def _position_in_file(path: Path) -> Position:
-    from barpoint.protocol.ids.position_list import PositionList
-    from barpoint.protocol.importing import import_file
+def names_file(word: str) -> bool:
+    """`./start` names a file of that name."""
+    return word == "-" or (word != "start" and os.path.isfile(word))
 
-    match import_file(path):
-        case [PositionList() as listed] if (
-            len(found := list(islice(listed.positions(), 2))) == 1 and not listed.refused
-        ):
-            return found[0][1]
+
+def with_dice(overrides: Overrides, words: Sequence[str]) -> Overrides:
+    return replace(overrides, dice=read_dice(" ".join(words))) if words else overrides
+
+
+def import_named(path: Path, reading: "Reading") -> list["Content"]:
+    """The file that an argument names, where `-` is stdin."""
+    from barpoint.protocol.importing import import_file, import_stream
+
+    return import_stream(sys.stdin.buffer, reading) if str(path) == "-" else import_file(path, reading)
+
+
+def _position_in_file(path: Path, overrides: Overrides) -> Position:
+    from barpoint.protocol.importing import Reading
+    from barpoint.protocol.position_list import PositionList
+
+    match import_named(path, Reading()):
+        case [PositionList() as listed]:
+            match list(islice(filter(None, (row.position for row in listed.source.rows(overrides))), 2)):
+                case [Position() as position]:
+                    return position
+                case [InputError() as error]:
+                    raise error
     raise InputError(f"{path} is not a single position; `barpoint analyse` takes matches and lists")
 
 

@@ -1,6 +1,5 @@
 """The words after `barpoint rollout`: a position, a file with a list of them, or a match whose mistakes are meant."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +14,10 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.marks import Marks
 from barpoint.engine.workers.pool import Pool
 from barpoint.protocol.ids.overrides import Overrides
-from barpoint.protocol.ids.pasted import read_dice
-from barpoint.protocol.ids.position_list import PositionList
-from barpoint.protocol.importing import Reading, import_file
-from barpoint.protocol.lines import Problem
+from barpoint.protocol.importing import Reading
 from barpoint.protocol.matchfiles.replay import Replayed
 from barpoint.protocol.notation import results_of
+from barpoint.protocol.position_list import PositionList
 
 from . import options
 from .console import Console
@@ -33,10 +30,10 @@ class RolloutInput:
         self._console = console
         self._listed: list[Subject] = []
         self._matches: list[Replayed] = []
-        self.file = Path(words[0]) if words and os.path.isfile(words[0]) else None
+        self.file = Path(words[0]) if words and options.names_file(words[0]) else None
         self.any_refused = False
         if self.file:
-            self._read_file(replace(overrides, dice=read_dice(" ".join(words[1:]))) if words[1:] else overrides)
+            self._read_file(options.with_dice(overrides, words[1:]))
         else:
             self._listed = [Subject(options.position_from(words, overrides))]
         if plays:
@@ -56,10 +53,10 @@ class RolloutInput:
 
     def _read_file(self, overrides: Overrides) -> None:
         assert self.file
-        if is_saved_rollout(self.file):
+        if self.file.is_file() and is_saved_rollout(self.file):
             raise InputError(f"{self.file} holds a rollout; go on with it by --resume")
         rules = Reading(length=overrides.length, jacoby=overrides.jacoby, beavers=overrides.beavers)
-        for content in import_file(self.file, rules):
+        for content in options.import_named(self.file, rules):
             if isinstance(content, PositionList):
                 content.overrides = overrides
                 self._read_list(content)
@@ -76,6 +73,5 @@ class RolloutInput:
             try:
                 self._listed.append(Subject(position, Origin(str(self.file), line)))
             except InputError as error:
-                listed.problems.append(Problem(line, str(error)))
-                listed.refused += 1
+                listed.refuse(line, str(error))
         self.any_refused |= listed.refused > 0

@@ -9,17 +9,19 @@ from barpoint.app.reports.html import is_html_report
 from barpoint.app.reports.quiz import is_quiz
 from barpoint.app.reports.spreadsheet import is_csv_report
 from barpoint.engine.errors import InputError
+from barpoint.protocol import written
 from barpoint.protocol.files import NothingFound
-from barpoint.protocol.ids.position_list import PositionList
-from barpoint.protocol.importing import Content, Reading, import_file
+from barpoint.protocol.importing import Content, Reading
 from barpoint.protocol.matchfiles.sgf_writer import source_of
 from barpoint.protocol.output.words import plural
+from barpoint.protocol.position_list import PositionList
 
 from .console import Console
+from .options import import_named
 
 # In a folder, one of these must be readable, and one of the second kind may be a list. Any other may be a match.
 _MATCH_SUFFIXES = (".mat", ".sgf", ".xg", ".xgp", ".bgf", ".gam", ".pos")
-_LIST_SUFFIXES = (".txt", ".csv", ".tsv", "")
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", "")
 
 
 class Sources:
@@ -50,7 +52,7 @@ class Sources:
         suffix = path.suffix.lower()
         is_wanted = path in self._named or suffix in _MATCH_SUFFIXES
         try:
-            contents = import_file(path, self._reading)
+            contents = import_named(path, self._reading)
         except InputError as error:
             if is_wanted or (suffix in _LIST_SUFFIXES and not isinstance(error, NothingFound)):
                 self._refuse(path, error)
@@ -69,14 +71,23 @@ class Sources:
 
 
 def _files_under(folder: Path) -> list[Path]:
+    """Without hidden files, and those by which Excel locks an open workbook."""
     found = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    return sorted(
+        path for path in found if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    )
 
 
 def _is_our_report(path: Path, names: set[str]) -> bool:
     """An analysed SGF counts as one only beside the match that it was made from."""
     try:
-        is_ours = is_csv_report(path) or is_html_report(path) or is_quiz(path) or is_saved_rollout(path)
+        is_ours = (
+            is_csv_report(path)
+            or (path.suffix == ".xlsx" and written.is_unchanged(path))
+            or is_html_report(path)
+            or is_quiz(path)
+            or is_saved_rollout(path)
+        )
         return is_ours or source_of(path) in names - {path.name}
     except OSError:
         return False

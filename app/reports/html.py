@@ -1,5 +1,6 @@
 """Analysis as one self-contained page."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from markupsafe import Markup
 
 from barpoint.analysis.explanations.explaining import explain, explain_verdict
 from barpoint.analysis.kinds import Kind, kind_of
-from barpoint.analysis.lists import Answers, ListReport
+from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.ratings import worst_first
 from barpoint.analysis.reviewed import MatchReport, Totals
 from barpoint.analysis.wording import SIGNS, advice, best_choice, choice_made, dice_text, stored_summary, type_of
@@ -55,10 +56,15 @@ class HtmlReport(FileWriter):
         self._explanations_left = _EXPLAINED_OF_A_LIST
         self._add(_render("list.html", part="head", report=report, id=self._new_section("Positions", report.file)))
 
-    def add_answers(self, report: ListReport, answers: Answers) -> None:
-        explanations = {line: explain(self._engine, hint) for line, hint in answers[: self._explanations_left]}
-        self._explanations_left -= len(explanations)
-        self._add(_render("list.html", part="answers", report=report, answers=answers, explanations=explanations))
+    def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None:
+        cards = []
+        for answer in answers:
+            if hint := answer.hint:
+                played = next((play for play in hint.plays if play.board in answer.named), None)
+                explanation = explain(self._engine, hint, answer.named) if self._explanations_left > 0 else None
+                self._explanations_left -= 1
+                cards.append((answer.line, hint, played, explanation))
+        self._add(_render("list.html", part="answers", report=report, cards=cards))
 
     def end_list(self, report: ListReport) -> None:
         self._add(_render("list.html", part="tail", report=report))

@@ -14,11 +14,11 @@ from barpoint.analysis.review import Question
 from barpoint.analysis.wording import action_text
 from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.words import printable
+from barpoint.protocol.output.words import printable, printable_lines
 from barpoint.protocol.saving import begins_with
 
 from .patterns import PATTERN_HEADINGS, pattern_cells
-from .spreadsheet import csv_rows
+from .spreadsheet import BYTE_ORDER_MARK, csv_text
 
 Row = dict[str, Any]
 
@@ -67,8 +67,10 @@ def mistake_row(mistake: Mistake) -> Row:
 
 
 def as_csv(columns: Sequence[str], rows: Sequence[Row]) -> str:
-    # The byte-order mark tells Excel that this is UTF-8.
-    return f"\ufeff{','.join(columns)}\r\n{csv_rows(columns, rows)}"
+    cells = (
+        [printable_lines(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns)] for row in rows
+    )
+    return BYTE_ORDER_MARK + csv_text([columns, *cells])
 
 
 def shown_row(standing: Standing, by: str) -> Row:

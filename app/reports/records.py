@@ -1,10 +1,11 @@
 """Analysis as JSON objects."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from barpoint.analysis.lists import Answers, ListReport
+from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.ratings import Rating, Tally, worst_first
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.stored_analysis import Notes, StoredHint
@@ -17,7 +18,7 @@ from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.notation import write_play
-from barpoint.protocol.output.hint_json import hint_lines, hint_object
+from barpoint.protocol.output.hint_json import hint_object, hint_objects
 
 from .writer import Printer
 
@@ -31,13 +32,18 @@ class JsonLines(Printer):
         self._print(json.dumps(report_object(report)) + "\n")
 
     def begin_list(self, report: ListReport) -> None:
-        self._print(json.dumps({"file": report.file, **effort_fields(report.effort)})[:-1] + ', "positions": [')
+        self._print(json.dumps({"file": report.file, **effort_fields(report.listing.effort)})[:-1] + ', "positions": [')
         self._separator = ""
 
-    def add_answers(self, report: ListReport, answers: Answers) -> None:
-        lines, hints = zip(*answers, strict=True)
-        self._print(self._separator + ", ".join(hint_lines(hints, lines)))
-        self._separator = ", "
+    def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None:
+        if answered := [(answer, answer.hint) for answer in answers if answer.hint]:
+            hints = hint_objects([hint for _, hint in answered], [answer.named for answer, _ in answered])
+            objects = [
+                {"line": answer.line, **hint} | ({} if answer.loss is None else {"loss": _rounded(answer.loss)})
+                for (answer, _), hint in zip(answered, hints, strict=True)
+            ]
+            self._print(self._separator + json.dumps(objects)[1:-1])
+            self._separator = ", "
 
     def end_list(self, report: ListReport) -> None:
         notes = _notes(report.listed.problems, list(report.listed.assumptions))

@@ -1,85 +1,115 @@
-"""Analysis as CSV, with a row for each decision."""
+"""Analysis as CSV or as a workbook: a row for each decision of a match, and for each row of a table."""
 
+import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
-from defusedcsv import csv
-
-from barpoint.analysis.lists import Answers, ListReport
+from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.analysis.stored_analysis import Notes
-from barpoint.analysis.wording import advice, dice_text
-from barpoint.engine.hints import Hint
-from barpoint.engine.verdict import Verdict
-from barpoint.protocol.ids.gnubg_ids import gnubg_id
-from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.words import printable_lines
-from barpoint.protocol.saving import begins_with
+from barpoint.protocol.saving import Output, begins_with, failure_explained
+from barpoint.protocol.spool import Spool
+from barpoint.protocol.tables.cells import USUAL_DIALECT, Dialect, as_plain_text
+from barpoint.protocol.tables.workbook import workbook_of
 
-from .records import stored_object, verdict_object
-from .writer import FileWriter
+from .sheet import FIRST_MATCH_COLUMNS, MATCH_PART, Cells, ListRows, Part, Sheet, match_rows
+from .writer import Writer, check_may_be_saved
 
-_FIRST_COLUMNS = "file,line,game,move,player,decision,dice,played,best,equity,loss,mark,luck,luck_mark,id,xgid"
-_ADDED_COLUMNS = ",opponent,rating,opponent_rating,date,event,round,site,counts_for_pr"
-_NOTE_COLUMNS = ",comment,stored_engine,stored_level,stored_best,stored_loss"
-_COLUMNS = _FIRST_COLUMNS + _ADDED_COLUMNS + _NOTE_COLUMNS
-# The byte-order mark tells Excel that this is UTF-8.
-_HEADER = f"\ufeff{_COLUMNS}\r\n"
+# It tells Excel that a file is UTF-8.
+BYTE_ORDER_MARK = "\ufeff"
 
-# Earlier releases wrote fewer columns.
-is_csv_report = begins_with(f"\ufeff{_FIRST_COLUMNS}({_ADDED_COLUMNS}({_NOTE_COLUMNS})?)?\r\n".encode())
+_ANSWER_HEADINGS = r"[^\n]*\b\w*win_backgammon\w*\W\w*lose_gammon\w*\W\w*lose_backgammon\w*\W\w*second"
+
+is_csv_report = begins_with(f"{BYTE_ORDER_MARK}{FIRST_MATCH_COLUMNS}[,\r]|{_ANSWER_HEADINGS}".encode())
+# A workbook is known for our own by its checksum alone.
+is_workbook = begins_with(b"PK")
 
 
-class CsvReport(FileWriter):
-    def add_match(self, report: MatchReport) -> None:
-        self._add_rows(report.file, (_decision_row(report, verdict) for verdict in report.verdicts))
-
-    def add_answers(self, report: ListReport, answers: Answers) -> None:
-        self._add_rows(
-            report.file, (_position_row(line, hint) | _note_cells(report.notes_on(line)) for line, hint in answers)
-        )
-
-    def _add_rows(self, file: str, rows: Iterable[dict[str, Any]]) -> None:
-        self._add(csv_rows(_COLUMNS.split(","), ({"file": file} | row for row in rows)))
-
-    def _head_and_tail(self) -> tuple[str, str]:
-        return _HEADER, ""
-
-
-def csv_rows(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> str:
-    """Text is kept from acting as a formula in a spreadsheet, or as a control code in a terminal."""
-    writer = csv.DictWriter(text := io.StringIO(), columns)
-    for row in rows:
-        writer.writerow({name: printable_lines(cell) if isinstance(cell, str) else cell for name, cell in row.items()})
+def csv_text(rows: Iterable[Cells], dialect: Dialect = USUAL_DIALECT, line_end: str = "\r\n") -> str:
+    """Text is kept from acting as a formula in a spreadsheet."""
+    writers: dict[type, Callable[[Any], str]] = {str: as_plain_text, float: dialect.written}
+    rows = ([write(cell) if (write := writers.get(type(cell))) else cell for cell in row] for row in rows)
+    csv.writer(text := io.StringIO(), delimiter=dialect.delimiter, lineterminator=line_end).writerows(rows)
     return text.getvalue()
 
 
-def _note_cells(notes: Notes) -> dict[str, Any]:
-    stored = stored_object(notes.hints[0]) if notes.hints else {}
-    return {"comment": notes.comment} | {f"stored_{name}": value for name, value in stored.items()}
+class SheetReport(Writer):
+    """The headings are known only once every file has been read, so the rows wait until the end."""
+
+    def __init__(self, output: Output) -> None:
+        self._output = output
+        self._batches: Spool[tuple[int, list[Cells]]] = Spool()
+        self._parts: dict[Part, int] = {}
+        self._dialect: Dialect | None = None
+
+    def add_match(self, report: MatchReport) -> None:
+        self._add(MATCH_PART, match_rows(report))
+
+    def begin_list(self, report: ListReport) -> None:
+        self._list = ListRows.of(report)
+        self._dialect = self._dialect or report.listed.dialect
+
+    def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None:
+        self._add(self._list.part, self._list.rows(answers))
+
+    def finish(self, is_complete: bool) -> None:
+        if self._parts:
+            check_may_be_saved(self._output, is_complete)
+            sheet, parts = Sheet(self._parts), list(self._parts)
+            batches = (sheet.arranged(parts[number], rows) for number, rows in self._batches)
+            self._save(chain([[sheet.headings]], batches))
+
+    def _add(self, part: Part, rows: list[Cells]) -> None:
+        with failure_explained(self._output.path):
+            self._batches.add((self._parts.setdefault(part, len(self._parts)), rows))
+
+    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
+        raise NotImplementedError
 
 
-def _decision_row(report: MatchReport, verdict: Verdict) -> dict[str, Any]:
-    names, details, seat = report.match.names, report.match.details, verdict.seat
-    return (
-        verdict_object(verdict)
-        | _note_cells(report.notes.on(verdict))
-        | {
-            "player": names[seat],
-            "equity": round(verdict.hint.equity, 5),
-            "opponent": names[1 - seat],
-            "rating": details.ratings[seat],
-            "opponent_rating": details.ratings[1 - seat],
-            "date": details.date,
-            "event": details.event,
-            "round": details.round,
-            "site": details.site,
-        }
-    )
+class CsvReport(SheetReport):
+    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
+        texts = chain([BYTE_ORDER_MARK], (csv_text(rows, self._dialect or USUAL_DIALECT) for rows in batches))
+        self._output.write(text.encode(errors="replace") for text in texts)
 
 
-def _position_row(line: int, hint: Hint) -> dict[str, Any]:
-    ids = {"id": gnubg_id(hint.position), "xgid": xgid(hint.position)}
-    answer = {"best": advice(hint), "equity": round(hint.equity, 5)}
-    return {"line": line, "decision": hint.decision.value, "dice": dice_text(hint), **answer, **ids}
+class WorkbookReport(SheetReport):
+    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
+        with failure_explained(self._output.path):
+            self._output.write(workbook_of(chain.from_iterable(batches)))
+
+
+class PrintedCsv(SheetReport):
+    """A list that is all of the input is printed as it is answered."""
+
+    def __init__(self, output: Output, print_text: Callable[[str], None], is_one_file: bool) -> None:
+        super().__init__(output)
+        self._print, self._is_one_file = print_text, is_one_file
+        self._printer: CsvPrinter | None = None
+
+    def begin_list(self, report: ListReport) -> None:
+        super().begin_list(report)
+        if self._is_one_file and not self._parts:
+            self._printer = CsvPrinter(self._print, self._list, report.listed.dialect)
+
+    def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None:
+        if self._printer:
+            self._printer.add(answers)
+        else:
+            super().add_answers(report, answers)
+
+    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
+        for rows in batches:
+            self._print(csv_text(rows, self._dialect or USUAL_DIALECT, "\n"))
+
+
+class CsvPrinter:
+    """Prints the headings at once, and each row as it comes."""
+
+    def __init__(self, print_text: Callable[[str], None], rows: ListRows, dialect: Dialect = USUAL_DIALECT) -> None:
+        self._print, self._rows, self._dialect, self._sheet = print_text, rows, dialect, Sheet([rows.part])
+        print_text(csv_text([self._sheet.headings], dialect, "\n"))
+
+    def add(self, answers: Sequence[Answer]) -> None:
+        self._print(csv_text(self._sheet.arranged(self._rows.part, self._rows.rows(answers)), self._dialect, "\n"))

@@ -1,42 +1,52 @@
 """Analysis as a summary to read in a terminal."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from tabulate import tabulate
 
-from barpoint.analysis.lists import Answers, ListReport
+from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.ratings import Rating, worst_first
 from barpoint.analysis.reviewed import MatchReport, Totals
 from barpoint.analysis.stored_analysis import Notes
 from barpoint.analysis.wording import best_choice, choice_made, dice_text, stored_summary
+from barpoint.engine.rules.position import Decision
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.hint_text import hint_table
-from barpoint.protocol.output.words import plural, printable
+from barpoint.protocol.output.words import listed, plural, printable
 
 from .patterns import PATTERN_HEADINGS, pattern_cells
 from .writer import Printer
 
 
 class Summaries(Printer):
-    def __init__(self, print_text: Callable[[str], None], mistakes: int) -> None:
+    def __init__(self, print_text: Callable[[str], None], mistakes: int, prints_hints: bool) -> None:
+        """Unless it `prints_hints`, a list's are only counted, since they go to a file."""
         super().__init__(print_text)
-        self._mistakes = mistakes
+        self._mistakes, self._prints_hints = mistakes, prints_hints
         self._totals = Totals()
 
     def add_match(self, report: MatchReport) -> None:
         self._totals.add(report)
         self._print_lines([*_summary(report, self._mistakes), ""])
 
-    def add_answers(self, report: ListReport, answers: Answers) -> None:
-        lines = []
-        for line, hint in answers:
-            lines += [f"{report.file}:{line}", *hint_table(hint).split("\n"), *_noted(report.notes_on(line)), ""]
-        self._print_lines(lines)
+    def begin_list(self, report: ListReport) -> None:
+        self._list = _ListCounts()
+
+    def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None:
+        self._list.add(answers)
+        for answer in answers if self._prints_hints else ():
+            if answer.hint:
+                table = hint_table(answer.hint, answer.named).split("\n")
+                if answer.loss is not None and not answer.hint.plays:
+                    table.append(f"The choice made loses {answer.loss:.3f}.")
+                self._print_lines([f"{report.file}:{answer.line}", *table, *_noted(report.notes_on(answer.line)), ""])
 
     def end_list(self, report: ListReport) -> None:
-        if assumed := _assumed(report.listed.assumptions):
-            self._print_lines([*assumed, ""])
+        counts = [] if self._prints_hints else self._list.lines(report)
+        if lines := [*counts, *_assumed(report.listed.assumptions)]:
+            self._print_lines([*lines, ""] if self._prints_hints else lines)
 
     def finish(self, is_complete: bool) -> None:
         if ratings := self._totals.ratings():
@@ -44,6 +54,29 @@ class Summaries(Printer):
 
     def _print_lines(self, lines: list[str]) -> None:
         self._print("".join(f"{printable(line)}\n" for line in lines))
+
+
+class _ListCounts:
+    def __init__(self) -> None:
+        self._decisions: Counter[Decision] = Counter()
+        self._rated, self._loss = 0, 0.0
+
+    def add(self, answers: Sequence[Answer]) -> None:
+        self._decisions.update([answer.hint.decision for answer in answers if answer.hint])
+        losses = [answer.loss for answer in answers if answer.loss is not None]
+        self._rated, self._loss = self._rated + len(losses), self._loss + sum(losses)
+
+    def lines(self, report: ListReport) -> list[str]:
+        total, plays = self._decisions.total(), self._decisions[Decision.PLAY]
+        cubes = self._decisions[Decision.DOUBLE] + self._decisions[Decision.TAKE]
+        counts = {"play": plays, "cube action": cubes, "other": total - plays - cubes}
+        kinds = listed([plural(count, noun) for noun, count in counts.items() if count])
+        lines = [f"{report.file}: {plural(total, 'position')} at {report.listing.effort.name}{kinds and f' ({kinds})'}"]
+        if self._rated:
+            lines.append(f"Played: {plural(self._rated, 'choice')}, with a mean loss of {self._loss / self._rated:.4f}")
+        if refused := report.listed.refused:
+            lines.append(f"{plural(refused, 'row has', 'rows have')} an error")
+        return lines
 
 
 def _assumed(assumptions: Iterable[str]) -> list[str]:

@@ -1,8 +1,8 @@
 """What every form of report has in common: it takes results as they come, and keeps none of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from barpoint.analysis.lists import Answers, ListReport
+from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.engine.errors import BarpointError
 from barpoint.protocol.saving import Draft, Output
@@ -15,7 +15,7 @@ class Writer:
 
     def begin_list(self, report: ListReport) -> None: ...
 
-    def add_answers(self, report: ListReport, answers: Answers) -> None: ...
+    def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None: ...
 
     def end_list(self, report: ListReport) -> None: ...
 
@@ -28,6 +28,11 @@ class Printer(Writer):
         self._print = print_text
 
 
+def check_may_be_saved(output: Output, is_complete: bool) -> None:
+    if not is_complete and output.path.is_file() and output.path.stat().st_size:
+        raise BarpointError(f"{output.path} is left as it was, since the analysis was not finished")
+
+
 class FileWriter(Writer):
     def __init__(self, output: Output) -> None:
         self._draft = Draft(output)
@@ -36,9 +41,7 @@ class FileWriter(Writer):
     def finish(self, is_complete: bool) -> None:
         if self._is_empty:
             return
-        path = self._draft.output.path
-        if not is_complete and path.is_file() and path.stat().st_size:
-            raise BarpointError(f"{path} is left as it was, since the analysis was not finished")
+        check_may_be_saved(self._draft.output, is_complete)
         self._draft.save(*self._head_and_tail())
 
     def _add(self, text: str) -> None:

@@ -11,8 +11,8 @@ from barpoint.engine.rules.position import Position
 from barpoint.engine.rules.variation import variation_named
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.pasted import read_position
-from barpoint.protocol.ids.position_list import PositionList
 from barpoint.protocol.importing import import_file
+from barpoint.protocol.position_list import PositionList
 
 from .settings import MatchSettings
 

@@ -1,8 +1,10 @@
 """GNU Backgammon's Position IDs and Match IDs: bit strings, lowest bit first, in base64."""
 
+import re
 import struct
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ _PLAYING = 1
 _MATCH_FIELDS = (4, 2, 1, 1, 3, 1, 1, 2, 3, 3, 15, 15, 15, 1)
 _MATCH_IDS_CACHED = 1 << 14
 
+_WORD = re.compile(r"[A-Z]?[a-z]*|[A-Z]*")
 _TRAYS = struct.Struct("2b4x")
 _POSITION_BITS = 80
 _NEGATED = bytes(-byte % 256 for byte in range(256))
@@ -118,6 +121,13 @@ def read_position_id(text: str) -> bytes:
     if len(counts) <= 2 * BAR or bits >> (_POSITION_BITS - counts[-1]):
         raise InputError(f"the Position ID {text!r} holds more checkers than two sides of {CHECKERS}")
     return board_from_counts(counts[BAR : 2 * BAR], counts[:BAR])
+
+
+def is_position_id(token: str) -> bool:
+    """Whether it reads as one, and is no plain word."""
+    with suppress(InputError):
+        return token[-1] in "AQgw" and not _WORD.fullmatch(token) and bool(read_position_id(token))
+    return False
 
 
 def read_position_ids(texts: Sequence[str]) -> Boards:

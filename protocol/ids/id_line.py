@@ -3,42 +3,48 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.variation import variation_named
 
 from .fibs import FIBS, read_fibs
-from .gnubg_ids import MATCH_ID_LENGTH, POSITION_ID_LENGTH, read_match_id, read_position_id
+from .gnubg_ids import MATCH_ID_LENGTH, POSITION_ID_LENGTH, is_position_id, position_id, read_match_id, read_position_id
+from .links import without_links
 from .ogid import OGID, read_ogid
+from .overrides import AS_GIVEN, Overrides
 from .snowie import SNOWIE, read_snowie
 from .words import dice_in, match_in
-from .xgid import read_xgid
+from .xgid import XGID, read_xgid
 
 LONGEST_CLIPBOARD = 100_000
 
 CLEAN_GNUBG_ID = re.compile(r"([A-Za-z0-9+/]{14})(?::([A-Za-z0-9+/]{12}))?(?: ([1-6][1-6]))?")
+CLEAN_XGID = re.compile(
+    r"(?:XGID=)?([-a-z][-A-Za-z]{24}[-A-Z]):[0-9]+:-?[01]:(?P<turn>-?1):[0-9D:]{11,30}(?: [1-6][1-6])?"
+)
 LABELS = re.compile(r"(?i)(?<![\w+/])(?:gnu ?bg|position|match)[ _-]?id(?![\w+/])")
-_XGID = re.compile(r"(?i:XGID) *[=:] *([-\w:]*\w)|(?<![-\w])([-A-Za-z]{20,32}(?::-?\w+){3,})", re.ASCII)
+_START = re.compile(r"(?i)[\s\"']*(?:start|(nackgammon))(?![\w+/])")
+_START_ALONE = re.compile(r"start|(?i:start|nackgammon)[\s,;]+\d[- ]?\d(?:\s*[,;\t].*)?")
+_FOR_SEVERAL = "`analyse` takes several"
 # The forms that hold a whole position in one piece, unlike gnubg's pair of IDs.
 _WHOLE_FORMS: dict[re.Pattern[str], Callable[[str], Position]] = {
     FIBS: read_fibs,
-    _XGID: read_xgid,
+    XGID: read_xgid,
     OGID: read_ogid,
     SNOWIE: read_snowie,
 }
 _TOKEN = re.compile(r"[A-Za-z0-9+/]+")
 _MATCH_LABEL = re.compile(r"(?i)match[ _-]?id\W*$")
 _DICE = re.compile(r"(\d)(?:\s*[-,;/]\s*|\s*)(\d)")
-_WORD = re.compile(r"[A-Z]?[a-z]*|[A-Z]*")
 _HYPHENS = str.maketrans({"\ufeff": "", "\u200b": "", "\u2010": "-", "\u2013": "-", "\u2212": "-"})
 
 
 def tidy(text: str) -> str:
-    """Undoes what word processors and web pages do to spaces, digits and hyphens."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_HYPHENS)
+    """Undoes what word processors and web pages do to spaces, digits, hyphens and IDs."""
+    return without_links(text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_HYPHENS))
 
 
 def read_dice(text: str) -> Dice:
@@ -48,40 +54,73 @@ def read_dice(text: str) -> Dice:
     return int(max(found.groups())), int(min(found.groups()))
 
 
-def read_line(line: str) -> Position:
+def read_line(line: str, overrides: Overrides = AS_GIVEN) -> Position:
     """The line's one position, checked. Dice beside the ID replace any inside it."""
     if clean := CLEAN_GNUBG_ID.fullmatch(line):
-        return _with_dice(_from_gnubg_ids(clean[1], clean[2]), clean[3]).check()
+        return _checked(_from_gnubg_ids(clean[1], clean[2]), clean[3], overrides)
     if len(line) > LONGEST_CLIPBOARD:
         raise InputError(f"the line is longer than {LONGEST_CLIPBOARD:,} characters")
-    line = LABELS.sub(" ", line if SNOWIE.match(line) else without_comment(line))
+    line = LABELS.sub(" ", without_comment(line))
     for pattern, read in _WHOLE_FORMS.items():
         if found := pattern.search(line):
             if any(_id_text(other) != _id_text(found) for other in pattern.finditer(line)):
-                raise InputError("the line holds several positions, where one is needed")
+                raise InputError(f"the line holds several positions, where one is needed; {_FOR_SEVERAL}")
             dice = dice_in(line[: found.start()], line[found.end() :], id_is_bare=False)
-            return _with_dice(read(_id_text(found)), dice).check()
+            return _checked(read(_id_text(found)), dice, overrides)
+    if (start := _START.match(line)) and not _id_tokens(line):
+        line = position_id(variation_named(start[1] or "backgammon").board) + line[start.end() :]
     position_text, match_text = _pick_gnubg_ids(line)
     position = _from_gnubg_ids(position_text, match_text)
     before, _, after = line.replace(match_text or "\n", " ").partition(position_text)
     if not match_text:
         position = match_in(f"{before} {after}").apply(position)
-    return _with_dice(position, dice_in(before, after, id_is_bare=not match_text)).check()
+    return _checked(position, dice_in(before, after, id_is_bare=not match_text), overrides)
 
 
 def without_comment(line: str) -> str:
-    return line.partition(" #")[0].partition("\t#")[0]
+    """Snowie's text has the players' names, which may hold a #."""
+    return line if "#" not in line or SNOWIE.match(line) else line.partition(" #")[0].partition("\t#")[0]
+
+
+def is_clean(line: str) -> bool:
+    """Whether it is an ID as programs write it, perhaps with dice, and nothing else."""
+    if CLEAN_GNUBG_ID.fullmatch(line):
+        # A word can have 14 letters too.
+        return line[POSITION_ID_LENGTH - 1] in "AQgw" and ("AA" in line or not line.isalpha())
+    return bool(CLEAN_XGID.fullmatch(line))
+
+
+def names_start(line: str) -> bool:
+    """Alone on a line and with a capital, the word is more likely a heading."""
+    return bool(_START_ALONE.fullmatch(without_comment(line[:200]).strip()))
+
+
+def id_spans(line: str) -> list[tuple[int, int]]:
+    """Where each position's ID begins and ends. A Match ID counts as part of the Position ID beside it."""
+    spans = []
+    for pattern in _WHOLE_FORMS:
+        spans += [found.span() for found in pattern.finditer(line)]
+        line = pattern.sub(lambda found: " " * len(found[0]), line)
+    ids = set(_id_tokens(line))
+    tokens = [token for token in _TOKEN.finditer(line) if token[0] in ids]
+    match_id_step = -1 if tokens and len(tokens[0][0]) == MATCH_ID_LENGTH else 1
+    for at, token in enumerate(tokens):
+        if len(token[0]) != MATCH_ID_LENGTH and (is_position_id(token[0]) or re.search("AA|[+/]", token[0])):
+            beside = tokens[at + match_id_step] if 0 <= at + match_id_step < len(tokens) else token
+            other = beside if len(beside[0]) == MATCH_ID_LENGTH else token
+            spans.append((min(token.start(), other.start()), max(token.end(), other.end())))
+    return sorted(spans)
 
 
 def holds_id(line: str) -> bool:
     """Whether the line has a position in any form, or something that looks like a damaged one."""
     line = line[:LONGEST_CLIPBOARD]
-    if holds_whole_position(line):
+    if holds_whole_position(line) or names_start(line):
         return True
     tokens = _id_tokens(line)
     if not tokens or is_lone_match_id(line):
         return False
-    if any(map(_is_position_id, tokens)):
+    if any(map(is_position_id, tokens)):
         return True
     # Players' names can be jumbles too, but they seldom have these runs of zero bits or signs.
     labelled_or_first = LABELS.search(line) or not re.search("[A-Za-z]", line[: line.index(tokens[0])])
@@ -116,14 +155,8 @@ def _id_tokens(line: str) -> list[str]:
     return [
         token
         for token in _TOKEN.findall(LABELS.sub(" ", line))
-        if len(token) >= 9 and ("AAA" in token or "AA" in token[-4:] or _is_jumble(token) or _is_position_id(token))
+        if len(token) >= 9 and ("AAA" in token or "AA" in token[-4:] or _is_jumble(token) or is_position_id(token))
     ]
-
-
-def _is_position_id(token: str) -> bool:
-    with suppress(InputError):
-        return token[-1] in "AQgw" and not _WORD.fullmatch(token) and bool(read_position_id(token))
-    return False
 
 
 def _is_jumble(token: str) -> bool:
@@ -133,9 +166,9 @@ def _is_jumble(token: str) -> bool:
 
 def _pick_gnubg_ids(line: str) -> tuple[str, str | None]:
     tokens = _id_tokens(line)
-    positions = [token for token in tokens if len(token) == POSITION_ID_LENGTH]
+    positions = list(dict.fromkeys(token for token in tokens if len(token) == POSITION_ID_LENGTH))
     if len(positions) > 1:
-        raise InputError(f"the line holds {len(positions)} Position IDs, where one is needed")
+        raise InputError(f"the line holds {len(positions)} Position IDs, where one is needed; {_FOR_SEVERAL}")
     if not positions:
         if not tokens:
             raise InputError(f"no Position ID or XGID in {line.strip()[:40]!r}")
@@ -151,5 +184,9 @@ def _from_gnubg_ids(position_text: str, match_text: str | None) -> Position:
     return read_match_id(match_text, board) if match_text else Position(board)
 
 
-def _with_dice(position: Position, dice: str | None) -> Position:
-    return replace(position, dice=read_dice(dice)) if dice else position
+def _checked(position: Position, typed_dice: str | None, overrides: Overrides) -> Position:
+    dice = read_dice(typed_dice) if typed_dice else None
+    if overrides.after:
+        # Dice inside the ID are those of the first play, and dice beside it follow the last.
+        return replace(overrides, dice=overrides.dice or dice).apply(position)
+    return overrides.apply((replace(position, dice=dice) if dice else position).check())

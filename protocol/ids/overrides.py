@@ -25,6 +25,7 @@ class Overrides:
     crawford: bool | None = None
     jacoby: bool | None = None
     beavers: bool | None = None
+    after: str | None = None  # plays that are made first; all else is said of the position that they lead to
 
     @cached_property
     def _changes_nothing(self) -> bool:
@@ -37,6 +38,10 @@ class Overrides:
     def apply(self, position: Position) -> Position:
         if self._changes_nothing:
             return position
+        if self.after:
+            from .after import position_after  # most commands need not wait for the rules of a game
+
+            position = position_after(position, self.after)
         position = self._with_score(self._with_cube(position))
         return replace(
             position,
@@ -80,6 +85,9 @@ class Overrides:
         elif crawford is None and length and seats.count(length - 1) == 1 and position.cube == 1:
             raise InputError("with a player 1-away, say whether this is the Crawford game or post-Crawford")
         return replace(position, match_length=length, score=seats, crawford=bool(crawford))
+
+
+AS_GIVEN = Overrides()
 
 
 def read_pair(text: str) -> tuple[int, int]:

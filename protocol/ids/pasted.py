@@ -1,8 +1,10 @@
-"""Finds positions in text as people paste it: one line with an ID, a list, or whole clipboards."""
+"""Finds positions in text as people paste it: one line with an ID, a list, a forum post or whole clipboards."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
@@ -14,53 +16,70 @@ from .id_line import (
     holds_id,
     holds_whole_position,
     is_bare,
+    is_clean,
     is_lone_match_id,
     read_dice,
     read_line,
     tidy,
     without_comment,
 )
+from .overrides import AS_GIVEN, Overrides
+from .rows import LIST_HEADINGS, PositionReader, Row, in_batches
+from .several import pieces_of
 
-__all__ = ["Found", "Pasted", "read_dice", "read_position"]
+__all__ = ["Pasted", "read_dice", "read_position"]
 
-Found = tuple[int, Position | InputError]  # with its line number
-
-_DIAGRAM_OR_ANALYSIS = re.compile(r"\|BAR\||\+-*1[23]-1[41]-|\bEq\.?:|^\s*1\. .*\d/\d")
 _DICE_LINE = re.compile(r"(?i)\b(?:dice|roll|rolls|rolled|to play)\W{0,3}(\d[-, ]?\d)\W*$")
+# One word, perhaps with dice. In a list it is taken for what is left of an ID.
+_LONE_WORD = re.compile(r"\s*[\w+/=:-]+(?:[\s,;]+\d[- ]?\d)?\s*")
+_NAME = re.compile(r"\W*[A-Z][a-z]*\s*")
 
 
-def read_position(text: str) -> Position:
+class _Pasting(NamedTuple):
+    line: int
+    shown: str  # as it was written
+    text: str  # tidied, and with the Match ID or the dice of the line beside it
+    fault: str = ""
+
+
+def read_position(text: str, overrides: Overrides = AS_GIVEN) -> Position:
     """The one position in `text`, checked. Dice after the ID replace any inside it."""
     if len(text) > LONGEST_CLIPBOARD:
         raise InputError(f"the text is longer than {LONGEST_CLIPBOARD:,} characters")
     lines = split_lines(tidy(text).strip())
     if len(lines) == 1:
-        return read_line(lines[0])
-    found = [position for _, position in Pasted(lines)]
-    positions = [position for position in found if isinstance(position, Position)]
+        return read_line(lines[0], overrides)
+    positions, errors = [], []
+    for pasting in Pasted(lines).pastings():
+        try:
+            if pasting.fault:
+                raise InputError(pasting.fault)
+            positions.append(read_line(pasting.text, overrides))
+        except InputError as error:
+            errors.append(error)
     if not positions:
-        raise next((e for e in found if isinstance(e, InputError)), InputError("the text holds no Position ID or XGID"))
+        raise errors[0] if errors else InputError("the text holds no Position ID or XGID")
     if len({position.board for position in positions}) > 1:
-        raise InputError(f"the text holds {len(positions)} positions, where one is needed")
+        raise InputError(f"the text holds {len(positions)} positions, where one is needed; `analyse` takes several")
     return positions[0]
 
 
 class Pasted:
-    """The positions in a list or in clipboards, read as they are iterated over.
+    """The positions in a list, a post or clipboards. Prose and diagrams are passed over; a damaged ID is an error."""
 
-    In a list, where most lines are IDs, any other line is an error. Among diagrams and prose it is passed over.
-    """
+    headings = LIST_HEADINGS
 
     def __init__(self, lines: Sequence[str]) -> None:
-        self._lines = lines
+        self._shown, self._lines = lines, list(map(tidy, lines))
         self._id_rows: list[int] = []
         self._match_id_rows: set[int] = set()
         other_rows = []
-        for row, line in enumerate(lines):
-            # Comments, rules and headings.
-            if not re.search(r"\w", line) or line.lstrip().startswith("#"):
+        for row, line in enumerate(self._lines):
+            if is_clean(line):
+                self._id_rows.append(row)
+            elif not re.search(r"\w", line) or line.lstrip().startswith("#"):
                 continue
-            if holds_id(line):
+            elif holds_id(line):
                 self._id_rows.append(row)
             elif is_lone_match_id(line):
                 self._match_id_rows.add(row)
@@ -69,70 +88,82 @@ class Pasted:
         first = self._id_rows[0] if self._id_rows else len(lines)
         # Diagrams give the Match ID a line of its own. The first one shows on which side they keep it.
         self._match_id_step = -1 if first - 1 in self._match_id_rows else 1
-        has_title = bool(other_rows) and other_rows[0] < first
-        is_list = len(self._id_rows) + (not has_title) > len(other_rows) and not any(
-            _DIAGRAM_OR_ANALYSIS.search(lines[row][:200]) for row in other_rows
-        )
         dice_rows = {self._dice_row(row) for row in self._id_rows} if other_rows else set()
         other_rows = [row for row in other_rows if row not in dice_rows]
-        self._bad_rows = [row for row in other_rows if row > first] if is_list else []
+        self._bad_rows = self._remains_of_ids([row for row in other_rows if row > first])
         self.passed_over = len(other_rows) - len(self._bad_rows)
 
     def __len__(self) -> int:
         return len(self._id_rows)
 
-    def __iter__(self) -> Iterator[Found]:
+    def rows(self, overrides: Overrides) -> Iterator[Row]:
+        reader = PositionReader(partial(read_line, overrides=overrides))
+        for batch in in_batches(self.pastings()):
+            positions = reader.read([pasting.text for pasting in batch], by_board=bool(overrides.after))
+            for (line, shown, _, fault), position in zip(batch, positions, strict=True):
+                yield Row(line, (shown,), InputError(fault) if fault else position)
+
+    def pastings(self) -> Iterator[_Pasting]:
         paired = {row + self._match_id_step for row in self._id_rows} if self._match_id_rows else set()
-        held: Found | None = None
+        held: _Pasting | None = None
         for row in sorted([*self._id_rows, *self._bad_rows, *(self._match_id_rows - paired)]):
-            found = row + 1, self._read(row)
-            if held and (both := self._one_clipboard(held, found)):
-                yield both
-                held = None
-                continue
-            if held:
-                yield held
-            held = found
+            for pasting in self._pastings_at(row):
+                if held and (both := _one_position(held, pasting)):
+                    held = both
+                    continue
+                if held:
+                    yield held
+                held = pasting
         if held:
             yield held
 
-    def _read(self, row: int) -> Position | InputError:
-        line, beside = self._lines[row], row + self._match_id_step
-        try:
-            if row in self._match_id_rows:
-                raise InputError("this is a Match ID with no Position ID beside it, or a damaged Position ID")
-            if beside in self._match_id_rows:
-                return read_line(f"{without_comment(line)} {self._lines[beside]}")
-            position = read_line(line)
-            if not position.dice and (below := self._dice_row(row)) and (dice := _DICE_LINE.search(self._lines[below])):
-                return replace(position, dice=read_dice(dice[1]))
-        except InputError as error:
-            return error
-        return position
+    def _remains_of_ids(self, rows: list[int]) -> list[int]:
+        """Of the lines without an ID below the first one. With a sentence among them, they are all prose."""
+        if len(rows) > len(self._id_rows) or not all(_LONE_WORD.fullmatch(self._lines[row]) for row in rows):
+            return []
+        return [row for row in rows if row < self._id_rows[-1] or not _NAME.fullmatch(self._lines[row])]
+
+    def _pastings_at(self, row: int) -> list[_Pasting]:
+        shown, beside = self._shown[row].strip(), row + self._match_id_step
+        if row in self._match_id_rows:
+            return [
+                _Pasting(
+                    row + 1, shown, "", "this is a Match ID with no Position ID beside it, or a damaged Position ID"
+                )
+            ]
+        text = without_comment(self._lines[row]).strip()
+        if beside in self._match_id_rows:
+            return [_Pasting(row + 1, shown, f"{text} {self._lines[beside]}")]
+        if not is_clean(text) and len(pieces := pieces_of(text)) > 1:
+            return [_Pasting(row + 1, piece, piece) for piece in pieces]
+        if (below := self._dice_row(row)) and (dice := _DICE_LINE.search(self._lines[below])):
+            return [_Pasting(row + 1, f"{shown} {dice[0]}", f"{text} dice {dice[1]}")]
+        return [_Pasting(row + 1, shown, text)]
 
     def _dice_row(self, row: int) -> int | None:
         """The next line, if it gives the dice of a bare ID."""
         below = self._lines[row + 1][:200] if row + 1 < len(self._lines) else ""
-        gives_dice = _DICE_LINE.search(below) and not holds_id(below) and not below.lstrip().startswith("#")
-        return row + 1 if gives_dice and is_bare(self._lines[row]) else None
+        if is_clean(below) or not _DICE_LINE.search(below) or holds_id(below) or below.lstrip().startswith("#"):
+            return None
+        return row + 1 if is_bare(self._lines[row]) else None
 
-    def _one_clipboard(self, first: Found, second: Found) -> Found | None:
-        """Some programs copy a position as labelled gnubg IDs and as an XGID, which says more about the rules."""
-        for (line, labelled), (other_line, whole) in ((first, second), (second, first)):
-            if not isinstance(labelled, Position) or not isinstance(whole, Position) or labelled.board != whole.board:
-                return None
-            text = self._lines[line - 1]
-            if (
-                LABELS.search(text)
-                and not holds_whole_position(text)
-                and holds_whole_position(self._lines[other_line - 1])
-            ):
-                only_board = (
-                    labelled == Position(labelled.board) and line - 1 + self._match_id_step not in self._match_id_rows
-                )
-                if _question(labelled) == _question(whole) or (only_board and is_bare(text)):
-                    return first[0], whole
+
+def _one_position(first: _Pasting, second: _Pasting) -> _Pasting | None:
+    """A link repeats its ID. And some programs copy labelled gnubg IDs with an XGID, which says more of the rules."""
+    on_one_line = first.line == second.line
+    if not on_one_line and (is_clean(first.text) and is_clean(second.text)):
         return None
+    plain, whole = sorted((first, second), key=lambda pasting: holds_whole_position(pasting.text))
+    is_clipboard = (
+        LABELS.search(plain.text) and not holds_whole_position(plain.text) and holds_whole_position(whole.text)
+    )
+    if on_one_line or is_clipboard:
+        with suppress(InputError):
+            one, other = read_line(plain.text), read_line(whole.text)
+            says_less = one == Position(one.board) and is_bare(plain.text) and holds_whole_position(whole.text)
+            if one.board == other.board and (says_less or _question(one) == _question(other)):
+                return whole._replace(line=first.line)
+    return None
 
 
 def _question(position: Position) -> tuple[object, ...]:

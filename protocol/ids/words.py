@@ -43,6 +43,10 @@ def dice_in(before: str, after: str, id_is_bare: bool) -> str | None:
     return None
 
 
+def names_dice(text: str) -> bool:
+    return bool(_DICE_IN_WORDS.search(text))
+
+
 def match_in(text: str) -> Overrides:
     """Such as `7 point match, score 5-2` or `2-away 4-away`."""
     length, score, away, crawford = (pattern.search(text) for pattern in (_LENGTH, _SCORE, _AWAY, _CRAWFORD))

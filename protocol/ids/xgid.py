@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.board import BAR, Boards, boards_from_sides
-from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.engine.rules.board import BAR, Boards, boards_from_sides, flip
+from barpoint.engine.rules.position import LARGEST_CUBE, Position, stack_boards
 
 from .gnubg_ids import board_from_counts, is_crawford_game
+
+XGID = re.compile(r"(?i:XGID *[=:] *)+([-\w:]*\w)|(?<![-\w])([-A-Za-z]{20,32}(?::-?\w+){3,})", re.ASCII)
 
 _OWNERS = {"0": None, "1": 1, "-1": 0}
 # XG's own limit, 2 to this power, stands for none.
@@ -29,19 +31,27 @@ _FIELDS = {
 
 
 def xgid(position: Position) -> str:
-    fields = (
-        board_letters(position.seen_by(1)),
-        position.cube.bit_length() - 1,
-        0 if position.cube_owner is None else 2 * position.cube_owner - 1,
-        2 * position.player - 1,
-        "D" if position.doubled else "{}{}".format(*position.dice or (0, 0)),
-        position.score[1],
-        position.score[0],
-        int(position.crawford) if position.match_length else position.jacoby + 2 * position.beavers,
-        position.match_length,
-        _limit_field(position),
+    return xgids([position])[0]
+
+
+def xgids(positions: Sequence[Position]) -> list[str]:
+    boards = stack_boards(position.board for position in positions)
+    seen_by_bottom = np.where(
+        np.array([position.player for position in positions], bool)[:, None], boards, flip(boards)
     )
-    return "XGID=" + ":".join(map(str, fields))
+    return [
+        f"XGID={board}:{_fields(position)}" for board, position in zip(_letters(seen_by_bottom), positions, strict=True)
+    ]
+
+
+def _fields(position: Position) -> str:
+    owner = 0 if position.cube_owner is None else 2 * position.cube_owner - 1
+    dice = "D" if position.doubled else "{}{}".format(*position.dice or (0, 0))
+    rules = int(position.crawford) if position.match_length else position.jacoby + 2 * position.beavers
+    return (
+        f"{position.cube.bit_length() - 1}:{owner}:{2 * position.player - 1}:{dice}:"
+        f"{position.score[1]}:{position.score[0]}:{rules}:{position.match_length}:{_limit_field(position)}"
+    )
 
 
 def _limit_field(position: Position) -> int:
@@ -56,7 +66,13 @@ def cube_limit(exponent: int, cube: int = 1) -> int:
 
 
 def board_letters(board: Boards) -> str:
-    return "".join("-" if n == 0 else chr(64 + n if n > 0 else 96 - n) for n in board[: BAR + 1].tolist())
+    return _letters(board[None])[0]
+
+
+def _letters(boards: Boards) -> list[str]:
+    counts = boards[:, : BAR + 1].astype(int, order="C")
+    codes = np.select([counts > 0, counts < 0], [64 + counts, 96 - counts], ord("-")).astype(np.uint32)
+    return codes.view(f"U{BAR + 1}").ravel().tolist()
 
 
 def read_boards(texts: Sequence[str]) -> Boards:

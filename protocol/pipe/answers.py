@@ -1,6 +1,6 @@
 """The line protocol: a position a line in, a reply a line out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import BinaryIO, TextIO
@@ -22,10 +22,18 @@ from .lines import waiting_lines
 from .questions import QuestionReader, Questions, Situation
 
 # How much is answered together, so that replies to a long file keep coming.
-_BATCH_SECONDS = 2
+BATCH_SECONDS = 2
 
 Numbered = tuple[int, str | None]  # a line, or None for one that is too long
 Batches = Iterator[tuple[list[str], int]]  # of replies, each with the number that are refusals
+
+
+def asked_lines(arrivals: Iterable[list[str | None]]) -> Iterator[list[Numbered]]:
+    """Blank lines and comments get no reply."""
+    lines_read = 0
+    for lines in arrivals:
+        yield [(at, line) for at, line in enumerate(lines, lines_read + 1) if line is None or (line and line[0] != "#")]
+        lines_read += len(lines)
 
 
 @dataclass(frozen=True)
@@ -40,17 +48,13 @@ class HintPipe:
         self, source: BinaryIO, sink: TextIO, with_requests: Callable[["HintPipe", list[Numbered]], Batches]
     ) -> int:
         """Returns how many lines were refused. `with_requests` answers lines among which there are requests."""
-        refused = lines_read = 0
-        for lines in waiting_lines(source):
-            asked = [
-                (at, line) for at, line in enumerate(lines, lines_read + 1) if line is None or (line and line[0] != "#")
-            ]
-            has_requests = "{" in [line[0] for line in lines if line]
+        refused = 0
+        for asked in asked_lines(waiting_lines(source)):
+            has_requests = "{" in [line[0] for _, line in asked if line]
             for replies, refusals in with_requests(self, asked) if has_requests else self.plain_replies(asked):
                 sink.write("\n".join([*replies, ""]))
                 sink.flush()
                 refused += refusals
-            lines_read += len(lines)
         return refused
 
     def plain_replies(self, lines: list[Numbered]) -> Batches:
@@ -59,7 +63,7 @@ class HintPipe:
         numbers, texts = zip(*lines, strict=True)
         boards, situations = self._reader.read(texts)
         doubles = [not isinstance(each, str) and (each.roll or 0) >= MIXED_ROLLS for each in situations]
-        for part in batches(boards, doubles, _BATCH_SECONDS, self.seconds_a_line):
+        for part in batches(boards, doubles, BATCH_SECONDS, self.seconds_a_line):
             refusals = list(map(type, situations[part])).count(str)
             yield self._replies(Questions(boards[part], situations[part]), numbers[part]), refusals
 

@@ -16,8 +16,16 @@ _BYTES_THAT_TELL_ENCODINGS = 4
 
 def waiting_lines(stream: BinaryIO | io.BufferedIOBase) -> Iterator[list[str | None]]:
     """Yields the complete lines that have arrived, never waiting for more. An oversized line is None."""
+    return lines_of(waiting_chunks(stream))
+
+
+def waiting_chunks(stream: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
+    return iter(lambda: stream.read1(_READ_SIZE), b"")  # type: ignore[union-attr]
+
+
+def lines_of(chunks: Iterator[bytes]) -> Iterator[list[str | None]]:
     unfinished, after_return = "", False
-    for received in _waiting_text(stream):
+    for received in _text_of(chunks):
         # gnubg ends its lines with a NUL.
         if not (chunk := received.replace("\0", "")):
             continue
@@ -36,8 +44,7 @@ def each_line(stream: BinaryIO | io.BufferedIOBase) -> Iterator[str | None]:
         yield from lines
 
 
-def _waiting_text(stream: BinaryIO | io.BufferedIOBase) -> Iterator[str]:
-    chunks: Iterator[bytes] = iter(lambda: stream.read1(_READ_SIZE), b"")  # type: ignore[union-attr]
+def _text_of(chunks: Iterator[bytes]) -> Iterator[str]:
     head = b""
     for chunk in chunks:
         head += chunk

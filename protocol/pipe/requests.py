@@ -40,7 +40,14 @@ _Board = Annotated[
     Meta(description="The opponent's bar, points 1 to 24 and the bar. The side on roll is positive."),
 ]
 # A request that gives one of a group overrules all that the command line says of that group.
-_GROUPS = (("dice", "no_dice"), ("cube", "owner"), ("length", "score", "away", "crawford"), ("jacoby",), ("beavers",))
+_GROUPS = (
+    ("dice", "no_dice"),
+    ("cube", "owner"),
+    ("length", "score", "away", "crawford"),
+    ("jacoby",),
+    ("beavers",),
+    ("after",),
+)
 
 
 class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,6 +56,7 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     position: _Text | _Board
     request: Annotated[Any, Meta(description="Any JSON value. The reply echoes it.")] = None
     dice: Annotated[_Pair | int | None, Meta(description='As "42" or [4, 2].')] = None
+    after: Annotated[str | None, Meta(description='Plays to make first, as "21: 13/11 6/5, 64: 24/14".')] = None
     plies: _Plies | None = None
     effort: Annotated[str | None, Meta(description=f"In place of plies: {', '.join(EFFORTS)}.")] = None
     skill: Annotated[float, Meta(ge=BEST_SKILL, le=WORST_SKILL, description="Err as a person of this PR.")] | None = (
@@ -163,7 +171,7 @@ def _is_echoable(echo: dict[str, Any]) -> bool:
 
 def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     overrides = _overrides(request, defaults.overrides)
-    position = (overrides.for_every_score() if request.scores else overrides).apply(_position(request.position))
+    position = _position(request.position, overrides.for_every_score() if request.scores else overrides)
     cubeless = defaults.cubeless if request.cubeless is None else request.cubeless
     effort = effort_from(request.plies, request.effort, request.skill) or defaults.effort
     listing = Listing.of(effort, defaults.top if request.top is None else request.top, cubeless)
@@ -187,12 +195,12 @@ def _asked(request: Request, defaults: Defaults, echo: dict[str, Any]) -> Asked:
     return Asked(echo, Query([position], candidates, named), _rollout(request, position))
 
 
-def _position(given: str | list[int]) -> Position:
+def _position(given: str | list[int], overrides: Overrides) -> Position:
     if isinstance(given, str):
-        return read_position(given)
+        return read_position(given, overrides)
     if len(given) != COLUMNS:
         raise InputError(f"a board has {COLUMNS} numbers: the opponent's bar, 24 points and the bar; not {len(given)}")
-    return Position(with_trays(np.array([given])).tobytes()).check()
+    return overrides.apply(Position(with_trays(np.array([given])).tobytes()).check())
 
 
 def _overrides(request: Request, inherited: Overrides) -> Overrides:

@@ -10,7 +10,7 @@ from support import FIXTURES, RACE, START, gnubg_script, run, run_json
 from barpoint.analysis import lists
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
-from barpoint.engine.workers.pool import INLINE
+from barpoint.engine.queries import Listing
 from barpoint.protocol.importing import import_file
 
 SHORT = FIXTURES / "short.mat"
@@ -200,7 +200,7 @@ def test_a_folder_with_nothing_to_analyse(tmp_path):
 
 
 def test_a_long_list_is_answered_as_it_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(lists, "_READ_AT_ONCE", 4)
+    monkeypatch.setattr("barpoint.protocol.ids.rows.ROWS_AT_ONCE", 4)
     (path := tmp_path / "ids.txt").write_text(f"{START} 31\n" * 9 + f"{START} 77\n")
     result = run("analyse", path, "--plies", 0, "--json")
     report = json.loads(result.stdout)
@@ -208,5 +208,5 @@ def test_a_long_list_is_answered_as_it_is_read(tmp_path, monkeypatch):
     assert result.exit_code == 1 and f"{path}:10: dice" in result.stderr
 
     [listed] = import_file(path)
-    answers = lists.answer_list(lists.ListReport("", at_plies(0), listed), Engine(), False, INLINE)
+    answers = lists.answer_list(lists.ListReport("", Listing(at_plies(0), 5), listed), Engine())
     assert (len(next(answers)), listed.problems) == (4, [])

@@ -6,12 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.position import Position
+from barpoint.protocol.ids.gnubg_ids import MATCH_ID_LENGTH, POSITION_ID_LENGTH
+from barpoint.protocol.ids.id_line import holds_id, holds_whole_position, is_bare, is_clean, is_lone_match_id, read_dice
+from barpoint.protocol.ids.overrides import Overrides, read_pair
+from barpoint.protocol.ids.pasted import read_position
 
-from .gnubg_ids import MATCH_ID_LENGTH
-from .id_line import holds_id, holds_whole_position, is_bare, is_lone_match_id, read_dice
-from .overrides import Overrides, read_pair
-from .pasted import read_position
+from .cells import pair_in_date
+
+# Before the name of an answer's column, where the table has one of that name already.
+RENAMED = "barpoint_"
 
 _OWN = r"(my|me|own|our|player|mover|onroll|roller)"
 _OTHER = r"(opp|opps|opponent|opponents|other|their)"
@@ -35,6 +40,8 @@ _HEADINGS = {
     "post_crawford": r"(is)?postcrawford",
     "jacoby": r"jacoby(rule)?",
     "beavers": r"beavers?",
+    "after": r"after",
+    "played": r"(move)?played(move)?|(my|actual)(move|play)",
 }
 _PAIRS = {
     "dice": ("first_die", "second_die"),
@@ -46,6 +53,8 @@ _ANSWERS = re.compile(r"action|decision|error|equity|loss|best")
 _COUNTS = re.compile(
     r"|match|n[or]?|num\w*|\w*number|index|idx|row|line|game|move|turn|page|problem|chapter|rank|year|\w*(pips?|count|rating|id)"
 )
+# Among the answers, these say again what the question was.
+_REPEATED = ("dice", "id", "xgid")
 _EMPTY = ("", "-", "n/a", "na", "none", "null", "nan")
 _OWNERS = {
     "centre": ("centre", "center", "centred", "centered", "middle", "nobody", "c", "0"),
@@ -65,6 +74,19 @@ def _length(text: str) -> int:
     return 0 if text in ("money", "unlimited") else _number(re.sub(r"[ -]?(points?|pts?|p)( match)?$", "", text))
 
 
+def _dice(text: str) -> Dice | None:
+    """Zeros stand for no dice."""
+    if pair := pair_in_date(text, by_name=False):
+        text = "{} {}".format(*pair)
+    return read_dice(text.strip("()[]")) if text.strip("0 -") else None
+
+
+def _plays(text: str) -> str:
+    if not re.search(r"\d/\w|double", text) or holds_id(text):
+        raise InputError(f"expected plays such as 31: 8/5 6/5, not {text[:20]!r}")
+    return text
+
+
 def _choice(spellings: dict[Any, tuple[str, ...]]) -> Callable[[str], Any]:
     def read(text: str) -> Any:
         for meaning, words in spellings.items():
@@ -78,8 +100,8 @@ def _choice(spellings: dict[Any, tuple[str, ...]]) -> Callable[[str], Any]:
 _READERS: dict[str, Callable[[str], Any]] = {
     **{half: _number for halves in _PAIRS.values() for half in halves},
     **dict.fromkeys(("crawford", "post_crawford", "jacoby", "beavers"), _choice(_SWITCH)),
-    # Zeros stand for no dice.
-    "dice": lambda text: read_dice(text.strip("()[]")) if text.strip("0 -") else None,
+    "dice": _dice,
+    "after": _plays,
     "length": _length,
     "score": read_pair,
     "away": lambda text: read_pair(re.sub(r"-?a(way)?", "", text)),
@@ -101,12 +123,17 @@ class Columns:
         self.assumptions: dict[str, None] = {}
         may_be_dice, may_matter = [], []
         has_whole_ids = all(any(map(holds_whole_position, cells)) for cells in sample)
+        self._first_answer = _first_answer(headings)
         for column, heading in enumerate(headings):
+            if column > self._first_answer and heading in _REPEATED:
+                continue
             field, plain = _field_of(heading), _plain(heading)
             values = [value for cells in sample if (value := _value(cells, column))]
-            if not values and field not in _READERS:
+            if field == "played":
+                self._fields.setdefault(field, column)
+            elif not values and field not in _READERS:
                 continue
-            if _holds_match_ids(field, [_cell(cells, column) for cells in sample]):
+            elif _holds_match_ids(field, [_cell(cells, column) for cells in sample]):
                 self._fields.setdefault("match_id", column)
             elif field in _READERS and field not in self._fields and _reads_any(field, values):
                 self._fields[field] = column
@@ -123,46 +150,78 @@ class Columns:
             else:
                 may_matter += may_be_dice
         self.not_understood = [headings[column] for column in sorted(may_matter)]
+        self._read_fields = {
+            field: column for field, column in self._fields.items() if field.removeprefix("likely_") in _READERS
+        }
+        self._id_headed = {column for column, heading in enumerate(headings) if _field_of(heading) == "id"}
+        self._usual_id_column = min(filter(None, map(self._best_id, sample)), default=(0,))[-1]
 
-    def read(self, cells: list[str]) -> Position:
-        text = self._id_text(cells)
-        position = read_position(text)
-        given = {field: self._read(field, cells) for field in self._fields if field in _READERS}
+    @property
+    def has_played(self) -> bool:
+        return "played" in self._fields
+
+    @property
+    def has_plays_first(self) -> bool:
+        return "after" in self._fields
+
+    def id_text(self, cells: list[str]) -> str:
+        """Empty if the row has none."""
+        text = _cell(cells, self._usual_id_column)
+        if not is_clean(text) and text.lower() != "start":
+            best = self._best_id(cells)
+            is_stale = best and best[-1] > self._first_answer > self._usual_id_column
+            text = cells[best[-1]] if best and not is_stale else ""
+        match_column = self._fields.get("match_id", len(cells))
+        if text and _value(cells, match_column) and (len(text) == POSITION_ID_LENGTH or is_bare(text)):
+            return f"{text}:{cells[match_column]}"
+        return text
+
+    def beside_id(self, cells: list[str]) -> tuple[str, ...]:
+        """The other cells that say something of the position."""
+        return tuple([_cell(cells, column) for column in self._read_fields.values()])
+
+    def played(self, cells: list[str]) -> str:
+        value = _value(cells, self._fields["played"]) if self.has_played else ""
+        return "{}/{}".format(*pair) if value and (pair := pair_in_date(value)) else value
+
+    def read(self, overrides: Overrides, id_text: str, *beside_id: str) -> Position:
+        """The columns overrule the ID, and `overrides` both."""
+        if not id_text:
+            raise InputError("this row has no Position ID or XGID")
+        cells = dict(zip(self._read_fields, beside_id, strict=True))
+        given = {field: self._read(field, cell) for field, cell in cells.items() if field in _READERS}
+        position = read_position(id_text, Overrides(after=given.pop("after", None) or overrides.after))
         for whole, halves in _PAIRS.items():
             first, second = (given.pop(half, None) for half in halves)
             if first is not None and second is not None:
                 given[whole] = _READERS[whole](f"{first}-{second}")
             elif first or second:
                 raise InputError(f"this row has only half of the {whole}")
-        if "likely_dice" in self._fields and is_bare(text) and not position.dice:
-            given["dice"] = self._read("likely_dice", cells)
+        if "likely_dice" in cells and is_bare(id_text) and not position.dice:
+            given["dice"] = self._read("likely_dice", cells["likely_dice"])
             self._assume(f"the column {self._headings[self._fields['likely_dice']]!r} holds the dice")
         if given.pop("post_crawford", None):
             given["crawford"] = False
-        return self._fitted(Overrides(**given), position).apply(position)
+        return replace(overrides, after=None).apply(self._fitted(Overrides(**given), position).apply(position))
 
-    def _id_text(self, cells: list[str]) -> str:
-        # A column headed `id` may only number the rows, so the content has the last word.
-        match_column = self._fields.get("match_id", len(cells))
+    def _best_id(self, cells: list[str]) -> tuple[bool, bool, bool, int] | None:
+        """The rank of the cell with the row's ID, ending in its column. One headed `id` may only number the rows."""
         found = [
-            (_field_of(_cell(self._headings, column)) != "id", not holds_whole_position(cell), column)
+            (column > self._first_answer, column not in self._id_headed, not holds_whole_position(cell), column)
             for column, cell in enumerate(cells)
-            if column != match_column and holds_id(cell)
+            if column != self._fields.get("match_id")
+            and (holds_id(cell) if cell.lower() != "start" else column in self._id_headed)
         ]
-        if not found:
-            raise InputError("this row has no Position ID or XGID")
-        text = _cell(cells, min(found)[-1])
-        return f"{text}:{_cell(cells, match_column)}" if _value(cells, match_column) and is_bare(text) else text
+        return min(found, default=None)
 
-    def _read(self, field: str, cells: list[str]) -> Any:
-        column = self._fields[field]
-        value, cell = _value(cells, column), _cell(cells, column)
+    def _read(self, field: str, cell: str) -> Any:
+        heading, value = self._headings[self._fields[field]], _bare(cell)
         if not value and cell.strip("'-"):
-            self._assume(f"{cell!r} under {self._headings[column]!r} stands for a blank")
+            self._assume(f"{cell!r} under {heading!r} stands for a blank")
         try:
             return _READERS[field.removeprefix("likely_")](value) if value else None
         except InputError as error:
-            raise InputError(f"under {self._headings[column]!r}: {error}") from error
+            raise InputError(f"under {heading!r}: {error}") from error
 
     def _fitted(self, given: Overrides, position: Position) -> Overrides:
         """Settles what the columns leave open, going by the ID where it agrees with them."""
@@ -188,17 +247,29 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())[:100]
 
 
+def _first_answer(headings: list[str]) -> int:
+    """In a table that barpoint has answered before, the later columns may be out of date."""
+    names = [heading.removeprefix(RENAMED) for heading in headings]
+    return next(
+        (at for at in range(len(names)) if names[at : at + 4] == ["best", "equity", "win", "win_gammon"]), len(names)
+    )
+
+
 def _field_of(heading: str) -> str | None:
     return next((field for field, pattern in _HEADINGS.items() if re.fullmatch(pattern, _plain(heading))), None)
 
 
 def _cell(cells: list[str], column: int) -> str:
-    return cells[column].strip() if column < len(cells) else ""
+    return cells[column] if column < len(cells) else ""
 
 
 def _value(cells: list[str], column: int) -> str:
-    """A cell without the marks that spreadsheets put on text and on whole numbers."""
-    value = _cell(cells, column).lower().removeprefix("'").removesuffix(".0")
+    return _bare(_cell(cells, column))
+
+
+def _bare(cell: str) -> str:
+    """Without the marks that spreadsheets put on text and on whole numbers."""
+    value = cell.lower().removeprefix("'").removesuffix(".0").removesuffix(",0")
     return "" if value in _EMPTY else value
 
 

@@ -1,0 +1,36 @@
+"""Takes the IDs out of links. The rest of a link is dropped, since it can look like an ID or like dice."""
+
+import re
+from urllib.parse import unquote
+
+from .gnubg_ids import is_position_id
+from .ogid import OGID
+from .xgid import XGID
+
+_LINK = re.compile(r"(?i)(?:\bhttps?://|\bwww\.)[^\s<>\"',;|\])]+")
+_ESCAPED_SIGN = re.compile(r"(?i)%(?:25)?(?:3[AD]|2[BDF0])")
+# A Position ID may have slashes of its own, so it could begin after any of them.
+_GNUBG_IDS = re.compile(r"(?<=[/=#?:])(?=([A-Za-z0-9+/]{14})(?:[:/]([A-Za-z0-9+/]{12}))?(?![\w+-]))")
+_MATCH_ID = re.compile(r"(?i)[?&](?:match_?id|mid|match)=([A-Za-z0-9+/]{12})(?![\w+/])")
+_DICE = re.compile(r"(?i)[?&](?:dice|roll)=(\d-?\d)\b")
+
+
+def without_links(text: str) -> str:
+    if "://" in text or "www." in text:
+        text = _LINK.sub(lambda link: f" {_ids_in(_unescaped(link))} ", text)
+    return _ESCAPED_SIGN.sub(_unescaped, text) if "%" in text else text
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    """A link inside another is escaped twice."""
+    return unquote(unquote(found[0]))
+
+
+def _ids_in(link: str) -> str:
+    dice = f" {given[1]}" if (given := _DICE.search(link)) else ""
+    if whole := XGID.search(link) or OGID.search(link):
+        return whole[0] + dice
+    for position, match in _GNUBG_IDS.findall(link):
+        if is_position_id(position):
+            return ":".join([position, *([match] if match else _MATCH_ID.findall(link)[:1])]) + dice
+    return "a link"

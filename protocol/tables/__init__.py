@@ -1,0 +1,1 @@
+"""Tables of positions, as spreadsheets keep them."""

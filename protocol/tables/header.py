@@ -1,0 +1,51 @@
+"""Finds the row of headings, which stands above a table's first ID."""
+
+import re
+from collections.abc import Sequence
+
+from barpoint.protocol.ids.id_line import LABELS, holds_id, is_lone_match_id
+
+from .columns import is_known_heading
+
+# A header may have so many rows of titles above it.
+TITLE_ROWS = 20
+_MOST_WORDS_IN_A_HEADING = 4
+
+
+def find_header(top: Sequence[Sequence[str]]) -> tuple[tuple[int, int], int] | None:
+    """How well the likeliest row fits, and its number from 0."""
+    first = next((row for row, cells in enumerate(top) if any(map(holds_id, cells))), len(top))
+    headers = [
+        ((sum(map(is_known_heading, top[row])), len(top[row])), row)
+        for row in range(first)
+        if _is_header(top[row], top[row + 1 : first + 1]) or (row == first - 1 and _heads_one_column(top[row:]))
+    ]
+    return max(headers, default=None)
+
+
+def _is_header(headings: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """`below` runs down to the first ID."""
+    if sum(map(_has_words, headings)) < 2 or not below:
+        return False
+    cells = below[-1]
+    if any(map(is_known_heading, headings)):
+        return len(cells) > 1 or not any(map(holds_id, cells)) or " " not in cells[0]
+    is_sentence = headings[-1].endswith((":", "?", "!")) or any(
+        len(heading.split()) > _MOST_WORDS_IN_A_HEADING for heading in headings
+    )
+    is_next = not any(_has_words("".join(row)) for row in below[:-1])
+    return is_next and not is_sentence and len(cells) == len(headings) and any(map(holds_id, cells))
+
+
+def _heads_one_column(rows: Sequence[Sequence[str]]) -> bool:
+    """Otherwise it is the title of a list or of clipboards."""
+    if len(rows) < 2 or len(rows[0]) != 1 or any(len(cells) > 1 for cells in rows):
+        return False
+    heading, *cells = (cells[0] for cells in rows if cells)
+    is_pasted = any(LABELS.search(cell) or cell.endswith(":") or is_lone_match_id(cell) for cell in cells)
+    holds_ids = 2 * sum(map(holds_id, cells)) > len(cells)
+    return is_known_heading(heading) and not heading.endswith(":") and holds_ids and not is_pasted
+
+
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"\w", text))

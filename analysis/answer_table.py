@@ -1,32 +1,28 @@
 """The columns that barpoint adds to a table of positions, for CSV, workbooks and Python alike."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
+
+import numpy as np
 
 from barpoint.engine.hints import Hint, Probabilities, RankedPlay
 from barpoint.engine.rules.position import stack_boards
 from barpoint.protocol.ids.gnubg_ids import match_id, position_ids
 from barpoint.protocol.ids.xgid import xgids
-from barpoint.protocol.notation import write_play
+from barpoint.protocol.notation import write_plays
 from barpoint.protocol.output.match_context import DECIMALS
 from barpoint.protocol.tables.columns import RENAMED
 
 from .lists import Answer
 from .wording import advice, dice_text
 
-_FIGURES = (
-    "best",
-    "equity",
-    *Probabilities._fields,
-    "second",
-    "second_equity",
-    "no_double",
-    "double_take",
-    "double_pass",
-)
+_FIGURES = ("best", "equity", *Probabilities._fields, "second", "second_equity")
+_CUBE_FIGURES = ("no_double", "double_take", "double_pass")
 # A table that has a column of one of these names keeps its own, and gets no second one.
 _PARTICULARS = ("decision", "dice", "id", "xgid", "plies", "second_plies")
+
+Column = Sequence[object]
 
 
 class AnswerColumns(NamedTuple):
@@ -35,31 +31,19 @@ class AnswerColumns(NamedTuple):
 
     @property
     def answers(self) -> tuple[str, ...]:
-        return (*_FIGURES, *["loss"] * self.has_loss, "error")
+        return (*_FIGURES, *_CUBE_FIGURES, *["loss"] * self.has_loss, "error")
 
     @property
     def particulars(self) -> tuple[str, ...]:
         return (*_PARTICULARS, *["confidence"] * self.has_confidence)
 
-    def cells(self, answers: Sequence[Answer]) -> list[list[object]]:
+    def cells(self, answers: Sequence[Answer]) -> Iterator[Sequence[object]]:
         """A row for each answer, under `answers` and then `particulars`. An empty cell is None."""
-        positions = [answer.hint.position for answer in answers if answer.hint]
-        ids = zip(position_ids(stack_boards(position.board for position in positions)), xgids(positions), strict=True)
-        rows = []
+        names = (*self.answers, *self.particulars)
+        columns = _columns([(answer, answer.hint) for answer in answers if answer.hint])
+        answered = zip(*(columns[name] for name in names), strict=True)
         for answer in answers:
-            hint, second = answer.hint, _second_play(answer)
-            row: list[object] = _figures(hint, second) if hint else [None] * len(_FIGURES)
-            if self.has_loss:
-                row.append(_rounded(answer.loss))
-            row.append(answer.error)
-            row += self._particulars(hint, second, *next(ids)) if hint else [None] * len(self.particulars)
-            rows.append(row)
-        return rows
-
-    def _particulars(self, hint: Hint, second: RankedPlay | None, board: str, xgid: str) -> list[object]:
-        full_id, second_plies = f"{board}:{match_id(hint.position)}", second and second.plies
-        cells: list[object] = [hint.decision.value, dice_text(hint) or None, full_id, xgid, hint.plies, second_plies]
-        return [*cells, _rounded(hint.confidence)] if self.has_confidence else cells
+            yield next(answered) if answer.hint else [answer.error if name == "error" else None for name in names]
 
 
 def free_name(name: str, taken: Collection[object]) -> str:
@@ -70,24 +54,45 @@ def free_name(name: str, taken: Collection[object]) -> str:
     return next(each for each in names if each not in taken)
 
 
-def _second_play(answer: Answer) -> RankedPlay | None:
+def _columns(answered: Sequence[tuple[Answer, Hint]]) -> dict[str, Column]:
+    hints = [hint for _, hint in answered]
+    positions = [hint.position for hint in hints]
+    plays = [() if hint.resignation else hint.plays for hint in hints]
+    cubes = [None if hint.resignation else hint.cube for hint in hints]
+    seconds = [_second_play(listed, answer.named) for listed, (answer, _) in zip(plays, answered, strict=True)]
+    best = _moves([listed[0] if listed else None for listed in plays])
+    chances = np.reshape([hint.probabilities for hint in hints], (-1, len(Probabilities._fields)))
+    boards = position_ids(stack_boards(position.board for position in positions))
+    return {
+        "best": [move or advice(hint) for move, hint in zip(best, hints, strict=True)],
+        "equity": _rounded([hint.equity for hint in hints]),
+        **dict(zip(Probabilities._fields, chances.round(DECIMALS).T.tolist(), strict=True)),
+        "second": _moves(seconds),
+        "second_equity": _rounded([play and play.equity for play in seconds]),
+        **{name: _rounded([cube and getattr(cube, name) for cube in cubes]) for name in _CUBE_FIGURES},
+        "loss": _rounded([answer.loss for answer, _ in answered]),
+        "error": [answer.error for answer, _ in answered],
+        "decision": [str(hint.decision) for hint in hints],
+        "dice": [dice_text(hint) or None for hint in hints],
+        "id": [f"{board}:{match_id(position)}" for board, position in zip(boards, positions, strict=True)],
+        "xgid": xgids(positions),
+        "plies": [hint.plies for hint in hints],
+        "second_plies": [play and play.plies for play in seconds],
+        "confidence": _rounded([hint.confidence for hint in hints]),
+    }
+
+
+def _second_play(plays: Sequence[RankedPlay], named: Sequence[bytes]) -> RankedPlay | None:
     """A named play is searched however bad it is, and so ranks above better ones that were dropped on the way."""
-    if not answer.hint or answer.hint.resignation or len(answer.hint.plays) < 2:
+    if len(plays) < 2:
         return None
-    others = answer.hint.plays[1:]
-    if others[0].board not in answer.named:
-        return others[0]
-    return max(others[: len(answer.named) + 1], key=lambda play: play.equity)
+    return max(plays[1 : len(named) + 2], key=lambda play: play.equity) if plays[1].board in named else plays[1]
 
 
-def _figures(hint: Hint, second: RankedPlay | None) -> list[object]:
-    cells: list[object] = [advice(hint), *[round(figure, DECIMALS) for figure in (hint.equity, *hint.probabilities)]]
-    if second:
-        return [*cells, write_play(second.path), round(second.equity, DECIMALS), None, None, None]
-    if (cube := hint.cube) and not hint.resignation:
-        return [*cells, None, None, *map(_rounded, (cube.no_double, cube.double_take, cube.double_pass))]
-    return [*cells, None, None, None, None, None]
+def _moves(plays: Sequence[RankedPlay | None]) -> list[str | None]:
+    return [move or None for move in write_plays(np.array([play.path if play else 0 for play in plays], np.uint64))]
 
 
-def _rounded(figure: float | None) -> float | None:
-    return None if figure is None else round(figure, DECIMALS)
+def _rounded(figures: Sequence[object]) -> Column:
+    numbers = np.array(figures, float).round(DECIMALS)
+    return np.where(np.isnan(numbers), np.array(None), numbers).tolist()

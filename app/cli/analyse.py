@@ -147,6 +147,7 @@ def analyse(
             writers.append(sgf_files := SgfFiles(sgf_folder, matches, force))
             check_all(outputs + sgf_files.outputs, inputs)
 
+    options.collect_seldom()
     run = AnalysisRun(engine, replace(plan, marks=marks), reading.cubeless, writers, console)
     try:
         with open_pool(workers, cluster, engine.weights) as pool:

@@ -1,6 +1,7 @@
 """Takes matches and lists through the engine one at a time, and hands what comes of each to the reports."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from barpoint.analysis.lists import ListReport, answer_list
@@ -11,7 +12,7 @@ from barpoint.app.reports.spreadsheet import SheetReport
 from barpoint.app.reports.writer import Writer
 from barpoint.engine.engine import Engine
 from barpoint.engine.queries import Listing
-from barpoint.engine.workers.pool import INLINE, Pool
+from barpoint.engine.workers.pool import INLINE, Pool, thread_pool
 from barpoint.protocol.importing import Content
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.replay import Replayed
@@ -21,6 +22,8 @@ from .console import Console
 
 # With less work than this, starting worker processes takes longer than the work.
 _SECONDS_WORTH_A_POOL = 2
+# A hint that takes less than this is found on a thread.
+_SECONDS_WORTH_SENDING = 0.001
 _PROBLEMS_SHOWN = 10
 
 
@@ -50,7 +53,11 @@ class AnalysisRun:
                         writer.add_match(MatchReport.of(str(path), self._plan, content, verdicts))
                 else:
                     listing = Listing.of(self._plan.first, None, self._cubeless)
-                    self._answer(ListReport(str(path), listing, content), chosen, bar.update)
+                    is_quick = (
+                        chosen is not INLINE and not always_use_pool and listing.effort.cost < _SECONDS_WORTH_SENDING
+                    )
+                    with thread_pool() if is_quick else nullcontext(chosen) as answering:
+                        self._answer(ListReport(str(path), listing, content), answering, bar.update)
 
     def _answer(self, report: ListReport, pool: Pool, on_progress: Callable[[int], object]) -> None:
         for writer in self._writers:

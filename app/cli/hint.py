@@ -1,6 +1,5 @@
 """`barpoint hint`."""
 
-import gc
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from barpoint.protocol.output.replies import ExplanationReply
     from barpoint.protocol.pipe.answers import HintPipe, Numbered
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # A search that is expected to take this long shows its progress.
 _LONG_SECONDS = 0.2
 _WIDEST_TEXT = 100
@@ -92,9 +90,7 @@ def hint(
         engine, listing = options.load_engine(weights, threads, is_awaited=True), Listing.of(effort, top, cubeless)
         if sys.stdin.isatty():
             click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
-        # Replies make many small objects. Without this, the collector walks all of torch's every few batches.
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        options.collect_seldom()
         if as_csv:
             from .hint_csv import serve_rows
 

@@ -1,6 +1,7 @@
 """Options and small helpers that several commands share."""
 
 import functools
+import gc
 import os
 import re
 import sys
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from barpoint.protocol.importing import Content, Reading
 
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # A bare XGID begins with a hyphen, which must not be taken for an option.
 TAKES_POSITION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -213,6 +215,12 @@ def load_engine(
     from barpoint.engine.engine import Engine
 
     return Engine(weights, threads or available_cores(), quick_start=quick_start, is_awaited=is_awaited)
+
+
+def collect_seldom() -> None:
+    """Hints make many small objects. Without this, the collector walks all of torch's every few batches."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def progress_bar(total: int, unit: str, initial: int = 0) -> "tqdm[NoReturn]":

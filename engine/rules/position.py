@@ -1,8 +1,9 @@
 """One moment of a game: the board with its dice, cube, score and rules."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -121,6 +122,10 @@ class Position:
     def seen_by(self, seat: int) -> Boards:
         return self.points if seat == self.player else flip(self.points)
 
+    def with_board(self, board: bytes) -> "Position":
+        """Nearly twice as fast as `replace`."""
+        return Position(board, *_all_but_board(self))
+
     def with_on_roll(self, seat: int) -> "Position":
         """The same checkers, before that player's roll."""
         board = self.seen_by(seat).tobytes()
@@ -182,6 +187,9 @@ class Position:
             raise InputError("a Crawford game needs a match with one player a point from winning")
         if self.crawford and self.cube > 1:
             raise InputError("the cube cannot have been turned in the Crawford game")
+
+
+_all_but_board = attrgetter(*(field.name for field in fields(Position)[1:]))
 
 
 def begins_crawford_game(length: int, score: tuple[int, int], had_match_point: bool) -> bool:

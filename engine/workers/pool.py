@@ -1,7 +1,7 @@
 """The one seam through which self-play, rollouts and analysis hand out work."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -33,6 +33,13 @@ class _InlineExecutor(Executor):
 
 
 INLINE = Pool(_InlineExecutor(), 1)
+
+
+@contextmanager
+def thread_pool() -> Iterator[Pool]:
+    """For tasks whose results would take as long to send between processes as to find."""
+    with ThreadPoolExecutor(cores := available_cores()) as executor:
+        yield Pool(executor, cores)
 
 
 @contextmanager

@@ -85,8 +85,7 @@ def without_comment(line: str) -> str:
 def is_clean(line: str) -> bool:
     """Whether it is an ID as programs write it, perhaps with dice, and nothing else."""
     if CLEAN_GNUBG_ID.fullmatch(line):
-        # A word can have 14 letters too.
-        return line[POSITION_ID_LENGTH - 1] in "AQgw" and ("AA" in line or not line.isalpha())
+        return line[POSITION_ID_LENGTH - 1] in "AQgw" and not (line.isalpha() and line[1:].islower())
     return bool(CLEAN_XGID.fullmatch(line))
 
 

@@ -1,7 +1,6 @@
 """The rows of a list or a table, each with the position that it names."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -48,9 +47,7 @@ class PositionReader:
         boards, clean = self._clean_ids.read([] if by_board else texts, beside)
         as_bytes = boards.view(f"V{WIDTH}").ravel().tolist()
         return [
-            replace(clean[row], board=as_bytes[row])
-            if row in clean
-            else self._alone(text, beside[row] if beside else ())
+            clean[row].with_board(as_bytes[row]) if row in clean else self._alone(text, beside[row] if beside else ())
             for row, text in enumerate(texts)
         ]
 

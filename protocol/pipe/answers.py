@@ -1,7 +1,7 @@
 """The line protocol: a position a line in, a reply a line out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import BinaryIO, TextIO
 
@@ -107,8 +107,7 @@ class HintPipe:
 
     def _hint_replies(self, boards: Boards, situations: list[Situation], numbers: list[int]) -> list[str]:
         positions = [
-            replace(situation.position, board=board.tobytes())
-            for board, situation in zip(boards, situations, strict=True)
+            situation.position.with_board(board.tobytes()) for board, situation in zip(boards, situations, strict=True)
         ]
         hints = Query(positions, self.listing).answer(self.engine)
         if not self.explainer:

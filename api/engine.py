@@ -19,7 +19,6 @@ from barpoint.analysis.rollouts.subjects import Subject
 from barpoint.engine import engine
 from barpoint.engine.effort import MAX_PLIES, Effort, at_plies
 from barpoint.engine.errors import InputError
-from barpoint.engine.evaluation.supplied import SuppliedWeights
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.hints import Hint, RankedPlay
 from barpoint.engine.marks import marks_named
@@ -37,10 +36,10 @@ from barpoint.protocol.rollout_settings import (
     USUAL_TRIALS,
     RolloutSettings,
 )
+from barpoint.protocol.user_evaluator import BoardEvaluator, weights_of
 
 from . import arrays
 from .checks import answerable, checked_effort, checked_position, file_path, flag, of_kind, several, whole_number
-from .evaluators import BoardEvaluator, CheckedEvaluator
 from .plays import Play, read_play
 from .rollouts import RolloutResult, result_of
 from .stakes import Like
@@ -79,7 +78,7 @@ class Engine:
                 raise InputError(f"an evaluator is a function from boards to probabilities, not {evaluator!r:.60}")
             if source is not None:
                 raise InputError("give either weights or an evaluator")
-            source = SuppliedWeights({}, outcomes_on_roll=CheckedEvaluator(evaluator))
+            source = weights_of(evaluator)
         self._engine = engine.Engine(
             source, whole_number(threads, "threads", 1, 256), quick_start=flag(quick_start, "quick_start")
         )
@@ -233,8 +232,8 @@ class Engine:
 
     def play_against(
         self,
-        opponent: str = "gnubg",
-        games: int = 500,
+        opponent: "str | Engine" = "gnubg",
+        games: int | None = None,
         plies: int | None = None,
         *,
         effort: Effort | str | None = None,
@@ -242,14 +241,25 @@ class Engine:
         length: int = 0,
         start: str | None = None,
         seed: int = 0,
+        sprt: bool = False,
+        margin: float = 0.02,
+        save: str | os.PathLike[str] | None = None,
     ) -> dict[str, Any]:
-        """Plays as `barpoint match` does, and gives the figures of its JSON."""
-        # Slow to import, and of no use to most programs.
-        from .arena import conditions_from, play_against
+        """Plays as `barpoint match` does, and gives the figures of its JSON. An opposing Engine looks as hard.
 
-        conditions = conditions_from(games, cube, length, start, seed)
-        chosen = checked_effort(plies, effort)
-        return play_against(self._engine, chosen, of_kind(opponent, str, "an opponent"), conditions)
+        It plays 500 games, or with `sprt` until a verdict and at most 20,000. `save` replaces no file.
+        """
+        # Slow to import, and of no use to most programs.
+        from .arena import play_against, settings_from
+
+        settings = settings_from(games, cube, length, start, seed, sprt, margin)
+        other = (
+            opponent._engine
+            if isinstance(opponent, Engine)
+            else of_kind(opponent, str, "an opponent that is not an Engine")
+        )
+        path = None if save is None else file_path(save, "save")
+        return play_against(self._engine, checked_effort(plies, effort), other, settings, path)
 
     def network_inputs(self, boards: ArrayLike) -> dict[str, NDArray[Any]]:
         """What the file that `barpoint export-onnx` makes of these weights takes, by the names of its inputs."""

@@ -1,22 +1,26 @@
 """A game that keeps the turn, the cube and the score right; and many games at once, as arrays."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+
+import numpy as np
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import RankedPlay
 from barpoint.engine.rules.action import Action
-from barpoint.engine.rules.bulk_games import BulkGames
+from barpoint.engine.rules.bulk_games import BulkGames, Starts
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.variation import Variation, has_opening_roll, variation_starting_at
 
-from .checks import checked_dice, checked_position, checked_variation, whole_number
+from .checks import checked_dice, checked_position, checked_variation, several, whole_number
 from .plays import Play, read_play
 
 _CUBE_WORDS = {act.value: act for act in (Act.ROLL, Act.DOUBLE, Act.TAKE, Act.PASS, Act.BEAVER)}
 _CUBE_WORDS |= {"no double": Act.ROLL, "redouble": Act.DOUBLE, "drop": Act.PASS}
+_Positions = Position | str | Iterable[Position | str]
 _OPENING = Position()
 _MOST_GAMES = 200_000
 
@@ -120,10 +124,36 @@ class Games(BulkGames):
     """Cubeless games that are stepped together. Each begins as a `Game` does, and begins again when it ends."""
 
     def __init__(
-        self, count: int, position: Position | str = _OPENING, seed: int | None = None, *, variation: str | None = None
+        self, count: int, position: _Positions = _OPENING, seed: int | None = None, *, variation: str | None = None
     ) -> None:
-        start = _first_game(position, variation).start
-        super().__init__(whole_number(count, "the number of games", 1, _MOST_GAMES), start, _checked_seed(seed))
+        """With a list of positions, each game that begins takes the next of them, round and round."""
+        self._variation = variation
+        games = whole_number(count, "the number of games", 1, _MOST_GAMES)
+        super().__init__(games, _starts(position, variation), _checked_seed(seed))
+
+    def reset(self, position: _Positions | None = None, seed: int | None = None) -> None:
+        """Begins every game again, from the first of the same positions or of these.
+
+        With a `seed` the games are those of a new `Games`; without, the dice go on. If it refuses, nothing changes.
+        """
+        starts = self._starts if position is None else Starts.of(_starts(position, self._variation))
+        if seed is not None:
+            self._rng = np.random.default_rng(_checked_seed(seed))
+        self._begin_all(starts)
+
+
+def _starts(given: _Positions, variation: str | None) -> list[Position]:
+    if isinstance(given, Position | str):
+        return [_first_game(given, variation).start]
+    starts = []
+    for row, position in enumerate(several(given, "the positions")):
+        try:
+            starts.append(_first_game(position, variation).start)
+        except InputError as error:
+            raise InputError(f"position {row}: {error}") from None
+    if not starts:
+        raise InputError("the list of positions is empty")
+    return starts
 
 
 def _first_game(position: Position | str, variation: str | None) -> GameRecord:

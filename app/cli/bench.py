@@ -20,9 +20,24 @@ from .bench_library import library_queries
 from .bench_shortcuts import shortcuts
 from .bench_speed import fingerprint, speed
 
+_FOR_USERS = ("curve", "decisions", "disputes", "efforts", "speed", "values")
+_WHOLE_SENTENCE = 200
+
+
+class _Benchmarks(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, is_for_users in (
+            ("To measure an engine, a network or this computer", True),
+            ("For maintainers", False),
+        ):
+            with formatter.section(title):
+                names = sorted(name for name in self.commands if (name in _FOR_USERS) == is_for_users)
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(_WHOLE_SENTENCE)) for name in names])
+
 
 @click.group(
-    commands=[consistency, decisions, efforts, fingerprint, http, library_queries, shortcuts, skills, speed, values]
+    cls=_Benchmarks,
+    commands=[consistency, decisions, efforts, fingerprint, http, library_queries, shortcuts, skills, speed, values],
 )
 def bench() -> None:
     """Measure strength and speed."""

@@ -1,6 +1,5 @@
 """`barpoint match`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,13 @@ from .console import Console
 
 
 @click.command()
-@click.option("--player", default="shipped", metavar="SPEC", help="Whose results these are.")
+@click.option(
+    "--player",
+    multiple=True,
+    default=["shipped"],
+    metavar="SPEC",
+    help="Whose results these are; several are compared.",
+)
 @click.option("--opponent", "opponents", multiple=True, default=["gnubg"], metavar="SPEC", help="May be repeated.")
 @click.option(
     "--games",
@@ -76,44 +81,26 @@ def match(
 ) -> None:
     """Play one engine against others.
 
-    A SPEC is shipped, a weights file, gnubg, gnubg:LEVEL, random, ubgi:COMMAND or external:HOST:PORT.
+    A SPEC is shipped, a weights file, gnubg, gnubg:LEVEL, random, python:MODULE:FUNCTION, ubgi:COMMAND or
+    external:HOST:PORT.
     """
-    from barpoint.bench.arena.automated_match import AutomatedMatch
     from barpoint.bench.arena.starts import read_starts
 
     from .match_plan import plan_run
+    from .match_run import run_rounds
 
     with options.refusals_as_usage():
         opposing = effort_from(opponent_plies, opponent_effort, opponent_skill)
         given |= {"effort": effort and effort.name, "opponent_effort": opposing and opposing.name}
         given["starts"] = None if start is None else read_starts(start, Console(has_files_to_write=False).warn)
         plan = plan_run(given, save, resume, force)
-    settings, console = plan.settings, Console(has_files_to_write=bool(plan.saved))
+    console = Console(has_files_to_write=bool(plan.saved))
     console.warn(*plan.notes)
-    any_abandoned = any_unfinished = False
     with plan.keeping_progress(console):
-        for opponent in range(len(settings.opponents)):
-            run = AutomatedMatch(settings, opponent, threads or available_cores(), plan.progress, bool(plan.saved))
-            stopped: BaseException | None = None
-            try:
-                unit = "matches" if settings.length else "games"
-                with options.progress_bar(settings.games, unit, len(run.contests)) as bar:
-                    run.play(bar.update, may_go_on=not plan.weights_changed)
-            except (KeyboardInterrupt, BarpointError) as reason:
-                if not run.has_results:
-                    raise
-                stopped = reason
-            any_unfinished |= not run.is_finished
-            if plan.weights_changed and not run.has_results:
-                continue
-            gap = "\n" if opponent else ""
-            console.print((json.dumps(run.to_json()) if as_json else gap + run.to_text()) + "\n")
-            if plan.saved:
-                plan.saved.save(run.contests, run.names)
-            if stopped:
-                raise stopped
-            any_abandoned |= any(contest.forfeit for contest in run.contests)
+        rounds = run_rounds(plan, threads or available_cores(), console, as_json)
     console.raise_any_failure()
-    if plan.weights_changed and any_unfinished:
+    if plan.weights_changed and not all(each.is_finished for each in rounds):
         raise BarpointError("the weights have changed since that run began, so it cannot go on")
-    sys.exit(1 if any_abandoned else 0)
+    sys.exit(
+        1 if any(contest.forfeit for each in rounds for played in each.matches for contest in played.contests) else 0
+    )

@@ -14,15 +14,16 @@ import msgspec
 
 from barpoint.bench.arena.progress import ProgressFile, ProgressHeader, is_progress_file
 from barpoint.bench.arena.saving import SavedContests
-from barpoint.bench.arena.settings import MatchSettings, check_players
+from barpoint.bench.arena.settings import MatchSettings, check_players, usual_games
 from barpoint.bench.arena.starts import check_starts
 from barpoint.engine.errors import InputError
-from barpoint.protocol.saving import Output
+from barpoint.protocol.saving import STANDARD_STREAM, Output
 
 from .console import Console
 
-_GAMES, _GAMES_IN_A_TEST = 500, 20_000
 _BESIDE_SAVED = ".progress"
+# Of the settings that have another name.
+_OPTIONS = {"other_players": "player"}
 _FREE_TO_CHANGE = ("games", "timeout")
 _SOCKET_NOTE = (
     "A socket is not told the rules: its server should have the Jacoby rule off, and play cubeless without --cube."
@@ -65,21 +66,21 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
     if resume:
         progress = ProgressFile(resume, bool(header and header.beside_saved and resume.suffix == _BESIDE_SAVED))
         save = save or (resume.with_suffix("") if progress.beside_saved else None)
-    elif save and (not save.exists() or (save.is_file() and not save.is_symlink())):
+    elif save and save != STANDARD_STREAM and (not save.exists() or (save.is_file() and not save.is_symlink())):
         # Not so for a device, such as /dev/stdout.
         progress = ProgressFile(_beside(save), beside_saved=True)
 
     settings = _resumed(header, _typed(given)) if header else _fresh(given)
     specs = settings.specs()
-    check_players(settings, specs)
+    check_players(settings)
     notes = [_SOCKET_NOTE] if not settings.length and any(spec.kind == "external" for spec in specs) else []
     notes += check_starts(settings, saving=bool(save))
     weights_changed = bool(header and header.weights_digest != settings.weights_digest())
     unsaved: list[str] = []
     saved = SavedContests(save, settings, force, resumed=bool(header)) if save else None
     if saved:
-        if len(settings.opponents) > 1:
-            raise InputError("--save takes the games against one opponent")
+        if len(settings.opponents) > 1 or settings.other_players:
+            raise InputError("--save takes the games of one player against one opponent")
         if progress and header and settings.games < (needed := progress.games_needed()):
             raise InputError(f"that would leave out games that have been played; give --games {needed} or more")
         try:
@@ -112,7 +113,10 @@ def _beside(saved: Path) -> Path:
 def _plain(given: dict[str, Any]) -> dict[str, Any]:
     if any(isinstance(value, float) and math.isnan(value) for value in given.values()):
         raise InputError("nan is not a number")
+    first, *others = given["player"]
     return given | {
+        "player": first,
+        "other_players": tuple(others),
         "weights": given["weights"] and str(given["weights"]),
         "cube": given["cube"] or bool(given["length"]),
     }
@@ -124,7 +128,8 @@ def _typed(given: dict[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in _plain(given).items()
-        if value is not None and (name.endswith("effort") or source(name) != click.core.ParameterSource.DEFAULT)
+        if value is not None
+        and (name.endswith("effort") or source(_OPTIONS.get(name, name)) != click.core.ParameterSource.DEFAULT)
     }
 
 
@@ -135,7 +140,7 @@ def _fresh(given: dict[str, Any]) -> MatchSettings:
         "seed": secrets.randbelow(10**9),
         "length": 0,
         "starts": (),
-        "games": _GAMES_IN_A_TEST if given["sprt"] else _GAMES,
+        "games": usual_games(given["sprt"]),
     }
     return MatchSettings(**_plain(given) | {name: value for name, value in defaults.items() if given[name] is None})
 
@@ -147,12 +152,14 @@ def _resumed(header: ProgressHeader, typed: dict[str, Any]) -> MatchSettings:
     for name, value in typed.items():
         if name not in _FREE_TO_CHANGE and value != getattr(stored, name):
             raise InputError(f"that run has {name.replace('_', ' ')} {getattr(stored, name)!r}, not {value!r}")
-    player, *opponents = stored.specs()
-    for name, specs in (("player", [player]), ("opponents", opponents)):
+    for name, texts, specs in (
+        ("player", stored.players, stored.player_specs()),
+        ("opponents", stored.opponents, stored.opponent_specs()),
+    ):
         # The file may have come from anywhere.
-        if name not in typed and any(spec.kind in ("ubgi", "external") for spec in specs):
+        if name not in typed and any(spec.kind in ("python", "ubgi", "external") for spec in specs):
             raise InputError(
-                f"a command or an address is never taken from a file: give --{name.rstrip('s')} again, "
-                f"which was {getattr(stored, name)!r}"
+                f"a function, a command or an address is never taken from a file: give --{name.rstrip('s')} again, "
+                f"which was {', '.join(map(repr, texts))}"
             )
     return msgspec.structs.replace(stored, **typed)

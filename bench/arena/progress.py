@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -19,13 +19,20 @@ from barpoint.protocol.saving import Output, begins_with
 from .runner import Conditions, Contest, Forfeit
 from .settings import MatchSettings
 
-# Format 1 is the same, without starting positions.
-FORMAT_VERSION = 2
+# Format 2 is the same with one player, and format 1 without starting positions too.
+FORMAT_VERSION = 3
 
 is_progress_file = begins_with(rb'(?:\xef\xbb\xbf)?\{"format":"barpoint match",')
 
 _Seat = Annotated[int, msgspec.Meta(ge=0, le=1)]
 _Die = Annotated[int, msgspec.Meta(ge=1, le=6)]
+
+
+class Place(NamedTuple):
+    """Whose contests these are, by the numbers in the settings' lists."""
+
+    player: int
+    opponent: int
 
 
 class _ProgressVersion(msgspec.Struct):
@@ -56,6 +63,7 @@ class _PlayedContest(msgspec.Struct, omit_defaults=True):
     luck: float
     games: list[_PlayedGame] = []
     forfeit: tuple[_Seat, Fault, str, int] | None = None
+    player: int = 0
 
 
 @dataclass(frozen=True)
@@ -78,10 +86,10 @@ class ProgressFile:
     def begin(self, settings: MatchSettings, keep_contests: bool) -> None:
         Output(self.path, is_progress_file, continues=True).write(self._rewritten(settings, keep_contests))
 
-    def contests(self, opponent: int, conditions: Conditions, with_actions: bool) -> list[Contest]:
+    def contests(self, place: Place, conditions: Conditions, with_actions: bool) -> list[Contest]:
         found = {}
         for number, stored in self._stored_contests():
-            if stored.opponent == opponent and stored.number < conditions.contests:
+            if (stored.player, stored.opponent) == place and stored.number < conditions.contests:
                 with self._damage_explained(number):
                     found[stored.number] = _restored(stored, conditions, with_actions)
         return list(found.values())
@@ -93,10 +101,10 @@ class ProgressFile:
     def has_contests(self) -> bool:
         return self.path.is_file() and any(self._whole_lines())
 
-    def add(self, opponent: int, contest: Contest) -> None:
+    def add(self, place: Place, contest: Contest) -> None:
         try:
             with self.path.open("ab") as file:
-                file.write(msgspec.json.encode(_stored(opponent, contest)) + b"\n")
+                file.write(msgspec.json.encode(_stored(place, contest)) + b"\n")
         except OSError as error:
             raise BarpointError(f"cannot write {self.path}: {error.strerror}") from error
 
@@ -128,11 +136,13 @@ class ProgressFile:
             yield from ((number, line) for number, line in enumerate(file, 2) if line.strip() and line.endswith(b"\n"))
 
 
-def _stored(opponent: int, contest: Contest) -> _PlayedContest:
+def _stored(place: Place, contest: Contest) -> _PlayedContest:
+    stored = _PlayedContest(place.opponent, contest.number, contest.luck, player=place.player)
     if forfeit := contest.forfeit:
-        details = forfeit.side, forfeit.failure.fault, str(forfeit.failure), forfeit.cube
-        return _PlayedContest(opponent, contest.number, contest.luck, forfeit=details)
-    return _PlayedContest(opponent, contest.number, contest.luck, list(map(_stored_game, contest.games)))
+        stored.forfeit = forfeit.side, forfeit.failure.fault, str(forfeit.failure), forfeit.cube
+    else:
+        stored.games = list(map(_stored_game, contest.games))
+    return stored
 
 
 def _stored_game(game: GameRecord) -> _PlayedGame:

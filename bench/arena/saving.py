@@ -9,7 +9,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Details, Match
 from barpoint.protocol import written
 from barpoint.protocol.matchfiles.mat_writer import write_mat
-from barpoint.protocol.saving import Output, begins_with, write_all
+from barpoint.protocol.saving import STANDARD_STREAM, Output, begins_with, write_all
 
 from .runner import Contest, completed
 from .settings import MatchSettings
@@ -24,7 +24,9 @@ class SavedContests:
     def __init__(self, path: Path, settings: MatchSettings, force: bool, resumed: bool) -> None:
         """A run that is `resumed` may replace what it saved before, unless that has been changed."""
         self._path, self._length, self._force = path, settings.length, force
-        self._digits = len(str(settings.games)) if settings.length and settings.games > 1 else 0
+        self._digits = (
+            len(str(settings.games)) if settings.length and settings.games > 1 and path != STANDARD_STREAM else 0
+        )
         self._event = f"{_EVENT}{settings.seed}"
         self._is_resumed = resumed
 

@@ -13,36 +13,56 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.pasted import read_position
 
+from .sprt import MATCH_OUTLIER, MONEY_OUTLIER, Sprt
+
+USUAL_LEVEL, USUAL_TIMEOUT = "intermediate", 120.0
+
+
+def usual_games(is_test: bool) -> int:
+    return 20_000 if is_test else 500
+
 
 class MatchSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     games: Annotated[int, msgspec.Meta(ge=1, le=10**6)]
     seed: Annotated[int, msgspec.Meta(ge=0)]
     cube: bool
     length: Annotated[int, msgspec.Meta(ge=0, le=FARTHEST_AWAY)]
-    player: str
-    opponents: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
-    weights: str | None  # the player's, in place of the shipped ones
-    level: str
-    effort: str | None  # names
-    opponent_effort: str | None
-    luck: bool
+    player: str = "shipped"
+    other_players: tuple[str, ...] = ()  # to be compared with it
+    opponents: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] = ("gnubg",)
+    weights: str | None = None  # the player's, in place of the shipped ones
+    level: str = USUAL_LEVEL
+    effort: str | None = None  # names
+    opponent_effort: str | None = None
+    luck: bool = True
     sprt: bool
     margin: Annotated[float, msgspec.Meta(gt=0)]
-    timeout: Annotated[float, msgspec.Meta(gt=0, le=10**6)]
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=10**6)] = USUAL_TIMEOUT
     starts: tuple[str, ...] = ()  # gnubg's full IDs
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.player, *self.other_players
 
     def starting_positions(self) -> list[Position]:
         return [read_position(start) for start in self.starts]
 
+    def player_specs(self) -> list[Spec]:
+        return [read_spec(player, self.level, Path(self.weights or WEIGHTS)) for player in self.players]
+
+    def opponent_specs(self) -> list[Spec]:
+        return [read_spec(opponent, self.level) for opponent in self.opponents]
+
     def specs(self) -> list[Spec]:
-        """The player's, then the opponents'."""
-        player = read_spec(self.player, self.level, Path(self.weights or WEIGHTS))
-        return [player, *(read_spec(opponent, self.level) for opponent in self.opponents)]
+        return self.player_specs() + self.opponent_specs()
 
     def efforts(self, opponent: Spec) -> tuple[Effort | None, Effort | None]:
-        """The player's and the opponent's. Opposing weights look as hard as the player unless told otherwise."""
-        inherited = self.effort if opponent.kind == "weights" else None
+        """The players' and the opponent's. Opposing weights look as hard as the players unless told otherwise."""
+        inherited = self.effort if opponent.is_barpoint else None
         return _effort(self.effort), _effort(self.opponent_effort or inherited)
+
+    def new_sprt(self) -> Sprt:
+        return Sprt(self.margin, MATCH_OUTLIER if self.length else MONEY_OUTLIER)
 
     def weights_files(self) -> list[Path]:
         return [Path(spec.target) for spec in self.specs() if spec.kind == "weights"]
@@ -60,21 +80,21 @@ def _effort(name: str | None) -> Effort | None:
     return effort_named(name) if name else None
 
 
-def check_players(settings: MatchSettings, specs: list[Spec]) -> None:
+def check_players(settings: MatchSettings) -> None:
     """An option that could have no effect is more likely a misunderstanding."""
-    player, *opponents = specs
-    if settings.weights and player != Spec("weights", str(Path(settings.weights))):
+    players, opponents = settings.player_specs(), settings.opponent_specs()
+    if settings.weights and players != [Spec("weights", str(Path(settings.weights)))]:
         raise InputError("give either --weights or --player")
     if settings.opponent_effort and not any(_obeys(spec, settings.opponent_effort) for spec in opponents):
         raise InputError(
             "--opponent-plies is for weights or a UBGI engine, and an effort or a skill for weights; "
             "gnubg's depth comes from --level"
         )
-    inherited = not settings.opponent_effort and any(spec.kind == "weights" for spec in opponents)
-    if settings.effort and not (_obeys(player, settings.effort) or inherited):
+    inherited = not settings.opponent_effort and any(spec.is_barpoint for spec in opponents)
+    if settings.effort and not (any(_obeys(spec, settings.effort) for spec in players) or inherited):
         raise InputError(f"neither side can be set to {settings.effort}; gnubg's depth comes from --level")
 
 
 def _obeys(spec: Spec, effort: str) -> bool:
     is_depth = effort in EFFORTS and EFFORTS[effort] == at_plies(EFFORTS[effort].plies)
-    return spec.kind == "weights" or (spec.kind == "ubgi" and is_depth)
+    return spec.is_barpoint or (spec.kind == "ubgi" and is_depth)

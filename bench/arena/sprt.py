@@ -1,4 +1,4 @@
-"""A sequential test of which of two players is the stronger. It knows nothing of games."""
+"""A sequential test of which of two players is the stronger."""
 
 import math
 from dataclasses import dataclass
@@ -45,12 +45,25 @@ class Sprt:
             self.verdict = Conclusion.EVEN
 
     @property
+    def is_decided(self) -> bool:
+        return self.verdict != Conclusion.UNDECIDED
+
+    @property
     def log_likelihood_ratio(self) -> float:
         """The ratio of the test on the side to which the samples lean."""
         if self.samples < 2:
             return 0.0
         variance = (self._squares - self._total**2 / self.samples + self.outlier**2) / (self.samples - 1)
         return self.margin * (abs(self._total) - self.samples * self.margin / 2) / variance
+
+    def to_text(self, names: tuple[str, str], is_match: bool) -> str:
+        first, second = names
+        margin = f"{self.margin:.1%} of matches won" if is_match else f"{self.margin:g} points a game"
+        verdict = {
+            Conclusion.EVEN: f"{first} and {second} are even, to within {margin}",
+            Conclusion.UNDECIDED: "none yet; more games are needed",
+        }.get(self.verdict, f"{first} is {self.verdict} than {second}")
+        return f"Verdict: {verdict} ({self.samples:,} pairs; error rates {ERROR_RATE:.0%})"
 
     def to_json(self) -> dict[str, object]:
         return {

@@ -24,7 +24,7 @@ def read_starts(given: str, warn: Callable[..., object]) -> tuple[str, ...]:
 
     A bad line refuses the list, since the run would measure something else without it.
     """
-    if os.path.isfile(given):
+    if given != "start" and os.path.isfile(given):
         positions = _listed(Path(given), warn)
     elif re.search("(?i)^nack$|gammon", given):
         positions = [Position(variation_named(given).board)]

@@ -11,20 +11,29 @@ from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.protocol.efforts import DEFAULT_EFFORT
+from barpoint.protocol.user_evaluator import weights_of
 
 from .external import ExternalPlayer
+from .functions import named_evaluator
 from .gnubg import GnubgPool, pool_size
 from .levels import LEVELS, Level, level_named
 from .players import EnginePlayer, GnubgPlayer, Player, RandomPlayer
 from .ubgi import UbgiPlayer
 
-SPECS = "shipped, a weights file, gnubg, gnubg:LEVEL, random, ubgi:COMMAND or external:HOST:PORT"
+SPECS = (
+    "shipped, a weights file, gnubg, gnubg:LEVEL, random, python:MODULE:FUNCTION, ubgi:COMMAND or external:HOST:PORT"
+)
 
 
 @dataclass(frozen=True)
 class Spec:
-    kind: Literal["weights", "gnubg", "random", "ubgi", "external"]
-    target: str = ""  # the file, level, command or address
+    kind: Literal["weights", "python", "gnubg", "random", "ubgi", "external"]
+    target: str = ""  # the file, function, level, command or address
+
+    @property
+    def is_barpoint(self) -> bool:
+        """Whether our own search makes its choices."""
+        return self.kind in ("weights", "python")
 
 
 def read_spec(text: str, level: str, weights: Path = WEIGHTS) -> Spec:
@@ -37,6 +46,10 @@ def read_spec(text: str, level: str, weights: Path = WEIGHTS) -> Spec:
             return Spec("random")
         case "gnubg", _:
             return Spec("gnubg", level_named(target or level))
+        case "python", _:
+            if not re.fullmatch(r".+:[\w.]+", target):
+                raise InputError(f"a function is named as in python:my_module:evaluate, not {text[:80]!r}")
+            return Spec("python", target)
         case "ubgi", _ if target:
             return Spec("ubgi", target)
         case "external", _:
@@ -73,12 +86,19 @@ class Seating:
         if spec.kind == "random":
             return Seated(RandomPlayer(seed), "random")
         if spec.kind == "weights":
-            effort, path = effort or DEFAULT_EFFORT, Path(spec.target)
-            player = EnginePlayer(Engine(path, self.threads, quick_start=True), effort, not self.cubeful)
-            return Seated(player, "barpoint" if path == WEIGHTS else path.stem, effort, cost=effort.cost)
+            path = Path(spec.target)
+            engine = Engine(path, self.threads, quick_start=True)
+            return self.seat_engine(engine, "barpoint" if path == WEIGHTS else path.stem, effort)
+        if spec.kind == "python":
+            # One thread, since nothing says that the function may be called by several at once.
+            return self.seat_engine(Engine(weights_of(named_evaluator(spec.target))), spec.target, effort)
         if spec.kind == "gnubg":
             return self.seat_gnubg(LEVELS[spec.target], f"gnubg {spec.target}")
         return self._seat_outsider(spec, effort)
+
+    def seat_engine(self, engine: Engine, name: str, effort: Effort | None) -> Seated:
+        effort = effort or DEFAULT_EFFORT
+        return Seated(EnginePlayer(engine, effort, not self.cubeful), name, effort, cost=effort.cost)
 
     def seat_gnubg(self, level: Level, name: str) -> Seated:
         size, setup = min(self.most_at_once, pool_size(level.plies)), level.commands(self.cubeful)

@@ -34,7 +34,7 @@ def time_kernels(rival: Rival, positions: Sequence[Position], _: int) -> Iterato
 
 
 def _play_at_random() -> None:
-    games, rng = BulkGames(_BATCH, Position(), seed=1), np.random.default_rng(1)
+    games, rng = BulkGames(_BATCH, [Position()], seed=1), np.random.default_rng(1)
     for _ in range(_STEPS):
         afterstates = games.afterstates()
         games.step(afterstates.first + rng.integers(afterstates.counts))

@@ -1,5 +1,6 @@
 """Many cubeless games, stepped together as arrays. A game that ends starts again at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from barpoint.engine.arrays import Flags, Ints, group_argmax
 from barpoint.engine.errors import InputError
 
-from .board import CHECKERS, COLUMNS, OFF, Boards, flip, points_won
+from .board import CHECKERS, COLUMNS, OFF, WIDTH, Boards, flip, points_won
 from .dice import MIXED_ROLLS, ROLL_INDEX, ROLLS
 from .plays import Plays, distinct_plays
-from .position import Position
+from .position import Position, stack_boards
 from .variation import has_opening_roll
 
 _ROLLS_OF_36 = ROLLS[ROLL_INDEX[1:, 1:].ravel()]
@@ -46,15 +47,32 @@ class Step(NamedTuple):
     done: Flags  # the game ended, and another has begun in its place
 
 
+class Starts(NamedTuple):
+    boards: Boards
+    dice: Ints  # zeros where they are yet to be thrown
+    players: Ints
+    has_opening_roll: Flags
+
+    @classmethod
+    def of(cls, positions: Sequence[Position]) -> "Starts":
+        return cls(
+            stack_boards(position.board for position in positions),
+            np.array([position.dice or (0, 0) for position in positions]),
+            np.array([position.player for position in positions]),
+            np.array(list(map(has_opening_roll, positions))),
+        )
+
+
 class BulkGames:
     """Every array that it gives is a copy, which the caller may keep or change."""
 
-    def __init__(self, count: int, start: Position, seed: int | None) -> None:
-        self._start, self._rng = start, np.random.default_rng(seed)
-        self._boards: Boards = np.tile(start.points, (count, 1))
+    def __init__(self, count: int, starts: Sequence[Position], seed: int | None) -> None:
+        """Each game that begins takes the next of the `starts`, round and round."""
+        self._boards: Boards = np.empty((count, WIDTH), np.int8)
         self._dice, self._players = np.empty((count, 2), np.int32), np.empty(count, np.int8)
         self._plays: Plays | None = None
-        self._restart(np.arange(count))
+        self._rng = np.random.default_rng(seed)
+        self._begin_all(Starts.of(starts))
 
     def __len__(self) -> int:
         return len(self._boards)
@@ -105,14 +123,21 @@ class BulkGames:
     def _rolls(self, count: int) -> NDArray[np.int32]:
         return _ROLLS_OF_36[self._rng.integers(36, size=count)].astype(np.int32)
 
+    def _begin_all(self, starts: Starts) -> None:
+        self._starts, self._next_start = starts, 0
+        self._restart(np.arange(len(self)))
+
     def _restart(self, games: Ints) -> None:
-        start, count = self._start, len(games)
-        self._boards[games] = start.points
-        if has_opening_roll(start):
-            self._dice[games] = ROLLS[self._rng.integers(MIXED_ROLLS, size=count)]
-            self._players[games] = self._rng.integers(2, size=count)
-        else:
-            self._dice[games], self._players[games] = start.dice or self._rolls(count), start.player
+        starts = self._starts
+        taken = (self._next_start + np.arange(len(games))) % len(starts.boards)
+        self._next_start += len(games)
+        self._boards[games], self._dice[games] = starts.boards[taken], starts.dice[taken]
+        self._players[games], self._plays = starts.players[taken], None
+        opening = games[starts.has_opening_roll[taken]]
+        self._dice[opening] = ROLLS[self._rng.integers(MIXED_ROLLS, size=len(opening))]
+        self._players[opening] = self._rng.integers(2, size=len(opening))
+        unrolled = games[self._dice[games, 0] == 0]
+        self._dice[unrolled] = self._rolls(len(unrolled))
 
 
 def _points(afterstates: Boards) -> NDArray[np.int8]:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from barpoint.engine.arrays import Flags, Floats
 from barpoint.engine.errors import InputError
+from barpoint.engine.evaluation.supplied import SuppliedWeights
 from barpoint.engine.hints import Probabilities, from_probabilities
 from barpoint.engine.rules.board import COLUMNS, Boards
 from barpoint.protocol.ids.gnubg_ids import position_id
@@ -19,6 +20,10 @@ _ROUNDING = 1e-3
 _MOST_OUT_OF_ORDER = 0.05
 _COLUMN_NAMES = ", ".join(Probabilities._fields)
 _ADVICE = f"The columns are {_COLUMN_NAMES}; if they are separate outputs, cap each at the one that includes it"
+
+
+def weights_of(evaluator: BoardEvaluator) -> SuppliedWeights:
+    return SuppliedWeights({}, outcomes_on_roll=CheckedEvaluator(evaluator))
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ from .console import Console
     metavar="nackgammon|ID|FILE",
     help="Play pairs of games of Nackgammon, from this position, or from each in a list.",
 )
+@click.option("--after", metavar="PLAYS", help="Start where these plays lead, as in '21: 13/11 6/5, 64: 24/14'.")
 @click.option("--sprt", is_flag=True, help="Stop once it is clear who is stronger, or that they are even.")
 @click.option(
     "--margin",
@@ -72,6 +73,7 @@ def match(
     opponent_effort: str | None,
     opponent_skill: float | None,
     start: str | None,
+    after: str | None,
     save: Path | None,
     resume: Path | None,
     force: bool,
@@ -92,7 +94,8 @@ def match(
     with options.refusals_as_usage():
         opposing = effort_from(opponent_plies, opponent_effort, opponent_skill)
         given |= {"effort": effort and effort.name, "opponent_effort": opposing and opposing.name}
-        given["starts"] = None if start is None else read_starts(start, Console(has_files_to_write=False).warn)
+        start = "start" if start is None and after else start
+        given["starts"] = None if start is None else read_starts(start, Console(has_files_to_write=False).warn, after)
         plan = plan_run(given, save, resume, force)
     console = Console(has_files_to_write=bool(plan.saved))
     console.warn(*plan.notes)

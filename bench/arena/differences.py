@@ -43,7 +43,7 @@ def paired_difference(names: tuple[str, str], rounds: Sequence[tuple[Scores, Sco
     gaps = [
         (number // 2, first[number] - second[number])
         for first, second in rounds
-        for number in first
+        for number in sorted(first)
         if number in second
     ]
     estimate = mean_estimate([gap for _, gap in gaps], [pair for pair, _ in gaps]) if gaps else None

@@ -10,6 +10,8 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Position
 from barpoint.engine.rules.variation import variation_named
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
+from barpoint.protocol.ids.id_line import holds_id
+from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.ids.pasted import read_position
 from barpoint.protocol.importing import import_file
 from barpoint.protocol.position_list import PositionList
@@ -19,18 +21,19 @@ from .settings import MatchSettings
 MOST_STARTS = 100_000
 
 
-def read_starts(given: str, warn: Callable[..., object]) -> tuple[str, ...]:
+def read_starts(given: str, warn: Callable[..., object], after: str | None = None) -> tuple[str, ...]:
     """The starts, as gnubg's full IDs.
 
     A bad line refuses the list, since the run would measure something else without it.
     """
+    overrides = Overrides(after=after)
     if given != "start" and os.path.isfile(given):
-        positions = _listed(Path(given), warn)
-    elif re.search("(?i)^nack$|gammon", given):
-        positions = [Position(variation_named(given).board)]
+        positions = _listed(Path(given), warn, overrides)
+    elif re.search("(?i)^nack$|gammon", given) and not holds_id(given):
+        positions = [overrides.apply(Position(variation_named(given).board))]
     else:
         try:
-            positions = [read_position(given)]
+            positions = [read_position(given, overrides)]
         except InputError as error:
             raise InputError(f"--start is neither a file nor a position: {error}") from error
     for position in positions:
@@ -64,7 +67,7 @@ def check_starts(settings: MatchSettings, saving: bool) -> list[str]:
     return notes
 
 
-def _listed(path: Path, warn: Callable[..., object]) -> list[Position]:
+def _listed(path: Path, warn: Callable[..., object], overrides: Overrides) -> list[Position]:
     try:
         contents = import_file(path)
     except InputError as error:
@@ -73,6 +76,7 @@ def _listed(path: Path, warn: Callable[..., object]) -> list[Position]:
     for content in contents:
         if not isinstance(content, PositionList):
             raise InputError(f"{path} holds a match; --start takes a list of positions")
+        content.overrides = overrides
         positions += (position for _, position in islice(content.positions(), MOST_STARTS + 1))
         problems = [f"{path}:{line}: {message}" for line, message in content.problems]
         if content.refused:

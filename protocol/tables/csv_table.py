@@ -52,7 +52,8 @@ def _layout_of(top: Sequence[str]) -> _Layout | None:
         return None
     _, row, order = max(headers)
     delimiter = _DELIMITERS[order]
-    is_padded = f"{delimiter} " in re.sub('"[^"]*"', "", top[row]) or any(f'{delimiter} "' in line for line in top)
+    outside_quotes = re.sub('"[^"]*"', '"', "".join(top[row:]))
+    is_padded = f"{delimiter} " in outside_quotes.partition("\n")[0] or f'{delimiter} "' in outside_quotes
     return _Layout(row, delimiter, is_padded)
 
 

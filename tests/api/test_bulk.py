@@ -92,3 +92,23 @@ def test_each_row_has_its_own_score_and_cube(engine, positions):
 def test_stakes_that_make_no_sense_are_refused(engine, like, fault):
     with pytest.raises(InputError, match=fault):
         api.Engine(engine.weights).evaluate(board_array([Position()] * 2), like=like)
+
+
+def test_games_take_the_positions_of_a_list_in_turn_and_can_be_reset():
+    last_rolls = [position_with({point: 1}, {6: 1}, dice=(6, 5)) for point in range(1, 6)]
+    games = Games(3, last_rolls, seed=1)
+    for points in ([1, 2, 3], [4, 5, 1]):
+        assert games.boards.argmax(axis=1).tolist() == points
+        assert games.step(games.afterstates().first).done.all()
+    games.reset()
+    assert games.boards.argmax(axis=1).tolist() == [1, 2, 3]
+
+    starts = ["start", "2HtmBAC492wAAA", "start 66"]
+    games.reset(starts, seed=2)
+    with pytest.raises(InputError, match="position 1: "):
+        games.reset(["start", "nonsense"], seed=3)
+    fresh = Games(3, starts, seed=2)
+    assert games.dice[0, 0] > games.dice[0, 1] and games.dice[1].all() and games.dice[2].tolist() == [6, 6]
+    for _ in range(100):
+        assert (games.boards == fresh.boards).all() and (games.dice == fresh.dice).all()
+        games.step(games.afterstates().first), fresh.step(fresh.afterstates().first)

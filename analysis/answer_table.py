@@ -1,5 +1,6 @@
 """The columns that barpoint adds to a table of positions, for CSV, workbooks and Python alike."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -52,6 +53,12 @@ def free_name(name: str, taken: Collection[object]) -> str:
         return name
     names = (f"{RENAMED}{name}" + (f"_{number}" if number > 1 else "") for number in count(1))
     return next(each for each in names if each not in taken)
+
+
+def numbered(headings: Sequence[object]) -> list[tuple[object, int]]:
+    """A table may use a heading twice."""
+    counters: defaultdict[object, Iterator[int]] = defaultdict(lambda: count(1))
+    return [(heading, next(counters[heading])) for heading in headings]
 
 
 def _columns(answered: Sequence[tuple[Answer, Hint]]) -> dict[str, Column]:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from barpoint.analysis.answer_table import AnswerColumns, free_name
+from barpoint.analysis.answer_table import AnswerColumns, free_name, numbered
 from barpoint.analysis.lists import ListReport, answer_list
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
@@ -26,16 +26,16 @@ Record = dict[Any, Any]
 def answered_records(engine: Engine, listing: Listing, table: object) -> list[Record]:
     listed = _in_file(table) if isinstance(table, str | os.PathLike) else _of_records(table)
     remarks = [message for _, message in listed.problems]
-    own: list[object] = []
-    for heading in listed.source.headings:
-        own.append(free_name(str(heading), own) if heading in own else heading)
+    own = dict.fromkeys(
+        heading if number == 1 else f"{heading}.{number - 1}" for heading, number in numbered(listed.source.headings)
+    )
     columns = AnswerColumns(listed.has_played, bool(listing.effort.judges))
     added = [*(free_name(name, own) for name in columns.answers), *columns.particulars]
     records = []
     for answers in answer_list(ListReport("", listing, listed), engine):
         for answer, cells in zip(answers, columns.cells(answers), strict=True):
             if answer.cells:
-                given = dict.fromkeys(own) | dict(zip(own, answer.cells, strict=False))
+                given = own | dict(zip(own, answer.cells, strict=False))
                 records.append(given | dict(zip(added, cells, strict=True)) | given)
     for remark in [*remarks, *(f"assumed: {assumption}" for assumption in listed.assumptions)]:
         warnings.warn(remark, stacklevel=3)

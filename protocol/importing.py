@@ -23,7 +23,7 @@ from barpoint.protocol.matchfiles.replay import Replayed, replay, saved_position
 from barpoint.protocol.matchfiles.sgf_reader import looks_like_sgf, read_sgf
 from barpoint.protocol.matchfiles.transcript import Transcript
 from barpoint.protocol.matchfiles.xg_reader import looks_like_xg, read_xg
-from barpoint.protocol.position_list import PositionList, list_of_table, read_position_list, saved_positions
+from barpoint.protocol.position_list import PositionList, list_in_file, read_position_list, saved_positions
 from barpoint.protocol.tables.csv_table import begins_table, read_csv_table
 from barpoint.protocol.tables.workbook import looks_like_workbook, read_workbook
 
@@ -100,7 +100,7 @@ def import_chunks(chunks: Iterator[bytes], reading: Reading = _AS_WRITTEN) -> li
         with decoded_lines(file, reading.encoding) as lines:
             if (table := read_csv_table(lines)) is None or table.is_empty:
                 raise NothingFound("found no position ID in it")
-        return [list_of_table(table, reading.overrides).require_a_position()]
+        return [list_in_file(table, reading.overrides)]
 
 
 def import_bytes(content: bytes, reading: Reading = _AS_WRITTEN) -> list[Content]:
@@ -147,11 +147,11 @@ def _copied_whole(chunks: Iterator[bytes], file: IO[bytes], most_bytes: int) -> 
 
 def _list_in_workbook(file: IO[bytes], reading: Reading) -> PositionList:
     table, (sheet, *others) = read_workbook(file)
-    listed = list_of_table(table, reading.overrides)
+    listed = list_in_file(table, reading.overrides)
     listed.problems += [
         Problem(table.header_line, f"only the sheet {sheet!r} is read; {other!r} has positions too") for other in others
     ]
-    return listed.require_a_position()
+    return listed
 
 
 def _read_binary(content: bytes) -> Transcript | None:

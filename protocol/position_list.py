@@ -90,10 +90,16 @@ def list_of_table(table: PositionTable, overrides: Overrides) -> PositionList:
     )
 
 
+def list_in_file(table: PositionTable, overrides: Overrides) -> PositionList:
+    """A table with IDs comes back even if every row is bad. One without is some other table."""
+    listed = list_of_table(table, overrides)
+    return listed if table.columns.has_ids else listed.require_a_position()
+
+
 def read_position_list(text: str, overrides: Overrides) -> PositionList:
     table = read_csv_table(io.StringIO(text, newline=None))
     if table is not None and not table.is_empty:
-        return list_of_table(table, overrides).require_a_position()
+        return list_in_file(table, overrides)
     if table is None and (pasted := Pasted(split_lines(text))):
         lines_without = "the line" if pasted.passed_over == 1 else f"the {pasted.passed_over} lines"
         assumptions = [f"{lines_without} without an ID can be passed over"] if pasted.passed_over else []

@@ -59,7 +59,7 @@ class RolloutInput:
         for content in options.import_named(self.file, rules):
             if isinstance(content, PositionList):
                 content.overrides = overrides
-                self._read_list(content)
+                self._read_list(content.require_a_position())
             elif overrides == rules.overrides:
                 self._matches.append(content)
             else:

@@ -1,13 +1,11 @@
 """Lays the rows of tables, lists and matches under one row of headings."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 from operator import itemgetter
 from typing import Any
 
-from barpoint.analysis.answer_table import AnswerColumns, free_name
+from barpoint.analysis.answer_table import AnswerColumns, free_name, numbered
 from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.stored_analysis import Notes
@@ -70,11 +68,11 @@ class Sheet:
 
     def __init__(self, parts: Iterable[Part]) -> None:
         parts = sorted(parts, key=lambda part: part != MATCH_PART)
-        own = dict.fromkeys(key for part in parts for key in _numbered(part.own))
+        own = dict.fromkeys(key for part in parts for key in numbered(part.own))
         taken = {heading for heading, _ in own}
         keys = {
             part: [
-                *_numbered(part.own),
+                *numbered(part.own),
                 *((free_name(name, taken) if name in part.answers else name, 1) for name in part.added),
             ]
             for part in parts
@@ -86,12 +84,6 @@ class Sheet:
     def arranged(self, part: Part, rows: Iterable[Cells]) -> Iterator[Cells]:
         pick = self._pickers[part]
         return (pick([*row, None]) if row else () for row in rows)
-
-
-def _numbered(headings: Cells) -> list[tuple[object, int]]:
-    """A table may use a heading twice."""
-    counters: defaultdict[object, Iterator[int]] = defaultdict(lambda: count(1))
-    return [(heading, next(counters[heading])) for heading in headings]
 
 
 def _picker(keys: list[tuple[object, int]], columns: list[tuple[object, int]]) -> "itemgetter[Any]":

@@ -49,6 +49,8 @@ def _import(session: Session, call: Call) -> None:
     reading = Reading(jacoby=False if call.keyword == "mat" and not session.settings.jacoby else None)
     try:
         content, *others = import_file(path, reading)
+        if not isinstance(content, Replayed):
+            content.require_a_position()
     except InputError as error:
         raise Complaint(printable(f"{error}" if str(path) in str(error) else f"{path}: {error}")) from error
     if isinstance(content, Replayed):

@@ -10,8 +10,8 @@ from .xgid import XGID
 _LINK = re.compile(r"(?i)(?:\bhttps?://|\bwww\.)[^\s<>\"',;|\])]+")
 _ESCAPED_SIGN = re.compile(r"(?i)%(?:25)?(?:3[AD]|2[BDF0])")
 # A Position ID may have slashes of its own, so it could begin after any of them.
-_GNUBG_IDS = re.compile(r"(?<=[/=#?:])(?=([A-Za-z0-9+/]{14})(?:[:/]([A-Za-z0-9+/]{12}))?(?![\w+-]))")
-_MATCH_ID = re.compile(r"(?i)[?&](?:match_?id|mid|match)=([A-Za-z0-9+/]{12})(?![\w+/])")
+_POSITION_ID = re.compile(r"(?<=[/=#?:])(?=([A-Za-z0-9+/]{14})(?![\w-]))")
+_MATCH_ID = re.compile(r"(?<=[/=#?: +])(?=([A-Za-z0-9+/]{11}[A-H])(?![\w+-]))")
 _DICE = re.compile(r"(?i)[?&](?:dice|roll)=(\d-?\d)\b")
 
 
@@ -30,7 +30,7 @@ def _ids_in(link: str) -> str:
     dice = f" {given[1]}" if (given := _DICE.search(link)) else ""
     if whole := XGID.search(link) or OGID.search(link):
         return whole[0] + dice
-    for position, match in _GNUBG_IDS.findall(link):
-        if is_position_id(position):
-            return ":".join([position, *([match] if match else _MATCH_ID.findall(link)[:1])]) + dice
+    for position in filter(is_position_id, _POSITION_ID.findall(link)):
+        match_ids = [each for each in _MATCH_ID.findall(link.replace(position, "?")) if "AA" in each]
+        return ":".join([position, *match_ids[:1]]) + dice
     return "a link"

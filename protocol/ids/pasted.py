@@ -86,10 +86,11 @@ class Pasted:
             elif not line.rstrip().removesuffix("[").rstrip().endswith(":"):
                 other_rows.append(row)
         first = self._id_rows[0] if self._id_rows else len(lines)
-        # Diagrams give the Match ID a line of its own. The first one shows on which side they keep it.
+        # Diagrams give the Match ID or the dice a line of their own. The first shows on which side that is.
         self._match_id_step = -1 if first - 1 in self._match_id_rows else 1
-        dice_rows = {self._dice_row(row) for row in self._id_rows} if other_rows else set()
-        other_rows = [row for row in other_rows if row not in dice_rows]
+        self._dice_step = -1 if self._dice_line_at(first - 1) else 1
+        beside_ids = {row + self._dice_step for row in self._id_rows} if other_rows else set()
+        other_rows = [row for row in other_rows if row not in beside_ids or not self._dice_line_at(row)]
         self._bad_rows = self._remains_of_ids([row for row in other_rows if row > first])
         self.passed_over = len(other_rows) - len(self._bad_rows)
 
@@ -136,16 +137,14 @@ class Pasted:
             return [_Pasting(row + 1, shown, f"{text} {self._lines[beside]}")]
         if not is_clean(text) and len(pieces := pieces_of(text)) > 1:
             return [_Pasting(row + 1, piece, piece) for piece in pieces]
-        if (below := self._dice_row(row)) and (dice := _DICE_LINE.search(self._lines[below])):
+        if (dice := self._dice_line_at(row + self._dice_step)) and is_bare(text):
             return [_Pasting(row + 1, f"{shown} {dice[0]}", f"{text} dice {dice[1]}")]
         return [_Pasting(row + 1, shown, text)]
 
-    def _dice_row(self, row: int) -> int | None:
-        """The next line, if it gives the dice of a bare ID."""
-        below = self._lines[row + 1][:200] if row + 1 < len(self._lines) else ""
-        if is_clean(below) or not _DICE_LINE.search(below) or holds_id(below) or below.lstrip().startswith("#"):
-            return None
-        return row + 1 if is_bare(self._lines[row]) else None
+    def _dice_line_at(self, row: int) -> re.Match[str] | None:
+        line = self._lines[row][:200] if 0 <= row < len(self._lines) else ""
+        dice = None if is_clean(line) else _DICE_LINE.search(line)
+        return dice if dice and not holds_id(line) and not line.lstrip().startswith("#") else None
 
 
 def _one_position(first: _Pasting, second: _Pasting) -> _Pasting | None:
@@ -161,12 +160,20 @@ def _one_position(first: _Pasting, second: _Pasting) -> _Pasting | None:
         with suppress(InputError):
             one, other = read_line(plain.text), read_line(whole.text)
             says_less = one == Position(one.board) and is_bare(plain.text) and holds_whole_position(whole.text)
-            if one.board == other.board and (says_less or _question(one) == _question(other)):
+            differs = holds_whole_position(plain.text) and (one.jacoby, one.beavers) != (other.jacoby, other.beavers)
+            if one.board == other.board and (says_less or (_question(one) == _question(other) and not differs)):
                 return whole._replace(line=first.line)
     return None
 
 
 def _question(position: Position) -> tuple[object, ...]:
     """What every form of ID says, whichever seat it gives the player on roll."""
-    score = position.score[position.player], position.score[1 - position.player]
-    return position.dice, position.cube, position.doubled, position.match_length, position.match_length and score
+    seen = position if position.player else position.mirrored()
+    return (
+        seen.dice,
+        seen.cube,
+        seen.cube_owner,
+        seen.doubled,
+        seen.crawford,
+        seen.match_length and (seen.match_length, seen.score),
+    )

@@ -8,8 +8,9 @@ from .words import names_dice
 
 # What stands before an ID and is not about the one before it: a number in a list, or a label.
 _INTRODUCTION = re.compile(
-    r"(?i)(?:(?<!\w)\(?\d+\)\s*|(?<!\S)\d\.\s+|#\d+\W*)?(?:(?:gnu ?bg|position)[ _-]?id\W*)?$",
+    r"(?i)(?:(?<!\w)\(?\d+\)\s*|(?<!\S)\d+:\s+|(?<!\S)\d\.\s+|#\d+\W*)?(?:(?:gnu ?bg|position)[ _-]?id\W*)?$",
 )
+_ROLL_AND_COLON = re.compile(r"(?<![\w:])([1-6][1-6]): ")
 _LONGEST_INTRODUCTION = 40
 
 
@@ -18,6 +19,9 @@ def pieces_of(line: str) -> list[str]:
     if len(spans) < 2:
         return [line]
     # The first ID shows on which side the writer puts the dice.
+    if all(_ROLL_AND_COLON.fullmatch(line[max(start - 4, 0) : start]) for start, _ in spans):
+        line = _ROLL_AND_COLON.sub(r"dice \1 ", line)
+        spans = id_spans(line)
     if names_dice(line[: spans[0][0]]):
         cuts = [end for _, end in spans[:-1]]
     else:

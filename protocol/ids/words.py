@@ -12,6 +12,7 @@ _DICE_IN_WORDS = re.compile(
     rf"|({_PAIR})\W{{0,3}}to (?:play|move)\b|[(\[]({_PAIR})[)\]]"
 )
 _LEADING_NUMBER = re.compile(r"\W*+(\d\d\b(?![-./:]\d|%)|\d[\w.%]*(?:[/:-]\d+)*(?:[\s,;\"'-]+\d\b)*)")
+_NEW_SENTENCE = re.compile(r"(?:[.!?]|\s+-+)\s+\d+ [A-Za-z]")
 _PLAY = re.compile(
     r"(?i)(?<![\w/-])(?:(?:\d\d?|bar|b)(?:\*?/(?:\d\d?|off|o))+|(?:\d\d|bar)-(?:\d\d?|off)|\d\d?(?: \d\d?){3,7})"
     r"\*?(?:\(\d\))?(?![\w/-])"
@@ -30,7 +31,7 @@ def dice_in(before: str, after: str, id_is_bare: bool) -> str | None:
     """The dice, unchecked, in the text on either side of an ID. A bare ID says nothing itself about the roll."""
     after = _COUNTED.sub(" note ", _LENGTH.sub(" note ", after))
     without_plays = _PLAY.sub(" note ", after)
-    if leading := _LEADING_NUMBER.match(without_plays):
+    if (id_is_bare or not _NEW_SENTENCE.match(after)) and (leading := _LEADING_NUMBER.match(without_plays)):
         return re.sub("[\"']", "", leading[1])
     if said := _DICE_IN_WORDS.search(after) or _DICE_IN_WORDS.search(before):
         return "".join(re.findall(r"\d", said[0]))

@@ -9,11 +9,16 @@ import numpy as np
 
 from barpoint.protocol.ids.id_line import tidy
 
-_DECIMAL = re.compile(r"[-+]?\d+([.,])\d+%?")
+_DECIMAL = re.compile(r"[-+]?\d+[.,]\d+%?")
+# Dice such as 3,1 and a problem's number such as 1.2 are none.
+_SURE_DECIMAL = re.compile(rf"(?![1-9]\d?[.,][1-9]\Z){_DECIMAL.pattern}")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_ISO_DATE = re.compile(r"\d{4}-(\d\d)-(\d\d)(?: 00:00:00)?")
-_DAY_AND_MONTH = re.compile(rf"(?i)(\d\d?)-({'|'.join(_MONTHS)})")
-_FORMULA = re.compile(r"(?![-+]\d*[.,\d]*(?:[eE][-+]?\d+)?%?\Z)\s*[-+=@]")
+_DAY_OR_MONTH = rf"(\d\d?|{'|'.join(_MONTHS)})"
+_DATE = re.compile(
+    rf"\d{{4}}-(\d\d)-(\d\d)(?: 00:00:00)?|(\d\d?)[/.](\d\d?)[/.]\d{{4}}"
+    rf"|(?=.*[a-z]){_DAY_OR_MONTH}(?:-|\. ){_DAY_OR_MONTH}"
+)
+_FORMULA = re.compile(r"(?![-+]\d*[.,\d]*(?:[eE][-+]?\d+)?%?\Z|-+:?\Z)\s*[-+=@]")
 
 
 class Dialect(NamedTuple):
@@ -23,7 +28,8 @@ class Dialect(NamedTuple):
     @classmethod
     def of(cls, delimiter: str, cells: Iterable[str]) -> "Dialect":
         """The table's own numbers show its decimal sign. Without any, semicolons mean that it is the comma."""
-        signs = Counter(number[1] for cell in cells if (number := _DECIMAL.fullmatch(cell)))
+        pattern = _SURE_DECIMAL if delimiter in ",;" else _DECIMAL
+        signs = Counter("," if "," in cell else "." for cell in cells if pattern.fullmatch(cell))
         return cls(delimiter, signs.most_common(1)[0][0] if signs else "," if delimiter == ";" else ".")
 
     def written(self, number: float) -> str:
@@ -44,17 +50,14 @@ def cell_text(cell: object) -> str:
     return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell)
 
 
-def pair_in_date(text: str, by_name: bool = True) -> tuple[int, int] | None:
+def pair_in_date(text: str) -> tuple[int, int] | None:
     """The two numbers, the higher first, of a play or a roll such as 8/5 that a spreadsheet took for a date."""
-    if found := _ISO_DATE.fullmatch(text):
-        pair = int(found[1]), int(found[2])
-    elif by_name and (found := _DAY_AND_MONTH.fullmatch(text)):
-        pair = int(found[1]), _MONTHS.index(found[2].lower()) + 1
-    else:
+    if not (found := _DATE.fullmatch(text.lower())):
         return None
-    return max(pair), min(pair)
+    first, second = (_MONTHS.index(part) + 1 if part in _MONTHS else int(part) for part in filter(None, found.groups()))
+    return max(first, second), min(first, second)
 
 
 def as_plain_text(text: str) -> str:
-    """With a leading `'` if a spreadsheet would run it as a formula. Numbers and a lone dash stay as they are."""
+    """With a leading `'` if a spreadsheet would run it as a formula. Numbers and dashes stay as they are."""
     return f"'{text}" if _FORMULA.match(text) else text

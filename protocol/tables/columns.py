@@ -55,6 +55,7 @@ _COUNTS = re.compile(
 )
 # Among the answers, these say again what the question was.
 _REPEATED = ("dice", "id", "xgid")
+_STARTS = ("start", "nackgammon")
 _EMPTY = ("", "-", "n/a", "na", "none", "null", "nan")
 _OWNERS = {
     "centre": ("centre", "center", "centred", "centered", "middle", "nobody", "c", "0"),
@@ -76,7 +77,7 @@ def _length(text: str) -> int:
 
 def _dice(text: str) -> Dice | None:
     """Zeros stand for no dice."""
-    if pair := pair_in_date(text, by_name=False):
+    if text[:4].isdecimal() and (pair := pair_in_date(text)):  # from a workbook
         text = "{} {}".format(*pair)
     return read_dice(text.strip("()[]")) if text.strip("0 -") else None
 
@@ -154,7 +155,9 @@ class Columns:
             field: column for field, column in self._fields.items() if field.removeprefix("likely_") in _READERS
         }
         self._id_headed = {column for column, heading in enumerate(headings) if _field_of(heading) == "id"}
-        self._usual_id_column = min(filter(None, map(self._best_id, sample)), default=(0,))[-1]
+        ids = list(filter(None, map(self._best_id, sample)))
+        self.has_ids = bool(ids)
+        self._usual_id = min(ids, default=(True, True, True, 0))
 
     @property
     def has_played(self) -> bool:
@@ -166,11 +169,11 @@ class Columns:
 
     def id_text(self, cells: list[str]) -> str:
         """Empty if the row has none."""
-        text = _cell(cells, self._usual_id_column)
-        if not is_clean(text) and text.lower() != "start":
+        text = _cell(cells, self._usual_id[-1])
+        if not is_clean(text) and text.lower() not in _STARTS:
+            # Another column may stand in only if it is as likely to hold the row's position.
             best = self._best_id(cells)
-            is_stale = best and best[-1] > self._first_answer > self._usual_id_column
-            text = cells[best[-1]] if best and not is_stale else ""
+            text = cells[best[-1]] if best and best[:2] <= self._usual_id[:2] else ""
         match_column = self._fields.get("match_id", len(cells))
         if text and _value(cells, match_column) and (len(text) == POSITION_ID_LENGTH or is_bare(text)):
             return f"{text}:{cells[match_column]}"
@@ -210,7 +213,7 @@ class Columns:
             (column > self._first_answer, column not in self._id_headed, not holds_whole_position(cell), column)
             for column, cell in enumerate(cells)
             if column != self._fields.get("match_id")
-            and (holds_id(cell) if cell.lower() != "start" else column in self._id_headed)
+            and (holds_id(cell) if cell.lower() not in _STARTS else column in self._id_headed)
         ]
         return min(found, default=None)
 
@@ -221,14 +224,21 @@ class Columns:
         try:
             return _READERS[field.removeprefix("likely_")](value) if value else None
         except InputError as error:
-            raise InputError(f"under {heading!r}: {error}") from error
+            cause = "; a spreadsheet has made a date of it, so format the column as text" if pair_in_date(value) else ""
+            raise InputError(f"under {heading!r}: {error}{cause}") from error
 
     def _fitted(self, given: Overrides, position: Position) -> Overrides:
         """Settles what the columns leave open, going by the ID where it agrees with them."""
         same_length = given.length in (None, position.match_length)
-        if given.score and same_length and sorted(given.score) == sorted(position.score):
+        # Unless its heading says whose it is, a score may be given by seat.
+        is_by_seat = not any(
+            re.search(_OTHER, _plain(self._headings[self._fields[half]]))
+            for half in ("other_score", "other_away")
+            if half in self._fields
+        )
+        if is_by_seat and given.score and same_length and sorted(given.score) == sorted(position.score):
             given = replace(given, score=None)
-        if given.away and sorted(given.away) == sorted(map(position.away, (0, 1))):
+        if is_by_seat and given.away and sorted(given.away) == sorted(map(position.away, (0, 1))):
             given = replace(given, away=None)
         if given.score and given.away:
             given = replace(given, away=None)
@@ -283,7 +293,7 @@ def _reads(field: str, value: str) -> bool:
 
 def _reads_any(field: str, values: list[str]) -> bool:
     """Then the cells that do not read are errors in their rows. That is always so for the dice."""
-    return field == "dice" or not values or any(_reads(field, value) for value in values)
+    return field == "dice" or not values or any(_reads(field, value) or pair_in_date(value) for value in values)
 
 
 def _may_matter(plain_heading: str, values: list[str], has_whole_ids: bool) -> bool:

@@ -39,7 +39,17 @@ def read_csv_table(lines: Iterable[str]) -> PositionTable | None:
     if not (layout := _layout_of(top)):
         return None
     rows = iter(_Rows(chain(top[layout.header :], unread), layout))
-    return PositionTable(next(rows), rows, layout.delimiter)
+    header, below = next(rows), list(islice(rows, TITLE_ROWS))
+    # R gives its column of row numbers no heading.
+    if (
+        below
+        and all(
+            len(cells) == len(header.cells) + 1 and cells[0] == str(at) for at, (_, cells, _) in enumerate(below, 1)
+        )
+        and top[layout.header].startswith('"')
+    ):
+        header = header._replace(cells=["", *header.cells])
+    return PositionTable(header, chain(below, rows), layout.delimiter)
 
 
 def _layout_of(top: Sequence[str]) -> _Layout | None:

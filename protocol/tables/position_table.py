@@ -18,7 +18,7 @@ from .columns import Columns
 # Those of a worksheet.
 MOST_ROWS, MOST_COLUMNS = 1 << 20, 1 << 14
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _LATER_SAMPLE_ROWS = 200, 20
 _LETTER_OR_DIGIT = re.compile(r"\w")
 
 
@@ -36,8 +36,7 @@ class PositionTable:
         self._count = 0
         width = self._keep(rows, len(header.cells))
         self.headings = [*header.cells, *[""] * (width - len(header.cells))]
-        given = (list(map(cell_text, cells)) for _, cells, fault in chain.from_iterable(self._batches) if not fault)
-        sample = list(islice(filter(self._asks_something, given), _SAMPLE_ROWS))
+        sample = self._sample()
         self.is_empty = not sample
         self.columns = Columns(self._heading_texts, sample)
         self.dialect = Dialect.of(delimiter, chain.from_iterable(sample))
@@ -67,6 +66,20 @@ class PositionTable:
             self._batches.add([(line, cells, fault) for line, cells, fault in batch])
         return width
 
+    def _sample(self) -> list[list[str]]:
+        """The first rows; and later ones for the columns that are blank in those, as in a sorted table."""
+        given = (cells for _, cells, fault in chain.from_iterable(self._batches) if not fault)
+        sample = list(
+            islice(filter(self._asks_something, (list(map(cell_text, cells)) for cells in given)), _SAMPLE_ROWS)
+        )
+        blank = set(range(len(self._heading_texts))) - {at for cells in sample for at, cell in enumerate(cells) if cell}
+        wanted = dict.fromkeys(blank, _LATER_SAMPLE_ROWS)
+        for cells in given if wanted else ():
+            if filled := [at for at in range(len(cells)) if at in wanted and cell_text(cells[at])]:
+                sample.append(list(map(cell_text, cells)))
+                wanted = {at: left for at, count in wanted.items() if (left := count - (at in filled))}
+        return sample
+
     def _read(
         self, batch: list[tuple[int, Sequence[object], str]], reader: PositionReader, by_board: bool
     ) -> list[Row]:
@@ -84,5 +97,5 @@ class PositionTable:
 
     def _asks_something(self, cells: list[str]) -> bool:
         """A blank row does not, nor a comment, nor the headings once more."""
-        is_comment = bool(cells) and cells[0].startswith("#") and not any(map(holds_id, cells))
+        is_comment = bool(cells and re.match(r"#(?!\d)", cells[0])) and not any(map(holds_id, cells))
         return bool(_LETTER_OR_DIGIT.search("".join(cells))) and not is_comment and cells != self._heading_texts

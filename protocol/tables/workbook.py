@@ -11,7 +11,6 @@ from typing import IO, TYPE_CHECKING
 from barpoint.engine.errors import InputError
 from barpoint.protocol.files import NothingFound
 from barpoint.protocol.ids.id_line import holds_id
-from barpoint.protocol.output.words import printable_lines
 
 from .cells import cell_text
 from .header import TITLE_ROWS, find_header
@@ -49,15 +48,17 @@ def read_workbook(file: IO[bytes]) -> tuple[PositionTable, list[str]]:
 
 
 def _from_header(sheet: "ReadOnlyWorksheet") -> Iterator[GivenRow] | None:
-    """A sheet without a header gets an empty one."""
+    """A sheet without a header is given one."""
     sheet.reset_dimensions()  # which many programs state wrongly
     rows = (GivenRow(line, _trimmed(cells)) for line, cells in enumerate(sheet.iter_rows(values_only=True), 1))
     top = list(islice(rows, TITLE_ROWS + 1))
     texts = [list(map(cell_text, row.cells)) for row in top]
     if not any(map(holds_id, chain.from_iterable(texts))):
         return None
-    header = find_header(texts)
-    return _without_blank_end(chain(top[header[1] :] if header else [GivenRow(0, ()), *top], rows))
+    width = max(map(len, texts))
+    header = find_header([[*cells, *[""] * (width - len(cells))] for cells in texts])
+    made_up = GivenRow(0, [f"column {number}" for number in range(1, width + 1)])
+    return _without_blank_end(chain(top[header[1] :] if header else [made_up, *top], rows))
 
 
 def _without_blank_end(rows: Iterable[GivenRow]) -> Iterator[GivenRow]:
@@ -82,6 +83,7 @@ def _trimmed(cells: Sequence[object]) -> list[object]:
 def workbook_of(rows: Iterable[Sequence[object]]) -> bytes:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("Answers")
@@ -89,7 +91,7 @@ def workbook_of(rows: Iterable[Sequence[object]]) -> bytes:
 
     def text_cell(text: str) -> object:
         """Or `=1+1` would be a formula."""
-        cell = WriteOnlyCell(sheet, printable_lines(text))
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("?", text))
         cell.data_type = "s"
         return cell
 

@@ -147,6 +147,41 @@ def test_odd_rows_keep_their_places_and_their_cells():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "dice"),
+    [
+        (f"position,dice,next position\n{START},31,{RACE}\n,31,{RACE}\n4HPw,31,{RACE}\n", ["31", None, None]),
+        (f"Name,Stellung,Wurf\na,,42\nb,{START},31\n", [None, "31"]),
+        (f"name,position,dice\n#1,{START},31\n#2,typo,31\n", ["31", None]),
+        ("position,Wurf\n" + f"{RACE},\n" * 250 + f"{START},31\n", [""] * 250 + ["31"]),
+        (f'"position","roll"\n"1","{START}",31\n"2","nackgammon",42\n', ["31", "42"]),
+        (f"position,roll,length,score\n{START},31,7,02-May\n", [None]),
+    ],
+    ids=range(6),
+)
+def test_each_row_is_answered_from_its_own_cells_or_has_an_error(text, dice):
+    assert [None if row["error"] else row["dice"] for row in answered(text)] == dice
+
+
+def test_a_score_that_says_whose_it_is_overrules_the_id():
+    rows = answered(f"position,my score,opponent score\n{START}:QYnqACAAIAAE,2,4\n{START}:QYnqACAAIAAE,4,2\n")
+    assert [row["xgid"].split(":")[5:7] for row in rows] == [["2", "4"], ["4", "2"]]
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cell", "sign"), [(",", "3,1", "."), (";", "1.1", ","), (";", "0.5", "."), ("\t", "1,5", ",")]
+)
+def test_the_decimal_sign_is_that_of_the_tables_own_numbers(delimiter, cell, sign):
+    printed = run("hint", "--csv", "--plies", 0, stdin=text_of([["id", "x"], [RACE, cell]], delimiter)).stdout
+    assert next(csv.DictReader(io.StringIO(printed), delimiter=delimiter))["win"].startswith(f"0{sign}")
+
+
+@pytest.mark.parametrize("headings", [[["Stellung", "Wurf", "Notiz"]], []])
+def test_a_workbook_needs_no_known_headings(tmp_path, headings):
+    given = workbook(tmp_path / "in.xlsx", [*headings, [START, 31], [START, 42, "a note"]])
+    assert [row["best"] for row in answered(given.read_bytes())] == ["8/5 6/5", "8/4 6/4"]
+
+
 def test_a_table_of_one_column_keeps_its_heading():
     rows = answered(f'xgid\n{xgid(Position())}\n""\nnonsense\n"{xgid(Position())}"\n{xgid(Position())}\n')
     assert [(bool(row["best"]), bool(row["error"])) for row in rows] == [(1, 0), (0, 0), (0, 1), (1, 0), (1, 0)]

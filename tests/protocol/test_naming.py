@@ -106,6 +106,11 @@ def test_a_play_that_ends_the_game_leaves_nothing_to_ask():
         f"Hi, two for you:\n{opening(31)}, a hard one\nAnd this?\n{opening(52)}",
         f"{opening(31)} {opening(52)}",
         f"{opening(31)[5:]},{START} 52",
+        f"31: {START}, 52: {START}",
+        f"Black to play 31\n{START}\nBlack to play 52\n{START}",
+        f"{opening(31)} - 64 players entered\n{opening(52)}. 2 people got it wrong.",
+        f"Nice position, Bob.\nAt the club, {opening(31)} came up.\nLater {opening(52)} too.\nThanks for any help",
+        f"https://example.org/p?p={START}&m=cIkFAAAAAAAA\nhttps://example.org/p/cIkFAAAAAAAA:{START}?roll=52",
         f"1) {START} 31 2) {START} 52",
         f"31 to play: {START}; 52 to play: {START}",
         f"{START}:cIkFAAAAAAAA and Position ID: {START} Match ID: cIkKAAAAAAAA 52",
@@ -119,6 +124,13 @@ def test_ids_are_found_in_what_people_paste(text):
     [listed] = import_text(text)
     assert [position for _, position in listed.positions()] == [Position(dice=(3, 1)), Position(dice=(5, 2))]
     assert listed.problems == []
+
+
+@pytest.mark.parametrize("other", [{"cube_owner": 0}, {"jacoby": False}])
+def test_ids_on_one_line_that_differ_only_in_the_stakes_are_two(other):
+    first = Position(cube=2, cube_owner=1)
+    [listed] = import_text(f"Compare {xgid(first)} with {xgid(replace(first, **other))}")
+    assert [position for _, position in listed.positions()] == [first, replace(first, **other)]
 
 
 def test_a_damaged_id_is_an_error_even_in_a_post():

@@ -8,7 +8,7 @@ from typing import Any
 
 from barpoint.bench.arena.rounds import Round
 from barpoint.bench.arena.saving import SavedContests
-from barpoint.bench.arena.settings import USUAL_LEVEL, USUAL_TIMEOUT, MatchSettings, usual_games
+from barpoint.bench.arena.settings import USUAL_LEVEL, USUAL_MARGIN, USUAL_TIMEOUT, MatchSettings, usual_games
 from barpoint.bench.arena.starts import check_starts, read_starts
 from barpoint.bench.players.seats import Seating, read_spec
 from barpoint.data import FARTHEST_AWAY
@@ -24,6 +24,9 @@ def settings_from(
 ) -> MatchSettings:
     """The players are seated apart from these."""
     points, is_test = whole_number(length, "length", 0, FARTHEST_AWAY), flag(sprt, "sprt")
+    if margin is not None and not is_test:
+        raise InputError("a margin is for sprt")
+    margin = USUAL_MARGIN if margin is None else margin
     if isinstance(margin, bool) or not isinstance(margin, Real) or not 0.0001 <= float(margin) <= 1:
         raise InputError(f"a margin is from 0.0001 to 1, not {margin!r:.60}")
     return MatchSettings(
@@ -42,7 +45,10 @@ def play_against(
 ) -> dict[str, Any]:
     check_starts(settings, saving=bool(save))
     if saved := save and SavedContests(save, settings, force=False, resumed=False):
-        saved.check([])
+        try:
+            saved.check([])
+        except InputError as error:
+            raise InputError(str(error).partition(", or give --force")[0]) from None
     with ExitStack() as stack:
         seating = Seating(stack, settings.cube, engine.threads, USUAL_TIMEOUT, settings.games)
         if isinstance(opponent, Engine):

@@ -242,7 +242,7 @@ class Engine:
         start: str | None = None,
         seed: int = 0,
         sprt: bool = False,
-        margin: float = 0.02,
+        margin: float | None = None,
         save: str | os.PathLike[str] | None = None,
     ) -> dict[str, Any]:
         """Plays as `barpoint match` does, and gives the figures of its JSON. An opposing Engine looks as hard.

@@ -1,6 +1,7 @@
 """`barpoint match`."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +87,7 @@ def match(
     A SPEC is shipped, a weights file, gnubg, gnubg:LEVEL, random, python:MODULE:FUNCTION, ubgi:COMMAND or
     external:HOST:PORT.
     """
+    from barpoint.bench.arena.rounds import seat_players
     from barpoint.bench.arena.starts import read_starts
 
     from .match_plan import plan_run
@@ -99,8 +101,9 @@ def match(
         plan = plan_run(given, save, resume, force)
     console = Console(has_files_to_write=bool(plan.saved))
     console.warn(*plan.notes)
-    with plan.keeping_progress(console):
-        rounds = run_rounds(plan, threads or available_cores(), console, as_json)
+    threads = threads or available_cores()
+    with plan.keeping_progress(console), ExitStack() as stack:
+        rounds = run_rounds(plan, seat_players(stack, plan.settings, threads), threads, console, as_json)
     console.raise_any_failure()
     if plan.weights_changed and not all(each.is_finished for each in rounds):
         raise BarpointError("the weights have changed since that run began, so it cannot go on")

@@ -149,6 +149,10 @@ def _resumed(header: ProgressHeader, typed: dict[str, Any]) -> MatchSettings:
     stored = header.settings
     if typed.get("starts", stored.starts) != stored.starts:
         raise InputError("that run has other starting positions; leave --start out to go on with it")
+    if (players := (typed.get("player"), *typed.get("other_players", ()))) not in (stored.players, (None,)):
+        raise InputError(
+            f"that run has player {', '.join(map(repr, stored.players))}, not {', '.join(map(repr, players))}"
+        )
     for name, value in typed.items():
         if name not in _FREE_TO_CHANGE and value != getattr(stored, name):
             raise InputError(f"that run has {name.replace('_', ' ')} {getattr(stored, name)!r}, not {value!r}")

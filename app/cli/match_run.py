@@ -5,7 +5,8 @@ from contextlib import ExitStack
 
 from barpoint.bench.arena.automated_match import AutomatedMatch
 from barpoint.bench.arena.differences import Comparison
-from barpoint.bench.arena.rounds import Round, compare, seat_round
+from barpoint.bench.arena.rounds import Round, compare, seat_opponent
+from barpoint.bench.players.seats import Seated
 from barpoint.engine.errors import BarpointError
 
 from . import options
@@ -13,7 +14,7 @@ from .console import Console
 from .match_plan import Plan
 
 
-def run_rounds(plan: Plan, threads: int, console: Console, as_json: bool) -> list[Round]:
+def run_rounds(plan: Plan, players: list[Seated], threads: int, console: Console, as_json: bool) -> list[Round]:
     settings, gap = plan.settings, ""
 
     def report(result: AutomatedMatch | Comparison) -> None:
@@ -23,7 +24,7 @@ def run_rounds(plan: Plan, threads: int, console: Console, as_json: bool) -> lis
 
     rounds = []
     for number in range(len(settings.opponents)):
-        played, stopped = _play_round(plan, number, threads)
+        played, stopped = _play_round(plan, players, number, threads)
         rounds.append(played)
         for match in played.matches:
             if match.contests:
@@ -39,11 +40,11 @@ def run_rounds(plan: Plan, threads: int, console: Console, as_json: bool) -> lis
     return rounds
 
 
-def _play_round(plan: Plan, number: int, threads: int) -> tuple[Round, BaseException | None]:
+def _play_round(plan: Plan, players: list[Seated], number: int, threads: int) -> tuple[Round, BaseException | None]:
     """With what stopped it early, if anything did."""
     settings = plan.settings
     with ExitStack() as stack:
-        players, opponent = seat_round(stack, settings, number, threads)
+        opponent = seat_opponent(stack, settings, number, threads)
         played = Round(
             settings, players, opponent, threads, number=number, progress=plan.progress, keep_actions=bool(plan.saved)
         )

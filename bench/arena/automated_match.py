@@ -67,9 +67,11 @@ class AutomatedMatch:
 
     def end_at(self, contests: int) -> None:
         """A test's verdict leaves out the games that were going on beside it."""
+        if contests == self._wanted:
+            return
         self._ended = {number: contest for number, contest in self._ended.items() if number < contests}
         self.scores = {number: self.scores[number] for number in self._ended}
-        self._wanted = len(self._ended)
+        self._wanted = contests
 
     def play(self, luck_judge: Engine | None) -> Iterator[None]:
         """Pauses after each contest."""
@@ -117,6 +119,8 @@ class AutomatedMatch:
         }
 
     def _count(self, contest: Contest) -> None:
+        if contest.number >= self._wanted:
+            return
         if not self._keep_actions:
             for game in contest.games:
                 del game.events[:-1]

@@ -17,15 +17,19 @@ from .progress import Place, ProgressFile
 from .settings import MatchSettings
 
 
-def seat_round(stack: ExitStack, settings: MatchSettings, opponent: int, threads: int) -> tuple[list[Seated], Seated]:
-    """The players and their opponent, who is a number in the settings' list."""
+def seat_players(stack: ExitStack, settings: MatchSettings, threads: int) -> list[Seated]:
+    """Once for all rounds, since a training run may be overwriting their weights."""
     seating = Seating(stack, settings.cube, threads, settings.timeout, settings.games)
-    opposing = settings.opponent_specs()[opponent]
-    effort, opposing_effort = settings.efforts(opposing)
-    players = [seating.seat(spec, effort, settings.seed + 1) for spec in settings.player_specs()]
-    if settings.weights:
-        players = [replace(players[0], name="barpoint")]
-    return _told_apart(players, settings.players), seating.seat(opposing, opposing_effort, settings.seed)
+    players = [seating.seat(spec, settings.players_effort(), settings.seed + 1) for spec in settings.player_specs()]
+    return [replace(players[0], name="barpoint")] if settings.weights else _told_apart(players, settings.players)
+
+
+def seat_opponent(stack: ExitStack, settings: MatchSettings, number: int, threads: int) -> Seated:
+    seating, spec = (
+        Seating(stack, settings.cube, threads, settings.timeout, settings.games),
+        settings.opponent_specs()[number],
+    )
+    return seating.seat(spec, settings.effort_of_opponent(spec), settings.seed)
 
 
 def _told_apart(players: list[Seated], specs: Sequence[str]) -> list[Seated]:

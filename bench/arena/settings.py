@@ -6,6 +6,7 @@ from typing import Annotated
 
 import msgspec
 
+from barpoint.bench.players.functions import source_of
 from barpoint.bench.players.seats import Spec, read_spec
 from barpoint.data import FARTHEST_AWAY, WEIGHTS
 from barpoint.engine.effort import EFFORTS, Effort, at_plies, at_skill, effort_named
@@ -15,7 +16,7 @@ from barpoint.protocol.ids.pasted import read_position
 
 from .sprt import MATCH_OUTLIER, MONEY_OUTLIER, Sprt
 
-USUAL_LEVEL, USUAL_TIMEOUT = "intermediate", 120.0
+USUAL_LEVEL, USUAL_MARGIN, USUAL_TIMEOUT = "intermediate", 0.02, 120.0
 
 
 def usual_games(is_test: bool) -> int:
@@ -56,16 +57,24 @@ class MatchSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     def specs(self) -> list[Spec]:
         return self.player_specs() + self.opponent_specs()
 
-    def efforts(self, opponent: Spec) -> tuple[Effort | None, Effort | None]:
-        """The players' and the opponent's. Opposing weights look as hard as the players unless told otherwise."""
-        inherited = self.effort if opponent.is_barpoint else None
-        return _effort(self.effort), _effort(self.opponent_effort or inherited)
+    def players_effort(self) -> Effort | None:
+        return _effort(self.effort)
+
+    def effort_of_opponent(self, opponent: Spec) -> Effort | None:
+        """Opposing weights look as hard as the players unless told otherwise."""
+        return _effort(self.opponent_effort or (self.effort if opponent.is_barpoint else None))
 
     def new_sprt(self) -> Sprt:
         return Sprt(self.margin, MATCH_OUTLIER if self.length else MONEY_OUTLIER)
 
     def weights_files(self) -> list[Path]:
-        return [Path(spec.target) for spec in self.specs() if spec.kind == "weights"]
+        """With the modules of Python players."""
+        files = [
+            Path(spec.target) if spec.kind == "weights" else source_of(spec.target)
+            for spec in self.specs()
+            if spec.is_barpoint
+        ]
+        return [file for file in files if file.is_file()]
 
     def weights_digest(self) -> str:
         return hashlib.sha256(b"".join(path.read_bytes() for path in self.weights_files())).hexdigest()

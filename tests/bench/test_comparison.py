@@ -1,7 +1,7 @@
 """Several players on the same dice."""
 
+import runpy
 import shutil
-import sys
 
 import numpy as np
 import pytest
@@ -74,7 +74,7 @@ def test_a_verdict_on_the_difference_is_the_same_after_a_break(tmp_path):
     *results, unbroken = run_json(*arguments)
     assert unbroken["sprt"]["verdict"] == "weaker" and {each["games"] for each in results} == {unbroken["compared"]}
     assert run_json(*arguments, "--games", 6, "--resume", tmp_path / "run")[-1]["sprt"]["verdict"] == "undecided"
-    assert "other players" in run("match", "--resume", tmp_path / "run", "--player", "random").stderr
+    assert "has player 'random', 'shipped'" in run("match", "--resume", tmp_path / "run", "--player", "random").stderr
     for _ in range(2):
         assert run_json("match", "--resume", tmp_path / "run", "--games", 1000)[-1] == unbroken
 
@@ -87,11 +87,9 @@ def test_a_format_2_run_goes_on(tmp_path):
 
 def test_a_python_function_is_a_player(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sys.path", sys.path.copy())
     (tmp_path / "pip_counter.py").write_text(PIP_COUNTER)
     [result] = run_json(*MATCH, "--player", "python:pip_counter:evaluate", "--games", 6, "--resume", "run")
-    from pip_counter import evaluate
-
+    evaluate = runpy.run_path("pip_counter.py")["evaluate"]
     figures = Engine(evaluator=evaluate).play_against("random", 6, 0, seed=3)
     assert {name: result[name] for name in figures if name != "failures"} | {"failures": figures["failures"]} == figures
     assert "never taken from a file" in run("match", "--resume", "run").stderr
@@ -103,6 +101,24 @@ def test_a_python_function_is_a_player(tmp_path, monkeypatch):
     ):
         refused = run(*MATCH, "--player", f"python:{spec}")
         assert refused.exit_code and reason in refused.stderr
+
+
+def test_python_players_keep_their_own_modules_and_a_changed_one_cannot_go_on(tmp_path):
+    for folder, sign in (("a", "-"), ("b", "+")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "model.py").write_text(PIP_COUNTER.replace("exp(-", f"exp({sign}"))
+        (tmp_path / folder / "player.py").write_text("from model import evaluate")
+    specs = players(*(f"python:{tmp_path / folder}/player.py:evaluate" for folder in "ab"))
+    arguments = [*MATCH, *specs, "--no-luck", "--resume", tmp_path / "run", "--games"]
+    assert run_json(*arguments, 8)[-1]["difference"] > 0
+    (tmp_path / "a/player.py").write_text("from model import fail as evaluate")
+    assert "cannot go on" in run(*arguments, 10).stderr
+
+
+def test_three_players_all_finish_the_games_up_to_the_last_verdict():
+    arguments = [*MATCH, *players("shipped", "random", OLD), "--start", RACE, "--sprt", "--margin", 0.2]
+    *results, last = run_json(*arguments)
+    assert {result["games"] for result in results} == {2 * max(pair["sprt"]["pairs"] for pair in last["pairs"])}
 
 
 def test_an_engine_plays_another_to_a_verdict_and_saves_the_games(tmp_path):

@@ -80,13 +80,13 @@ def saved_positions(games: dict[int, GameRecord]) -> PositionList:
 
 
 def list_of_table(table: PositionTable, overrides: Overrides) -> PositionList:
-    columns = table.columns
+    reader = table.reader
     problems = [
         Problem(table.header_line, f"the column {heading!r} is not understood, and has no effect on the answers")
-        for heading in columns.not_understood
+        for heading in table.columns.not_understood
     ]
     return PositionList(
-        table, overrides, problems, columns.assumptions, dialect=table.dialect, has_played=columns.has_played
+        table, overrides, problems, reader.assumptions, dialect=table.dialect, has_played=reader.has_played
     )
 
 

@@ -93,7 +93,8 @@ def time_round_trips(rival: Rival, positions: Sequence[Position], count: int) ->
 def _hint_job(positions: Sequence[Position], effort: str) -> Job:
     # Python lists every play unless it is given a `top`, and at 2-ply that would deepen more than the pipe does.
     statement = f"engine.hints(lines, effort={effort!r}, top={None if effort == '2-ply' else USUAL_TOP})"
-    return Job(_ids(positions), (), ["--effort", effort], {"effort": effort}, statement=statement, is_large=True)
+    options = ["--effort", effort]
+    return Job(_ids(positions), (), options, options, {"effort": effort}, statement=statement, is_large=True)
 
 
 def _hint_of(text: str, *options: str) -> list[str]:

@@ -31,6 +31,7 @@ class Job:
     lines: Sequence[str] = ()  # the positions
     arguments: Sequence[str] = ()  # of a command that needs no input
     pipe_options: Sequence[str] | None = None
+    table_options: Sequence[str] | None = None  # of `analyse`, which gets the lines as a column of CSV
     request: dict[str, Any] | None = None  # the fields that each line gets; on the pipe too, if that has no options
     upload: bytes = b""  # a match file, for the server to analyse
     statement: str = ""  # in Python, of `engine` and `lines`
@@ -51,6 +52,13 @@ def _by_pipe(job: Job) -> TimedRun | None:
     if job.pipe_options is not None:
         return run_timed([*command, *job.pipe_options], job.lines)
     return run_timed(command, list(map(json.dumps, _requests(job)))) if job.request is not None else None
+
+
+def _by_table(job: Job) -> TimedRun | None:
+    if job.table_options is None:
+        return None
+    rows = ["number,position", *(f"{number},{line}" for number, line in enumerate(job.lines or ["start"], 1))]
+    return run_timed([*job.program, "analyse", "-", "--csv", "-", "--workers", "1", *job.table_options], rows)
 
 
 def _by_python(job: Job) -> TimedRun | None:
@@ -83,6 +91,7 @@ def _requests(job: Job) -> list[dict[str, Any]]:
 _INTERFACES: dict[str, Callable[[Job], TimedRun | None]] = {
     "argument": _by_argument,
     "pipe": _by_pipe,
+    "table": _by_table,
     "Python": _by_python,
     "HTTP": _by_http,
     "shell": _by_shell,
@@ -99,7 +108,15 @@ def runs_of(job: Job) -> Iterator[tuple[str, TimedRun]]:
 @cache
 def start_seconds(interface: str) -> float:
     """The CPU time of a large job's process that is given nothing to do."""
-    idle = Job(arguments=["hint"], pipe_options=[], request={}, statement="pass", shell=["quit"], is_large=True)
+    idle = Job(
+        arguments=["hint"],
+        pipe_options=[],
+        table_options=["--plies", "0"],
+        request={},
+        statement="pass",
+        shell=["quit"],
+        is_large=True,
+    )
     return min(run.cpu_seconds for _ in range(2) if (run := _INTERFACES[interface](idle)))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from barpoint.protocol.ids.id_line import holds_id
 
 from .cells import cell_text
-from .columns import is_known_heading
+from .fields import is_known_heading
 from .header import TITLE_ROWS, find_header
 from .position_table import GivenRow, PositionTable
 

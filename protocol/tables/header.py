@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from barpoint.protocol.ids.id_line import LABELS, holds_id, is_lone_match_id
 
-from .columns import is_known_heading
+from .fields import is_known_heading
 
 # A header may have so many rows of titles above it.
 TITLE_ROWS = 20

@@ -14,6 +14,7 @@ from barpoint.protocol.spool import Spool
 
 from .cells import Dialect, cell_text
 from .columns import Columns
+from .row_reader import RowReader
 
 # Those of a worksheet.
 MOST_ROWS, MOST_COLUMNS = 1 << 20, 1 << 14
@@ -39,15 +40,16 @@ class PositionTable:
         sample = self._sample()
         self.is_empty = not sample
         self.columns = Columns(self._heading_texts, sample)
+        self.reader = RowReader(self.columns)
         self.dialect = Dialect.of(delimiter, chain.from_iterable(sample))
 
     def __len__(self) -> int:
         return self._count
 
     def rows(self, overrides: Overrides) -> Iterator[Row]:
-        reader = PositionReader(partial(self.columns.read, overrides))
+        reader = PositionReader(partial(self.reader.read, overrides))
         rows = (
-            self._read(batch, reader, bool(overrides.after) or self.columns.has_plays_first) for batch in self._batches
+            self._read(batch, reader, bool(overrides.after) or self.reader.has_plays_first) for batch in self._batches
         )
         return islice(chain.from_iterable(rows), self._count)
 
@@ -84,7 +86,7 @@ class PositionTable:
         self, batch: list[tuple[int, Sequence[object], str]], reader: PositionReader, by_board: bool
     ) -> list[Row]:
         columns, texts = self.columns, [list(map(cell_text, cells)) for _, cells, _ in batch]
-        positions = reader.read(list(map(columns.id_text, texts)), list(map(columns.beside_id, texts)), by_board)
+        positions = reader.read(list(map(columns.id_text, texts)), list(map(self.reader.beside_id, texts)), by_board)
         rows = []
         for (line, cells, fault), text, position in zip(batch, texts, positions, strict=True):
             if fault:
@@ -92,7 +94,7 @@ class PositionTable:
             elif isinstance(position, InputError) and not self._asks_something(text):
                 rows.append(Row(line, cells, None))
             else:
-                rows.append(Row(line, cells, position, columns.played(text)))
+                rows.append(Row(line, cells, position, self.reader.played(text)))
         return rows
 
     def _asks_something(self, cells: list[str]) -> bool:

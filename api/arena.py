@@ -44,7 +44,7 @@ def play_against(
     engine: Engine, effort: Effort, opponent: Engine | str, settings: MatchSettings, save: Path | None
 ) -> dict[str, Any]:
     check_starts(settings, saving=bool(save))
-    if saved := save and SavedContests(save, settings, force=False, resumed=False):
+    if saved := save and SavedContests(save, settings, force=False):
         try:
             saved.check([])
         except InputError as error:

@@ -21,6 +21,7 @@ STANDARD_STREAM = Path("-")
 
 _HEAD_BYTES = 1 << 16
 _CHUNK_BYTES = 1 << 20
+_BINARY_SUFFIXES = ".bgf .bmp .doc .docx .gif .gz .jpeg .jpg .ods .pdf .png .tif .tiff .webp .xg .xgp .xls .xlsx .zip"
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,12 @@ def failure_explained(path: Path) -> Iterator[None]:
         return
     except OSError as error:
         raise BarpointError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def check_name_fits_text(path: Path) -> None:
+    if (suffix := path.suffix.lower()) in _BINARY_SUFFIXES.split():
+        advice = "; `analyse --xlsx` writes a workbook" if suffix == ".xlsx" else ""
+        raise InputError(f"this output is text, and {path} would not open as a {suffix} file{advice}")
 
 
 def begins_with(pattern: bytes) -> Callable[[Path], bool]:

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, fields
@@ -61,8 +62,12 @@ class RunFolder:
             return None
         advice = "remove it to resume from the weights alone"
         try:
+            # torch writes a checksum for each part, but does not look at them.
+            with zipfile.ZipFile(path) as archive:
+                if archive.testzip():
+                    raise zipfile.BadZipFile
             state = torch.load(path, map_location="cpu", weights_only=True)
-        except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
+        except (RuntimeError, OSError, EOFError, ValueError, pickle.UnpicklingError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is damaged; {advice}") from error
         if state["format_version"] != STATE_FORMAT_VERSION:
             raise InputError(f"{path} has format {state['format_version']}; upgrade barpoint, or {advice}")

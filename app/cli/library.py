@@ -188,6 +188,8 @@ def separate(name: str, library: Library) -> None:
 @marked_library_option
 def export(folder: Path, force: bool, library: Library) -> None:
     """Write each match as analysed SGF, and everything as library.jsonl."""
+    if not library.path.exists():
+        raise InputError(f"there is no library at {library.path}")
     with options.progress_bar(len(match_ids(library)), "matches") as bar:
         count, left_out = export_library(library, folder, force, bar.update)
     Console(has_files_to_write=False).warn(*(f"Left out: {reason}" for reason in left_out))

@@ -77,7 +77,7 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
     notes += check_starts(settings, saving=bool(save))
     weights_changed = bool(header and header.weights_digest != settings.weights_digest())
     unsaved: list[str] = []
-    saved = SavedContests(save, settings, force, resumed=bool(header)) if save else None
+    saved = SavedContests(save, settings, force, header.saved if header else ()) if save else None
     if saved:
         if len(settings.opponents) > 1 or settings.other_players:
             raise InputError("--save takes the games of one player against one opponent")

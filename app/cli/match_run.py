@@ -30,7 +30,9 @@ def run_rounds(plan: Plan, players: list[Seated], threads: int, console: Console
             if match.contests:
                 report(match)
                 if plan.saved:
-                    plan.saved.save(match.contests, match.names)
+                    note_own = plan.progress.note_saved if plan.progress and not plan.weights_changed else None
+                    if others := plan.saved.save(match.contests, match.names, note_own):
+                        console.warn(f"Not from this run, and left as they were: {', '.join(map(str, others))}")
         if settings.other_players and played.contests_ended:
             report(compare([played]))
         if stopped:

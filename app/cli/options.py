@@ -36,17 +36,14 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 TAKES_POSITION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 ANY_PATH = click.Path(readable=False, path_type=Path)
-_BINARY_SUFFIXES = ".bgf .bmp .doc .docx .gif .gz .jpeg .jpg .ods .pdf .png .tif .tiff .webp .xg .xgp .xls .xlsx .zip"
 
 
 def text_file(name: str) -> Path:
-    """The type of an output that is text, which no program would open under the name of another format."""
-    if (suffix := Path(name).suffix.lower()) in _BINARY_SUFFIXES.split():
-        advice = "; `analyse --xlsx` writes a workbook" if suffix == ".xlsx" else ""
-        raise ValueError(
-            f"barpoint does not write {suffix} files with this option, and {name} would not open as one{advice}"
-        )
-    return Path(name)
+    """The type of an output that is text."""
+    from barpoint.protocol.saving import check_name_fits_text
+
+    check_name_fits_text(path := Path(name))
+    return path
 
 
 PORT = click.IntRange(0, 65535)

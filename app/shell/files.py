@@ -24,6 +24,7 @@ from barpoint.protocol.output.words import printable
 from barpoint.protocol.saving import begins_with
 
 from .commands import Call, Commands
+from .contents import Contents
 from .cursor import Cursor
 from .match_text import GameText
 from .navigation import go_to
@@ -70,7 +71,7 @@ def _import(session: Session, call: Call) -> None:
     _load(session, match)
     if path.is_file():
         is_partial = has_more or (isinstance(content, Replayed) and (content.is_partial or _has_remarks(path, match)))
-        session.files_of_match[written.checksum(path)] = math.inf if is_partial else len(match.games)
+        session.files_of_match[written.checksum(path)] = Contents(math.inf) if is_partial else Contents.of(match.games)
 
 
 def _has_remarks(path: Path, match: Match) -> bool:
@@ -99,7 +100,7 @@ def _save(session: Session, call: Call) -> None:
     games = session.recorded_games(call.keyword == "game")
     report = _report(session, games, call.path())
     text = analysed_sgf(report.match, report.verdicts) if report.verdicts else write_sgf(report.match)
-    write_files(session, {call.path(): text}, _is_sgf, len(games))
+    write_files(session, {call.path(): text}, _is_sgf, games)
 
 
 @commands.add("Write the games as a .mat file", "export match mat")
@@ -107,7 +108,7 @@ def _export_mat(session: Session, call: Call) -> None:
     games = session.recorded_games()
     if not all(map(_fits_mat, games)):
         session.say("Warning: a .mat file cannot hold a set-up in mid-game; `save match' keeps it.")
-    write_files(session, {call.path(): write_mat(session.match_of(games))}, _is_mat, len(games))
+    write_files(session, {call.path(): write_mat(session.match_of(games))}, _is_mat, games)
 
 
 def _fits_mat(game: GameRecord) -> bool:
@@ -131,7 +132,7 @@ def _export_text(session: Session, call: Call) -> None:
     if str(path) == "-":
         texts = ["".join(texts)]
     paths = [path.parent / f"{path.stem}_{at + 1:03}{path.suffix}" if at else path for at in range(len(texts))]
-    write_files(session, dict(zip(paths, texts, strict=True)), _is_text_export, 1)
+    write_files(session, dict(zip(paths, texts, strict=True)), _is_text_export)
 
 
 @commands.add(
@@ -144,7 +145,7 @@ def _export_html(session: Session, call: Call) -> None:
     report = _report(session, session.recorded_games(call.command == "export game html"), call.path())
     if not report.verdicts:
         raise Refusal("barpoint's page is a report of the analysis; type `analyse match' first.")
-    write_files(session, {call.path(): html.page(session.engine, report)}, html.is_html_report, 1)
+    write_files(session, {call.path(): html.page(session.engine, report)}, html.is_html_report)
 
 
 def _report(session: Session, games: list[GameRecord], path: Path) -> MatchReport:

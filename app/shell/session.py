@@ -19,6 +19,7 @@ from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.gnubg_dice import SeededDice
 from barpoint.protocol.output.words import plural
 
+from .contents import Contents
 from .cursor import Cursor
 from .dice import FileDice, ManualDice
 from .layout import Layout
@@ -130,7 +131,7 @@ class Session:
         self.variation = self.settings.variation
         # The checksums of the files that it was loaded from or saved to, each with its number of games.
         # That is infinite for a file that holds more than the shell could write to it.
-        self.files_of_match: dict[bytes, float] = {}
+        self.files_of_match: dict[bytes, Contents] = {}
         self.last_hint: GivenHint | None = None
         self.next_is_crawford: bool | None = None  # settled when a game ends
 

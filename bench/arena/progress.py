@@ -1,8 +1,10 @@
 """The file in which a run keeps each contest as it ends: a line of JSON for the settings, then one for each."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -19,10 +21,12 @@ from barpoint.protocol.saving import Output, begins_with
 from .runner import Conditions, Contest, Forfeit
 from .settings import MatchSettings
 
-# Format 2 is the same with one player, and format 1 without starting positions too.
+# Format 2 has one player and no checksums, and format 1 no starting positions either.
 FORMAT_VERSION = 3
 
 is_progress_file = begins_with(rb'(?:\xef\xbb\xbf)?\{"format":"barpoint match",')
+
+_FIRST_WITH_CHECKSUMS, _CHECKSUM_FIELD = 3, b',"crc32":'
 
 _Seat = Annotated[int, msgspec.Meta(ge=0, le=1)]
 _Die = Annotated[int, msgspec.Meta(ge=1, le=6)]
@@ -44,6 +48,7 @@ class ProgressHeader(msgspec.Struct, tag_field="format", tag="barpoint match"):
     settings: MatchSettings
     weights_digest: str
     beside_saved: bool
+    saved: list[str] = []  # the checksums of the .mat files that this run has written
 
 
 class _PlayedGame(msgspec.Struct, array_like=True):
@@ -79,12 +84,21 @@ class ProgressFile:
         try:
             if msgspec.json.decode(line, type=_ProgressVersion).format_version not in range(1, FORMAT_VERSION + 1):
                 raise InputError(f"{self.path} is from another release; this one reads formats 1 to {FORMAT_VERSION}")
-            return msgspec.json.decode(line, type=ProgressHeader)
-        except (msgspec.DecodeError, UnicodeError) as error:
+            header = msgspec.json.decode(line, type=ProgressHeader)
+            _verified(line, header.format_version)
+            return header
+        except InputError:
+            raise
+        except (msgspec.DecodeError, ValueError) as error:
             raise InputError(f"{self.path} is damaged: {error}") from error
 
     def begin(self, settings: MatchSettings, keep_contests: bool) -> None:
-        Output(self.path, is_progress_file, continues=True).write(self._rewritten(settings, keep_contests))
+        saved = self.header().saved if keep_contests else []
+        header = ProgressHeader(FORMAT_VERSION, settings, settings.weights_digest(), self.beside_saved, saved)
+        self._rewrite(header, keep_contests)
+
+    def note_saved(self, checksums: list[str]) -> None:
+        self._rewrite(msgspec.structs.replace(self.header(), saved=checksums), keep_contests=True)
 
     def contests(self, place: Place, conditions: Conditions, with_actions: bool) -> list[Contest]:
         found = {}
@@ -104,22 +118,19 @@ class ProgressFile:
     def add(self, place: Place, contest: Contest) -> None:
         try:
             with self.path.open("ab") as file:
-                file.write(msgspec.json.encode(_stored(place, contest)) + b"\n")
+                file.write(_line_of(_stored(place, contest)))
         except OSError as error:
             raise BarpointError(f"cannot write {self.path}: {error.strerror}") from error
 
-    def _rewritten(self, settings: MatchSettings, keep_contests: bool) -> Iterator[bytes]:
-        yield (
-            msgspec.json.encode(ProgressHeader(FORMAT_VERSION, settings, settings.weights_digest(), self.beside_saved))
-            + b"\n"
-        )
-        if keep_contests:
-            yield from (line for _, line in self._whole_lines())
+    def _rewrite(self, header: ProgressHeader, keep_contests: bool) -> None:
+        contests = (stored for _, stored in self._stored_contests()) if keep_contests else ()
+        Output(self.path, is_progress_file, continues=True).write(map(_line_of, chain([header], contests)))
 
     def _stored_contests(self) -> Iterator[tuple[int, _PlayedContest]]:
+        version = self.header().format_version
         for number, line in self._whole_lines():
             with self._damage_explained(number):
-                stored = msgspec.json.decode(line, type=_PlayedContest)
+                stored = msgspec.json.decode(_verified(line, version), type=_PlayedContest)
             yield number, stored
 
     @contextmanager
@@ -134,6 +145,19 @@ class ProgressFile:
         with self.path.open("rb") as file:
             file.readline()
             yield from ((number, line) for number, line in enumerate(file, 2) if line.strip() and line.endswith(b"\n"))
+
+
+def _line_of(record: msgspec.Struct) -> bytes:
+    """Its last field is the checksum of all that stands before it."""
+    fields = msgspec.json.encode(record).removesuffix(b"}")
+    return b"%b%b%d}\n" % (fields, _CHECKSUM_FIELD, zlib.crc32(fields))
+
+
+def _verified(line: bytes, version: int) -> bytes:
+    fields, has_checksum, checksum = line.strip().rpartition(_CHECKSUM_FIELD)
+    if (has_checksum or version >= _FIRST_WITH_CHECKSUMS) and checksum != b"%d}" % zlib.crc32(fields):
+        raise ValueError("its checksum does not match")
+    return line
 
 
 def _stored(place: Place, contest: Contest) -> _PlayedContest:

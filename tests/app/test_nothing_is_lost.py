@@ -75,8 +75,38 @@ def test_numbered_matches_are_never_mixed_with_an_earlier_run(tmp_path):
     shutil.copy("a.mat", "m-2024.mat")
     before = files(tmp_path)
     assert (run(*saving, 2).exit_code, files(tmp_path)) == (2, before)
-    assert run(*saving, 2, "--force").exit_code == 0
-    assert sorted(path.name for path in tmp_path.glob("m-*")) == ["m-1.mat", "m-2.mat", "m-2024.mat"]
+    forced = run(*saving, 2, "--force")
+    assert forced.exit_code == 0 and "m-01.mat" in forced.stderr and "m-2024.mat" in forced.stderr
+    assert before.items() < files(tmp_path).items() and len(list(tmp_path.glob("m-*"))) == 10 + 1 + 2
+
+
+@pytest.mark.parametrize("length", [(), ("--length", 1)])
+def test_a_resumed_run_replaces_only_what_it_saved_itself(tmp_path, length):
+    run(*AGAINST_RANDOM, *length, "--games", 4, "--save", "g.mat")
+    run(*AGAINST_RANDOM, *length, "--games", 2, "--resume", "progress")
+    before = files(tmp_path)
+    assert run("match", "--resume", "progress", "--save", "g.mat").exit_code == 2 and files(tmp_path) == before
+    for games in (2, 10):
+        assert run("match", "--resume", "progress", "--save", "own.mat", "--games", games).exit_code == 0
+    assert len(list(tmp_path.glob("own*"))) == (10 if length else 1)
+
+
+@pytest.mark.parametrize(("line", "digits"), [(0, '"seed":1'), (2, '"number":')])
+def test_a_changed_digit_in_a_runs_progress_is_named(tmp_path, line, digits):
+    run(*AGAINST_RANDOM, "--games", 3, "--resume", "progress")
+    lines = (tmp_path / "progress").read_text().splitlines(keepends=True)
+    lines[line] = lines[line].replace(digits, f"{digits}1")
+    (tmp_path / "progress").write_text(damaged := "".join(lines))
+    assert "is damaged" in run("match", "--resume", "progress").stderr
+    assert (tmp_path / "progress").read_text() == damaged
+
+
+def test_a_library_that_does_not_exist_replaces_no_backup(tmp_path):
+    run("library", "add", "a.mat", *QUICK)
+    run("library", "export", "backup")
+    before = files(tmp_path / "backup")
+    assert "no library at" in run("library", "export", "backup", "--force", "--library", "mistyped").stderr
+    assert files(tmp_path / "backup") == before
 
 
 @pytest.mark.parametrize(("options", "cube"), [((), False), (("--cube",), True)])
@@ -174,6 +204,21 @@ def test_a_script_never_replaces_the_loaded_file_by_less(tmp_path, name, edit, c
     assert (tmp_path / name).read_bytes() == edited
 
 
+@pytest.mark.parametrize("first", [[], ["save match a.sgf"]])
+def test_a_script_that_goes_back_does_not_shorten_the_loaded_file(tmp_path, first):
+    shell_script(["import mat a.mat", "save match a.sgf"])
+    before = (tmp_path / "a.sgf").read_bytes()
+    assert "holds more than" in shell_script(
+        ["load match a.sgf", *first, "previous 4", "set dice 31", "save match a.sgf"]
+    )
+    assert (tmp_path / "a.sgf").read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["save match a.xg", "export match mat a.PDF", "export game text a.png"])
+def test_the_shell_writes_no_text_under_the_name_of_another_format(command):
+    assert "would not open" in shell_script(["import mat a.mat", command]) and not os.path.exists(command.split()[-1])
+
+
 @pytest.mark.parametrize("length", [(), ("--length", 1)])
 def test_resuming_with_fewer_games_deletes_none(tmp_path, length):
     run(*AGAINST_RANDOM, *length, "--games", 6, "--save", "run.mat", "--resume", "progress")
@@ -214,6 +259,8 @@ def test_resuming_a_rollout_with_fewer_trials_deletes_none(tmp_path):
 )
 def test_a_loop_of_links_is_refused(command):
     os.symlink("loop", "loop")
+    if "export" in command:
+        run("library", "add", "a.mat", *QUICK)
     result = run(*command, "loop")
     assert result.exit_code and re.search("loop of symbolic links|folder", result.stderr)
 

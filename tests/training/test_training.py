@@ -92,8 +92,10 @@ def test_a_damaged_state_is_refused_and_the_weights_are_kept(tmp_path):
     arguments = ["train", "baseline", "--out", tmp_path, "--workers", 1, *SMALL, "--games"]
     run(*arguments, 1)
     [state], weights = tmp_path.glob("state-*"), (tmp_path / "weights.safetensors").read_bytes()
-    state.write_bytes(state.read_bytes()[:-1000])
-    assert "is damaged; remove it" in run(*arguments, 500).stderr
+    whole, middle = state.read_bytes(), state.stat().st_size // 2
+    for damaged in (whole[:-1000], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]):
+        state.write_bytes(damaged)
+        assert "is damaged; remove it" in run(*arguments, 500).stderr
     assert (tmp_path / "weights.safetensors").read_bytes() == weights
 
 

@@ -29,6 +29,10 @@ class PolicyView(NamedTuple):
     slot_worths: Floats
     losses: Floats  # the equity that its favourite is expected to lose, on average over the rolls
 
+    def share_needed(self, ordinary_share: float) -> Floats:
+        """By board. On a harder one a missed play costs more, so less is needed."""
+        return np.minimum(ordinary_share * _ORDINARY_LOSS / self.losses, 1)
+
     def scores(self, board: Ints, paths: Paths) -> Floats:
         first_slot, scores = board * SLOTS, np.zeros(len(paths), np.float32)
         for rows, left, filled in slots_by_hop(paths):
@@ -63,15 +67,12 @@ class Policy:
         return view
 
     def likely_plays(self, boards: Boards, least_share: float) -> Plays:
-        """The plays of all 21 rolls, less those with too small a share. A roll's favourite is always kept.
-
-        `least_share` holds on an ordinary board. On a harder one a missed play costs more, so less is needed.
-        """
+        """The plays of all 21 rolls, less those with too small a share. A roll's favourite is always kept."""
         turn, paths = paths_for_all_rolls(boards)
         board, turns = turn // ROLL_COUNT, len(boards) * ROLL_COUNT
         if least_share:
             view = self.view_of(boards)
-            needed = np.minimum(least_share * _ORDINARY_LOSS / view.losses, 1)
+            needed = view.share_needed(least_share)
             scores = view.scores(board, paths)
             # A share is at most the play's odds against the favourite, which rules most out without an exponential.
             least_scores = group_max(scores, turn, turns) + np.log(needed).repeat(ROLL_COUNT)

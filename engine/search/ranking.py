@@ -26,7 +26,7 @@ from barpoint.engine.rules.plays import Plays, distinct_plays
 
 from .leaves import Valuation
 from .lookahead import Lookahead
-from .shortlist import could_be_listed
+from .shortlist import could_be_listed, could_be_natural
 
 # A search leaves about this share of the error that the bare network has.
 _ERROR_LEFT = 0.6
@@ -56,6 +56,9 @@ def rank_plays(
     plays = distinct_plays(boards, dice)
     required = _is_named(plays, named)
     is_hurried = top > 0 and (not effort.plies or effort.saves_time) and lookahead.is_pruned
+    if is_hurried and lookahead.leaves.evaluator.has_small_network:
+        kept = np.flatnonzero(required | could_be_natural(lookahead.leaves.evaluator.policy, boards, plays, top))
+        plays, required = plays.take(kept), required[kept]
     first = _first_look(lookahead, plays, stakes[plays.turn], top if is_hurried else 0, required, effort.plies > 0)
     plays, required = plays.take(first.plays), required[first.plays]
     ranking = _Ranking(lookahead, plays, stakes[plays.turn], first, required, effort.settles_early)

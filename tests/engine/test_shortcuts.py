@@ -121,3 +121,11 @@ def test_the_same_reply_to_rival_plays_gets_the_same_sample():
     rivals[0] = np.where(rivals[1] < 0, rivals[1], np.roll(rivals[1].clip(min=0), 1))
     first, second = varied_rolls(rivals, np.array([5, 5]))
     assert first.sum() == 5 and (first == second).all()
+
+
+@pytest.mark.parametrize("top", [1, 5])
+def test_a_short_list_at_0_ply_has_the_best_of_all_plays_for_a_fraction_of_the_boards(engine, positions, top):
+    doubles = [replace(position, dice=(die, die)) for position in positions[::8] for die in (1, 2)]
+    whole, hurried = engine.hints(doubles, 0), Engine(engine.weights)
+    losses = [each.equity - short.equity for each, short in zip(whole, hurried.hints(doubles, 0, top), strict=True)]
+    assert max(losses) < 0.005 and hurried.boards_evaluated["small_value"] < sum(len(each.plays) for each in whole) / 2

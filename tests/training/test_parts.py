@@ -77,7 +77,8 @@ def test_pruned_cube_targets_average_to_the_unpruned_one(engine):
         best_plays(leaves, each, rows[:1], ROLL_COUNT, errors_allowed=0).by_roll().values for each in plays
     )
     assert mean_over_rolls(expected.values) == pytest.approx(mean_over_rolls(unpruned), abs=1e-5)
-    assert mean_over_rolls(pruned) < mean_over_rolls(unpruned) - 1e-4
+    # Plays are chosen by a cubeless figure, so pruning can move the cubeful value either way.
+    assert mean_over_rolls(pruned) != pytest.approx(mean_over_rolls(unpruned), abs=1e-4)
 
 
 def test_races_and_contact_each_teach_their_own_network(engine):

@@ -10,7 +10,7 @@ from barpoint.engine.batches import TASK_SECONDS, position_batches
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint
-from barpoint.engine.queries import Listing, Query
+from barpoint.engine.queries import Listing, Query, answer_together
 from barpoint.engine.rules.position import Position
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import INLINE, Pool
@@ -87,16 +87,11 @@ def _answer(engine: Engine, listing: Listing, asked: Sequence[tuple[Position, st
     positions = [position for position, _ in asked]
     choices = read_played(positions, [played for _, played in asked])
     named = [(each.board,) if isinstance(each, Played) and each.board else () for each in choices]
-    hints: dict[int, Hint] = {}
     # Naming a play changes the settings, and a row's answer must not depend on the others.
-    for rows in ([row for row, boards in enumerate(named) if bool(boards) == is_named] for is_named in (False, True)):
-        if rows:
-            settings = Query([], listing, named[rows[0]]).settings
-            wanted, boards = [positions[row] for row in rows], [named[row] for row in rows]
-            found = engine.hints(
-                wanted, top=settings.top, cubeless=settings.cubeless, effort=settings.effort, named=boards
-            )
-            hints |= zip(rows, found, strict=True)
+    plain = [row for row, boards in enumerate(named) if not boards]
+    hints = dict(zip(plain, Query([positions[row] for row in plain], listing).answer(engine), strict=True))
+    if with_plays := {row: Query([positions[row]], listing, boards) for row, boards in enumerate(named) if boards}:
+        hints |= zip(with_plays, answer_together(engine, list(with_plays.values())), strict=True)
     return [
         _Found(hints[row], (), None, str(choice))
         if isinstance(choice, InputError)

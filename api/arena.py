@@ -6,11 +6,12 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from barpoint.bench.arena.defaults import USUAL_LEVEL, USUAL_MARGIN, USUAL_TIMEOUT, usual_games
 from barpoint.bench.arena.rounds import Round
 from barpoint.bench.arena.saving import SavedContests
-from barpoint.bench.arena.settings import USUAL_LEVEL, USUAL_MARGIN, USUAL_TIMEOUT, MatchSettings, usual_games
+from barpoint.bench.arena.settings import MatchSettings
 from barpoint.bench.arena.starts import check_starts, read_starts
-from barpoint.bench.players.seats import Seating, read_spec
+from barpoint.bench.players.seats import read_spec
 from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
@@ -37,6 +38,14 @@ def settings_from(
         starts=() if start is None else read_starts(of_kind(start, str, "a start"), _warn),
         sprt=is_test,
         margin=float(margin),
+        luck=True,
+        timeout=USUAL_TIMEOUT,
+        level=USUAL_LEVEL,
+        player="shipped",
+        opponents=("gnubg",),
+        weights=None,
+        effort=None,
+        opponent_effort=None,
     )
 
 
@@ -50,11 +59,11 @@ def play_against(
         except InputError as error:
             raise InputError(str(error).partition(", or give --force")[0]) from None
     with ExitStack() as stack:
-        seating = Seating(stack, settings.cube, engine.threads, USUAL_TIMEOUT, settings.games)
+        seating = settings.seating(stack, engine.threads)
         if isinstance(opponent, Engine):
             other = seating.seat_engine(opponent, "opponent", effort)
         else:
-            spec = read_spec(opponent, USUAL_LEVEL)
+            spec = read_spec(opponent, settings.level)
             other = seating.seat(spec, effort if spec.is_barpoint else None, settings.seed)
         played = Round(
             settings, [seating.seat_engine(engine, "engine", effort)], other, engine.threads, keep_actions=bool(save)

@@ -1,7 +1,7 @@
 """Checks on all that enters through the Python interface. What lies behind it checks nothing, to be fast."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -50,6 +50,17 @@ def several(values: Any, name: str) -> list[Any]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
         raise InputError(f"{name} must be a list, not {values!r:.60}")
     return list(values)
+
+
+def each_position(check: Callable[[Any], Position], positions: object, name: str) -> list[Position]:
+    """A refusal names the row."""
+    checked = []
+    for row, position in enumerate(several(positions, name)):
+        try:
+            checked.append(check(position))
+        except InputError as error:
+            raise InputError(f"position {row}: {error}") from None
+    return checked
 
 
 def checked_dice(dice: object) -> Dice:

@@ -39,7 +39,17 @@ from barpoint.protocol.rollout_settings import (
 from barpoint.protocol.user_evaluator import BoardEvaluator, weights_of
 
 from . import arrays
-from .checks import answerable, checked_effort, checked_position, file_path, flag, of_kind, several, whole_number
+from .checks import (
+    answerable,
+    checked_effort,
+    checked_position,
+    each_position,
+    file_path,
+    flag,
+    of_kind,
+    several,
+    whole_number,
+)
 from .plays import Play, read_play
 from .rollouts import RolloutResult, result_of
 from .stakes import Like
@@ -110,12 +120,7 @@ class Engine:
         skill: float | None = None,
     ) -> list[Hint]:
         """Much faster than one by one."""
-        checked = []
-        for row, position in enumerate(several(positions, "positions")):
-            try:
-                checked.append(answerable(position))
-            except InputError as error:
-                raise InputError(f"position {row}: {error}") from None
+        checked = each_position(answerable, positions, "positions")
         return Query(checked, _listing(checked_effort(plies, effort, skill), top, cubeless)).answer(self._engine)
 
     def table(

@@ -8,14 +8,14 @@ import numpy as np
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import RankedPlay
 from barpoint.engine.rules.action import Action
-from barpoint.engine.rules.bulk_games import BulkGames, Starts
+from barpoint.engine.rules.bulk_games import BulkGames, GameStarts
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.variation import Variation, has_opening_roll, variation_starting_at
 
-from .checks import checked_dice, checked_position, checked_variation, several, whole_number
+from .checks import checked_dice, checked_position, checked_variation, each_position, whole_number
 from .plays import Play, read_play
 
 _CUBE_WORDS = {act.value: act for act in (Act.ROLL, Act.DOUBLE, Act.TAKE, Act.PASS, Act.BEAVER)}
@@ -136,7 +136,7 @@ class Games(BulkGames):
 
         With a `seed` the games are those of a new `Games`; without, the dice go on. If it refuses, nothing changes.
         """
-        starts = self._starts if position is None else Starts.of(_starts(position, self._variation))
+        starts = self._starts if position is None else GameStarts.of(_starts(position, self._variation))
         if seed is not None:
             self._rng = np.random.default_rng(_checked_seed(seed))
         self._begin_all(starts)
@@ -145,12 +145,7 @@ class Games(BulkGames):
 def _starts(given: _Positions, variation: str | None) -> list[Position]:
     if isinstance(given, Position | str):
         return [_first_game(given, variation).start]
-    starts = []
-    for row, position in enumerate(several(given, "the positions")):
-        try:
-            starts.append(_first_game(position, variation).start)
-        except InputError as error:
-            raise InputError(f"position {row}: {error}") from None
+    starts = each_position(lambda position: _first_game(position, variation).start, given, "the positions")
     if not starts:
         raise InputError("the list of positions is empty")
     return starts

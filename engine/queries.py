@@ -65,10 +65,15 @@ class Query:
         return search_together(engine, [self], seconds_a_step)
 
     def answer(self, engine: Engine) -> list[Hint]:
-        hints: list[Hint] = []
-        for progress in self.search(engine):
-            hints = progress.hints
-        return hints
+        return answer_together(engine, [self])
+
+
+def answer_together(engine: Engine, queries: Sequence[Query]) -> list[Hint]:
+    """The last word of `search_together`."""
+    hints: list[Hint] = []
+    for progress in search_together(engine, queries):
+        hints = progress.hints
+    return hints
 
 
 def search_together(

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from barpoint.engine.errors import InputError
-from barpoint.protocol.files import LARGEST_FILE, LARGEST_TABLE, NothingFound, decode, decoded_lines
+from barpoint.protocol.files import LARGEST_FILE, LARGEST_TABLE, NothingFound, decode, decoded_lines, opened
 from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.lines import Problem
@@ -70,11 +70,8 @@ _AS_WRITTEN = Reading()
 
 
 def import_file(path: Path, reading: Reading = _AS_WRITTEN) -> list[Content]:
-    try:
-        with path.open("rb") as file:
-            return import_stream(file, reading)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    with opened(path) as file:
+        return import_stream(file, reading)
 
 
 def import_stream(stream: IO[bytes], reading: Reading = _AS_WRITTEN) -> list[Content]:
@@ -83,7 +80,7 @@ def import_stream(stream: IO[bytes], reading: Reading = _AS_WRITTEN) -> list[Con
 
 def import_chunks(chunks: Iterator[bytes], reading: Reading = _AS_WRITTEN) -> list[Content]:
     """Only a table may be larger than LARGEST_FILE, since it alone is never held in memory."""
-    with tempfile.SpooledTemporaryFile(_CHUNK_BYTES) as file:
+    with tempfile.SpooledTemporaryFile(LARGEST_FILE) as file:
         if _copied_whole(chunks, file, LARGEST_FILE):
             file.seek(0)
             return import_bytes(file.read(), reading)

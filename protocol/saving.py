@@ -3,12 +3,9 @@
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from barpoint.engine.errors import BarpointError, InputError
@@ -20,7 +17,6 @@ from . import written
 STANDARD_STREAM = Path("-")
 
 _HEAD_BYTES = 1 << 16
-_CHUNK_BYTES = 1 << 20
 _BINARY_SUFFIXES = ".bgf .bmp .doc .docx .gif .gz .jpeg .jpg .ods .pdf .png .tif .tiff .webp .xg .xgp .xls .xlsx .zip"
 
 
@@ -90,30 +86,6 @@ class Output:
     def _is_stream(self) -> bool:
         """A device or a pipe, such as /dev/stdout, is written to and never replaced."""
         return self.path.exists() and (not self.path.is_file() or self.path == Path("/dev/stdout"))
-
-
-class Draft:
-    """An output that is built up piece by piece. The pieces wait outside memory, and a failure until `save`."""
-
-    def __init__(self, output: Output) -> None:
-        self.output = output
-        self._pieces = tempfile.SpooledTemporaryFile(_CHUNK_BYTES)  # noqa: SIM115 (`save` closes it)
-        self._failure: OSError | None = None
-
-    def add(self, text: str) -> None:
-        try:
-            if not self._failure:
-                self._pieces.write(text.encode(errors="replace"))
-        except OSError as error:
-            self._failure = error
-
-    def save(self, head: str = "", tail: str = "") -> None:
-        with failure_explained(self.output.path), self._pieces:
-            if self._failure:
-                raise self._failure
-            self._pieces.seek(0)
-            body = iter(partial(self._pieces.read, _CHUNK_BYTES), b"")
-            self.output.write(chain([head.encode(errors="replace")], body, [tail.encode(errors="replace")]))
 
 
 @contextmanager

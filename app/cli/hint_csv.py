@@ -36,7 +36,7 @@ def print_hints(hints: Sequence[Hint], plays: Sequence[str], listing: Listing) -
     """A row for each hint, and for each of the named `plays`."""
     headings = (*LIST_HEADINGS, "played") if plays else LIST_HEADINGS
     choices = {play: Played(results_of(hints[0].position, [play])[0]) for play in plays} or {"": Played()}
-    named = results_of(hints[0].position, plays)
+    named = list(dict.fromkeys(choice.board for choice in choices.values() if choice.board))
     answers = [
         Answer(1, (xgid(hint.position), play), hint, named, choice.loss(hint))
         for hint in hints

@@ -11,7 +11,7 @@ from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
 from barpoint.app.reports import library as reports
 from barpoint.protocol.output.words import plural
-from barpoint.protocol.saving import Output
+from barpoint.protocol.saving import STANDARD_STREAM, Output
 
 from . import options
 
@@ -32,7 +32,7 @@ def put_out(
     csv_file: Path | None,
     force: bool,
 ) -> None:
-    if csv_file == Path("-"):
+    if csv_file == STANDARD_STREAM:
         if as_json:
             raise click.UsageError("only one of --json and --csv can be printed; give --csv a file")
         click.echo(reports.as_csv(columns, rows).removeprefix("\ufeff").encode(), nl=False)

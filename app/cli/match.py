@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from barpoint.bench.arena.defaults import USUAL_LEVEL, USUAL_MARGIN, USUAL_TIMEOUT
 from barpoint.bench.players.levels import LEVELS, level_named
 from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.effort import MAX_PLIES, Effort
@@ -32,7 +33,7 @@ from .console import Console
     type=click.IntRange(1, 10**6),
     help="Games to play; with --length, matches.  [default: 500, or up to 20,000 with --sprt]",
 )
-@click.option("--level", type=level_named, default="intermediate", metavar="NAME", help=f"One of {', '.join(LEVELS)}.")
+@click.option("--level", type=level_named, default=USUAL_LEVEL, metavar="NAME", help=f"One of {', '.join(LEVELS)}.")
 @options.effort_options(skill=True, default=None)
 @click.option("--opponent-plies", type=click.IntRange(0, MAX_PLIES), help="[default: for weights, as the player]")
 @click.option("--opponent-effort", metavar="NAME", help="In place of --opponent-plies.")
@@ -49,7 +50,7 @@ from .console import Console
 @click.option(
     "--margin",
     type=click.FloatRange(0.0001, 1),
-    default=0.02,
+    default=USUAL_MARGIN,
     help="The difference that --sprt must not miss, in points a game, or as a share of matches.",
 )
 @click.option("--seed", type=options.SEED, help="For the dice.  [default: a new one]")
@@ -64,7 +65,9 @@ from .console import Console
     help="Keep the run's progress here, and go on from what is there.",
 )
 @options.force_option
-@click.option("--timeout", type=click.FloatRange(0.1, 10**6), default=120.0, help="Seconds allowed for an answer.")
+@click.option(
+    "--timeout", type=click.FloatRange(0.1, 10**6), default=USUAL_TIMEOUT, help="Seconds allowed for an answer."
+)
 @options.threads_option
 @options.weights_option
 @options.json_option

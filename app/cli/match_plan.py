@@ -12,9 +12,10 @@ from typing import Any
 import click
 import msgspec
 
+from barpoint.bench.arena.defaults import usual_games
 from barpoint.bench.arena.progress import ProgressFile, ProgressHeader, is_progress_file
 from barpoint.bench.arena.saving import SavedContests
-from barpoint.bench.arena.settings import MatchSettings, check_players, usual_games
+from barpoint.bench.arena.settings import MatchSettings, check_players
 from barpoint.bench.arena.starts import check_starts
 from barpoint.engine.errors import InputError
 from barpoint.protocol.saving import STANDARD_STREAM, Output

@@ -1,7 +1,8 @@
 """Analysis as one self-contained page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -40,7 +41,7 @@ class _Section(NamedTuple):
     file: str
 
 
-class HtmlReport(FileWriter):
+class HtmlReport(FileWriter[str]):
     def __init__(self, output: Output, engine: Engine, marks: Marks) -> None:
         super().__init__(output)
         self._engine, self._marks = engine, marks
@@ -73,11 +74,11 @@ class HtmlReport(FileWriter):
         self._contents.append(_Section(f"m{len(self._contents) + 1}", heading, file))
         return self._contents[-1].id
 
-    def _head_and_tail(self) -> tuple[str, str]:
+    def _save(self, pieces: Iterator[str]) -> None:
         totals = self._totals.ratings()
         whole = _render("report.html", marks=self._marks, totals=totals, contents=self._contents, body=_BODY)
         head, _, tail = str(whole).rpartition(_BODY)
-        return head, tail
+        self._write_text(chain([head], pieces, [tail]))
 
 
 def page(engine: Engine, report: MatchReport) -> str:

@@ -14,7 +14,7 @@ from barpoint.analysis.review import Question
 from barpoint.analysis.wording import action_text
 from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.ids.xgid import xgid
-from barpoint.protocol.output.words import printable, printable_lines
+from barpoint.protocol.output.words import printable, printable_cells
 from barpoint.protocol.saving import begins_with
 
 from .patterns import PATTERN_HEADINGS, pattern_cells
@@ -67,10 +67,7 @@ def mistake_row(mistake: Mistake) -> Row:
 
 
 def as_csv(columns: Sequence[str], rows: Sequence[Row]) -> str:
-    cells = (
-        [printable_lines(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns)] for row in rows
-    )
-    return BYTE_ORDER_MARK + csv_text([columns, *cells])
+    return BYTE_ORDER_MARK + csv_text([columns, *(printable_cells(map(row.get, columns)) for row in rows)])
 
 
 def shown_row(standing: Standing, by: str) -> Row:

@@ -10,7 +10,7 @@ from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.analysis.stored_analysis import Notes
 from barpoint.engine.verdict import Verdict
-from barpoint.protocol.output.words import printable_lines
+from barpoint.protocol.output.words import printable_cells, printable_lines
 
 from .records import stored_object, verdict_object
 
@@ -49,18 +49,19 @@ class ListRows:
 
     def rows(self, answers: Sequence[Answer]) -> list[Cells]:
         """An empty line stays one."""
-        width, rows = len(self.part.own), []
+        width = len(self.part.own)
+        rows: list[Cells] = []
         for answer, added in zip(answers, self._columns.cells(answers), strict=True):
             place = (self._file, answer.line) if answer.hint or answer.error else (None, None)
             row = [*answer.cells[:width], *[None] * (width - len(answer.cells)), *added, *place]
             if self._report:
                 row += map(_note_cells(self._report.notes_on(answer.line)).get, _NOTE_COLUMNS)
             rows.append(row if answer.cells else [])
-        return list(rows)
+        return rows
 
 
 def match_rows(report: MatchReport) -> list[Cells]:
-    return [list(map(_decision_row(report, verdict).get, MATCH_PART.added)) for verdict in report.verdicts]
+    return [printable_cells(map(_decision_row(report, verdict).get, MATCH_PART.added)) for verdict in report.verdicts]
 
 
 class Sheet:
@@ -99,7 +100,7 @@ def _note_cells(notes: Notes) -> dict[str, Any]:
 
 def _decision_row(report: MatchReport, verdict: Verdict) -> dict[str, Any]:
     names, details, seat = report.match.names, report.match.details, verdict.seat
-    row = (
+    return (
         verdict_object(verdict)
         | _note_cells(report.notes.on(verdict))
         | {
@@ -115,4 +116,3 @@ def _decision_row(report: MatchReport, verdict: Verdict) -> dict[str, Any]:
             "site": details.site,
         }
     )
-    return {name: printable_lines(cell) if isinstance(cell, str) else cell for name, cell in row.items()}

@@ -9,12 +9,11 @@ from typing import Any
 from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.protocol.saving import Output, begins_with, failure_explained
-from barpoint.protocol.spool import Spool
 from barpoint.protocol.tables.cells import USUAL_DIALECT, Dialect, as_plain_text
 from barpoint.protocol.tables.workbook import workbook_of
 
 from .sheet import FIRST_MATCH_COLUMNS, MATCH_PART, Cells, ListRows, Part, Sheet, match_rows
-from .writer import Writer, check_may_be_saved
+from .writer import FileWriter
 
 # It tells Excel that a file is UTF-8.
 BYTE_ORDER_MARK = "\ufeff"
@@ -34,48 +33,42 @@ def csv_text(rows: Iterable[Cells], dialect: Dialect = USUAL_DIALECT, line_end: 
     return text.getvalue()
 
 
-class SheetReport(Writer):
-    """The headings are known only once every file has been read, so the rows wait until the end."""
+class SheetReport(FileWriter[tuple[int, list[Cells]]]):
+    """The headings are known only once every file has been read. Each batch of rows waits with its part's number."""
 
     def __init__(self, output: Output) -> None:
-        self._output = output
-        self._batches: Spool[tuple[int, list[Cells]]] = Spool()
+        super().__init__(output)
         self._parts: dict[Part, int] = {}
         self._dialect: Dialect | None = None
 
     def add_match(self, report: MatchReport) -> None:
-        self._add(MATCH_PART, match_rows(report))
+        self._add_rows(MATCH_PART, match_rows(report))
 
     def begin_list(self, report: ListReport) -> None:
         self._list = ListRows.of(report)
         self._dialect = self._dialect or report.listed.dialect
 
     def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None:
-        self._add(self._list.part, self._list.rows(answers))
+        self._add_rows(self._list.part, self._list.rows(answers))
 
-    def finish(self, is_complete: bool) -> None:
-        if self._parts:
-            check_may_be_saved(self._output, is_complete)
-            sheet, parts = Sheet(self._parts), list(self._parts)
-            batches = (sheet.arranged(parts[number], rows) for number, rows in self._batches)
-            self._save(chain([[sheet.headings]], batches))
+    def _add_rows(self, part: Part, rows: list[Cells]) -> None:
+        self._add((self._parts.setdefault(part, len(self._parts)), rows))
 
-    def _add(self, part: Part, rows: list[Cells]) -> None:
-        with failure_explained(self._output.path):
-            self._batches.add((self._parts.setdefault(part, len(self._parts)), rows))
+    def _save(self, pieces: Iterator[tuple[int, list[Cells]]]) -> None:
+        sheet, parts = Sheet(self._parts), list(self._parts)
+        self._save_rows(chain([[sheet.headings]], (sheet.arranged(parts[number], rows) for number, rows in pieces)))
 
-    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
+    def _save_rows(self, batches: Iterator[Iterable[Cells]]) -> None:
         raise NotImplementedError
 
 
 class CsvReport(SheetReport):
-    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
-        texts = chain([BYTE_ORDER_MARK], (csv_text(rows, self._dialect or USUAL_DIALECT) for rows in batches))
-        self._output.write(text.encode(errors="replace") for text in texts)
+    def _save_rows(self, batches: Iterator[Iterable[Cells]]) -> None:
+        self._write_text(chain([BYTE_ORDER_MARK], (csv_text(rows, self._dialect or USUAL_DIALECT) for rows in batches)))
 
 
 class WorkbookReport(SheetReport):
-    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
+    def _save_rows(self, batches: Iterator[Iterable[Cells]]) -> None:
         with failure_explained(self._output.path):
             self._output.write(workbook_of(chain.from_iterable(batches)))
 
@@ -99,7 +92,7 @@ class PrintedCsv(SheetReport):
         else:
             super().add_answers(report, answers)
 
-    def _save(self, batches: Iterator[Iterable[Cells]]) -> None:
+    def _save_rows(self, batches: Iterator[Iterable[Cells]]) -> None:
         for rows in batches:
             self._print(csv_text(rows, self._dialect or USUAL_DIALECT, "\n"))
 

@@ -35,13 +35,10 @@ class Summaries(Printer):
         self._list = _ListCounts()
 
     def add_answers(self, report: ListReport, answers: Sequence[Answer]) -> None:
-        self._list.add(answers)
-        for answer in answers if self._prints_hints else ():
-            if answer.hint:
-                table = hint_table(answer.hint, answer.named).split("\n")
-                if answer.loss is not None and not answer.hint.plays:
-                    table.append(f"The choice made loses {answer.loss:.3f}.")
-                self._print_lines([f"{report.file}:{answer.line}", *table, *_noted(report.notes_on(answer.line)), ""])
+        if self._prints_hints:
+            self._print_lines([line for answer in answers for line in _hint_lines(report, answer)])
+        else:
+            self._list.add(answers)
 
     def end_list(self, report: ListReport) -> None:
         counts = [] if self._prints_hints else self._list.lines(report)
@@ -77,6 +74,15 @@ class _ListCounts:
         if refused := report.listed.refused:
             lines.append(f"{plural(refused, 'row has', 'rows have')} an error")
         return lines
+
+
+def _hint_lines(report: ListReport, answer: Answer) -> list[str]:
+    if not answer.hint:
+        return []
+    table = hint_table(answer.hint, answer.named).split("\n")
+    if answer.loss is not None and not answer.hint.plays:
+        table.append(f"The choice made loses {answer.loss:.3f}.")
+    return [f"{report.file}:{answer.line}", *table, *_noted(report.notes_on(answer.line)), ""]
 
 
 def _assumed(assumptions: Iterable[str]) -> list[str]:

@@ -1,11 +1,15 @@
 """What every form of report has in common: it takes results as they come, and keeps none of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
 
 from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.engine.errors import BarpointError
-from barpoint.protocol.saving import Draft, Output
+from barpoint.protocol.saving import Output, failure_explained
+from barpoint.protocol.spool import Spool
+
+_Piece = TypeVar("_Piece")
 
 
 class Writer:
@@ -28,25 +32,30 @@ class Printer(Writer):
         self._print = print_text
 
 
-def check_may_be_saved(output: Output, is_complete: bool) -> None:
-    if not is_complete and output.path.is_file() and output.path.stat().st_size:
-        raise BarpointError(f"{output.path} is left as it was, since the analysis was not finished")
+class FileWriter(Writer, Generic[_Piece]):
+    """The file's pieces wait outside memory until the end."""
 
-
-class FileWriter(Writer):
     def __init__(self, output: Output) -> None:
-        self._draft = Draft(output)
+        self._output = output
+        self._pieces: Spool[_Piece] = Spool()
         self._is_empty = True
 
     def finish(self, is_complete: bool) -> None:
         if self._is_empty:
             return
-        check_may_be_saved(self._draft.output, is_complete)
-        self._draft.save(*self._head_and_tail())
+        path = self._output.path
+        if not is_complete and path.is_file() and path.stat().st_size:
+            raise BarpointError(f"{path} is left as it was, since the analysis was not finished")
+        with failure_explained(path):
+            pieces = iter(self._pieces)
+        self._save(pieces)
 
-    def _add(self, text: str) -> None:
+    def _add(self, piece: _Piece) -> None:
         self._is_empty = False
-        self._draft.add(text)
+        self._pieces.add(piece)
 
-    def _head_and_tail(self) -> tuple[str, str]:
-        return "", ""
+    def _save(self, pieces: Iterator[_Piece]) -> None:
+        raise NotImplementedError
+
+    def _write_text(self, texts: Iterable[str]) -> None:
+        self._output.write(text.encode(errors="replace") for text in texts)

@@ -8,7 +8,7 @@ from pathlib import Path
 from barpoint.engine.rules.game import GameRecord
 from barpoint.protocol import written
 from barpoint.protocol.output.words import printable_lines
-from barpoint.protocol.saving import Output, check_name_fits_text, write_all
+from barpoint.protocol.saving import STANDARD_STREAM, Output, check_name_fits_text, write_all
 
 from .contents import Contents
 from .refusals import Refusal
@@ -22,8 +22,8 @@ def write_files(
     session: Session, texts: dict[Path, str], is_same_kind: Callable[[Path], bool], games: Sequence[GameRecord] = ()
 ) -> None:
     """`games` are those that the text holds for a program to read. No file is written unless all may be."""
-    if Path("-") in texts:
-        session.say(printable_lines(texts[Path("-")]), end="")
+    if STANDARD_STREAM in texts:
+        session.say(printable_lines(texts[STANDARD_STREAM]), end="")
         return
     for path in texts:
         check_name_fits_text(path)

@@ -129,8 +129,7 @@ class Session:
         self.details = Details()
         self.has_crawford_rule = True
         self.variation = self.settings.variation
-        # The checksums of the files that it was loaded from or saved to, each with its number of games.
-        # That is infinite for a file that holds more than the shell could write to it.
+        # The checksums of the files that it was loaded from or saved to, each with what it holds.
         self.files_of_match: dict[bytes, Contents] = {}
         self.last_hint: GivenHint | None = None
         self.next_is_crawford: bool | None = None  # settled when a game ends

@@ -7,6 +7,7 @@ from typing import Any
 
 from barpoint.bench.statistics import Estimate, mean_estimate
 
+from .results import with_interval
 from .sprt import Sprt
 
 # A player's result in each contest, by its number.
@@ -30,10 +31,8 @@ class Difference:
         return figures | ({"sprt": self.sprt.to_json()} if self.sprt else {})
 
     def to_text(self, is_match: bool) -> str:
-        figure = "no games in common"
-        if self.estimate:
-            value, low, high = map(("{:+.1%}" if is_match else "{:+.4f}").format, self.estimate)
-            figure = f"{value}  ({f'{low} to {high}' if self.estimate.interval() else 'too few games'})"
+        form = "{:+.1%}" if is_match else "{:+.4f}"
+        figure = with_interval(self.estimate, form) if self.estimate else "no games in common"
         verdict = f"\n  {self.sprt.to_text(self.names, is_match)}" if self.sprt else ""
         return "  {} less {}: ".format(*self.names) + figure + verdict
 

@@ -60,15 +60,17 @@ class Results:
         for name, label in _LABELS.items():
             if estimate := self.estimates.get(name):
                 form = "{:.1%}" if "rate" in name else "{:+.3f}"
-                value, low, high = map(form.format, estimate)
-                lines.append(
-                    f"{label:20}{value:>7}  ({f'{low} to {high}' if estimate.interval() else 'too few games'})"
-                )
+                lines.append(f"{label:20}{with_interval(estimate, form, width=7)}")
         for name, counts in self.failures.items():
             if listed := [f"{_FAULT_NAMES[fault]} {count:,}" for fault, count in counts.items() if count]:
                 lines.append(f"Forfeited by {name}: {', '.join(listed)}")
         lines += [f"  Abandoned: {reason}" for reason in self.abandoned[:_MOST_LISTED]]
         return "\n".join(lines)
+
+
+def with_interval(estimate: Estimate, form: str, width: int = 0) -> str:
+    value, low, high = map(form.format, estimate)
+    return f"{value.rjust(width)}  ({f'{low} to {high}' if estimate.interval() else 'too few games'})"
 
 
 def advantage(contest: Contest, is_match: bool) -> float:

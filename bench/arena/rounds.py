@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from barpoint.bench.players.players import EnginePlayer
-from barpoint.bench.players.seats import Seated, Seating
+from barpoint.bench.players.seats import Seated
 from barpoint.bench.players.ubgi import UbgiPlayer
 from barpoint.engine.engine import Engine
 
@@ -19,17 +19,14 @@ from .settings import MatchSettings
 
 def seat_players(stack: ExitStack, settings: MatchSettings, threads: int) -> list[Seated]:
     """Once for all rounds, since a training run may be overwriting their weights."""
-    seating = Seating(stack, settings.cube, threads, settings.timeout, settings.games)
+    seating = settings.seating(stack, threads)
     players = [seating.seat(spec, settings.players_effort(), settings.seed + 1) for spec in settings.player_specs()]
     return [replace(players[0], name="barpoint")] if settings.weights else _told_apart(players, settings.players)
 
 
 def seat_opponent(stack: ExitStack, settings: MatchSettings, number: int, threads: int) -> Seated:
-    seating, spec = (
-        Seating(stack, settings.cube, threads, settings.timeout, settings.games),
-        settings.opponent_specs()[number],
-    )
-    return seating.seat(spec, settings.effort_of_opponent(spec), settings.seed)
+    spec = settings.opponent_specs()[number]
+    return settings.seating(stack, threads).seat(spec, settings.effort_of_opponent(spec), settings.seed)
 
 
 def _told_apart(players: list[Seated], specs: Sequence[str]) -> list[Seated]:

@@ -1,13 +1,14 @@
 """All that describes a run of automated matches, in values that can be stored."""
 
 import hashlib
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
 from barpoint.bench.players.functions import source_of
-from barpoint.bench.players.seats import Spec, read_spec
+from barpoint.bench.players.seats import Seating, Spec, read_spec
 from barpoint.data import FARTHEST_AWAY, WEIGHTS
 from barpoint.engine.effort import EFFORTS, Effort, at_plies, at_skill, effort_named
 from barpoint.engine.errors import InputError
@@ -16,29 +17,23 @@ from barpoint.protocol.ids.pasted import read_position
 
 from .sprt import MATCH_OUTLIER, MONEY_OUTLIER, Sprt
 
-USUAL_LEVEL, USUAL_MARGIN, USUAL_TIMEOUT = "intermediate", 0.02, 120.0
-
-
-def usual_games(is_test: bool) -> int:
-    return 20_000 if is_test else 500
-
 
 class MatchSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     games: Annotated[int, msgspec.Meta(ge=1, le=10**6)]
     seed: Annotated[int, msgspec.Meta(ge=0)]
     cube: bool
     length: Annotated[int, msgspec.Meta(ge=0, le=FARTHEST_AWAY)]
-    player: str = "shipped"
+    player: str
     other_players: tuple[str, ...] = ()  # to be compared with it
-    opponents: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] = ("gnubg",)
-    weights: str | None = None  # the player's, in place of the shipped ones
-    level: str = USUAL_LEVEL
-    effort: str | None = None  # names
-    opponent_effort: str | None = None
-    luck: bool = True
+    opponents: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    weights: str | None  # the player's, in place of the shipped ones
+    level: str
+    effort: str | None  # names
+    opponent_effort: str | None
+    luck: bool
     sprt: bool
     margin: Annotated[float, msgspec.Meta(gt=0)]
-    timeout: Annotated[float, msgspec.Meta(gt=0, le=10**6)] = USUAL_TIMEOUT
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=10**6)]
     starts: tuple[str, ...] = ()  # gnubg's full IDs
 
     @property
@@ -63,6 +58,9 @@ class MatchSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     def effort_of_opponent(self, opponent: Spec) -> Effort | None:
         """Opposing weights look as hard as the players unless told otherwise."""
         return _effort(self.opponent_effort or (self.effort if opponent.is_barpoint else None))
+
+    def seating(self, stack: ExitStack, threads: int) -> Seating:
+        return Seating(stack, self.cube, threads, self.timeout, self.games)
 
     def new_sprt(self) -> Sprt:
         return Sprt(self.margin, MATCH_OUTLIER if self.length else MONEY_OUTLIER)

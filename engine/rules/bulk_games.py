@@ -47,14 +47,14 @@ class Step(NamedTuple):
     done: Flags  # the game ended, and another has begun in its place
 
 
-class Starts(NamedTuple):
+class GameStarts(NamedTuple):
     boards: Boards
     dice: Ints  # zeros where they are yet to be thrown
     players: Ints
     has_opening_roll: Flags
 
     @classmethod
-    def of(cls, positions: Sequence[Position]) -> "Starts":
+    def of(cls, positions: Sequence[Position]) -> "GameStarts":
         return cls(
             stack_boards(position.board for position in positions),
             np.array([position.dice or (0, 0) for position in positions]),
@@ -72,7 +72,7 @@ class BulkGames:
         self._dice, self._players = np.empty((count, 2), np.int32), np.empty(count, np.int8)
         self._plays: Plays | None = None
         self._rng = np.random.default_rng(seed)
-        self._begin_all(Starts.of(starts))
+        self._begin_all(GameStarts.of(starts))
 
     def __len__(self) -> int:
         return len(self._boards)
@@ -123,7 +123,7 @@ class BulkGames:
     def _rolls(self, count: int) -> NDArray[np.int32]:
         return _ROLLS_OF_36[self._rng.integers(36, size=count)].astype(np.int32)
 
-    def _begin_all(self, starts: Starts) -> None:
+    def _begin_all(self, starts: GameStarts) -> None:
         self._starts, self._next_start = starts, 0
         self._restart(np.arange(len(self)))
 

@@ -1,7 +1,7 @@
 """Words that all of barpoint's output shares."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 GAME_SIZES = {1: "single game", 2: "gammon", 3: "backgammon"}
 
@@ -21,6 +21,10 @@ def listed(words: Sequence[str]) -> str:
 def printable(text: str) -> str:
     """Keeps text from a file from steering the terminal."""
     return _CONTROLS.sub("?", text)
+
+
+def printable_cells(cells: Iterable[object]) -> list[object]:
+    return [printable_lines(cell) if isinstance(cell, str) else cell for cell in cells]
 
 
 def printable_lines(text: str) -> str:

@@ -24,6 +24,12 @@ class RowReader:
         self._read_fields = {
             field: column for field, column in self._fields.items() if field.removeprefix("likely_") in READERS
         }
+        # Unless its heading says whose it is, a score may be given by seat.
+        self._is_by_seat = not any(
+            re.search(OTHER_SIDE, plain_heading(self._headings[self._fields[half]]))
+            for half in ("other_score", "other_away")
+            if half in self._fields
+        )
 
     @property
     def has_played(self) -> bool:
@@ -74,15 +80,9 @@ class RowReader:
     def _fitted(self, given: Overrides, position: Position) -> Overrides:
         """Settles what the columns leave open, going by the ID where it agrees with them."""
         same_length = given.length in (None, position.match_length)
-        # Unless its heading says whose it is, a score may be given by seat.
-        is_by_seat = not any(
-            re.search(OTHER_SIDE, plain_heading(self._headings[self._fields[half]]))
-            for half in ("other_score", "other_away")
-            if half in self._fields
-        )
-        if is_by_seat and given.score and same_length and sorted(given.score) == sorted(position.score):
+        if self._is_by_seat and given.score and same_length and sorted(given.score) == sorted(position.score):
             given = replace(given, score=None)
-        if is_by_seat and given.away and sorted(given.away) == sorted(map(position.away, (0, 1))):
+        if self._is_by_seat and given.away and sorted(given.away) == sorted(map(position.away, (0, 1))):
             given = replace(given, away=None)
         if given.score and given.away:
             given = replace(given, away=None)

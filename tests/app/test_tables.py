@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import errno
 import io
 import json
 import tracemalloc
@@ -260,6 +261,17 @@ def test_hint_answers_each_line_with_a_row_at_once_and_takes_a_table_too():
     assert run("hint", "start", 31, "--csv").stdout.startswith(headings)
     text = text_of(TABLE, ";")
     assert run("hint", "--csv", stdin=text).stdout == run("analyse", "-", "--csv", "-", stdin=text).stdout
+
+
+def test_a_report_that_cannot_be_kept_on_disk_does_not_stop_the_analysis(tmp_path, monkeypatch):
+    def fill_the_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("barpoint.protocol.spool.pickle.dump", fill_the_disk)
+    monkeypatch.setattr("barpoint.protocol.ids.rows.ROWS_AT_ONCE", 1)
+    result = run("analyse", "-", "--json", "--csv", tmp_path / "out.csv", "--plies", 0, stdin=f"{START} 31\n{RACE}\n")
+    assert "out.csv: No space left" in result.stderr and not list(tmp_path.iterdir())
+    assert result.exit_code == 1 and len(json.loads(result.stdout)["positions"]) == 2
 
 
 def test_only_one_output_can_be_printed(tmp_path, monkeypatch):

@@ -47,14 +47,16 @@ def count_decisions(match: Match) -> int:
 
 def review_steps(
     engine: Engine,
-    match: Match,
+    questions: Sequence[Question],
     plan: ReviewPlan,
     pool: Pool = INLINE,
     plays_kept: int | None = PLAYS_KEPT,
-    seconds_a_step: float = TASK_SECONDS,
+    is_watched: bool = True,
 ) -> Iterator[list[Verdict]]:
-    """Yields the match's verdicts in order, a task's at a time."""
-    questions = list(questions_of(match))
+    """Yields the verdicts in order, a task's at a time. Tasks are short if somebody watches or may break them off."""
+    # Tasks of a second take a fifth more time in all than long ones, so they are as long as leaves each worker two.
+    seconds = 0 if is_watched else len(questions) * plan.cost / (2 * pool.size)
+    seconds_a_step = min(max(seconds, TASK_SECONDS), _LONGEST_TASK_SECONDS)
     parts = position_batches([question.action.position for question in questions], seconds_a_step, plan.cost)
     for verdicts in results_in_order(pool, (partial(judge, engine, plan, questions[p], plays_kept) for p in parts)):
         # Taking what is offered is worth a mention only if it was too little.
@@ -69,10 +71,8 @@ def review_match(
     on_progress: Callable[[int], object] = lambda decisions: None,
     plays_kept: int | None = PLAYS_KEPT,
 ) -> list[Verdict]:
-    # Tasks of a second take a fifth more time in all than long ones, so they are as long as leaves each worker two.
-    seconds = count_decisions(match) * plan.cost / (2 * pool.size)
-    seconds_a_step, verdicts = min(max(seconds, TASK_SECONDS), _LONGEST_TASK_SECONDS), []
-    for judged in review_steps(engine, match, plan, pool, plays_kept, seconds_a_step):
+    verdicts = []
+    for judged in review_steps(engine, list(questions_of(match)), plan, pool, plays_kept, is_watched=False):
         verdicts += judged
         on_progress(len(judged))
     return verdicts

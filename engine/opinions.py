@@ -25,7 +25,8 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
         """A rollout gives way only to its own continuation."""
         if other.trials:
             return self.settings == other.settings and self.trials >= other.trials
-        return self.trials > 0 or self.plies >= other.plies
+        # An engine may have several levels of about one depth.
+        return self.trials > 0 or self.plies > other.plies or (self.plies, self.level) == (other.plies, other.level)
 
 
 class RatedPlay(Struct, frozen=True, array_like=True):

@@ -1,197 +1,138 @@
-"""Adds a match to the library, or merges it with the copy that is there."""
+"""Adds a copy of a match to the library."""
 
 import sqlite3
-from collections.abc import Container, Iterator
+import time
+from collections.abc import Container
 from contextlib import suppress
 from datetime import date
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
-
-from msgspec import json
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Match
 
-from .cards import move_cards
+from .analyses import has_damaged_analysis
+from .copies import Copy, copies_like, read_copies, store_copy
+from .counterparts import differences
 from .database import Library
-from .indexing import index_match
-from .merging import Merge
-from .recognition import Likeness, Pair, begin_alike, likeness
-from .records import DamagedRecord, is_damaged, pack_match, reading_record, unpack_match
-from .signature import Signature
-from .tallies import forget_analysis, store_what_holds
+from .filing import EVERY_MATCH, UNREADABLE, file_copies, keep_apart, stored_twin
+from .matches import shown_match
+from .notes import StoredNote, store_note
+from .records import DamagedRecord
+from .shown import ShownMatch
 
-_SAME_FACTS = "(name0, name1, score0, score1, length, games) = (?, ?, ?, ?, ?, ?)"
+_MOST_REMARKS = 5
 
 
 class Outcome(StrEnum):
     ADDED = "added"
-    EXTENDED = "extended"  # the library's record of it has gained something
+    EXTENDED = "extended"  # what the library shows of it has changed
     KNOWN = "known"
 
 
 class OnCopy(StrEnum):
     """What to do if the library has the match already."""
 
-    MERGE = "merge"
-    REPLACE = "replace"  # merge, but let the new copy prevail
-    KEEP_BOTH = "keep both"
+    USE_THE_BETTER = "use the better"
+    USE = "use"
+    KEEP_APART = "keep apart"
+    CONTINUE = "continue"  # it takes the place of a copy from the same source that is just its first games
 
 
 class Added(NamedTuple):
     id: int
     outcome: Outcome
-    remarks: list[str]  # on what was merged, and what was not
+    remarks: list[str]  # on its other copies
 
 
-class _Stored(NamedTuple):
-    id: int
-    signature: Signature
-
-
-def add_match(library: Library, match: Match, source: str, on_copy: OnCopy = OnCopy.MERGE) -> Added:
+def add_match(library: Library, match: Match, source: str, on_copy: OnCopy = OnCopy.USE_THE_BETTER) -> Added:
     """Stores the moves, which then wait to be judged."""
     if not any(game.actions for game in match.games):
         raise InputError("the match has no moves")
     try:
-        # So that it can be compared with stored matches, it is given the form that they come back in.
-        match = unpack_match(pack_match(match))
+        copy = Copy.of(match, source, date.today().isoformat())
     except UnicodeError as error:
         raise InputError("a name in the match is not valid text") from error
+    copy.chosen = time.time() if on_copy == OnCopy.USE else 0
+    apart = EVERY_MATCH if on_copy == OnCopy.KEEP_APART else ()
     with library.writing() as database:
-        return add_to(database, match, source, on_copy)
+        twin = stored_twin(database, copy, apart)
+        if twin and twin.moves == copy.moves and not copy.chosen and not has_damaged_analysis(database, twin.match):
+            return Added(twin.match, Outcome.KNOWN, [])
+        return add_copies(database, {copy: []}, apart, continues=on_copy == OnCopy.CONTINUE)
 
 
-def add_to(
+def add_copies(
     database: sqlite3.Connection,
-    match: Match,
-    source: str,
-    on_copy: OnCopy = OnCopy.MERGE,
-    others: Container[int] = (),
+    copies: dict[Copy, list[StoredNote]],
+    apart: Container[int] = (),
     wanted_id: int | None = None,
+    continues: bool = False,
 ) -> Added:
-    """`others` are known to be other matches. A new match gets the `wanted_id` if that is free."""
-    if on_copy == OnCopy.KEEP_BOTH:
-        return Added(_insert(database, match, source, wanted_id), Outcome.ADDED, [])
-    signature = Signature.of(match)
-    similar = list(_similar(database, match, signature, others))
-    copies = [(each, found) for each in similar if (found := likeness(each.signature, signature))]
-    if not copies and (unreadable := _unreadable_twin(database, match)):
-        return _merge(database, unreadable, match, [], prevails=False)
-    if not copies:
-        alike = [each.id for each in similar if begin_alike(each.signature, signature)]
-        remarks = [f"it begins as match {each} does, but is another match" for each in alike[:1]]
-        return Added(_insert(database, match, source, wanted_id), Outcome.ADDED, remarks)
-    (best, found), *rest = sorted(copies, key=lambda copy: (-copy[1].agreed, copy[1].differed, copy[0].id != wanted_id))
-    added = _merge(database, best.id, _seated(match, found), found.pairs, on_copy == OnCopy.REPLACE)
-    for other, _ in rest:
-        if likeness(best.signature, other.signature):
-            added.remarks.append(f"match {other.id} looks like a copy of it, and counts too until it is deleted")
-        else:
-            # The library had the match in parts, which only this copy shows to belong together.
-            added = _absorb(database, added, other)
-    return added
+    """The result is about the first. `apart` has matches that they are known not to be copies of."""
+    twins = {copy: stored_twin(database, copy, apart) for copy in copies}
+    alike = {copy: [twin] if twin else _alike(database, copy) for copy, twin in twins.items()}
+    before = {each.match: _gist(database, each.match) for found in alike.values() for each in found}
+    damaged = {match_id for match_id in before if has_damaged_analysis(database, match_id)}
+    for copy, notes in copies.items():
+        gives_way = (each for each in alike[copy] if not each.is_readable or (continues and _continues(copy, each)))
+        store_copy(database, copy, twins[copy] or next((each for each in gives_way if each.match not in apart), None))
+        if apart and not twins[copy]:
+            keep_apart(database, copy, apart)
+        for note in notes:
+            store_note(database, copy, note)
+    everyone = {copy.id: copy for copy in [*read_copies(database, "match", before), *copies]}
+    filed = file_copies(database, [copy for _, copy in sorted(everyone.items())], wanted_id)
+
+    first = next(iter(copies))
+    [shown] = [each for each in filed if first in each.copies]
+    remarks = [f"match {each} is now among its copies" for each in before.keys() - {each.id for each in filed}]
+    remarks += ["its analysis could not be read, and is made again"] * (shown.id in damaged)
+    remarks += [] if twins[first] else _remarks(shown, first)
+    if shown.id not in before:
+        return Added(shown.id, Outcome.ADDED, remarks)
+    return Added(shown.id, Outcome.KNOWN if before[shown.id] == _gist_of(shown) else Outcome.EXTENDED, remarks)
 
 
-def _similar(
-    database: sqlite3.Connection, match: Match, signature: Signature, others: Container[int]
-) -> Iterator[_Stored]:
-    """Faults may have left a record too few plays to be found by, and then its facts must do."""
+def _alike(database: sqlite3.Connection, copy: Copy) -> list[Copy]:
+    """A record that cannot be read is also known by its facts."""
+    match = copy.record
     rows = database.execute(
-        "SELECT id FROM matches WHERE first_move = ?"
-        f" UNION SELECT id FROM matches WHERE {_SAME_FACTS} AND NOT EXISTS (SELECT 1 FROM openings WHERE match = id)"
-        " UNION SELECT match FROM openings WHERE key IN (SELECT value FROM json_each(?)) ORDER BY 1",
-        (signature.first_move, *_facts(match), json.encode(signature.keys).decode()),
+        "SELECT in_use FROM matches WHERE damage = ? AND (name0, name1, score0, score1, length, games) = (?,?,?,?,?,?)",
+        (UNREADABLE, *match.names, *match.games[-1].final_score(), match.length, len(match.games)),
     )
-    for (match_id,) in rows.fetchall():
-        if match_id not in others:
-            with suppress(DamagedRecord):
-                yield _Stored(match_id, _signature(database, match_id))
+    return read_copies(database, "digest", [row[0] for row in rows]) + copies_like(database, copy)
 
 
-def _unreadable_twin(database: sqlite3.Connection, match: Match) -> int | None:
-    """A record of which neither the moves nor the signature can be read is known by its facts."""
-    for (match_id,) in database.execute(f"SELECT id FROM matches WHERE {_SAME_FACTS}", _facts(match)).fetchall():
-        try:
-            _signature(database, match_id)
-        except DamagedRecord:
-            return match_id
+def _continues(copy: Copy, earlier: Copy) -> bool:
+    games = earlier.signature.games
+    return copy.source == earlier.source and copy.signature.games[: len(games)] == games
+
+
+def _gist(database: sqlite3.Connection, match_id: int) -> object:
+    with suppress(DamagedRecord):
+        return _gist_of(shown_match(database, match_id))
     return None
 
 
-def _facts(match: Match) -> tuple[object, ...]:
-    return *match.names, *match.games[-1].final_score(), match.length, len(match.games)
+def _gist_of(shown: ShownMatch) -> object:
+    """What the user would call a change. The same match in another format is none."""
+    match = shown.match
+    opinions = sum(len(each.estimates) for game in match.games for event in game.events for each in event.opinions)
+    notes = sorted(note.text for note in shown.notes)
+    return sorted(match.names), shown.day, shown.in_use.signature.merit[:3], shown.in_use.chosen, notes, opinions
 
 
-def _signature(database: sqlite3.Connection, match_id: int) -> Signature:
-    with suppress(DamagedRecord), reading_record("signature"):
-        return json.decode(_column(database, match_id, "signature"), type=Signature)
-    return Signature.of(unpack_match(_column(database, match_id, "moves")))
-
-
-def _column(database: sqlite3.Connection, match_id: int, name: str) -> bytes:
-    row = database.execute(f"SELECT {name} FROM records WHERE match = ?", (match_id,)).fetchone()
-    return row[0] if row else b""
-
-
-def _insert(database: sqlite3.Connection, match: Match, source: str, wanted_id: int | None) -> int:
-    is_taken = database.execute("SELECT 1 FROM matches WHERE id = ?", (wanted_id,)).fetchone()
-    # A file's name need not be valid Unicode.
-    row = None if is_taken else wanted_id, date.today().isoformat(), source.encode(errors="replace").decode()
-    inserted = database.execute(
-        "INSERT INTO matches (id, date, source, name0, name1, score0, score1, length, games, first_move)"
-        " VALUES (?, ?, ?, '', '', 0, 0, 0, 0, '')",
-        row,
+def _remarks(shown: ShownMatch, copy: Copy) -> list[str]:
+    """Of two copies that differ, it says which is in use, and how the other falls short."""
+    other = next(iter(shown.others), None) if copy is shown.in_use else copy
+    if not other or not (found := list(islice(differences(other, shown.in_use), _MOST_REMARKS))):
+        return []
+    number, in_use = shown.number_of(copy), shown.number_of(shown.in_use)
+    used = (
+        "and is in use"
+        if number == in_use
+        else f"and copy {in_use} {'that you chose ' * bool(shown.in_use.chosen)}is in use"
     )
-    match_id = inserted.lastrowid or 0
-    database.execute("INSERT INTO records VALUES (?, '', '', NULL)", (match_id,))
-    _write(database, match_id, match)
-    return match_id
-
-
-def _write(database: sqlite3.Connection, match_id: int, match: Match) -> None:
-    database.execute("UPDATE records SET moves = ? WHERE match = ?", (pack_match(match), match_id))
-    with suppress(ValueError):
-        day = date.fromisoformat(match.details.date or "").isoformat()
-        database.execute("UPDATE matches SET date = ? WHERE id = ?", (day, match_id))
-    index_match(database, match_id, match)
-
-
-def _seated(copy: Match, found: Likeness) -> Match:
-    return copy.mirrored() if found.is_mirrored else copy
-
-
-def _merge(database: sqlite3.Connection, match_id: int, copy: Match, pairs: list[Pair], prevails: bool) -> Added:
-    try:
-        stored = unpack_match(_column(database, match_id, "moves"))
-    except DamagedRecord:
-        merged, remarks = copy, ["its record could not be read, and is replaced"]
-        _write(database, match_id, merged)
-    else:
-        merge = Merge(stored, copy, pairs, prevails)
-        merged, remarks = merge.match, merge.remarks
-        if pack_match(merged) == pack_match(stored):
-            if is_damaged(_column(database, match_id, "verdicts")):
-                forget_analysis(database, match_id)
-                remarks.append("its analysis could not be read, and is made again")
-            return Added(match_id, Outcome.KNOWN, remarks)
-        _write(database, match_id, merged)
-        move_cards(database, stored, merged)
-    row = database.execute("SELECT * FROM matches JOIN records ON match = id WHERE id = ?", (match_id,)).fetchone()
-    with suppress(DamagedRecord):
-        store_what_holds(database, match_id, row["verdicts"], row["weights"], row["effort"])
-    return Added(match_id, Outcome.EXTENDED, remarks)
-
-
-def _absorb(database: sqlite3.Connection, added: Added, part: _Stored) -> Added:
-    with suppress(DamagedRecord):
-        match, whole = (unpack_match(_column(database, each, "moves")) for each in (part.id, added.id))
-        found = likeness(Signature.of(whole), part.signature)
-        # Games of another length can only be ones that the whole has anyway.
-        if found and (match.length == whole.length or all(place is not None for place, _ in found.pairs)):
-            remarks = [*added.remarks, f"match {part.id} is a part of it, and is merged into it"]
-            remarks += _merge(database, added.id, _seated(match, found), found.pairs, prevails=False).remarks
-            database.execute("DELETE FROM matches WHERE id = ?", (part.id,))
-            move_cards(database, match, unpack_match(_column(database, added.id, "moves")))
-            return Added(added.id, Outcome.EXTENDED, remarks)
-    return added
+    return [f"it is kept as copy {number}, {used}", *(f"copy {shown.number_of(other)}: {each}" for each in found)]

@@ -1,14 +1,42 @@
-"""Keeps the drills' cards in step with the matches. A card is a position's, and lasts while any match has that."""
+"""Stores the drills' cards. A card is a position's, and lasts while any copy of a match has that."""
 
 import sqlite3
-from collections import defaultdict
 from contextlib import suppress
+from itertools import chain
 
-from barpoint.analysis.review import questions_of
-from barpoint.engine.rules.match import Match
+from fsrs import Card
+
 from barpoint.protocol.ids.xgid import xgid
 
+from .counterparts import place_of
 from .records import DamagedRecord, decision_ids
+from .shown import ShownMatch
+
+
+def read_card(text: str) -> Card | None:
+    """None if it is damaged."""
+    try:
+        return Card.from_json(text)
+    except (LookupError, TypeError, ValueError, RecursionError):
+        return None
+
+
+def stored_card(database: sqlite3.Connection, position: str) -> Card | None:
+    row = database.execute("SELECT card FROM cards WHERE xgid = ?", (position,)).fetchone()
+    return read_card(row["card"]) if row else None
+
+
+def store_card(database: sqlite3.Connection, position: str, card: Card) -> None:
+    database.execute("REPLACE INTO cards VALUES (?, ?, ?)", (position, card.due.timestamp(), card.to_json()))
+
+
+def keep_later_card(database: sqlite3.Connection, position: str, card: Card | None) -> None:
+    if card and (not (stored := stored_card(database, position)) or answered_at(card) > answered_at(stored)):
+        store_card(database, position, card)
+
+
+def answered_at(card: Card) -> float:
+    return card.last_review.timestamp() if card.last_review else 0
 
 
 def drilled_positions(database: sqlite3.Connection) -> set[str]:
@@ -17,7 +45,7 @@ def drilled_positions(database: sqlite3.Connection) -> set[str]:
 
 def positions_of(database: sqlite3.Connection, match_id: int) -> set[str]:
     found = {row["xgid"] for row in database.execute("SELECT xgid FROM mistakes WHERE match = ?", (match_id,))}
-    for row in database.execute("SELECT moves FROM records WHERE match = ?", (match_id,)).fetchall():
+    for row in database.execute("SELECT moves FROM copies WHERE match = ?", (match_id,)).fetchall():
         with suppress(DamagedRecord):
             found |= decision_ids(row["moves"])
     return found
@@ -32,21 +60,12 @@ def drop_unused_cards(database: sqlite3.Connection, positions: set[str]) -> None
     database.executemany("DELETE FROM cards WHERE xgid = ?", ((each,) for each in positions))
 
 
-def move_cards(database: sqlite3.Connection, before: Match, after: Match) -> None:
-    """A position's XGID changes with the rules and the score, which a better copy of its match may have corrected."""
-
-    def ids(match: Match) -> dict[object, list[str]]:
-        found: dict[object, list[str]] = defaultdict(list)
-        for position in (question.action.position for question in questions_of(match)):
-            found[position.board, position.dice, position.doubled, position.cube].append(xgid(position))
-        return dict(found)
-
-    drilled, new_ids, moved = drilled_positions(database), ids(after), set()
-    for decision, old_ids in ids(before).items():
-        for old_id, new_id in zip(old_ids, new_ids.get(decision, []), strict=False):
-            if old_id in drilled and old_id not in new_ids[decision]:
-                database.execute(
-                    "INSERT OR IGNORE INTO cards SELECT ?, due, card FROM cards WHERE xgid = ?", (new_id, old_id)
-                )
-                moved.add(old_id)
-    drop_unused_cards(database, moved)
+def bring_cards_along(database: sqlite3.Connection, shown: ShownMatch) -> None:
+    """To the copy in use. A position's XGID changes with the seats, the rules and the score."""
+    drilled = drilled_positions(database) if shown.others else set()
+    for copy in (each for each in shown.others if drilled & decision_ids(each.moves)):
+        twins = shown.counterparts(copy, shown.in_use)
+        for question in chain(*copy.questions.values()):
+            position, twin = question.action.position, twins.get(place_of(question), question).action.position
+            if (twin.board, twin.dice) == (position.board, position.dice) and xgid(position) in drilled:
+                keep_later_card(database, xgid(twin), stored_card(database, xgid(position)))

@@ -6,6 +6,9 @@ from itertools import pairwise
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 
+# No two games share so many actions by chance.
+_ACTIONS_OF_A_REPEAT = 8
+
 
 class Condition(StrEnum):
     WHOLE = "whole"
@@ -19,18 +22,28 @@ def faults_of(game: GameRecord) -> tuple[str, ...]:
     return game.faults or (("a play is illegal or was not recorded",) if has_lost_play else ())
 
 
-def damage_of(match: Match) -> list[str]:
-    found = [(number, fault) for number, game in enumerate(match.games, 1) for fault in faults_of(game)]
+def numbered_faults(match: Match) -> list[tuple[int, str]]:
+    """Each with the number of its game."""
+    found, beginnings = [], dict[object, int]()
+    for number, game in enumerate(match.games, 1):
+        found += [(number, fault) for fault in faults_of(game)]
+        beginning = tuple((each.seat, each.position.dice, each.board) for each in game.actions[:_ACTIONS_OF_A_REPEAT])
+        if len(beginning) == _ACTIONS_OF_A_REPEAT and beginnings.setdefault(beginning, number) != number:
+            found.append((number, f"it repeats game {beginnings[beginning]}"))
     for number, (game, following) in enumerate(pairwise(match.games), 1):
         if not game.over:
             found.append((number, "it has no result"))
         elif game.final_score() != following.start.score:
             found.append((number, "the next game's score does not follow from its result"))
-    return [f"Game {number}: {fault}" for number, fault in sorted(found, key=lambda each: each[0])]
+    return sorted(found, key=lambda each: each[0])
+
+
+def damage_of(match: Match) -> list[str]:
+    return [f"Game {number}: {fault}" for number, fault in numbered_faults(match)]
 
 
 def condition_of(match: Match) -> Condition:
-    if damage_of(match):
+    if numbered_faults(match):
         return Condition.DAMAGED
     last = match.games[-1]
     return Condition.UNFINISHED if not last.over or (match.length and last.next_game()) else Condition.WHOLE

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,10 +11,9 @@ from platformdirs import user_data_path
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.marks import GNUBG_MARKS, Marks
 
-from .indexing import index_all
-from .tallies import tally_all
+from .migration import migrating
 
-SCHEMA_VERSION = 4
+SCHEMA_VERSION = 5
 
 _APPLICATION_ID = int.from_bytes(b"barp")
 _SECONDS_TO_WAIT = 60
@@ -54,8 +53,8 @@ class Library:
             with closing(sqlite3.connect(target, timeout=_SECONDS_TO_WAIT, isolation_level=None)) as database:
                 database.row_factory = sqlite3.Row
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-                if _is_blank(database) or _earlier_version(database):
-                    _bring_up_to_date(database)
+                if _needs_tables(database):
+                    _make_tables(database)
                 self._check(database)
                 yield database
         except (sqlite3.DatabaseError, OSError) as error:
@@ -70,39 +69,22 @@ class Library:
             )
 
 
-def _is_blank(database: sqlite3.Connection) -> bool:
-    return not database.execute("SELECT 1 FROM sqlite_master").fetchone()
-
-
-def _earlier_version(database: sqlite3.Connection) -> int | None:
+def _needs_tables(database: sqlite3.Connection) -> bool:
+    """Whether it is blank, or a library of an earlier format."""
     program, version = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
-    return version if program == _APPLICATION_ID and 1 <= version < SCHEMA_VERSION else None
+    is_earlier = program == _APPLICATION_ID and 1 <= version < SCHEMA_VERSION
+    return is_earlier or not database.execute("SELECT 1 FROM sqlite_master").fetchone()
 
 
-def _bring_up_to_date(database: sqlite3.Connection) -> None:
+def _make_tables(database: sqlite3.Connection) -> None:
     with database:
         database.execute("BEGIN IMMEDIATE")
         # Another process may have been first.
-        if _is_blank(database):
-            _run(database, "schema.sql")
-            _run(database, "tallies.sql")
-        elif version := _earlier_version(database):
-            _migrate(database, version)
-
-
-def _migrate(database: sqlite3.Connection, version: int) -> None:
-    """The tables are brought up to date first, since the code that fills them knows only today's."""
-    for step in range(version, SCHEMA_VERSION):
-        _run(database, f"from_version_{step}.sql")
-    if version < 2:
-        index_all(database)
-    if version < 3:
-        _run(database, "tallies.sql")
-        tally_all(database)
-
-
-def _run(database: sqlite3.Connection, script: str) -> None:
-    """`executescript` would end the transaction."""
-    marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
-    for statement in (files(__package__).joinpath(script).read_text("utf-8") + marks).split(";"):
-        database.execute(statement)
+        if not _needs_tables(database):
+            return
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        with migrating(database, version) if version else nullcontext():
+            marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}"
+            # `executescript` would end the transaction.
+            for statement in (files(__package__).joinpath("schema.sql").read_text("utf-8") + marks).split(";"):
+                database.execute(statement)

@@ -1,6 +1,5 @@
 """Brings a player's mistakes back for practice, on the schedule of the FSRS algorithm."""
 
-import sqlite3
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from barpoint.engine.rules.action import Action
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 
+from .cards import store_card, stored_card
 from .database import Library
 from .filters import Filters, chosen_mistakes
 
@@ -65,39 +65,10 @@ def record_answer(library: Library, answer: Verdict, now: datetime) -> datetime:
     """Returns when the position is due again."""
     position = xgid(answer.action.position)
     with library.writing() as database:
-        card = _stored_card(database, position) or Card()
+        card = stored_card(database, position) or Card()
         # FSRS would bring a card that is still being learned back within minutes after a hard answer too.
         is_hard = (answer.loss or 0) > _AS_GOOD_AS_BEST and card.state == State.Review
         rating = Rating.Again if answer.mark else Rating.Hard if is_hard else Rating.Good
         card, _ = _SCHEDULER.review_card(card, rating, now)
-        _store_card(database, position, card)
+        store_card(database, position, card)
     return card.due
-
-
-def restore_card(database: sqlite3.Connection, position: str, text: str) -> bool:
-    """Of two cards for a position, the one that was answered last stays. Returns whether the text could be read."""
-    card, stored = read_card(text), _stored_card(database, position)
-    if card and (not stored or _answered(card) > _answered(stored)):
-        _store_card(database, position, card)
-    return card is not None
-
-
-def read_card(text: str) -> Card | None:
-    """None if it is damaged."""
-    try:
-        return Card.from_json(text)
-    except (LookupError, TypeError, ValueError):
-        return None
-
-
-def _answered(card: Card) -> float:
-    return card.last_review.timestamp() if card.last_review else 0
-
-
-def _stored_card(database: sqlite3.Connection, position: str) -> Card | None:
-    row = database.execute("SELECT card FROM cards WHERE xgid = ?", (position,)).fetchone()
-    return read_card(row["card"]) if row else None
-
-
-def _store_card(database: sqlite3.Connection, position: str, card: Card) -> None:
-    database.execute("REPLACE INTO cards VALUES (?, ?, ?)", (position, card.due.timestamp(), card.to_json()))

@@ -2,52 +2,39 @@
 
 import os
 import re
+import shutil
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import date
+from itertools import count
 from pathlib import Path
-from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Raw, Struct, json
+from msgspec import Raw
 
 from barpoint.analysis.annotation import analysed_sgf
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 from barpoint.protocol.saving import Output
 
-from .database import SCHEMA_VERSION, Library
-from .drills import read_card
-from .matches import LARGEST_ID, LibraryMatch, match_ids, read_match
+from .cards import answered_at, read_card
+from .copies import Copy
+from .database import Library
+from .listing import LISTING, Entry, ListedCopy, ListedDrill, ListedMatch, ListedName, listing_lines, read_listing
+from .matches import LibraryMatch, match_ids, read_match
 from .records import pack_verdicts
+from .shown import ShownMatch
 
-LISTING = "library.jsonl"
-
-_NOT_JUDGED = Raw(b"[]")
-
-
-class ExportHead(Struct):
-    """The first line."""
-
-    format_version: int
-    names: dict[str, str]  # the players, by their other names
-    drills: dict[str, Raw]  # cards, by their XGIDs
+# For each thing that an export holds, when it was last changed.
+_Holdings = dict[object, float]
 
 
-class ExportedMatch(Struct, omit_defaults=True):
-    """Each later line."""
-
-    id: Annotated[int, Meta(ge=1, le=LARGEST_ID // 2)]
-    date: date
-    source: str
-    weights: str | None
-    effort: str | None
-    moves: Raw
-    verdicts: Raw = _NOT_JUDGED
-
-
-class Exported(NamedTuple):
-    matches: int
-    left_out: list[str]  # with the reasons
+@dataclass
+class Exported:
+    written: list[Path] = field(default_factory=list)  # the SGF files
+    left_out: list[str] = field(default_factory=list)  # with the reasons
+    stale: list[Path] = field(default_factory=list)  # SGF files of an earlier export, which were not written again
+    kept: Path | None = None  # the earlier listing's new name, if it holds anything that this one lacks
 
 
 def export(library: Library, folder: Path, force: bool, on_progress: Callable[[int], object]) -> Exported:
@@ -56,26 +43,22 @@ def export(library: Library, folder: Path, force: bool, on_progress: Callable[[i
         raise InputError(f"{folder} is not a folder")
     if folder.exists() and any(folder.iterdir()) and not force:
         raise InputError(f"{folder} is not empty; choose another, or give --force to replace files of the same names")
+    listing, exported, holdings = folder / LISTING, Exported(), _Holdings()
+    if listing.exists() and not match_ids(library):
+        raise InputError(f"the library {library.path} is empty, so it does not replace the export in {folder}")
     folder.mkdir(parents=True, exist_ok=True)
-    left_out: list[str] = []
-    written = []
 
-    def lines() -> Iterator[bytes]:
-        yield json.encode(_head(library, left_out)) + b"\n"
-        for match_id in match_ids(library):
-            try:
-                entry = read_match(library, match_id)
-                if entry.had_damaged_analysis:
-                    left_out.append(f"the analysis of match {match_id} is damaged; `library analyse` makes it again")
-                yield json.encode(_exported(entry)) + b"\n"
-                Output(folder / file_name(entry), force=force).check([library.path]).write(sgf_of(entry))
-                written.append(match_id)
-            except BarpointError as error:
-                left_out.append(str(error))
-            on_progress(1)
+    def entries() -> Iterator[Entry]:
+        for entry in _entries(library, folder, force, exported, on_progress):
+            holdings.update(_holdings_of(entry))
+            yield entry
+        if listing.is_file() and _holds_more(listing, holdings):
+            exported.kept = next(path for n in count(1) if not (path := folder / f"library-{n}.jsonl").exists())
+            shutil.copy2(listing, exported.kept)
 
-    Output(folder / LISTING, force=force).check([library.path]).write(lines())
-    return Exported(len(written), left_out)
+    Output(listing, force=force).check([library.path]).write(listing_lines(entries()))
+    exported.stale = sorted(set(folder.glob("[0-9]*-*-*.sgf")) - set(exported.written))
+    return exported
 
 
 def file_name(entry: LibraryMatch) -> str:
@@ -88,22 +71,62 @@ def sgf_of(entry: LibraryMatch) -> str:
     return analysed_sgf(entry.match, entry.verdicts) if is_judged else write_sgf(entry.match)
 
 
-def _head(library: Library, left_out: list[str]) -> ExportHead:
+def _entries(
+    library: Library, folder: Path, force: bool, exported: Exported, on_progress: Callable[[int], object]
+) -> Iterator[Entry]:
     with library.reading() as database:
-        names = {row["name"]: row["player"] for row in database.execute("SELECT * FROM aliases")}
-        cards = {row["xgid"]: row["card"] for row in database.execute("SELECT * FROM cards")}
-    drills = {position: Raw(text) for position, text in cards.items() if read_card(text)}
-    left_out += [f"the drill of {position} is damaged" for position in cards if position not in drills]
-    return ExportHead(SCHEMA_VERSION, names, drills)
+        names, cards = (database.execute(f"SELECT * FROM {table}").fetchall() for table in ("aliases", "cards"))
+    yield from (ListedName(*row) for row in names)
+    for position, _, text in cards:
+        if read_card(text):
+            yield ListedDrill(position, Raw(text))
+        else:
+            exported.left_out.append(f"the drill of {position} is damaged")
+    for match_id in match_ids(library):
+        try:
+            entry = read_match(library, match_id)
+            if entry.had_damaged_analysis:
+                exported.left_out.append(
+                    f"the analysis of match {match_id} is damaged; `library analyse` makes it again"
+                )
+            copies = _listed_copies(entry.shown, exported)
+            yield ListedMatch(match_id, copies, entry.weights, entry.effort, _unzipped(pack_verdicts(entry.verdicts)))
+            Output(path := folder / file_name(entry), force=force).check([library.path]).write(sgf_of(entry))
+            exported.written.append(path)
+        except BarpointError as error:
+            exported.left_out.append(str(error))
+        on_progress(1)
 
 
-def _exported(entry: LibraryMatch) -> ExportedMatch:
-    line = ExportedMatch(
-        entry.id, date.fromisoformat(entry.date), entry.source, entry.weights, entry.effort, _unzipped(entry.packed)
-    )
-    if entry.games_judged:
-        line.verdicts = _unzipped(pack_verdicts(entry.verdicts))
-    return line
+def _listed_copies(shown: ShownMatch, exported: Exported) -> list[ListedCopy]:
+    def listed(copy: Copy) -> ListedCopy:
+        notes = [note for holder, note in shown.stored_notes if holder is copy]
+        facts = copy.digest, copy.source, date.fromisoformat(copy.added)
+        return ListedCopy(*facts, _unzipped(copy.moves), copy.chosen, copy.label, copy.labelled, notes)
+
+    damaged = [shown.number_of(copy) for copy in shown.copies if not copy.is_readable]
+    exported.left_out += [f"the record of copy {number} of match {shown.id} is damaged" for number in damaged]
+    return [listed(copy) for copy in shown.copies if copy.is_readable]
+
+
+def _holds_more(listing: Path, holdings: _Holdings) -> bool:
+    """What cannot be read may hold anything."""
+    damage: list[str] = []
+    try:
+        earlier = (each for entry in read_listing(listing, damage.append) for each in _holdings_of(entry).items())
+        return any(holdings.get(thing, -1) < changed for thing, changed in earlier) or bool(damage)
+    except InputError:
+        return True
+
+
+def _holdings_of(entry: Entry) -> _Holdings:
+    if isinstance(entry, ListedName):
+        return {(entry.name, entry.player): 0}
+    if isinstance(entry, ListedDrill):
+        card = read_card(bytes(entry.card).decode(errors="replace"))
+        return {entry.xgid: answered_at(card)} if card else {}
+    holdings: _Holdings = {(copy.digest, note.place): note.written for copy in entry.copies for note in copy.notes}
+    return holdings | {copy.digest: bool(entry.weights) for copy in entry.copies}
 
 
 def _unzipped(packed: bytes) -> Raw:

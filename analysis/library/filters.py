@@ -50,8 +50,8 @@ def chosen_sides(database: sqlite3.Connection, filters: Filters) -> Selection:
         "match": filters.match,
     }
     tests = {
-        "since": "date >= :since",
-        "until": "date <= :until",
+        "since": "last_day >= :since",
+        "until": "first_day <= :until",
         "variation": "match IN (SELECT id FROM matches WHERE variation = :variation)",
     }
     return f"SELECT * FROM sides WHERE {_conditions(values, tests)}", values
@@ -72,12 +72,11 @@ def chosen_mistakes(database: sqlite3.Connection, filters: Filters, marks: Marks
 def _rows(database: sqlite3.Connection, filters: Filters, table: str, wanted: dict[str, Any]) -> Selection:
     sides, values = chosen_sides(database, filters)
     wanted |= {"type": filters.type or (filters.cube_error and "cube"), "kind": filters.kind}
-    conditions = _conditions(wanted, {"size": "loss > :size"})
+    wanted |= {"since": values["since"], "until": values["until"]}
+    conditions = _conditions(wanted, {"size": "loss > :size", "since": "date >= :since", "until": "date <= :until"})
     # LIMIT keeps SQLite from merging the two queries, which would look up the names again for every row.
-    return (
-        f"SELECT * FROM ({sides} LIMIT -1) CROSS JOIN {table} USING (match, seat) WHERE {conditions}",
-        values | wanted,
-    )
+    rows = f"({sides} LIMIT -1) CROSS JOIN {table} USING (match, seat)"
+    return f"SELECT *, coalesce(nullif(day, ''), begun) AS date FROM {rows} WHERE {conditions}", values | wanted
 
 
 def _conditions(values: dict[str, Any], tests: dict[str, str]) -> str:

@@ -10,11 +10,13 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Match
 from barpoint.engine.verdict import Verdict
 
+from .analyses import forget_analysis, match_row
 from .cards import drilled_positions, drop_unused_cards, positions_of
+from .copies import read_copies
 from .database import Library
-from .indexing import mark_unreadable
-from .records import DamagedRecord, unpack_match, unpack_verdicts
-from .tallies import forget_analysis
+from .filing import file_copies, mark_unreadable
+from .records import DamagedRecord, unpack_verdicts
+from .shown import ShownMatch
 
 LARGEST_ID = 2**63 - 1
 
@@ -29,45 +31,41 @@ class LibraryMatch(NamedTuple):
 
     id: int
     source: str
-    date: str  # when it was played, or else added
     match: Match
+    shown: ShownMatch
     players: tuple[str, str]  # its names, once joined
     verdicts: list[Verdict]
+    had_damaged_analysis: bool
     games_judged: int
     weights: str | None
     effort: str | None
-    packed: bytes  # the match as stored
-    had_damaged_analysis: bool
+
+
+def shown_match(database: sqlite3.Connection, match_id: int) -> ShownMatch:
+    """Its copy in use may turn out to be damaged."""
+    in_use, copies = _row(database, match_id)["in_use"], read_copies(database, "match", [match_id])
+    return ShownMatch(database, copies, next(copy for copy in copies if copy.digest == in_use))
+
+
+def read_shown(library: Library, match_id: int) -> tuple[ShownMatch, sqlite3.Row]:
+    """Also returns the match's row. If the copy in use turns out to be damaged, the next best takes its place."""
+    with library.reading() as database:
+        shown, row = shown_match(database, match_id), _row(database, match_id)
+    if shown.in_use.is_readable:
+        return shown, row
+    with library.writing() as database:
+        if (shown := shown_match(database, match_id)).others:
+            return file_copies(database, shown.copies)[0], _row(database, match_id)
+        mark_unreadable(database, match_id)
+    raise DamagedRecord(f"the record of match {match_id} is damaged; add its file again to mend it")
 
 
 def read_match(library: Library, match_id: int) -> LibraryMatch:
-    """Damage that this finds is marked, and damaged analysis is forgotten, so that the match waits for a new one."""
-    with library.reading() as database:
-        row = _row(database, match_id)
-    try:
-        match = unpack_match(row["moves"])
-    except DamagedRecord as error:
-        with library.writing() as database:
-            mark_unreadable(database, match_id, error)
-        raise DamagedRecord(f"the record of match {match_id} is damaged; add its file again to mend it") from error
-    verdicts = _verdicts(library, row)
-    done, weights, effort = (
-        (0, None, None) if verdicts is None else (row["games_judged"], row["weights"], row["effort"])
-    )
-    players = row["player0"], row["player1"]
-    return LibraryMatch(
-        match_id,
-        row["source"],
-        row["date"],
-        match,
-        players,
-        verdicts or [],
-        done,
-        weights,
-        effort,
-        row["moves"],
-        verdicts is None,
-    )
+    """Damaged analysis is forgotten, so that the match waits for a new one."""
+    shown, row = read_shown(library, match_id)
+    verdicts, players = _verdicts(library, row), (row["player0"], row["player1"])
+    method = (row["games_judged"], row["weights"], row["effort"]) if verdicts is not None else (0, None, None)
+    return LibraryMatch(match_id, row["source"], shown.match, shown, players, verdicts or [], verdicts is None, *method)
 
 
 def read_verdict(library: Library, match_id: int, step: int) -> Verdict:
@@ -90,18 +88,17 @@ def _verdicts(library: Library, row: sqlite3.Row, part: slice = slice(None)) -> 
 
 def read_notes(library: Library, match_id: int, verdict: Verdict) -> Notes:
     """The note on a decision, and other engines' analysis of it; nothing, if the record is damaged."""
-    with library.reading() as database:
-        packed = _row(database, match_id)["moves"]
     try:
-        return MatchNotes(unpack_match(packed)).on(verdict)
+        return MatchNotes(read_shown(library, match_id)[0].match).on(verdict)
     except DamagedRecord:
         return Notes()
 
 
-def weights_of(library: Library, match_id: int) -> str | None:
-    """The fingerprint of the weights that judged the match."""
+def method_of(library: Library, match_id: int) -> tuple[str | None, str | None]:
+    """The fingerprint of the weights that judged the match, and the effort."""
     with library.reading() as database:
-        return _row(database, match_id)["weights"]
+        row = _row(database, match_id)
+    return row["weights"], row["effort"]
 
 
 def match_ids(library: Library) -> list[int]:
@@ -111,24 +108,27 @@ def match_ids(library: Library) -> list[int]:
 
 def has_match(library: Library, match_id: int) -> bool:
     with library.reading() as database:
-        return bool(database.execute("SELECT 1 FROM matches WHERE id = ?", (match_id,)).fetchone())
+        return bool(match_row(database, match_id))
 
 
-def delete_matches(library: Library, ids: Sequence[int]) -> None:
-    """Deletes them, with the drills and joined names that no other match uses. All are deleted, or none."""
+def delete_matches(library: Library, ids: Sequence[int]) -> int:
+    """Deletes them, with the drills and joined names that no other match uses. All are deleted, or none.
+
+    Returns how many notes went with them.
+    """
     with library.writing() as database:
-        drilled, positions = drilled_positions(database), set()
+        drilled, positions, notes = drilled_positions(database), set(), 0
         for match_id in dict.fromkeys(ids):
+            notes += _row(database, match_id)["notes"]
             positions |= drilled & positions_of(database, match_id) if drilled else set()
-            if not database.execute("DELETE FROM matches WHERE id = ?", (match_id,)).rowcount:
-                raise NoSuchMatch(match_id)
+            database.execute("DELETE FROM matches WHERE id = ?", (match_id,))
         drop_unused_cards(database, positions)
         database.execute("DELETE FROM cards WHERE NOT EXISTS (SELECT 1 FROM matches)")
         database.execute("DELETE FROM aliases WHERE player NOT IN (SELECT player FROM sides)")
+    return notes
 
 
 def _row(database: sqlite3.Connection, match_id: int) -> sqlite3.Row:
-    query = "SELECT * FROM named_matches JOIN records ON match = id WHERE id = ?"
-    if (row := database.execute(query, (match_id,)).fetchone()) is None:
+    if (row := match_row(database, match_id)) is None:
         raise NoSuchMatch(match_id)
     return row

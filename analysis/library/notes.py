@@ -1,64 +1,60 @@
-"""A player's notes. They are the match's comments, and so go wherever it goes."""
+"""A player's notes, which are kept apart from the copies and their comments."""
 
-from collections.abc import Callable, Iterator
-from itertools import groupby
-from typing import NamedTuple
+import sqlite3
+from collections.abc import Iterable
+from typing import Annotated
 
-from barpoint.analysis.comments import comments_of, set_comment
-from barpoint.analysis.review import Question, questions_of
-from barpoint.engine.errors import InputError
-from barpoint.engine.rules.match import Match
+from msgspec import Meta, Struct, structs
+
 from barpoint.engine.rules.position import Act
 
-from .database import Library
-from .matches import NoSuchMatch
-from .records import pack_match, unpack_match
+from .copies import Copy, digest_of
+from .counterparts import Place
 
-LONGEST_NOTE = 20_000
+_Number = Annotated[int, Meta(ge=1, le=10**9)]
 
 
-class Place(NamedTuple):
-    """One decision of a match, as a verdict names it."""
+class StoredNote(Struct):
+    """A row of the table `notes`, less its copy. One without text records a deletion."""
 
-    game: int
-    move: int
+    game: _Number
+    move: _Number
     act: Act
+    written: float
+    text: str
+    removed: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.game, self.move, Act(self.act))
 
 
-def notes_of(match: Match) -> Iterator[tuple[Question, str]]:
-    """Every decision, with its note, which may be empty."""
-    for number, questions in groupby(questions_of(match), lambda question: question.game):
-        yield from comments_of(match.games[number - 1], list(questions)).items()
+def read_stored_notes(database: sqlite3.Connection, copy: Copy) -> list[StoredNote]:
+    return [StoredNote(*row[1:]) for row in database.execute("SELECT * FROM notes WHERE copy = ?", (copy.digest,))]
 
 
-def place_of(question: Question) -> Place:
-    return Place(question.game, question.move, question.action.act)
+def store_note(database: sqlite3.Connection, copy: Copy, note: StoredNote) -> None:
+    database.execute("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", (copy.digest, *structs.astuple(note)))
 
 
-def change_note(library: Library, match_id: int, place: Place, change: Callable[[str], str]) -> str:
-    """`change` gets the note as it stands, with other writers locked out. Returns the new note."""
-    with library.writing() as database:
-        row = database.execute("SELECT moves FROM records WHERE match = ?", (match_id,)).fetchone()
-        if row is None:
-            raise NoSuchMatch(match_id)
-        match = unpack_match(row["moves"])
-        notes = {question: note for question, note in notes_of(match) if question.game == place.game}
-        question = next((each for each in notes if place_of(each) == place), None)
-        if question is None:
-            raise InputError(f"match {match_id} has no such decision at move {place.move} of game {place.game}")
-        note = tidy_note(change(notes[question]))
-        if len(note) > max(LONGEST_NOTE, len(notes[question])):
-            raise InputError(f"a note has at most {LONGEST_NOTE:,} characters")
-        game = match.games[place.game - 1]
-        set_comment(game, list(notes), question, note)
-        if comments_of(game, list(notes))[question] != note:
-            raise InputError("a line that begins with a tag such as [no double] would belong to another decision")
-        try:
-            database.execute("UPDATE records SET moves = ? WHERE match = ?", (pack_match(match), match_id))
-        except UnicodeError as error:
-            raise InputError("the note is not valid text") from error
-    return note
+def combined(notes: Iterable[StoredNote], comments: Iterable[str]) -> str:
+    """The latest note, and then any lines of earlier notes and of comments that its writer never saw."""
+    latest_first = sorted(((note.written, note.text, note.removed) for note in notes), reverse=True)
+    lines, hidden = [], set[str]()
+    for _, text, removed in [*latest_first, *((0, comment, "") for comment in comments)]:
+        lines += [line for line in text.split("\n") if text and _digest_of_line(line) not in hidden]
+        hidden |= {*digests_of_lines(text), *removed.split()}
+    return "\n".join(lines).strip("\n")
+
+
+def digests_of_lines(text: str) -> set[str]:
+    return set(map(_digest_of_line, text.split("\n"))) if text else set()
 
 
 def tidy_note(text: str) -> str:
     return "\n".join(text.strip().splitlines())
+
+
+def _digest_of_line(line: str) -> str:
+    """A line is still known after another program has changed its white space."""
+    return digest_of(" ".join(line.split()).encode())[:12]

@@ -1,8 +1,6 @@
 """The players in the library, and the joining of one player's several names."""
 
-import re
 import sqlite3
-import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -10,6 +8,7 @@ from typing import NamedTuple
 from barpoint.engine.errors import InputError
 
 from .database import Library
+from .signature import folded
 
 
 class LibraryPlayer(NamedTuple):
@@ -84,12 +83,3 @@ def _name_meant(database: sqlite3.Connection, typed: str) -> str:
         return alike[0]
     guesses = " or ".join(map(repr, alike or get_close_matches(typed[:200], names)))
     raise InputError(f"there is no player {typed[:200]!r}" + (f"; do you mean {guesses}?" if guesses else ""))
-
-
-def is_placeholder(name: str) -> bool:
-    """Whether it is what a program calls a player whose name it does not know."""
-    return bool(re.fullmatch(r"player ?[012]|white|black|", folded(name)))
-
-
-def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -44,6 +44,8 @@ class Listed(NamedTuple):
     condition: str
     damage: str | None
     variation: str
+    copies: int
+    notes: int
 
 
 def mistakes(library: Library, filters: Filters, most: int | None = None) -> list[Mistake]:
@@ -68,6 +70,12 @@ def listing(library: Library, filters: Filters) -> list[Listed]:
         rated = f"SELECT *, {rating.format(0)}, {rating.format(1)} FROM named_matches"
         query = f"SELECT {', '.join(Listed._fields)} FROM ({rated}) WHERE id IN (SELECT match FROM ({sides}))"
         return list(map(Listed._make, database.execute(f"{query} ORDER BY date DESC, id DESC", values)))
+
+
+def noted_matches(library: Library) -> dict[int, int]:
+    """How many notes each match has, if any."""
+    with library.reading() as database:
+        return dict(map(tuple, database.execute("SELECT id, notes FROM matches WHERE notes ORDER BY id")))
 
 
 def match_lengths(library: Library) -> list[int]:

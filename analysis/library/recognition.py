@@ -4,125 +4,89 @@ A copy may be shorter, longer, renamed, damaged or corrected. Games that are pla
 but once they part they do not come together again, as a copy does after a slip.
 """
 
-from collections import defaultdict
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from operator import eq
 from typing import NamedTuple
 
-from .players import folded, is_placeholder
-from .signature import GameSignature, Signature, without_dice
+from .signature import LIKELY, GameSignature, Signature
 
-# So many actions do not agree unless the dice were the same by design; the lesser number, hardly ever.
-_TELLING, _LIKELY = 20, 8
+# So many actions do not agree unless the dice were the same by design.
+_TELLING = 20
 # The actions in a row of a .mat file. Formats also differ by so many in how they end a game.
 _ROW = 2
 
-Pair = tuple[int | None, int | None]  # a game's place in the stored record and in the copy
 
-
-class Likeness(NamedTuple):
+class GamePair(NamedTuple):
     agreed: int  # actions
-    differed: int
-    is_mirrored: bool  # the copy has the seats exchanged
-    pairs: list[Pair]  # all the games of both, in order
+    own: int  # the game's place in the first record
+    other: int
+    is_in_doubt: bool  # only other games can show that these are the same
 
 
-class _GameLikeness(NamedTuple):
-    agreed: int
-    differed: int
-    is_in_doubt: bool  # they end in different ways, or differ in more than a row
-    has_same_result: bool  # as far as both have one that can be trusted
-    has_silent_slip: bool  # they differ, though neither file showed a fault
+def are_copies(first: Signature, second: Signature) -> bool:
+    if first.keys(are_sought=True).isdisjoint(second.keys()):
+        return False
+    return any(_are_copies_as_seated(first, each) for each in (second, second.mirrored()))
 
 
-def likeness(stored: Signature, copy: Signature) -> Likeness | None:
-    """None if they are different matches."""
-    found = (_likeness(stored, copy, False), _likeness(stored, copy.mirrored(), True))
-    return max(filter(None, found), default=None)
+def seated_like(first: Signature, second: Signature) -> Signature:
+    """`second`, with its seats exchanged if it then agrees better with `first`."""
+    return max(second, second.mirrored(), key=lambda each: sum(pair.agreed for pair in game_pairs(first, each)))
 
 
-def begin_alike(first: Signature, second: Signature) -> bool:
-    start = first.actions[:_TELLING]
-    return len(start) == _TELLING and start == second.actions[:_TELLING]
+def game_pairs(first: Signature, second: Signature) -> list[GamePair]:
+    """The closest first. Games may be in any order, and one that is recorded twice is in two pairs."""
+    found = []
+    for own, game in enumerate(first.games):
+        keys = set(game.keys)
+        for other, twin in enumerate(second.games):
+            is_short = min(len(game.actions), len(twin.actions)) < LIKELY
+            if (is_short or not keys.isdisjoint(twin.keys)) and (compared := _compared(game, twin)):
+                found.append(GamePair(compared[0], own, other, compared[1]))
+    return sorted(found, key=lambda pair: (-pair.agreed, abs(pair.own - pair.other)))
 
 
-def _likeness(stored: Signature, copy: Signature, is_mirrored: bool) -> Likeness | None:
-    if _have_changed_sides(stored.names, copy.names):
+def _are_copies_as_seated(first: Signature, second: Signature) -> bool:
+    # So it is in a pair of games with the same dice, which good players may play alike to the end.
+    if any(name and name == second.names[1 - seat] != second.names[seat] for seat, name in enumerate(first.names)):
+        return False
+    pairs = game_pairs(first, second)
+    if sum(pair.agreed for pair in pairs if not pair.is_in_doubt) < _TELLING:
+        pairs = [pair for pair in pairs if not pair.is_in_doubt]
+    own, others = {pair.own for pair in pairs}, {pair.other for pair in pairs}
+    if 2 * min(len(own), len(others)) < min(len(first.games), len(second.games)):
+        return False
+    if _openings(first, own) & _openings(second, others):
+        return False
+    # The fewer actions agree, the fewer of the facts may differ. A damaged record cannot have as many to show.
+    is_sound = all(first.games[pair.own].result and second.games[pair.other].result for pair in pairs)
+    evidence = sum(pair.agreed for pair in pairs) * (1 if is_sound else _TELLING / LIKELY)
+    facts = zip((*first.names, first.date), (*second.names, second.date), strict=True)
+    return evidence >= _TELLING or sum(bool(a and b and a != b) for a, b in facts) <= (evidence >= LIKELY)
+
+
+def _openings(signature: Signature, paired: set[int]) -> set[tuple[str, ...]]:
+    """The first rolls of the sound games that have no twin. If both records have one, it was played in two ways."""
+    games = [game for place, game in enumerate(signature.games) if game.result and place not in paired]
+    return {(game.start, *game.rolls[:_ROW]) for game in games}
+
+
+def _compared(first: GameSignature, second: GameSignature) -> tuple[int, bool] | None:
+    """The actions that agree, and whether there is doubt. None if the games differ in more than slips."""
+    shorter, longer = sorted((first.actions, second.actions), key=lambda actions: (len(actions), actions))
+    if first.start != second.start or set(shorter).isdisjoint(longer):
         return None
-    pairs, games = _paired(stored.games, copy.games), []
-    for first, second in pairs:
-        if first is not None and second is not None:
-            if not (game := _compared(stored.games[first], copy.games[second])):
-                return None
-            games.append(game)
-    agreed = sum(game.agreed for game in games)
-    # Only the other games can show that one which is in doubt is a copy all the same.
-    if any(game.is_in_doubt and (agreed - game.agreed < _TELLING or not game.has_same_result) for game in games):
-        return None
-    if agreed < _TELLING and not _facts_agree(stored, copy, games):
-        return None
-    return Likeness(agreed, sum(game.differed for game in games), is_mirrored, pairs)
-
-
-def _have_changed_sides(names: tuple[str, str], others: tuple[str, str]) -> bool:
-    """So it is in a pair of games with the same dice, which good players may play alike to the end."""
-    return any(
-        folded(name) == folded(opposite) != folded(same) and not is_placeholder(name)
-        for name, same, opposite in zip(names, others, others[::-1], strict=True)
-    )
-
-
-def _facts_agree(stored: Signature, copy: Signature, games: list[_GameLikeness]) -> bool:
-    """Whether records with few actions are alike enough in all else."""
-    agreed, differed = sum(game.agreed for game in games), sum(game.differed for game in games)
-    names = zip(stored.names, copy.names, strict=True)
-    differences = sum(folded(a) != folded(b) and not is_placeholder(a) and not is_placeholder(b) for a, b in names)
-    differences += None not in (stored.date, copy.date) and stored.date != copy.date
-    differences += any(game.has_silent_slip for game in games)
-    has_same_results = all(game.has_same_result for game in games)
-    return has_same_results and agreed > differed and differences <= (agreed >= _LIKELY)
-
-
-def _paired(stored: list[GameSignature], copy: list[GameSignature]) -> list[Pair]:
-    """Games that are clearly the same are paired first, and those between them in their order."""
-    places = defaultdict(set)
-    for place, game in enumerate(copy):
-        for key in game.keys:
-            places[key].add(place)
-    pairs: list[Pair] = []
-    next_first = next_second = 0
-    for first, game in enumerate(stored):
-        candidates = sorted({place for key in game.keys for place in places[key] if place >= next_second})
-        second = next((place for place in candidates if _compared(game, copy[place])), None)
-        if second is not None:
-            pairs += [*zip_longest(range(next_first, first), range(next_second, second)), (first, second)]
-            next_first, next_second = first + 1, second + 1
-    return [*pairs, *zip_longest(range(next_first, len(stored)), range(next_second, len(copy)))]
-
-
-def _compared(first: GameSignature, second: GameSignature) -> _GameLikeness | None:
-    """None if they differ in more than a few slips."""
-    shorter, longer = sorted((first, second), key=lambda game: len(game.actions))
-    blocks = SequenceMatcher(None, shorter.actions, longer.actions, autojunk=False).get_matching_blocks()[:-1]
+    *blocks, _ = SequenceMatcher(None, shorter, longer, autojunk=False).get_matching_blocks()
     agreed = sum(block.size for block in blocks)
-    differed, are_sound = len(shorter.actions) - agreed, first.is_sound and second.is_sound
-    if differed > max(2 * _ROW, agreed // 10) or (are_sound and differed > max(_ROW, agreed)):
+    # A few actions of one game are soon found somewhere in another.
+    if (differed := len(shorter) - agreed) >= agreed or (agreed < 2 * _ROW and blocks[0][:2] != (0, 0)):
         return None
-    # What each has after the last action in which they agree.
-    ends = (blocks[-1].a + blocks[-1].size, blocks[-1].b + blocks[-1].size) if blocks else (0, 0)
-    own, beyond = shorter.actions[ends[0] :], longer.actions[ends[1] :]
-    # A file that lacks its last plays may also have another count of points.
-    has_same_points = first.points == second.points or (bool(beyond) and not own)
-    has_same_result = (
-        None in (first.winner, second.winner) or not are_sound or (first.winner == second.winner and has_same_points)
-    )
-    if not are_sound or (not own and (not beyond or shorter.winner is None)):
-        ends_alike = True
-    elif own:
-        only_dice_differ = list(map(without_dice, own)) == list(map(without_dice, beyond))
-        ends_alike = has_same_result and (only_dice_differ or (first.is_played_out and second.is_played_out))
-    else:
-        are_last_plays = len(beyond) <= _ROW and not beyond[-1].endswith("pass")
-        ends_alike = has_same_result and are_last_plays and agreed >= _LIKELY
-    is_in_doubt = not ends_alike or (are_sound and differed > _ROW)
-    return _GameLikeness(agreed, differed, is_in_doubt, has_same_result, are_sound and differed > 0)
+    are_sound = bool(first.result and second.result)
+    if not are_sound or not all(map(eq, first.rolls, second.rolls)):
+        is_copy = differed <= max(2 * _ROW, agreed // 3)
+        return (agreed, are_sound and first.result != second.result) if is_copy else None
+    # Here the same dice may have been played in two ways. Each has so many actions after the last that agrees.
+    own, beyond = (len(each) - end - blocks[-1].size for each, end in zip((shorter, longer), blocks[-1], strict=False))
+    if differed > _ROW or (own and beyond and (1 < own != beyond or first.result != second.result)):
+        return None
+    return agreed, first.result != second.result or (agreed < LIKELY and own + beyond > 0)

@@ -19,7 +19,7 @@ from barpoint.engine.opinions import OWN_ENGINE, Opinion
 from barpoint.engine.rules import events
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.events import Event
-from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.game import GameRecord, Unfollowed
 from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Act, Decision, Position, Resignation
 from barpoint.engine.rules.turn import legal_results_of_each
@@ -57,6 +57,8 @@ class StoredGame(Struct):
     comment: str = ""
     faults: tuple[str, ...] = ()
     variation: Variation = Variation.BACKGAMMON
+    date: str | None = None
+    unfollowed: tuple[Unfollowed, ...] = ()
 
 
 class StoredMatch(Struct):
@@ -153,7 +155,7 @@ def is_damaged(packed: bytes | None) -> bool:
 def reading_record(part: str) -> Iterator[None]:
     try:
         yield
-    except (zlib.error, DecodeError, LookupError, TypeError, ValueError) as error:
+    except (zlib.error, DecodeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise DamagedRecord(f"the record of its {part} is damaged") from error
 
 
@@ -177,7 +179,8 @@ def _stored_game(game: GameRecord) -> StoredGame:
         actions[-1].comment, waiting = _lines(actions[-1].comment, *waiting), []
     resignation = _stored_action(Action(game.resigned_at, Act.RESIGN)) if game.resigned_at else None
     ending = xgid(game.position), resignation, game.winner, game.points, game.margin
-    return StoredGame(xgid(game.start), actions, *ending, _lines(game.comment, *waiting), game.faults, game.variation)
+    rest = _lines(game.comment, *waiting), game.faults, game.variation, game.date, game.unfollowed
+    return StoredGame(xgid(game.start), actions, *ending, *rest)
 
 
 def _noted_action(action: Action, event: Event, comment: str) -> StoredAction:
@@ -244,6 +247,7 @@ def _actions(stored: Sequence[StoredAction]) -> list[tuple[Action, dict[bytes, i
 def _game(stored: StoredGame) -> GameRecord:
     """The format keeps only what the engine can judge, so set-ups are implied."""
     game = GameRecord(_position(stored.start), comment=stored.comment, faults=stored.faults, variation=stored.variation)
+    game.date, game.unfollowed = stored.date, stored.unfollowed
     for each, (action, _) in zip(stored.actions, _actions(stored.actions), strict=True):
         position = action.position
         if action.act != Act.PLAY:

@@ -1,96 +1,144 @@
-"""A match in brief: just what it takes to know another copy of it, whatever its format, seats and names."""
+"""A copy in brief: what it takes to know another copy of its match, and to tell which of the two is the better."""
 
 import re
+import unicodedata
+from collections import Counter
 from hashlib import blake2s
+from itertools import zip_longest
 from typing import NamedTuple, Self
 
+import numpy as np
 from msgspec import Struct
 
 from barpoint.engine.rules.action import Action
-from barpoint.engine.rules.board import flip, own_checkers
-from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.board import COLUMNS, flip, own_checkers
+from barpoint.engine.rules.dice import Dice
+from barpoint.engine.rules.game import GameRecord, Unfollowed
 from barpoint.engine.rules.match import Match
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.rules.variation import Variation, variation_starting_at
 
-from .damage import faults_of
+from .damage import faults_of, numbered_faults
 
-# A game is looked up by every run of so many actions near its start, so that one fault there does not hide it.
-_RUN, _RUNS = 4, 9
+# So many actions hardly ever agree by chance. A record with fewer is short.
+LIKELY = 8
+# A game is looked up by runs of actions: its first ones, and a few from anywhere, so that no one fault hides it.
+_RUN, _FIRST_RUNS, _OTHER_RUNS = 4, 9, 3
+# A game with a fault must have so many more actions than one without, to be the better record.
+_COST_OF_A_FAULT = 10
 
 
 class GameSignature(NamedTuple):
-    actions: list[str]  # as `action_codes` gives them
-    winner: int | None
-    points: int
-    is_played_out: bool
-    is_sound: bool  # its file had no fault, and its moves lead to its result
+    actions: list[str]  # each is its seat, and then the cube action, or the dice and a digest of the move
+    start: str  # a digest of the board, if it was set up
+    result: tuple[int, int] | None  # the winner and the points, unless there is a fault to put them in doubt
+    keys: list[int]
 
     @property
-    def keys(self) -> set[str]:
-        codes = [code[1:] for code in self.actions[: _RUN + _RUNS - 1]]
-        return {" ".join(codes[at : at + _RUN]) for at in range(len(codes) - _RUN + 1)}
+    def rolls(self) -> list[str]:
+        return [code[:3] for code in self.actions if code[1].isdigit()]
 
     def mirrored(self) -> Self:
         actions = [f"{1 - int(code[0])}{code[1:]}" for code in self.actions]
-        return self._replace(actions=actions, winner=None if self.winner is None else 1 - self.winner)
+        return self._replace(actions=actions, result=self.result and (1 - self.result[0], self.result[1]))
 
 
 class Signature(Struct):
     games: list[GameSignature]
-    names: tuple[str, str]
+    names: tuple[str, str]  # folded; empty for a placeholder
     date: str | None
+    merit: list[int]  # the better copy's is the greater
 
     @classmethod
     def of(cls, match: Match) -> Self:
-        games = [
-            GameSignature(action_codes(game), game.winner, game.points, game.margin > 0, _is_sound(game))
-            for game in match.games
-        ]
-        return cls(games, match.names, match.details.date)
+        games = list(map(_game_signature, match.games))
+        first, second = ("" if is_placeholder(name) else folded(name) for name in match.names)
+        return cls(games, (first, second), match.details.date, _merit(match, games))
 
-    @property
-    def actions(self) -> list[str]:
-        """The codes of all its actions, without their seats."""
-        return [code[1:] for game in self.games for code in game.actions]
-
-    @property
-    def first_move(self) -> str:
-        return next(iter(self.actions), "")
-
-    @property
-    def keys(self) -> set[int]:
-        keys = (key.encode() for game in self.games for key in game.keys)
-        return {int.from_bytes(blake2s(key, digest_size=6).digest()) for key in keys}
+    def keys(self, are_sought: bool = False) -> set[int]:
+        """Two copies are compared if one seeks a key of the other's. A short one has little but its first action."""
+        actions = [game.start + code[1:] for game in self.games for code in game.actions[:LIKELY]]
+        is_short = len(actions) < LIKELY
+        lengths = {True, not is_short} if are_sought else {is_short}
+        return {key for game in self.games for key in game.keys} | {_key(f"{each} {actions[:1]}") for each in lengths}
 
     def mirrored(self) -> "Signature":
-        return Signature([game.mirrored() for game in self.games], self.names[::-1], self.date)
+        return Signature([game.mirrored() for game in self.games], self.names[::-1], self.date, self.merit)
 
 
-def _is_sound(game: GameRecord) -> bool:
-    """Not every record keeps its faults, and a game that a fault has cut short looks like a forfeit."""
-    return not faults_of(game) and not game.is_forfeit
+def is_placeholder(name: str) -> bool:
+    """Whether it is what a program calls a player whose name it does not know."""
+    return bool(re.fullmatch(r"player ?[012]|white|black|", folded(name)))
 
 
-def action_codes(game: GameRecord) -> list[str]:
-    """For each action: the seat, and then the cube action, or the dice and a digest of the checkers that moved.
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
-    The board is left out, so that the plays after a mistyped one still agree with those of a good copy.
-    """
+
+def _merit(match: Match, games: list[GameSignature]) -> list[int]:
+    """First the actions that count, less the faults. The other figures only settle ties."""
+    counted = Counter[tuple[str, ...]]()
+    for game, signature, following in zip_longest(match.games, games, match.games[1:]):
+        # After a false start the score has not moved on.
+        if not following or (game.over and sum(following.start.score) >= sum(game.final_score())):
+            # Counted with its neighbours, an action that is recorded twice counts once.
+            in_context = zip(["", "", *signature.actions], ["", *signature.actions], signature.actions, strict=False)
+            is_rated = [bool(action.board or not action.position.dice) for action in game.actions]
+            counted.update(run for run, rated in zip(in_context, is_rated, strict=False) if rated)
+    faults = numbered_faults(match)
+    faulty = {number for number, _ in faults} | (set() if match.games[-1].over else {len(games)})
+    # A record that only leaves out what follows a fault is no better than one that shows it.
+    unfollowed = sum(min(len(game.unfollowed), _COST_OF_A_FAULT) for game in match.games)
+    return [
+        len(counted) + unfollowed - _COST_OF_A_FAULT * len(faulty),
+        sum(len(game.unfollowed) for game in match.games),
+        -len(faults),
+        -sum(match.games[0].start.score),
+        # A short game of Nackgammon passes for backgammon in a file without the tag.
+        int(match.variation == Variation.NACKGAMMON),
+        -len(match.guessed),
+        -sum(map(is_placeholder, match.names)),
+    ]
+
+
+def _game_signature(game: GameRecord) -> GameSignature:
+    """The board is left out of an action's code, so that the plays after a slip still agree with a good copy's."""
     actions = game.actions
-    return [_code(action, following) for action, following in zip(actions, [*actions[1:], None], strict=False)]
+    codes = [*map(_action_code, actions, [*actions[1:], None]), *map(_unfollowed_code, game.unfollowed)]
+    board = actions[0].position.board if actions else game.start.board
+    start = "" if variation_starting_at(board) else _digest(board, 6)
+    runs = [_key(start + " ".join(code[1:] for code in codes[at : at + _RUN])) for at in range(len(codes) - _RUN + 1)]
+    # Not every record keeps its faults, and a game that a fault has cut short looks like a forfeit.
+    result = None if game.winner is None or faults_of(game) or game.is_forfeit else (game.winner, game.points)
+    return GameSignature(codes, start, result, sorted({*runs[:_FIRST_RUNS], *sorted(runs)[:_OTHER_RUNS]}))
 
 
-def without_dice(code: str) -> str:
-    return re.sub(r"(?<=^.)\d\d", "", code)
-
-
-def _code(action: Action, following: Action | None) -> str:
+def _action_code(action: Action, following: Action | None) -> str:
     position = action.position
-    if not position.dice:
-        return f"{position.decider}{action.act}"
     if action.board:
         after = flip(Position(action.board).points)
     else:
         after = (following or action).position.seen_by(position.player)
-    moved = (own_checkers(after) - own_checkers(position.points)).tobytes()
-    return f"{position.player}{position.dice[0]}{position.dice[1]}{blake2s(moved, digest_size=2).hexdigest()}"
+    return _code(position.decider, action.act, position.dice, own_checkers(after) - own_checkers(position.points))
+
+
+def _unfollowed_code(action: Unfollowed) -> str:
+    moved = np.zeros(COLUMNS, np.int16)
+    for source, target in action.steps:
+        moved[source] -= 1
+        moved[target] += 1
+    return _code(action.seat, action.act, action.dice, moved)
+
+
+def _code(seat: int, act: Act, dice: Dice | None, moved: np.ndarray) -> str:
+    return (
+        f"{seat}{dice[0]}{dice[1]}{_digest(moved[1:COLUMNS].astype(np.int8).tobytes(), 2)}" if dice else f"{seat}{act}"
+    )
+
+
+def _digest(content: bytes, size: int) -> str:
+    return blake2s(content, digest_size=size).hexdigest()
+
+
+def _key(text: str) -> int:
+    return int(_digest(text.encode(), 6), 16)

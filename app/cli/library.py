@@ -10,10 +10,10 @@ import click
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
 from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.export import LISTING
 from barpoint.analysis.library.export import export as export_library
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
+from barpoint.analysis.library.listing import LISTING
 from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, delete_matches, match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import Listed, Mistake
@@ -29,8 +29,9 @@ from barpoint.protocol.output.words import plural, printable
 from . import options
 from .analyse import reading_options
 from .console import Console
+from .library_copies import copies, merge, split, use
 from .library_notes import note, notes
-from .library_options import decision_filters, library_option, marked_library_option, match_filters
+from .library_options import decision_filters, judging_options, library_option, marked_library_option, match_filters
 from .library_output import output_options, put_out, warn_of_waiting
 from .library_work import analyse_all
 from .sources import Sources
@@ -39,21 +40,17 @@ _MISTAKES_SHOWN = 20
 _ids_argument = click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_ID), metavar="[MATCH]...")
 
 
-def _judging_options(command: options.Command) -> options.Command:
-    return options.review_options(options.workers_option(options.weights_option(library_option(command))))
-
-
-@click.group(commands=[note, notes])
+@click.group(commands=[note, notes, copies, use, split, merge])
 def library() -> None:
     """Keep your matches, and see where your equity goes."""
 
 
 @library.command()
 @click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
-@click.option("--replace", "on_copy", flag_value="replace", help="Where the library has it, take the file's word.")
-@click.option("--as-new", "on_copy", flag_value="keep both", help="Keep it apart, even if it looks like a copy.")
+@click.option("--replace", "on_copy", flag_value="use", help="Where the library has the match, use this copy.")
+@click.option("--as-new", "on_copy", flag_value="keep apart", help="Keep it apart, even if it looks like a copy.")
 @reading_options
-@_judging_options
+@judging_options
 def add(
     paths: tuple[Path, ...],
     on_copy: str | None,
@@ -63,7 +60,7 @@ def add(
     weights: Path | None,
     **said: Any,
 ) -> None:
-    """Analyse matches into the library. A copy of one that it has is merged with that."""
+    """Analyse matches into the library. A copy of one that it has is kept beside that."""
     console, engine = Console(has_files_to_write=True), options.load_engine(weights)
     for path in paths:
         if path.name == LISTING:
@@ -77,7 +74,7 @@ def add(
             console.warn(f"Passed over {path}: the library keeps played matches, and `analyse` takes positions")
             continue
         try:
-            added = add_match(library, content.match, path.name, OnCopy(on_copy or OnCopy.MERGE))
+            added = add_match(library, content.match, path.name, OnCopy(on_copy or OnCopy.USE_THE_BETTER))
         except InputError as error:
             console.warn(f"Passed over a match in {path}: {error}")
             continue
@@ -99,11 +96,11 @@ def add(
 @click.argument("folder", type=options.ANY_PATH)
 @library_option
 def import_export(folder: Path, library: Library) -> None:
-    """Restore what `library export` wrote: matches, analysis, joined names and drills."""
+    """Restore what `library export` wrote: matches, analysis, notes, joined names and drills."""
     console = Console(has_files_to_write=True)
     with options.progress_bar(0, "matches") as bar:
         restored = restore(library, folder, bar.update)
-    console.warn(*restored.remarks, *restored.left_out)
+    console.warn(*restored.left_out)
     console.print(_summary(restored.outcomes, library))
     warn_of_waiting(library, Filters())
     sys.exit(1 if restored.left_out else 0)
@@ -111,7 +108,7 @@ def import_export(folder: Path, library: Library) -> None:
 
 @library.command()
 @_ids_argument
-@_judging_options
+@judging_options
 def analyse(
     ids: tuple[int, ...], library: Library, plan: ReviewPlan, workers: int | None, weights: Path | None
 ) -> None:
@@ -191,10 +188,14 @@ def export(folder: Path, force: bool, library: Library) -> None:
     if not library.path.exists():
         raise InputError(f"there is no library at {library.path}")
     with options.progress_bar(len(match_ids(library)), "matches") as bar:
-        count, left_out = export_library(library, folder, force, bar.update)
-    Console(has_files_to_write=False).warn(*(f"Left out: {reason}" for reason in left_out))
-    click.echo(f"Wrote {plural(count, 'SGF file')} and library.jsonl to {folder}")
-    sys.exit(1 if left_out else 0)
+        exported = export_library(library, folder, force, bar.update)
+    console = Console(has_files_to_write=False)
+    console.warn(*(f"Left out: {reason}" for reason in exported.left_out))
+    console.warn(*(f"{path} is from an earlier export, and is left as it was" for path in exported.stale))
+    if exported.kept:
+        console.warn(f"The earlier {LISTING} may hold something that this one lacks, and is kept as {exported.kept}")
+    click.echo(f"Wrote {plural(len(exported.written), 'SGF file')} and {LISTING} to {folder}")
+    sys.exit(1 if exported.left_out else 0)
 
 
 @library.command()
@@ -203,16 +204,17 @@ def export(folder: Path, force: bool, library: Library) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask before emptying it.")
 @library_option
 def delete(ids: tuple[int, ...], everything: bool, yes: bool, library: Library) -> None:
-    """Delete matches by their numbers in `library list`, with their analysis and drills."""
+    """Delete matches by their numbers in `library list`, with their copies, notes, analysis and drills."""
     if everything == bool(ids):
         raise click.UsageError("give either the numbers of matches, or --all")
     chosen = match_ids(library) if everything else list(dict.fromkeys(ids))
     if everything and not yes:
-        click.confirm(f"Delete everything in {library.path}?", abort=True)
-    delete_matches(library, chosen)
+        noted = plural(sum(queries.noted_matches(library).values()), "note")
+        click.confirm(f"Delete everything in {library.path}, with {noted}?", abort=True)
+    notes_deleted = delete_matches(library, chosen)
     if everything:
         library.shrink()
-    click.echo(f"{len(chosen)} deleted")
+    click.echo(f"{len(chosen)} deleted" + (f", with {plural(notes_deleted, 'note')}" if notes_deleted else ""))
 
 
 def _summary(outcomes: Counter[Outcome], library: Library) -> str:

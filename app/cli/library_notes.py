@@ -6,10 +6,13 @@ from typing import Any
 
 import click
 
+from barpoint.analysis.library.counterparts import place_of
 from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.matches import LARGEST_ID, LibraryMatch, match_ids, read_match
-from barpoint.analysis.library.notes import change_note, notes_of, place_of
+from barpoint.analysis.library.editing import change_note
+from barpoint.analysis.library.matches import LARGEST_ID, LibraryMatch, read_match
+from barpoint.analysis.library.queries import noted_matches
 from barpoint.analysis.library.records import DamagedRecord
+from barpoint.analysis.library.shown import Note
 from barpoint.analysis.review import Question
 from barpoint.analysis.wording import action_text
 from barpoint.app.reports.library import NOTE_COLUMNS, note_heading, note_row, notes_text
@@ -56,25 +59,26 @@ def note(
     if (deletes and (text or replaces)) or (replaces and not text):
         raise click.UsageError("--replace needs a TEXT, and --delete goes without one")
     entry = read_match(library, move[0])
-    at_move = {question: note for question, note in notes_of(entry.match) if (question.game, question.move) == move[1:]}
+    in_use = entry.shown.in_use
+    written = {note.question: note for note in entry.shown.notes if note.copy is in_use}
+    at_move = [question for question in in_use.questions.get(move[1], []) if question.move == move[2]]
     if not at_move:
         raise InputError("match {} has no game {} with a move {}".format(*move))
-    found = {each: note for each, note in at_move.items() if not decision or each.action.act in _DECISIONS[decision]}
+    found = [each for each in at_move if not decision or each.action.act in _DECISIONS[decision]]
     if not found:
-        raise InputError(f"that move has no decision to {decision}; it has {printable(_names(entry, list(at_move)))}")
+        raise InputError(f"that move has no decision to {decision}; it has {printable(_names(entry, at_move))}")
+    noted = [question for question in found if question in written]
     if not text and not deletes:
-        click.echo(notes_text([note_row(entry, question, note) for question, note in found.items() if note]))
+        click.echo(notes_text([note_row(entry, written[question]) for question in noted]))
         return
-    noted = [question for question, note in found.items() if note]
     if deletes and not noted:
         raise InputError("there is no note to delete there")
-    question = _only(entry, noted if noted and (deletes or replaces) else _likeliest(entry, list(found)))
+    question = _only(entry, noted if noted and (deletes or replaces) else _likeliest(entry, found))
     change_note(
         library, entry.id, place_of(question), lambda before: text if replaces or deletes else f"{before}\n{text}"
     )
-    click.echo(
-        printable(f"{'Deleted the note' if deletes else 'Noted'} on {note_heading(note_row(entry, question, ''))}")
-    )
+    heading = note_heading(note_row(entry, Note(in_use, question, "")))
+    click.echo(printable(f"{'Deleted the note' if deletes else 'Noted'} on {heading}"))
 
 
 @click.command()
@@ -84,10 +88,10 @@ def note(
 def notes(ids: tuple[int, ...], library: Library, **output: Any) -> None:
     """List the notes on the decisions of those matches, or of all."""
     rows, failures = [], []
-    for match_id in dict.fromkeys(ids or match_ids(library)):
+    for match_id in dict.fromkeys(ids or noted_matches(library)):
         try:
             entry = read_match(library, match_id)
-            rows += [note_row(entry, question, note) for question, note in notes_of(entry.match) if note]
+            rows += [note_row(entry, note) for note in entry.shown.notes]
         except DamagedRecord as error:
             failures.append(f"Left out: {error}")
     put_out(NOTE_COLUMNS, rows, lambda: notes_text(rows), **output)

@@ -19,7 +19,7 @@ from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.engine.rules.variation import variation_named
 from barpoint.engine.verdict import CubeError
 
-from .options import Command, marks_option
+from .options import Command, marks_option, review_options, weights_option, workers_option
 
 _TYPES = ("checker", "cube", *CubeError)
 
@@ -42,6 +42,10 @@ def marked_library_option(command: Command) -> Command:
         return command(library=Library(library.path, marks), **options)
 
     return with_marks
+
+
+def judging_options(command: Command) -> Command:
+    return review_options(workers_option(weights_option(library_option(command))))
 
 
 def _period(text: str) -> tuple[date, date]:

@@ -19,7 +19,7 @@ def analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | No
         bar.unit_scale = True
         for done, match_id in enumerate(ids):
             try:
-                for share in analyser.analyse(match_id, pool):
+                for share in analyser.analyse(match_id, pool, is_watched=False):
                     bar.update(done + share - bar.n)
             except InputError as error:
                 failures.append(f"Match {match_id} cannot be analysed: {error}")

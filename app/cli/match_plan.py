@@ -98,13 +98,15 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
         if not force and path.is_file() and is_progress_file(path):
             raise InputError(f"{path} holds an unfinished run; add --resume {path} to go on, or --force to start again")
         Output(path, is_progress_file, continues=True).check(settings.weights_files())
+    fate = "is left out" if weights_changed else "is played again"
+    lines = progress.damaged_lines() if progress and header else []
+    damage = [f"Line {line} of {resume} is damaged, so its result {fate}" for line in lines]
     if weights_changed:
-        return Plan(
-            settings, saved, progress, True, [f"Showing the results in {resume}", *unsaved], weights_changed=True
-        )
+        notes = [f"Showing the results in {resume}", *damage, *unsaved]
+        return Plan(settings, saved, progress, True, notes, weights_changed=True)
     if resume:
         notes.append(f"Going on from {resume}" if header else f"Starting a new run in {resume}")
-    return Plan(settings, saved, progress, bool(header), notes)
+    return Plan(settings, saved, progress, bool(header), notes + damage)
 
 
 def _beside(saved: Path) -> Path:

@@ -8,9 +8,9 @@ from tabulate import tabulate
 from barpoint.analysis.library.damage import Condition
 from barpoint.analysis.library.matches import LibraryMatch
 from barpoint.analysis.library.queries import Listed, Mistake
+from barpoint.analysis.library.shown import Note
 from barpoint.analysis.library.standings import Standing
 from barpoint.analysis.ratings import Rating
-from barpoint.analysis.review import Question
 from barpoint.analysis.wording import action_text
 from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.ids.xgid import xgid
@@ -22,10 +22,10 @@ from .spreadsheet import BYTE_ORDER_MARK, csv_text
 
 Row = dict[str, Any]
 
-NOTE_COLUMNS = ("match", "game", "move", "player", "dice", "played", "note", "xgid")
+NOTE_COLUMNS = ("match", "game", "move", "player", "dice", "played", "note", "xgid", "copy")
 
 is_library_csv = begins_with(
-    "\ufeff(player,(\\w+,)?matches,pr,|match,(step,date|game,move),player,|id,date,player0,)".encode()
+    "\ufeff(player,(\\w+,)?matches,pr,|match,(step,date|game,move),player,|id,date,player0,|copy,in_use,)".encode()
 )
 
 
@@ -105,6 +105,10 @@ def matches_table(matches: Sequence[Listed]) -> str:
     def judged(match: Listed) -> str:
         return f"{match.effort}, weights {match.weights}" if match.games_judged == match.games else "waiting"
 
+    def state(match: Listed) -> str:
+        copies = f"{match.copies} copies" if match.copies > 1 else ""
+        return ", ".join(filter(None, ["" if match.condition == Condition.WHOLE else match.condition, copies]))
+
     rows = [
         [
             m.id,
@@ -116,7 +120,7 @@ def matches_table(matches: Sequence[Listed]) -> str:
             m.player1,
             m.pr1,
             judged(m),
-            "" if m.condition == Condition.WHOLE else m.condition,
+            state(m),
         ]
         for m in matches
     ]
@@ -125,16 +129,20 @@ def matches_table(matches: Sequence[Listed]) -> str:
     return "\n".join([table, *([""] if damage else []), *damage])
 
 
-def note_row(entry: LibraryMatch, question: Question, note: str) -> Row:
-    action = question.action
-    player, dice = entry.players[action.seat], "".join(map(str, action.position.dice or ()))
-    cells = entry.id, question.game, question.move, player, dice, action_text(action), note, xgid(action.position)
+def note_row(entry: LibraryMatch, note: Note) -> Row:
+    """It names a copy only if the one in use lacks the decision."""
+    question, action, is_in_use = note.question, note.question.action, note.copy is entry.shown.in_use
+    player = (entry.players if is_in_use else note.copy.record.names)[action.seat]
+    choice = "".join(map(str, action.position.dice or ())), action_text(action)
+    copy = None if is_in_use else entry.shown.number_of(note.copy)
+    cells = entry.id, question.game, question.move, player, *choice, note.text, xgid(action.position), copy
     return dict(zip(NOTE_COLUMNS, cells, strict=True))
 
 
 def note_heading(row: Row) -> str:
     roll = f"{row['dice']}: " if row["dice"] else ""
-    return f"{row['match']}/{row['game']}/{row['move']}, {row['player']}, {roll}{row['played']}"
+    copy = f" of copy {row['copy']}" if row["copy"] else ""
+    return f"{row['match']}/{row['game']}/{row['move']}{copy}, {row['player']}, {roll}{row['played']}"
 
 
 def notes_text(rows: Sequence[Row]) -> str:

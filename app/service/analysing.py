@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from barpoint.analysis.review import count_decisions, review_steps
+from barpoint.analysis.review import count_decisions, questions_of, review_steps
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.app.reports.records import report_object
@@ -54,7 +54,7 @@ def analyse_in_steps(
     limits.check_work(decisions * (plan.cost + _LUCK_SECONDS))
     reports = [MatchReport.of(name, plan, replayed, []) for replayed in matches]
     for report in reports:
-        for verdicts in review_steps(engine, report.match, plan):
+        for verdicts in review_steps(engine, list(questions_of(report.match)), plan):
             report.verdicts.extend(verdicts)
             yield ""
     yield json.dumps({"matches": list(map(report_object, reports))})

@@ -5,11 +5,11 @@ import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from barpoint.analysis.library.adding import Added, add_match
+from barpoint.analysis.library.adding import Added, OnCopy, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import weights_of
+from barpoint.analysis.library.matches import method_of
 from barpoint.analysis.library.queries import count_waiting
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.service.lanes import Lane
@@ -33,14 +33,14 @@ class Analyst:
         self._begun: dict[int, Iterator[float]] = {}
         self._opened = 0
 
-    def take(self, match: Match, source: str) -> Added:
-        added = add_match(self.library, match, source)
+    def take(self, match: Match, source: str, on_copy: OnCopy = OnCopy.USE_THE_BETTER) -> Added:
+        added = add_match(self.library, match, source, on_copy)
         self.failures.pop(added.id, None)
         self.wake()
         return added
 
     def has_other_weights(self, match_id: int) -> bool:
-        return weights_of(self.library, match_id) != self._analyser.weights_name
+        return method_of(self.library, match_id)[0] != self._analyser.weights_name
 
     def hurry(self, match_id: int) -> None:
         """Puts a match that somebody has opened at the head of the queue."""

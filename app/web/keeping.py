@@ -2,6 +2,7 @@
 
 from msgspec import structs
 
+from barpoint.analysis.library.adding import OnCopy
 from barpoint.analysis.library.matches import has_match
 from barpoint.engine.errors import BarpointError
 
@@ -15,11 +16,12 @@ def keep_games(analyst: Analyst, saved: SavedGame, is_left: bool = False) -> Non
     keep_earlier_matches(analyst, stored)
     if len(played.games) <= stored.games_kept:
         return
-    if stored.kept_as and not has_match(analyst.library, stored.kept_as):
+    # A money session has no end, so each day of it is an entry.
+    is_new_day = not played.length and saved.day_of(stored.games_kept) != saved.day_of(stored.games_deleted)
+    if stored.kept_as and (is_new_day or not has_match(analyst.library, stored.kept_as)):
         stored.games_deleted, stored.kept_as = stored.games_kept, None
-    match = saved.for_the_library(played)
-    if any(game.actions for game in match.games):
-        stored.kept_as = analyst.take(match, "played here").id
+    if any(game.actions for game in played.games[stored.games_deleted :]):
+        stored.kept_as = analyst.take(saved.for_the_library(played.games), "played here", OnCopy.CONTINUE).id
     stored.games_kept = len(played.games)
 
 

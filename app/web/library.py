@@ -15,7 +15,11 @@ from barpoint.protocol.matchfiles.replay import without_option
 from .analyst import Analyst
 from .reading import PageRequest
 
-_NEWS = {Outcome.ADDED: "added", Outcome.EXTENDED: "added to what was there", Outcome.KNOWN: "already in the library"}
+_NEWS = {
+    Outcome.ADDED: "added",
+    Outcome.EXTENDED: "added to what was there",
+    Outcome.KNOWN: "already in the library",
+}
 
 
 class NamesRequest(PageRequest):

@@ -3,15 +3,19 @@
 from typing import Any
 
 from barpoint.analysis.kinds import kind_of
+from barpoint.analysis.library.counterparts import Place
 from barpoint.analysis.library.damage import damage_of
 from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.editing import change_note
 from barpoint.analysis.library.matches import LibraryMatch, read_match, read_notes, read_verdict
-from barpoint.analysis.library.notes import Place, change_note, tidy_note
+from barpoint.analysis.library.notes import tidy_note
 from barpoint.analysis.library.players import players
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.stored_analysis import MatchNotes, Notes
 from barpoint.analysis.wording import SIGNS, choice_made, dice_text
 from barpoint.app.reports.graph import Graph
+from barpoint.app.reports.library import note_row, notes_text
+from barpoint.app.reports.library_copies import copy_heading, copy_lines, copy_rows
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 
@@ -27,6 +31,10 @@ class MatchRequest(PageRequest):
 class StepRequest(MatchRequest):
     step: Index
     viewer: bool
+
+
+class CopyRequest(MatchRequest):
+    copy: Index
 
 
 class NoteRequest(MatchRequest):
@@ -60,6 +68,7 @@ def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
         ],
         "damage": damage_of(match),
         "comment": match.details.comment,
+        "copies": _copies(entry) if len(entry.shown.copies) > 1 else [],
     }
 
 
@@ -77,15 +86,26 @@ def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
 
 def save_note(library: Library, request: NoteRequest) -> dict[str, Any]:
     """What was added or removed elsewhere since the page read the note is carried over, line by line."""
-    seen, typed = request.before.splitlines(), tidy_note(request.text).splitlines()
+    seen, typed = set(request.before.splitlines()), tidy_note(request.text).splitlines()
 
     def change(stored: str) -> str:
         lines = stored.splitlines()
-        kept = [line for line in typed if line in lines or line not in seen]
-        return "\n".join(kept + [line for line in lines if line not in seen and line not in kept])
+        removed, known = seen - set(lines), seen | set(typed)
+        return "\n".join(
+            [line for line in typed if line not in removed] + [line for line in lines if line not in known]
+        )
 
     note = change_note(library, request.match, Place(request.game, request.move, request.act), change)
     return {"note": note, "was_merged": note != tidy_note(request.text)}
+
+
+def _copies(entry: LibraryMatch) -> list[dict[str, Any]]:
+    found = []
+    for copy, row in zip(entry.shown.copies, copy_rows(entry.shown), strict=True):
+        elsewhere = [note_row(entry, note) for note in entry.shown.notes if note.copy is copy and not row["in_use"]]
+        lines = copy_lines(row) + ([notes_text(elsewhere)] if elsewhere else [])
+        found.append({"copy": row["copy"], "in_use": row["in_use"], "heading": copy_heading(row), "lines": lines})
+    return found
 
 
 def _pr(entry: LibraryMatch, seat: int) -> float | None:

@@ -14,9 +14,9 @@ from aiohttp.typedefs import Handler
 
 from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.editing import LONGEST_NOTE, split_copy, use_copy
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import delete_matches
-from barpoint.analysis.library.notes import LONGEST_NOTE
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.patterns import CUBE_ERROR_HEADINGS
@@ -84,9 +84,11 @@ class _Page:
         answer("study", PositionRequest, position_view)
         answer("study/set-up", SetUpRequest, set_up)
         answer("library", PageRequest, lambda _: library_view(analyst))
-        answer("library/delete", review.MatchRequest, lambda body: delete_matches(library, [body.match]))
+        answer("library/delete", review.MatchRequest, lambda body: {"notes": delete_matches(library, [body.match])})
         answer("library/join", NamesRequest, lambda body: join_names(library, body.name, [body.other])._asdict())
         answer("library/separate", NamesRequest, lambda body: separate_name(library, body.name))
+        answer("library/use", review.CopyRequest, lambda body: use_copy(library, body.match, body.copy))
+        answer("library/split", review.CopyRequest, lambda body: {"match": split_copy(library, body.match, body.copy)})
         answer("review", review.MatchRequest, lambda body: review.match_view(analyst, body.match))
         answer("review/step", review.StepRequest, partial(review.step_view, analyst))
         answer("review/note", review.NoteRequest, partial(review.save_note, library))

@@ -19,7 +19,7 @@ from barpoint.protocol.ids.pasted import read_dice
 
 from .reading import Index, read_json
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 ENGINE, HUMAN = 0, 1
 MOST_EVENTS = 12_000
 SKILL_NAMES: dict[float, str] = {25: "Beginner", 15: "Casual", 10: "Intermediate", 7: "Advanced", 4: "Expert"}
@@ -42,8 +42,11 @@ class Stored(Struct):
     kept_as: Index | None = None
     # Format 2 lacks the next three.
     variation: Variation = Variation.BACKGAMMON
-    games_deleted: Index = 0  # from the library, where they must not come back
+    games_deleted: Index = 0  # which the library's entry lacks: they were deleted there, or are of an earlier day
     unkept: list["Stored"] = field(default_factory=list)  # earlier matches, which the library could not take
+    days: dict[int, date] = field(
+        default_factory=dict
+    )  # when each game was last played, by its place; format 3 lacks it
     format_version: int = FORMAT_VERSION
 
 
@@ -64,7 +67,7 @@ def read_stored(text: str) -> Stored:
     if version == 1:
         old = read_json(text, _FormatOne, subject)
         return Stored(old.length, at_plies(old.plies).name, events=old.events, moves=old.moves)
-    if version not in (2, FORMAT_VERSION):
+    if not 2 <= version <= FORMAT_VERSION:
         raise InputError(f"this barpoint reads saved games of formats 1 to {FORMAT_VERSION}, not {version}")
     return structs.replace(read_json(text, Stored, subject), format_version=FORMAT_VERSION)
 
@@ -78,8 +81,7 @@ class SavedGame:
         self.stored, opponent = stored, stored.opponent
         self.effort: Effort = effort_named(opponent) if isinstance(opponent, str) else at_skill(opponent)
         self.opponent_name = opponent if isinstance(opponent, str) else _skill_name(opponent)
-        details = Details(stored.begun.isoformat(), f"Against {self.opponent_name}")
-        self.match = Match(("barpoint", "You"), stored.length, details=details)
+        self.match = Match(("barpoint", "You"), stored.length, details=Details(event=f"Against {self.opponent_name}"))
         for event in stored.events:
             self._replay(event)
 
@@ -102,10 +104,16 @@ class SavedGame:
         """Whether the human has begun the current game, and not finished it."""
         return not self.game.over and any(action.position.decider == HUMAN for action in self.game.actions)
 
-    def for_the_library(self, played: Match) -> Match:
-        """The games that have not been deleted there. A money session's entry counts only its own points."""
-        games = played.games[self.stored.games_deleted :]
-        return replace(played, games=games if played.length else with_running_score(games, (0, 0)))
+    def day_of(self, place: int) -> str:
+        return self.stored.days.get(place, self.stored.begun).isoformat()
+
+    def for_the_library(self, games: list[GameRecord]) -> Match:
+        """Those of the games that its entry there has. A money session's entry counts only its own points."""
+        days = [self.day_of(place) for place in range(self.stored.games_deleted, len(games))]
+        dated = zip(games[self.stored.games_deleted :], days, strict=True)
+        games = [replace(game, date=None if day == days[0] else day) for game, day in dated]
+        games = games if self.match.length else with_running_score(games, (0, 0))
+        return replace(self.match, games=games, details=replace(self.match.details, date=days[0]))
 
     def following_game(self) -> GameRecord | None:
         if not self.match.games:
@@ -118,6 +126,7 @@ class SavedGame:
         self._replay(event)
         self.stored.events.append(event)
         self.stored.moves = []
+        self.stored.days[len(self.match.games) - 1] = date.today()
 
     def _replay(self, event: str) -> None:
         match event.split():

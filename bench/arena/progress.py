@@ -1,8 +1,7 @@
 """The file in which a run keeps each contest as it ends: a line of JSON for the settings, then one for each."""
 
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -16,6 +15,7 @@ from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.plays import steps_of
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import move_checkers, turned
+from barpoint.protocol.checked_lines import checked_line, has_checksum, verified
 from barpoint.protocol.saving import Output, begins_with
 
 from .runner import Conditions, Contest, Forfeit
@@ -26,7 +26,7 @@ FORMAT_VERSION = 3
 
 is_progress_file = begins_with(rb'(?:\xef\xbb\xbf)?\{"format":"barpoint match",')
 
-_FIRST_WITH_CHECKSUMS, _CHECKSUM_FIELD = 3, b',"crc32":'
+_FIRST_WITH_CHECKSUMS = 3
 
 _Seat = Annotated[int, msgspec.Meta(ge=0, le=1)]
 _Die = Annotated[int, msgspec.Meta(ge=1, le=6)]
@@ -112,26 +112,29 @@ class ProgressFile:
         """The least size of the run that leaves out none of the contests that have ended."""
         return max((stored.number + 1 for _, stored in self._stored_contests()), default=0)
 
+    def damaged_lines(self) -> list[int]:
+        """Their contests count as not yet played."""
+        return sorted({number for number, _ in self._whole_lines()} - {number for number, _ in self._stored_contests()})
+
     def has_contests(self) -> bool:
         return self.path.is_file() and any(self._whole_lines())
 
     def add(self, place: Place, contest: Contest) -> None:
         try:
             with self.path.open("ab") as file:
-                file.write(_line_of(_stored(place, contest)))
+                file.write(checked_line(_stored(place, contest)))
         except OSError as error:
             raise BarpointError(f"cannot write {self.path}: {error.strerror}") from error
 
     def _rewrite(self, header: ProgressHeader, keep_contests: bool) -> None:
         contests = (stored for _, stored in self._stored_contests()) if keep_contests else ()
-        Output(self.path, is_progress_file, continues=True).write(map(_line_of, chain([header], contests)))
+        Output(self.path, is_progress_file, continues=True).write(map(checked_line, chain([header], contests)))
 
     def _stored_contests(self) -> Iterator[tuple[int, _PlayedContest]]:
         version = self.header().format_version
         for number, line in self._whole_lines():
-            with self._damage_explained(number):
-                stored = msgspec.json.decode(_verified(line, version), type=_PlayedContest)
-            yield number, stored
+            with suppress(msgspec.DecodeError, ValueError, RecursionError):
+                yield number, msgspec.json.decode(_verified(line, version), type=_PlayedContest)
 
     @contextmanager
     def _damage_explained(self, line: int) -> Iterator[None]:
@@ -147,17 +150,8 @@ class ProgressFile:
             yield from ((number, line) for number, line in enumerate(file, 2) if line.strip() and line.endswith(b"\n"))
 
 
-def _line_of(record: msgspec.Struct) -> bytes:
-    """Its last field is the checksum of all that stands before it."""
-    fields = msgspec.json.encode(record).removesuffix(b"}")
-    return b"%b%b%d}\n" % (fields, _CHECKSUM_FIELD, zlib.crc32(fields))
-
-
 def _verified(line: bytes, version: int) -> bytes:
-    fields, has_checksum, checksum = line.strip().rpartition(_CHECKSUM_FIELD)
-    if (has_checksum or version >= _FIRST_WITH_CHECKSUMS) and checksum != b"%d}" % zlib.crc32(fields):
-        raise ValueError("its checksum does not match")
-    return line
+    return verified(line) if version >= _FIRST_WITH_CHECKSUMS or has_checksum(line) else line
 
 
 def _stored(place: Place, contest: Contest) -> _PlayedContest:

@@ -15,7 +15,7 @@ from barpoint.analysis.library.drills import drill_queue
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.players import join_names
 from barpoint.analysis.library.standings import standings
-from barpoint.analysis.library.tallies import Digest, store
+from barpoint.analysis.library.tallies import insert_rows
 from barpoint.engine.marks import GNUBG_MARKS
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.xgid import xgid
@@ -34,12 +34,12 @@ def made_up_library(path: Path, matches: int) -> Library:
             names = "Ann" if number % 2 else "ann_b", f"Opponent {number % _OPPONENTS}"
             day = date(2021, 1, 1) + timedelta(rng.randrange(_DAYS))
             database.execute(
-                "INSERT INTO matches (id, name0, name1, score0, score1, length, games, date, source, first_move)"
-                " VALUES (?, ?, ?, 7, 4, 7, 6, ?, '', '')",
+                "INSERT INTO matches (id, name0, name1, date, first_day, last_day, score0, score1, length, games,"
+                " games_judged) VALUES (?, ?, ?, ?4, ?4, ?4, 7, 4, 7, 6, 6)",
                 (number, *names, day.isoformat()),
             )
-            database.execute("INSERT INTO records VALUES (?, '', '', NULL)", (number,))
-            store(database, number, _digest(rng), "none", "none")
+            database.execute("INSERT INTO analyses VALUES (?, ?, NULL)", (number, bytes(_BYTES_OF_VERDICTS)))
+            insert_rows(database, number, *_rows(rng))
     join_names(library, "Ann", ["ann_b"])
     return library
 
@@ -71,12 +71,12 @@ def _seconds(query: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _digest(rng: random.Random) -> Digest:
+def _rows(rng: random.Random) -> tuple[list[tuple[object, ...]], list[tuple[object, ...]]]:
     sorts = [(type_, kind, "") for type_ in ("checker", "cube") for kind in Kind]
-    tallies = [(seat, *sort, 10, rng.random() / 4, 0.01, 8, 9, 6, 0.0, 10) for seat in (0, 1) for sort in sorts]
+    tallies = [(seat, *sort, 10, rng.random() / 4, 0.01, 8, 9, 6, 0.0, 10, "") for seat in (0, 1) for sort in sorts]
     mistakes = []
     for step in range(2 * _MISTAKES_OF_A_SIDE):
         loss = GNUBG_MARKS.least + rng.expovariate(20)
         position = xgid(Position(score=(rng.randrange(1000), rng.randrange(1000))))
-        mistakes.append((step % 2, step, 1, 1, *rng.choice(sorts), "31", "24/23 13/10", "8/5 6/5", loss, position))
-    return Digest(bytes(_BYTES_OF_VERDICTS), tallies, mistakes)
+        mistakes.append((step % 2, step, 1, 1, *rng.choice(sorts), "31", "24/23 13/10", "8/5 6/5", loss, position, ""))
+    return [*tallies], [*mistakes]

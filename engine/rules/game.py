@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from barpoint.engine.errors import InputError
 
@@ -21,6 +21,15 @@ if TYPE_CHECKING:
     from barpoint.engine.verdict import Verdict
 
 
+class Unfollowed(NamedTuple):
+    """An action as a file has it, after a fault that the rules could not get past. Libraries store these."""
+
+    seat: int
+    act: Act
+    dice: Dice | None
+    steps: tuple[tuple[int, int], ...]
+
+
 @dataclass
 class GameRecord:
     """Methods refuse an action that is out of turn. Only `apply` checks that a play is legal."""
@@ -31,6 +40,8 @@ class GameRecord:
     opinions: tuple["Opinion", ...] = ()  # on a saved position, in which nothing has been played
     faults: tuple[str, ...] = ()  # that were found in its file
     variation: Variation = Variation.BACKGAMMON  # it holds for the next game too, even if this one was set up
+    date: str | None = None  # as 2024-03-01, if it was played on another day than its match began
+    unfollowed: tuple[Unfollowed, ...] = ()
 
     @property
     def position(self) -> Position:
@@ -192,6 +203,7 @@ class GameRecord:
         for at, event in enumerate(game.events):
             result = event.result and event.result._replace(winner=1 - event.result.winner)
             game.events[at] = replace(event, seat=1 - event.seat, result=result)
+        game.unfollowed = tuple(each._replace(seat=1 - each.seat) for each in self.unfollowed)
         return game
 
     @property

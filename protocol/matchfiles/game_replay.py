@@ -2,6 +2,8 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from barpoint.engine.errors import InputError
@@ -9,7 +11,7 @@ from barpoint.engine.rules import events
 from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.events import SetUp
-from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.game import GameRecord, Unfollowed
 from barpoint.engine.rules.position import Act, Position, stack_boards
 from barpoint.engine.rules.turn import legal_results, move_checkers, turned
 from barpoint.protocol.lines import Problem
@@ -25,7 +27,7 @@ _ANSWERS_TO_A_BEAVER = (Act.TAKE, Act.PASS, Act.BEAVER, Act.DOUBLE, EntryKind.ST
 
 class GameReplay:
     def __init__(self, start: Position, recorded: GameTranscript, names: tuple[str, str]) -> None:
-        self.game = GameRecord(start)
+        self.game = GameRecord(start, date=recorded.date)
         self.problems: list[Problem] = []
         self.followed = True  # to its last entry
         self.points_by_rules = 0
@@ -52,7 +54,9 @@ class GameReplay:
                 self._follow(entry, next(iter(entries[at + 1 : at + 2]), None))
             except InputError as error:
                 self.followed = False
-                lost_from = "the next move" if self._follow_reply(entry, entries[at + 1 : at + 2]) else "here"
+                has_reply = self._follow_reply(entry, entries[at + 1 : at + 2])
+                self.game.unfollowed = tuple(_unfollowed(entries[at + 2 * has_reply :]))
+                lost_from = "the next move" if has_reply else "here"
                 self._report(entry.line, f"{error}; this game is left out from {lost_from} on")
                 self._keep([text for place, texts in recorded.comments.items() if place > at for text in texts])
                 return
@@ -235,6 +239,13 @@ class GameReplay:
 
     def _report(self, line: int, message: str) -> None:
         self.problems.append(Problem(line, message))
+
+
+def _unfollowed(entries: list[Entry]) -> Iterator[Unfollowed]:
+    for entry in entries:
+        if isinstance(entry.kind, Act):
+            with suppress(InputError):
+                yield Unfollowed(entry.seat, entry.kind, entry.dice, tuple(read_steps(entry.text or "")))
 
 
 def _leaves_unplayed(roll: Entry, following: Entry | None) -> bool:

@@ -68,6 +68,8 @@ def read_sgf(text: str) -> list[Transcript]:
             transcripts.append(_new_transcript(root, facts.get("length", 0)))
         game = GameTranscript(root.line, (facts["ws"], facts["bs"]) if {"ws", "bs"} <= facts.keys() else None)
         game.faults, program = tuple(root.values.get("FT", ())), root.first("AP").partition(":")[0][:100]
+        if (date := read_date(root.first("DT"))) != transcripts[-1].details.date:
+            game.date = date
         for node in (root, *nodes):
             game.entries += _entries(node)
             game.comment(REMARK_PATTERN.sub("", _text(node, "C")))

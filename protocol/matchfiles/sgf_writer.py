@@ -76,7 +76,8 @@ def _root(match: Match, number: int, game: GameRecord) -> str:
     }
     ratings = [rating and f"{rating:g}" for rating in details.ratings]
     facts = dict(zip(("PW", "PB", "WR", "BR"), (*match.names, *ratings), strict=True))
-    facts |= {"DT": details.date, "EV": details.event, "RO": details.round, "PC": details.site, "AN": details.annotator}
+    facts |= {"DT": game.date or details.date, "EV": details.event, "RO": details.round}
+    facts |= {"PC": details.site, "AN": details.annotator}
     facts |= {"RU": ":".join(rule for rule, holds in rules.items() if holds), "RE": _result(game)}
     return (
         f"FF[4]GM[6]CA[UTF-8]AP[barpoint:{version('barpoint')}]"

@@ -61,6 +61,7 @@ class GameTranscript:
     comments: dict[int, list[str]] = field(default_factory=dict)  # by the number of entries before them
     opinions: dict[int, OpinionReader] = field(default_factory=dict)  # likewise
     faults: tuple[str, ...] = ()  # of the file that this one was made from
+    date: str | None = None  # if it is not the match's
 
     def comment(self, text: str) -> None:
         """Comments on the last entry, or on the game if it has none yet."""

@@ -1,21 +1,19 @@
-"""The library knows a match when it sees one, and keeps the better record of it."""
+"""The library knows a match when it sees one, keeps every copy, and uses the best."""
 
 import random
 import re
 from dataclasses import replace
+from itertools import count, permutations
 
 import pytest
+from damaging import games_of
 from match_files import mat, only_match, random_match, story
 
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
 from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.judging import LibraryAnalyser
+from barpoint.analysis.library.editing import merge_matches, split_copy, use_copy
 from barpoint.analysis.library.matches import match_ids, read_match
-from barpoint.analysis.library.standings import standings
-from barpoint.analysis.review_plan import ReviewPlan
-from barpoint.engine.effort import at_plies
-from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import Estimate, Opinion, merged_opinions
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import Act
@@ -24,6 +22,7 @@ from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 
 MATCH = replace(random_match(5, 7), details=Details(date="2024-03-01"))
+SESSION = random_match(7)
 GAME = random_match(0, 1)
 TEXT = write_mat(MATCH)
 
@@ -33,7 +32,22 @@ def library(library_path):
     return Library(library_path)
 
 
-def add(library, match, on_copy=OnCopy.MERGE):
+@pytest.fixture
+def in_any_order(tmp_path):
+    """Yields a library for each order in which the copies can be added."""
+    numbers = count()
+
+    def libraries(*copies):
+        for order in permutations(copies):
+            library = Library(tmp_path / f"{next(numbers)}.sqlite")
+            for copy in order:
+                add(library, copy)
+            yield library
+
+    return libraries
+
+
+def add(library, match, on_copy=OnCopy.USE_THE_BETTER):
     return add_match(library, only_match(match).match if isinstance(match, str) else match, "", on_copy)
 
 
@@ -61,44 +75,53 @@ def stopped_at(match, actions):
     return replace(match, games=[game])
 
 
-def slips(text, rng):
-    """Copies with one line lost, one die changed, or one point mistyped."""
-    lines = text.splitlines()
-    rows = [at for at, line in enumerate(lines) if re.match(r" *\d+\) \d\d: \d+/", line)]
-    for at in rng.sample(rows, 10):
-        die = re.sub(r"(\d)(?=\d:)", lambda found: str(int(found[0]) % 6 + 1), lines[at], count=1)
-        point = re.sub(r"(?<=: )\d+", lambda found: str(int(found[0]) % 24 + 1), lines[at], count=1)
-        for changed in ([], [die], [point]):
-            yield "\n".join([*lines[:at], *changed, *lines[at + 1 :]])
+def first_rows(game, rows):
+    return "".join(game.splitlines(keepends=True)[: 2 + rows])
 
 
-@pytest.mark.parametrize("match", [MATCH, GAME], ids=["a match", "one game"])
-def test_a_copy_with_a_slip_is_the_same_match_in_either_order(tmp_path, match):
-    for number, copy in enumerate(slips(write_mat(match), random.Random(0))):
-        try:
-            is_sound = not only_match(copy).problems
-        except InputError:
-            continue
-        for first in (True, False):
-            library = Library(tmp_path / f"{number}-{first}")
-            added = [add(library, each) for each in ((match, copy) if first else (copy, match))]
-            assert added[1].id == 1, copy
-            if first or not is_sound:
-                assert (story(stored(library)), condition(library)) == (story(match), "whole"), copy
+@pytest.mark.parametrize("match", [MATCH, SESSION], ids=["a match", "a session"])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(lambda first, *rest: [first, first, *rest], id="game 1 twice"),
+        pytest.param(lambda first, second, *rest: [second, first, *rest], id="two games swapped"),
+        pytest.param(lambda first, *rest: [first_rows(first, 3), first, *rest], id="a false start"),
+        pytest.param(lambda *all: [first_rows(games_of(write_mat(GAME))[1][0], 12), *all], id="another game begun"),
+    ],
+)
+def test_a_copy_with_its_games_in_disorder_spoils_nothing(in_any_order, match, spoil):
+    head, texts = games_of(write_mat(match))
+    for library in in_any_order(match, head + "".join(spoil(*texts))):
+        assert (story(stored(library)), condition(library)) == (story(match), "whole")
 
 
-def test_a_worse_record_never_replaces_a_better_one(library):
-    add(library, games(MATCH, 0))
-    added = add(library, impossible_play(TEXT))
-    assert added.outcome == Outcome.EXTENDED and "game 1 stays as it was" in added.remarks[0]
-    assert (story(stored(library)), condition(library)) == (story(MATCH), "whole")
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_one_game_is_known_without_its_first_row_even_under_other_names(in_any_order, seed):
+    game = random_match(seed, 1)
+    copy = re.sub(r"(?m)^  1\) .*\n", "", write_mat(replace(game, names=("Cy", "Di"))))
+    for library in in_any_order(game, copy):
+        assert story(stored(library)) == story(game)
+
+
+def test_games_from_different_boards_are_different_matches(library):
+    for number, board in enumerate(["-AAAAA--------------ca----", "--A--B-------------aba-a--"], 1):
+        rows = ["21: 2/0 5/4|62: 5/0 2/0"][: number - 1]
+        text = mat([f"; Set Pos={board}/0", *rows, "|66: 5/0 5/0 5/0 4/0", "|Wins 1 point"], length=1)
+        assert add(library, text).id == number
+
+
+def test_most_of_a_match_with_a_fault_is_better_than_a_flawless_part(in_any_order):
+    for library in in_any_order(games(MATCH, 0), impossible_play(TEXT)):
+        assert (len(stored(library).games), condition(library)) == (len(MATCH.games), "damaged")
 
 
 @pytest.mark.parametrize("written", [write_sgf, write_mat])
 def test_damage_stays_marked_until_a_good_copy_comes(library, written):
-    add(library, impossible_play(TEXT))
+    add(library, impossible_play(write_mat(GAME)))
     assert add(library, written(stored(library))).outcome == Outcome.KNOWN and condition(library) == "damaged"
-    assert add(library, MATCH).outcome == Outcome.EXTENDED and condition(library) == "whole"
+    added = add(library, GAME)
+    assert added.outcome == Outcome.EXTENDED and condition(library) == "whole"
+    assert added.remarks[0] == "it is kept as copy 3, and is in use" and "copy 1: game 1 " in added.remarks[1]
 
 
 def test_an_illegal_play_comes_back_from_sgf(library):
@@ -108,26 +131,16 @@ def test_an_illegal_play_comes_back_from_sgf(library):
     assert story(again) == story(match) and again.games[0].faults == match.games[0].faults != ()
 
 
-def test_stored_facts_stay_and_differences_are_said(library):
-    add(library, games(MATCH, 0, 1, 2, 3))
-    added = add(library, replace(MATCH, names=("Player 1", "Robert"), details=Details("2025-01-01", "Cup")))
-    assert (stored(library).names, stored(library).details) == (MATCH.names, Details("2024-03-01", "Cup"))
-    assert all(any(text in remark for remark in added.remarks) for text in ("2025-01-01", "Player 1", "Robert"))
-    add(library, replace(MATCH, names=("Ann", "Robert"), details=Details("2025-01-01")), OnCopy.REPLACE)
-    assert [(each.player1, each.date) for each in queries.listing(library, queries.Filters())] == [
-        ("Robert", "2025-01-01")
-    ]
-
-
-def test_a_name_takes_the_place_of_a_placeholder(library):
-    add(library, replace(MATCH, names=("Player 1", "Player 2")))
-    add(library, MATCH.mirrored())
-    assert stored(library).names == MATCH.names and story(stored(library)) == story(MATCH)
+def test_facts_that_the_copy_in_use_lacks_come_from_the_others(in_any_order):
+    nameless = replace(MATCH, names=("Player 1", "Robert"), details=Details(event="Cup"))
+    for library in in_any_order(nameless, games(MATCH, 0, 1).mirrored()):
+        assert (stored(library).names, stored(library).details) == (("Ann", "Robert"), Details("2024-03-01", "Cup"))
+        assert story(stored(library)) == story(MATCH)
 
 
 def test_parts_of_a_match_become_one_when_the_whole_comes(library):
     assert [add(library, games(MATCH, place)).id for place in (1, 0)] == [1, 2]
-    assert "is a part of it" in " ".join(add(library, MATCH).remarks)
+    assert "match 2 is now among its copies" in add(library, MATCH).remarks
     assert story(stored(library)) == story(MATCH)
 
 
@@ -139,18 +152,6 @@ def test_lone_games_that_were_taken_for_money_join_their_match(library):
     assert story(stored(library)) == story(MATCH) and stored(library).length == 7
 
 
-def test_a_rule_that_later_games_show_has_the_first_ones_judged_again(library, engine):
-    first = ["31: 8/5 6/5|42: 8/4 6/4", "21: 13/10|61: 13/7 8/7", "Wins 1 point|"]
-    gammon = [(1, 0), "61: 13/7 8/7|", "Wins 2 points|"]
-    analyser = LibraryAnalyser(library, engine, ReviewPlan(at_plies(0)))
-    for text, jacoby in ((mat(first), True), (mat(first, gammon), False)):
-        added = add(library, text)
-        assert analyser.waiting() == [1] and not standings(library, queries.Filters())
-        list(analyser.analyse(added.id))
-        assert {verdict.action.position.jacoby for verdict in read_match(library, 1).verdicts} == {jacoby}
-    assert "its Jacoby rule is now off, and was on" in added.remarks
-
-
 def test_a_lost_double_changes_no_rule(library):
     rows = ["31: 8/5 6/5|42: 8/4 6/4", "Doubles => 2|Takes", "21: 13/10|61: 13/7 8/7", "Wins 2 points|"]
     add(library, mat(rows))
@@ -158,16 +159,7 @@ def test_a_lost_double_changes_no_rule(library):
 
 
 def resigned(game):
-    game.resign(1 - GAME.games[0].winner, 1)
-
-
-def resigned_after_another_play(game):
-    last = game.events.pop().action
-    game.roll(last.position.dice)
-    game.play(
-        *next(each for each in legal_results(last.position.board, last.position.dice).items() if each[0] != last.board)
-    )
-    resigned(game)
+    game.resign(GAME.games[0].winner, 2)
 
 
 def doubled_out(game):
@@ -182,20 +174,36 @@ def played_on(game):
         game.play(*rng.choice(list(legal_results(game.position.board, game.position.dice).items())))
 
 
+def played_otherwise(game):
+    """With the dice that the game really had."""
+    for action in GAME.games[0].actions[len(game.actions) :]:
+        if action.position.dice and not game.over:
+            game.roll(action.position.dice)
+            game.play(*min(legal_results(game.position.board, game.position.dice).items()))
+    played_on(game)
+
+
+def ended(shared, ending):
+    match = stopped_at(GAME, shared)
+    ending(match.games[0])
+    return match
+
+
 @pytest.mark.parametrize("shared", [6, 23])
-def test_games_that_merely_start_alike_are_all_kept(library, shared):
-    matches = [GAME]
-    for ending in (resigned, resigned_after_another_play, doubled_out, played_on):
-        matches.append(stopped_at(GAME, shared))
-        ending(matches[-1].games[0])
-    added = [add(library, match) for match in matches]
-    assert [each.id for each in added] == [1, 2, 3, 4, 5] == [add(library, match).id for match in matches]
-    assert bool(added[-1].remarks) == (shared > 20)
+def test_games_that_merely_start_alike_are_all_kept_whatever_fragment_they_share(library, shared):
+    matches = [GAME, *(ended(shared, each) for each in (resigned, doubled_out, played_on, played_otherwise))]
+    add(library, stopped_at(GAME, shared))
+    assert [add(library, match).id for match in matches] == [1, 2, 3, 4, 5]
+
+
+def test_sessions_with_the_same_dice_are_apart_though_only_one_game_differs(library):
+    for last in (GAME, ended(1, played_otherwise)):
+        assert add(library, replace(MATCH, games=MATCH.games[:3] + last.games)).outcome == Outcome.ADDED
 
 
 def test_a_pair_with_the_same_dice_and_the_seats_swapped_is_two_games(library):
     assert [add(library, replace(GAME, names=names)).id for names in (GAME.names, GAME.names[::-1])] == [1, 2]
-    assert add(library, GAME, OnCopy.KEEP_BOTH).id == 3
+    assert add(library, GAME, OnCopy.KEEP_APART).id == 3 and add(library, GAME).id == 1
 
 
 def test_a_raccoon_and_a_passed_beaver_are_stored(library):
@@ -218,19 +226,30 @@ def test_a_good_copy_mends_a_wrong_score_and_a_guessed_crawford_rule(library):
         assert read_match(library, added.id).match.games[1].start.crawford == (not tags) and added.id == 2
 
 
-def test_replacing_loses_no_moves(library):
-    add(library, GAME)
-    add(library, replace(stopped_at(GAME, 30), details=Details("2020-01-01")), OnCopy.REPLACE)
-    assert story(stored(library)) == story(GAME) and stored(library).details.date == "2020-01-01"
-    with pytest.raises(InputError, match="length cannot be changed"):
-        add(library, write_mat(stopped_at(GAME, 30)).replace("1 point match", "3 point match"), OnCopy.REPLACE)
+def test_the_users_choice_of_a_copy_outlasts_better_ones(library):
+    add(library, games(MATCH, 0, 1))
+    assert add(library, games(MATCH, 0), OnCopy.USE).outcome == Outcome.EXTENDED
+    assert "that you chose" in add(library, MATCH).remarks[0] and len(stored(library).games) == 1
+    use_copy(library, 1, 3)
+    assert story(stored(library)) == story(MATCH)
+
+
+def test_a_split_holds_when_more_copies_come_and_can_be_undone(library):
+    other = replace(MATCH, games=MATCH.games[:2] + SESSION.games[:1])
+    add(library, games(MATCH, 0, 1, 2))
+    add(library, other)
+    assert split_copy(library, 1, 2) == 2
+    longer = replace(other, games=other.games + SESSION.games[1:])
+    assert [add(library, each).id for each in (other, longer, MATCH)] == [2, 2, 1]
+    assert merge_matches(library, 2, 1) == 1 and len(read_match(library, 1).shown.copies) == 4
 
 
 def test_only_its_own_continuation_replaces_a_rollout():
-    def opinion(plies, trials=0, settings="", mark=None):
-        estimate = Estimate(0.1, (0.5, 0, 0, 0, 0), "", plies, trials=trials, settings=settings)
+    def opinion(plies, trials=0, settings="", mark=None, level=""):
+        estimate = Estimate(0.1, (0.5, 0, 0, 0, 0), level, plies, trials=trials, settings=settings)
         return Opinion("gnubg", cube=(estimate, estimate), mark=mark)
 
     careful, hasty, longer = opinion(2, 72, "seed 1"), opinion(0, 108, "truncated"), opinion(2, 144, "seed 1")
     assert merged_opinions((opinion(2),), (careful, hasty, longer, opinion(3))) == (hasty, longer)
     assert merged_opinions((opinion(2),), (opinion(2, mark="bad"), opinion(1))) == (opinion(2, mark="bad"),)
+    assert len(merged_opinions((opinion(4, level="5-ply"),), (opinion(4, level="Roller+"),))) == 2

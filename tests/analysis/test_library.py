@@ -2,26 +2,29 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from match_files import mat, only_match, random_match, story
 
+from barpoint.analysis import review
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import Outcome, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, record_answer
+from barpoint.analysis.library.editing import use_copy
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import delete_matches, match_ids, read_match, read_verdict
 from barpoint.analysis.library.standings import standings
 from barpoint.analysis.ratings import Rating
-from barpoint.analysis.review import review_match
+from barpoint.analysis.review import questions_of, review_match
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.records import verdict_object
 from barpoint.engine.effort import at_plies
 from barpoint.engine.errors import BarpointError
+from barpoint.engine.rules.match import Details
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 
@@ -76,6 +79,31 @@ def test_a_session_that_goes_on_has_only_its_new_games_judged(library, judge, en
     assert [(v.game, v.move, v.action) for v in read_match(library, 1).verdicts] == [
         (v.game, v.move, v.action) for v in direct
     ]
+
+
+def test_a_change_of_copy_costs_only_the_new_decisions(library, judge, engine, monkeypatch):
+    first, second, third = SESSION.games
+    keep(library, judge, replace(SESSION, games=[second, third]).mirrored())
+    asked, judge_some = [], review.judge
+    monkeypatch.setattr(review, "judge", lambda *given: asked.extend(given[2]) or judge_some(*given))
+    keep(library, judge, SESSION)
+    assert [each.action for each in asked] == [each.action for each in questions_of(replace(SESSION, games=[first]))]
+    for number in (1, 2):
+        use_copy(library, 1, number)
+        assert judge.waiting() == []
+    direct = review_match(engine, SESSION, ReviewPlan(at_plies(0)))
+    assert list(map(verdict_object, read_match(library, 1).verdicts)) == list(map(verdict_object, direct))
+
+
+def test_each_game_counts_on_its_own_day_and_keeps_it_in_sgf(library, judge):
+    games = [*SESSION.games[:2], replace(SESSION.games[2], date="2024-04-02")]
+    keep(library, judge, only_match(write_sgf(replace(SESSION, games=games, details=Details("2024-03-31")))).match)
+    verdicts, april = read_match(library, 1).verdicts, Filters(player="Ann", since=date(2024, 4, 1))
+    rolls = [sum(v.luck is not None and v.seat == 0 and (v.game == 3) == late for v in verdicts) for late in (0, 1)]
+    by_date = standings(library, Filters(player="Ann"), "date")
+    assert [(each.group, each.rating.rolls) for each in by_date] == [("2024-03-31", rolls[0]), ("2024-04-02", rolls[1])]
+    assert {(each.game, each.date) for each in queries.mistakes(library, april)} == {(3, "2024-04-02")}
+    assert [each.date for each in queries.listing(library, april)] == ["2024-03-31"]
 
 
 def test_an_analysis_holds_only_for_the_games_that_it_saw(library, judge):
@@ -137,7 +165,7 @@ def test_a_right_answer_that_loses_a_little_comes_back_after_days_too(library, j
         now = due
 
 
-@pytest.mark.parametrize("change", ["PRAGMA user_version = 5", "PRAGMA application_id = 0"])
+@pytest.mark.parametrize("change", ["PRAGMA user_version = 6", "PRAGMA application_id = 0"])
 def test_a_newer_or_foreign_database_is_left_alone(library, change):
     add_match(library, SESSION, "")
     with closing(sqlite3.connect(library.path)) as database:

@@ -3,6 +3,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from damaging import games_of
 from match_files import random_match
 from support import run, run_json, started, wait_until
 
@@ -56,8 +57,9 @@ def test_an_export_can_be_added_again_and_deleting_leaves_nothing(folder, librar
     library("add", folder, *QUICK)
     before = run_json("library", "stats")
     library("export", folder / "out")
-    head, *matches = map(json.loads, (folder / "out" / "library.jsonl").read_text("utf-8").splitlines())
-    assert head["format_version"] == 4 and [match["moves"]["names"][0] for match in matches] == ["Ann", "ann_b"]
+    head, *matches, _ = map(json.loads, (folder / "out" / "library.jsonl").read_text("utf-8").splitlines())
+    assert head["format_version"] == 5
+    assert [match["copies"][0]["moves"]["names"][0] for match in matches] == ["Ann", "ann_b"]
     assert library("export", folder).exit_code == 1
 
     assert library("delete", 1, 3).exit_code == 1 and library("delete", "--all", stdin="n\n").exit_code == 1
@@ -65,6 +67,34 @@ def test_an_export_can_be_added_again_and_deleting_leaves_nothing(folder, librar
     library("delete", "--all", "--yes")
     assert run_json("library", "list") == [] and b"ann_b" not in library_path.read_bytes()
     assert library("add", folder / "out", *QUICK).exit_code == 0 and run_json("library", "stats") == before
+
+
+def test_a_wrong_guess_is_undone_and_notes_stay_with_their_moves(folder):
+    head, games = games_of((folder / "0.mat").read_text())
+    (folder / "part.mat").write_text(head.replace("2024.03.31", "2024.04.01") + games[0])
+    library("add", folder / "part.mat", *QUICK)
+    of_the_part = run_json("library", "stats")
+    library("note", "1/1/1", "On the part")
+    assert "copy 1: it lacks game" in library("add", folder / "0.mat", *QUICK).stderr
+    of_the_whole = run_json("library", "stats")
+    library("note", "1/2/1", "On the whole")
+    assert [(row["source"], row["in_use"]) for row in run_json("library", "copies", 1)] == [
+        ("part.mat", False),
+        ("0.mat", True),
+    ]
+    assert "Its date is 2024-04-01, not 2024-03-31" in library("copies", 1).stdout
+    assert "2 copies" in library("list").stdout and "no copy 3" in library("use", 1, 3).stderr
+
+    library("use", 1, 1)
+    assert run_json("library", "stats") == of_the_part != of_the_whole
+    assert [(row["note"], row["copy"]) for row in run_json("library", "notes")] == [
+        ("On the part", None),
+        ("On the whole", 2),
+    ]
+    assert "is now match 2" in library("split", 1, 1).stdout and "no other copy" in library("split", 1, 1).stderr
+    assert [run_json("library", "stats", "--match", each) for each in (1, 2)] == [of_the_whole, of_the_part]
+    assert library("delete", 2).stdout == "1 deleted, with 1 note\n"
+    assert [row["note"] for row in run_json("library", "notes")] == ["On the part", "On the whole"]
 
 
 def test_a_killed_run_keeps_its_matches_and_the_next_finishes_them(folder):
@@ -86,6 +116,8 @@ def test_a_killed_run_keeps_its_matches_and_the_next_finishes_them(folder):
         (["mistakes", "--kind", "endgame"], "the kinds are"),
         (["mistakes", "--size", "0.001"], "from 0.03 up"),
         (["analyse", 7], "no match 7"),
+        (["copies", 7], "no match 7"),
+        (["use", 7, 1], "no match 7"),
         (["list", "--library", __file__], "not a database"),
     ],
 )

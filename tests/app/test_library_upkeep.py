@@ -1,12 +1,14 @@
-"""Exports, imports, deletions, damaged records, and the files that release 0.2.0 wrote."""
+"""Exports, imports, deletions, damaged records, and the files that releases 0.2.0 and 0.3.0 wrote."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from match_files import random_match
 from support import FIXTURES, run, run_json
 
 from barpoint.analysis.library.adding import add_match
@@ -40,18 +42,15 @@ def sql(path, statement):
         return database.execute(statement).fetchall()
 
 
-def contents(folder):
-    library("export", folder)
-    return list(map(json.loads, Path(folder, "library.jsonl").read_text("utf-8").splitlines()))
+def cards(path):
+    return [(xgid, json.loads(card)) for xgid, card in sql(path, "SELECT xgid, card FROM cards")]
 
 
 def test_a_version_1_library_opens_whole_and_knows_its_matches(library_path):
-    assert released_stats() == OLD_STATS
-    old_head, *old = map(json.loads, (FIXTURES / "format-1-export.jsonl").read_text("utf-8").splitlines())
-    head, *matches = contents("out")
-    assert head == old_head | {"format_version": 4} and matches == old and len(head["drills"]) == 2
-    # Version 1 did not keep a file's faults.
-    assert "0 added, 1 extended, 3 already" in library("add", *FILES, "out", *QUICK).stdout
+    drills = cards(library_path)
+    assert released_stats() == OLD_STATS and cards(library_path) == drills and len(drills) == 2
+    assert library("export", "out").exit_code == 0
+    assert library("add", *FILES, "out", *QUICK).stdout.startswith("0 added")
     assert [(row["id"], row["condition"]) for row in run_json("library", "list")] == [(2, "damaged"), (1, "whole")]
     assert released_stats() == OLD_STATS
 
@@ -60,22 +59,102 @@ def test_a_version_1_library_opens_whole_and_knows_its_matches(library_path):
         assert set(sql(library_path, f"SELECT {shape}")) == set(sql("new", f"SELECT {shape}"))
 
 
-@pytest.mark.parametrize("version", [1, 3])
-def test_an_export_is_restored_whole_however_often(version, monkeypatch):
-    before, listed = contents("out"), run_json("library", "list")
+@pytest.mark.parametrize("version", [1, 5])
+def test_an_export_is_restored_whole_however_often(version, monkeypatch, library_path):
+    library("export", "out")
+    listed = run_json("library", "list")
     if version == 1:
         shutil.copy(FIXTURES / "format-1-export.jsonl", "out/library.jsonl")
     monkeypatch.setenv("BARPOINT_LIBRARY", "afresh")
     assert "2 added" in library("import", "out").stdout and "2 already" in library("import", "out").stdout
-    assert (run_json("library", "list"), released_stats()) == (listed, OLD_STATS)
-    assert contents("again")[0] == before[0]
+    assert (run_json("library", "list"), released_stats(), cards("afresh")) == (listed, OLD_STATS, cards(library_path))
+
+
+@pytest.mark.parametrize("steps", [["open"], ["import"], ["open", "import"], ["open", "export afresh"]])
+def test_version_4_gives_the_answers_that_it_gave(library_path, steps):
+    """It has notes, XG's analysis, a match that was kept twice, one that waits, and drills."""
+    shutil.copy(FIXTURES / "format-4-library.sqlite", library_path)
+    drills = cards(library_path)
+    if "open" not in steps:
+        library_path.unlink()
+    if "import" in steps:
+        assert library("import", FIXTURES / "format-4-export.jsonl").exit_code == 0
+    if "export afresh" in steps:
+        library("export", "out")
+        library_path.unlink()
+        assert library("import", "out").exit_code == 0
+    for command, rows in json.loads((FIXTURES / "format-4-answers.json").read_text("utf-8")).items():
+        assert [{name: row[name] for name in rows[0]} for row in run_json("library", command)] == rows
+    library("export", "again")
+    assert cards(library_path) == drills and "XG rollout" in Path("again/3-Ann-Bob.sgf").read_text("utf-8")
+    assert library("add", FILES[0], *QUICK).stdout.startswith("0 added, 0 extended")
+
+
+def test_the_number_of_a_deleted_match_is_not_used_again_after_the_upgrade(library_path):
+    shutil.copy(FIXTURES / "format-4-library.sqlite", library_path)
+    assert add_match(Library(library_path), random_match(0, 1), "").id == 7
+
+
+def changed_digit(line):
+    return re.sub(r"\d", lambda found: str((int(found[0]) + 1) % 10), line, count=1)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "matches", "drills"),
+    [
+        pytest.param(lambda lines: lines[:-1], 2, 2, id="no end"),
+        pytest.param(lambda lines: lines[:-2], 1, 2, id="cut"),
+        pytest.param(lambda lines: lines[1:], 2, 2, id="no head"),
+        pytest.param(lambda lines: lines[:2] + lines[3:], 2, 1, id="a line lost"),
+        pytest.param(lambda lines: [changed_digit(lines[0]), *lines[1:]], 2, 2, id="the version"),
+        pytest.param(lambda lines: [*lines[:2], changed_digit(lines[2]), *lines[3:]], 2, 1, id="a drill"),
+        pytest.param(lambda lines: [*lines[:4], changed_digit(lines[4]), *lines[5:]], 1, 2, id="a match"),
+    ],
+)
+def test_a_damaged_export_is_named_and_the_rest_of_it_is_read(spoil, matches, drills):
+    library("export", "out")
+    listing = Path("out/library.jsonl")
+    listing.write_text("\n".join(spoil(listing.read_text("utf-8").splitlines())) + "\n", "utf-8")
+    result = library("import", "out", "--library", "other")
+    assert result.exit_code == 1 and "is damaged" in result.stderr
+    assert result.stdout.startswith(f"{matches} added") and len(cards("other")) == drills
+
+
+def test_deeply_nested_json_is_refused():
+    deep = "[" * 100_000 + "]" * 100_000
+    Path("library.jsonl").write_text(f'{{"format_version":4,"names":{{}},"drills":{{"a":{deep}}}}}\n{{"moves":{deep}}}')
+    result = library("import", ".")
+    assert result.exit_code == 1 and result.stderr.count("is damaged") == 2
+
+
+def test_an_export_never_replaces_a_backup_with_less(library_path):
+    library("export", "out")
+    library("note", "1/1/1", "More")
+    assert library("export", "out", "--force").stderr == ""
+    before = Path("out/library.jsonl").read_bytes()
+    library("delete", 2)
+    assert "2-Ann-zoe.sgf is from an earlier export" in (said := library("export", "out", "--force").stderr)
+    assert "library-1.jsonl" in said and Path("out/library-1.jsonl").read_bytes() == before
+    library("delete", 1)
+    assert "is empty" in library("export", "out", "--force").stderr
+
+
+def test_another_copy_stands_in_for_one_that_cannot_be_read(library_path):
+    Path("other.mat").write_bytes(FILES[0].read_bytes().replace(b"Max Power", b"Max Bower"))
+    library("add", "other.mat", "--replace", *QUICK)
+    sql(library_path, "UPDATE copies SET moves = x'00' WHERE source = 'other.mat'")
+    result = library("export", "out")
+    assert "copy 2 of match 1 is damaged" in result.stderr and "2 SGF files" in result.stdout
+    library("add", "other.mat", *QUICK)
+    assert library("export", "mended").exit_code == 0 and len(run_json("library", "copies", 1)) == 2
 
 
 @pytest.mark.parametrize("damage", ["x'00'", "'text'", "substr({}, 1, 99)"])
 def test_a_damaged_record_blocks_nothing_and_its_file_mends_it(library_path, damage):
     library("list")
-    sql(library_path, f"UPDATE records SET moves = {damage.format('moves')} WHERE match = 1")
-    sql(library_path, f"UPDATE records SET verdicts = {damage.format('verdicts')}, signature = '' WHERE match = 2")
+    sql(library_path, f"UPDATE copies SET moves = {damage.format('moves')} WHERE match = 1")
+    sql(library_path, f"UPDATE analyses SET verdicts = {damage.format('verdicts')} WHERE match = 2")
+    sql(library_path, "UPDATE copies SET signature = '' WHERE match = 2")
     result = library("export", "out")
     assert result.exit_code == 1 and "match 1 is damaged" in result.stderr and "1 SGF file " in result.stdout
     assert "the analysis of match 2 is damaged" in result.stderr
@@ -87,7 +166,7 @@ def test_a_damaged_record_blocks_nothing_and_its_file_mends_it(library_path, dam
 
 def test_adding_a_file_again_mends_its_damaged_analysis(library_path):
     library("list")
-    sql(library_path, "UPDATE records SET verdicts = substr(verdicts, 1, 50) WHERE match = 1")
+    sql(library_path, "UPDATE analyses SET verdicts = substr(verdicts, 1, 50) WHERE match = 1")
     assert "is made again" in library("add", FILES[0], *QUICK).stderr and library("export", "out").exit_code == 0
 
 

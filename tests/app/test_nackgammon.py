@@ -1,7 +1,6 @@
 """Nackgammon, from matches that the real gnubg plays, through every front end."""
 
 import re
-import sqlite3
 from dataclasses import replace
 from itertools import groupby
 
@@ -133,15 +132,6 @@ def test_the_library_keeps_it_apart_and_exports_it(played, match, tmp_path, libr
     assert run_json("library", "list", "--library", tmp_path / "other.sqlite") == run_json("library", "list")
     [exported] = read_matches(next((tmp_path / "all").glob(f"{listed['id']}-*.sgf")))
     assert is_nackgammon(exported.match) and story(exported.match) == story(match)
-
-
-def test_a_library_of_format_3_opens(library_path):
-    run("library", "add", FIXTURES / "short.mat", "--plies", 0)
-    before = run_json("library", "list")
-    database = sqlite3.connect(library_path)
-    database.executescript("ALTER TABLE matches DROP COLUMN variation; PRAGMA user_version = 3")
-    database.close()
-    assert run_json("library", "list") == before != []
 
 
 def test_a_match_against_gnubg_is_nackgammon_throughout_and_after_a_stop(tmp_path):

@@ -59,6 +59,42 @@ def test_a_note_is_added_to_unless_it_is_replaced_or_deleted(match_file):
     assert notes() == {(2, "8/4 6/4"): "Third"}
 
 
+@pytest.mark.parametrize("order", [("old", "new"), ("new", "old")])
+def test_a_deleted_note_stays_deleted_in_any_order_of_imports(match_file, tmp_path, library_path, order):
+    for move in (1, 2):
+        run("library", "note", f"1/1/{move}", "Secret")
+    run("library", "export", tmp_path / "old")
+    run("library", "note", "1/1/1", "--delete")
+    run("library", "note", "1/1/2", "Better", "--replace")
+    assert b"Secret" not in library_path.read_bytes()
+    run("library", "export", tmp_path / "new")
+    for library in (library_path, tmp_path / "other"):
+        for name in order:
+            run("library", "import", tmp_path / name, "--library", library)
+        run("library", "add", tmp_path / "old", *QUICK, "--library", library)
+        assert notes("--library", library) == {(2, "8/4 6/4"): "Better"}
+
+
+def test_notes_written_in_two_libraries_are_both_kept(match_file, tmp_path):
+    other = ("--library", tmp_path / "other")
+    run("library", "add", match_file, *QUICK, *other)
+    run("library", "note", "1/1/1", "Earlier", *other)
+    run("library", "note", "1/1/1", "Later")
+    run("library", "export", tmp_path / "out", *other)
+    run("library", "import", tmp_path / "out")
+    assert notes() == {(1, "8/5 6/5"): "Later\nEarlier"}
+
+
+def test_a_note_follows_its_move_to_a_copy_that_has_the_row_that_was_lost(tmp_path):
+    rows = ["31: 8/5 6/5|42: 8/4 6/4", "21: 13/10|43: 13/6", "61: 13/7 8/7|53: 24/21 13/8", "Wins 1 point|"]
+    (tmp_path / "lost.mat").write_text(mat(rows[:1] + rows[2:]))
+    (tmp_path / "whole.mat").write_text(mat(rows))
+    run("library", "add", tmp_path / "lost.mat", *QUICK)
+    run("library", "note", "1/1/4", "Split now")
+    run("library", "add", tmp_path / "whole.mat", *QUICK)
+    assert notes() == {(6, "24/21 13/8"): "Split now"}
+
+
 def test_of_a_moves_decisions_the_mistake_is_meant(match_file):
     assert run("library", "note", "1/1/4", "Too early").stdout == "Noted on 1/1/4, Bob, double\n"
 
@@ -72,6 +108,7 @@ def test_of_a_moves_decisions_the_mistake_is_meant(match_file):
         (["1/1/1", "x", "--decision", "take"], "it has play"),
         (["1/1/2", "[no double] x"], "another decision"),
         (["1/1/1", "x" * 20_001], "at most 20,000"),
+        (["1/1/1", "\n".join(map(str, range(500_000)))], "at most 20,000"),
         (["1/1/1", "\udc80"], "not valid text"),
     ],
 )

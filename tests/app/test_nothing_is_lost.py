@@ -91,14 +91,15 @@ def test_a_resumed_run_replaces_only_what_it_saved_itself(tmp_path, length):
     assert len(list(tmp_path.glob("own*"))) == (10 if length else 1)
 
 
-@pytest.mark.parametrize(("line", "digits"), [(0, '"seed":1'), (2, '"number":')])
-def test_a_changed_digit_in_a_runs_progress_is_named(tmp_path, line, digits):
+def test_a_changed_digit_in_a_runs_progress_is_named_and_costs_only_its_game(tmp_path):
     run(*AGAINST_RANDOM, "--games", 3, "--resume", "progress")
-    lines = (tmp_path / "progress").read_text().splitlines(keepends=True)
-    lines[line] = lines[line].replace(digits, f"{digits}1")
-    (tmp_path / "progress").write_text(damaged := "".join(lines))
-    assert "is damaged" in run("match", "--resume", "progress").stderr
-    assert (tmp_path / "progress").read_text() == damaged
+    whole = (progress := tmp_path / "progress").read_text()
+    progress.write_text(whole.replace('"number":', '"number":1', 1))
+    assert "Line 2 of progress is damaged" in run("match", "--resume", "progress").stderr
+    assert sorted(progress.read_text().splitlines()) == sorted(whole.splitlines())
+
+    progress.write_text(damaged := whole.replace('"seed":1', '"seed":11'))
+    assert "is damaged" in run("match", "--resume", "progress").stderr and progress.read_text() == damaged
 
 
 def test_a_library_that_does_not_exist_replaces_no_backup(tmp_path):

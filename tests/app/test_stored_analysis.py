@@ -135,7 +135,7 @@ def test_a_match_that_was_analysed_saved_and_loaded_can_be_exported():
 
 def test_a_copy_with_notes_adds_them_to_the_librarys_match():
     run("library", "add", FIXTURES / "short.mat", *QUICK)
-    assert "gains comments or analysis" in run("library", "add", "gnubg.sgf", *QUICK).stderr
+    assert "0 added, 1 extended" in run("library", "add", "gnubg.sgf", *QUICK).stdout
     assert "0 added, 0 extended, 2 already" in run("library", "add", "gnubg.sgf", FIXTURES / "short.mat", *QUICK).stdout
     run("library", "export", "out")
     assert notes(*Path("out").glob("*.sgf")) == notes("gnubg.sgf")

@@ -90,7 +90,10 @@ function matchRow(match) {
   const points = match.length ? `${match.length} ${match.length > 1 ? "points" : "point"}` : "money";
   const length = match.variation === "nackgammon" ? `${points}, Nackgammon` : points;
   const ratings = [match.pr0, match.pr1].map((pr) => rating(pr)).join(" / ");
-  const remove = () => confirm(`Delete ${title}, with its analysis?`) && change("delete", { match: match.id });
+  const copies = match.copies > 1 ? `${match.copies} copies` : "";
+  const notes = match.notes ? `${match.notes} ${match.notes > 1 ? "notes" : "note"}` : "";
+  const lost = new Intl.ListFormat("en-GB").format(["analysis", copies, notes].filter(Boolean));
+  const remove = () => confirm(`Delete ${title}, with its ${lost}?`) && change("delete", { match: match.id });
   return element(
     "tr",
     {},
@@ -100,6 +103,7 @@ function matchRow(match) {
       element("small", { className: "narrow" }, `${match.date}, ${length}`),
       element("small", { className: match.failure ? "bad" : "" }, match.failure ?? match.event ?? match.source),
       element("small", { className: match.damage ? "doubtful" : "", title: match.damage ?? "" }, CONDITIONS[match.condition]),
+      element("small", {}, [copies, notes].filter(Boolean).join(", ")),
     ),
     cell("text wide", match.date),
     cell("text wide", length),

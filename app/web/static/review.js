@@ -119,6 +119,7 @@ function drawMatch() {
   byId("particulars").textContent = particulars;
   byId("review-damage").textContent = damage.length ? ["The record is damaged.", ...damage].join("\n") : "";
   byId("review-comment").textContent = comment;
+  drawCopies();
   byId("review-report").href = `/matches/${state.id}.html`;
   byId("review-sgf").href = `/matches/${state.id}.sgf`;
   byId("review-quiz").href = `/quiz.html?match=${state.id}`;
@@ -140,6 +141,28 @@ function drawMatch() {
     return step.game === steps[at - 1]?.game ? [row] : [heading, row];
   });
   byId("steps").firstElementChild.replaceChildren(...rows);
+}
+
+function drawCopies() {
+  const { id, match: { copies } } = state;
+  async function change(action, copy) {
+    await saveNotes();
+    if (await ask(`library/${action}`, { match: id, copy })) open({ match: id });
+  }
+  const split = (copy) => confirm(`Count copy ${copy} as a match of its own? Any games that it shares will count twice.`) && change("split", copy);
+  const button = (label, copy, onclick) => element("button", { onclick, ariaLabel: `${label}: copy ${copy}` }, label);
+  const item = ({ copy, in_use, heading, lines }) =>
+    element(
+      "li",
+      {},
+      heading,
+      element("small", {}, lines.join("\n")),
+      element("div", { className: "row" }, in_use ? "" : button("Use", copy, () => change("use", copy)), button("Split off", copy, () => split(copy))),
+    );
+  const box = byId("review-copies");
+  box.hidden = !copies.length;
+  box.firstElementChild.textContent = `This match has ${copies.length} copies`;
+  box.lastElementChild.replaceChildren(...copies.map(item));
 }
 
 function drawPlace() {

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from datetime import date
 
 import pytest
 from match_files import annotated_xg, mat, only_match, random_match
@@ -160,6 +161,41 @@ def test_each_entry_of_a_session_has_its_own_points_and_stays_deleted(client):
     for _ in range(2):
         answer = resign_and_keep(client, play(client, answer["game"], "next"))
     assert [(row["score0"], row["games"]) for row in run_json("library", "list")] == [(6, 2), (1, 1)]
+
+
+@pytest.mark.parametrize(("length", "entries"), [(0, [(2, 1), (1, 1)]), (9, [(3, 1)])])
+def test_games_that_are_played_later_have_their_own_day(client, length, entries):
+    answer = play(client, saved(*RESIGNED, format_version=3, length=length, begun="2026-01-01", opponent=25), "keep")
+    for _ in range(2):
+        answer = resign_and_keep(client, play(client, answer["game"], "next"))
+    assert [(row["games"], row["copies"]) for row in run_json("library", "list")] == entries
+    wait_until(lambda: not client.post("/api/progress", {}).json["waiting"])
+    days = [row["date"] for row in run_json("library", "stats", "--player", "barpoint", "--by", "date")]
+    assert days == ["2026-01-01", date.today().isoformat()]
+
+
+def test_review_says_how_the_copies_differ_and_changes_between_them(page, tmp_path):
+    rows = ["31: 8/5 6/5|42: 8/4 6/4", "Doubles => 2|Drops", "Wins 1 point|"]
+    (tmp_path / "a.mat").write_text(mat(rows))
+    (tmp_path / "b.mat").write_text(mat(rows, [(1, 0), "61: 13/7 8/7|21: 13/10", "Wins 1 point|"]))
+    run("library", "add", tmp_path / "a.mat", tmp_path / "b.mat", *QUICK)
+    run("library", "note", "1/2/1", "In the second game")
+    page.goto("/#review?match=1")
+    page.click("text=This match has 2 copies")
+    expect(page.locator("#review-copies li").first).to_contain_text("It lacks game 2")
+    page.get_by_label("Use: copy 1").click()
+    expect(page.locator("#review-copies li").last).to_contain_text("> In the second game")
+    expect(page.locator("#steps th")).to_have_count(1)
+
+    asked = []
+    page.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
+    page.get_by_label("Split off: copy 1").click()
+    expect(page.locator("#steps th")).to_have_count(2)
+    expect(page.locator("#review-copies")).to_be_hidden()
+    page.goto("/#library")
+    page.locator("#matches [title=Delete]").last.click()
+    expect(page.locator("#matches h2")).to_have_text("1 match")
+    assert asked[-1].endswith("with its analysis and 1 note?")
 
 
 def test_a_library_that_cannot_be_opened_holds_up_no_game_and_loses_none(client, library_path):

@@ -57,7 +57,7 @@ def test_bad_requests_get_a_json_error(client, request_options, status):
         ("play", {"game": saved(*ON_ROLL), "action": "move", "move": "24/23"}),
         ("play", {"game": saved("open 1 31", f"play {START}"), "action": "look"}),
         ("play", {"game": saved(["take"]), "action": "look"}),
-        ("play", {"game": saved(format_version=4), "action": "look"}),
+        ("play", {"game": saved(format_version=5), "action": "look"}),
         ("play", {"game": None, "action": "new", "opponent": 99}),
         ("review", {"match": 10**30}),
         ("review/step", {"match": 1, "step": 0, "viewer": True}),
@@ -114,7 +114,7 @@ def test_the_tutor_flags_a_mistake_without_playing_it(client):
 def test_a_game_saved_by_the_first_release_goes_on(client):
     answer = act(client, saved("open 1 31", length=5, plies=1, moves=["8/5"]), "look")
     assert answer["view"]["stakes"] == "Match to 5, against 1-ply" and answer["view"]["buttons"] == [["undo", "Undo"]]
-    assert json.loads(answer["game"])["format_version"] == 3 and act(client, answer["game"], "look") == answer
+    assert json.loads(answer["game"])["format_version"] == 4 and act(client, answer["game"], "look") == answer
 
 
 def test_a_new_game_keeps_the_one_in_progress_and_replaces_one_that_cannot_be_read(client):

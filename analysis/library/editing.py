@@ -1,0 +1,105 @@
+"""What the user says of a match: its notes, which copy to use, and which copies belong together."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+
+from msgspec import structs
+
+from barpoint.analysis.comments import comments_of, set_comment
+from barpoint.engine.errors import InputError
+
+from .copies import Copy, label_as_one, read_copies
+from .counterparts import Place, place_of
+from .database import Library
+from .filing import file_copies
+from .matches import shown_match
+from .notes import StoredNote, digests_of_lines, store_note, tidy_note
+from .shown import ShownMatch
+
+LONGEST_NOTE = 20_000
+
+_MOMENT = 0.001
+
+
+def change_note(library: Library, match_id: int, place: Place, change: Callable[[str], str]) -> str:
+    """`change` gets the note as it stands, with other writers locked out. Returns the new note."""
+    with library.writing() as database:
+        shown = shown_match(database, match_id)
+        home = shown.in_use, place
+        before = next((note.text for note in shown.notes if (note.copy, place_of(note.question)) == home), "")
+        if len(text := tidy_note(change(before))) > max(LONGEST_NOTE, len(before)):
+            raise InputError(f"a note has at most {LONGEST_NOTE:,} characters")
+        _check_note(shown, place, text)
+        earlier = [(copy, note) for copy, note in shown.stored_notes if shown.home_of(copy, note.place) == home]
+        seen = digests_of_lines(before).union(*(digests_of_lines(n.text) | {*n.removed.split()} for _, n in earlier))
+        # It must be the later one even if the clock has been put back.
+        now = max([time.time(), *(note.written + _MOMENT for _, note in earlier)])
+        removed = " ".join(sorted(seen - digests_of_lines(text)))
+        for copy, at in {home, *((copy, note.place) for copy, note in earlier)}:
+            database.execute("DELETE FROM notes WHERE (copy, game, move, act) = (?, ?, ?, ?)", (copy.digest, *at))
+            store_note(database, copy, StoredNote(*at, now, text, removed))
+        database.execute("UPDATE matches SET notes = notes + ? WHERE id = ?", (bool(text) - bool(before), match_id))
+    return text
+
+
+def use_copy(library: Library, match_id: int, number: int) -> None:
+    """It stays in use, whatever is added later."""
+    with library.writing() as database:
+        shown = shown_match(database, match_id)
+        copy = _numbered(shown, number)
+        copy.chosen = max(time.time(), shown.in_use.chosen + _MOMENT)
+        database.execute("UPDATE copies SET chosen = ? WHERE id = ?", (copy.chosen, copy.id))
+        file_copies(database, shown.copies)
+
+
+def split_copy(library: Library, match_id: int, number: int) -> int:
+    """Makes a match of its own out of the copy, and returns its number."""
+    with library.writing() as database:
+        shown = shown_match(database, match_id)
+        copy = _numbered(shown, number)
+        if not (rest := [each for each in [shown.in_use, *shown.others] if each is not copy and each.is_readable]):
+            raise InputError(f"match {match_id} has no other copy")
+        for target in (copy, rest[0]):
+            _share_notes(database, shown, target)
+        label_as_one(database, [copy])
+        label_as_one(database, rest)
+        file_copies(database, shown.copies, leaving=copy)
+        return copy.match
+
+
+def merge_matches(library: Library, match_id: int, other_id: int) -> int:
+    """Counts the copies of both as one match, and returns its number."""
+    if match_id == other_id:
+        raise InputError("name two different matches")
+    with library.writing() as database:
+        for each in (match_id, other_id):
+            shown_match(database, each).match  # noqa: B018 (refuses one that is missing or damaged)
+        label_as_one(database, copies := read_copies(database, "match", [match_id, other_id]))
+        return file_copies(database, copies)[0].id
+
+
+def _check_note(shown: ShownMatch, place: Place, text: str) -> None:
+    questions = shown.in_use.questions.get(place.game, [])
+    if not (question := next((each for each in questions if place_of(each) == place), None)):
+        raise InputError(f"match {shown.id} has no such decision at move {place.move} of game {place.game}")
+    if text != text.encode(errors="replace").decode():
+        raise InputError("the note is not valid text")
+    set_comment(game := shown.in_use.record.games[place.game - 1].copy(), questions, question, text)
+    if comments_of(game, questions)[question] != text:
+        raise InputError("a line that begins with a tag such as [no double] would belong to another decision")
+
+
+def _numbered(shown: ShownMatch, number: int) -> Copy:
+    if not 1 <= number <= len(shown.copies):
+        raise InputError(f"match {shown.id} has no copy {number}; `barpoint library copies {shown.id}` lists them")
+    if not (copy := shown.copies[number - 1]).is_readable:
+        raise InputError(f"the record of copy {number} is damaged; add its file again to mend it")
+    return copy
+
+
+def _share_notes(database: sqlite3.Connection, shown: ShownMatch, target: Copy) -> None:
+    """A note is kept with the copy that was in use when it was written, but is about any that has its decision."""
+    for copy, note in shown.stored_notes:
+        if copy.is_readable and (twin := shown.counterparts(copy, target).get(note.place)):
+            store_note(database, target, structs.replace(note, game=twin.game, move=twin.move))

@@ -1,0 +1,92 @@
+"""Puts copies into their matches, and brings those up to date with them."""
+
+import sqlite3
+from collections.abc import Container
+from functools import reduce
+
+from .analyses import Analysis, analysis_in, forget_analysis, has_damaged_analysis, match_row, store_analysis
+from .cards import bring_cards_along
+from .copies import Copy, copies_like, digest_of, label_as_one, read_copies
+from .damage import Condition, condition_of, damage_of
+from .grouping import grouped
+from .shown import ShownMatch, day_of
+
+UNREADABLE = "The record of its moves is damaged"
+EVERY_MATCH = range(1, 2**63)
+
+
+def file_copies(
+    database: sqlite3.Connection, copies: list[Copy], wanted_id: int | None = None, leaving: Copy | None = None
+) -> list[ShownMatch]:
+    """They are all the copies of some matches. A match's number stays with its best copy that is not `leaving`.
+
+    A new match gets the `wanted_id` if that is free.
+    """
+    rows = {match_id: row for match_id in {copy.match for copy in copies} if (row := match_row(database, match_id))}
+    readable, filed = [copy for copy in copies if copy.is_readable], []
+    best = {copy.match: copy for copy in sorted(readable, key=_preference) if copy.match and copy is not leaving}
+    for group in grouped(readable):
+        earlier = sorted({copy.match for copy in group if copy.match})
+        match_id = next((each for each in earlier if best.get(each) in group), None) or _new_match(database, wanted_id)
+        for copy in group:
+            copy.match = match_id
+            database.execute("UPDATE copies SET match = ? WHERE id = ?", (match_id, copy.id))
+        group += [copy for copy in copies if not copy.is_readable and copy.match == match_id]
+        filed.append(shown := index_match(database, match_id, sorted(group, key=lambda copy: copy.id)))
+        is_unchanged = earlier == [match_id] and rows[match_id]["in_use"] == shown.in_use.digest
+        if is_unchanged and not has_damaged_analysis(database, match_id):
+            continue
+        if found := [analysis for each in earlier if (analysis := analysis_in(rows[each]))]:
+            store_analysis(database, match_id, shown.match, reduce(Analysis.joined, found))
+        else:
+            forget_analysis(database, match_id)
+    database.executemany(
+        "DELETE FROM matches WHERE id = ?", ((each,) for each in best.keys() - {each.id for each in filed})
+    )
+    return filed
+
+
+def index_match(database: sqlite3.Connection, match_id: int, copies: list[Copy]) -> ShownMatch:
+    """Chooses the copy to use, and stores the facts that queries read."""
+    in_use = max((copy for copy in copies if copy.is_readable), key=_preference)
+    shown = ShownMatch(database, copies, in_use)
+    match, days = shown.match, [day_of(game.date) or shown.day for game in shown.match.games]
+    facts = *match.names, *match.games[-1].final_score(), match.length, len(match.games), match.details.event
+    state = match.variation, condition_of(match), "\n".join(damage_of(match)) or None, len(copies), len(shown.notes)
+    database.execute(
+        "UPDATE matches SET (name0, name1, score0, score1, length, games, event, variation, condition, damage, copies,"
+        f" notes, date, first_day, last_day, source, in_use) = ({', '.join('?' * 17)}) WHERE id = ?",
+        (*facts, *state, shown.day, min(days), max(days), in_use.source, in_use.digest, match_id),
+    )
+    bring_cards_along(database, shown)
+    return shown
+
+
+def mark_unreadable(database: sqlite3.Connection, match_id: int) -> None:
+    marks = Condition.DAMAGED, UNREADABLE, match_id
+    database.execute("UPDATE matches SET condition = ?, damage = ? WHERE id = ?", marks)
+
+
+def stored_twin(database: sqlite3.Connection, copy: Copy, apart: Container[int]) -> Copy | None:
+    """The same record, if the library has it. One that is to be `apart` from that gets a digest of its own."""
+    while (same := read_copies(database, "digest", [copy.digest])) and same[0].match in apart:
+        copy.digest = digest_of(copy.digest.encode())
+    return same[0] if same else None
+
+
+def keep_apart(database: sqlite3.Connection, copy: Copy, apart: Container[int]) -> None:
+    """Labels a stored copy, and those of these matches that it would otherwise join."""
+    alike = {each.match for each in copies_like(database, copy)}
+    if rivals := [each for each in alike if each in apart]:
+        for match_id in rivals:
+            label_as_one(database, read_copies(database, "match", [match_id]))
+        label_as_one(database, [copy, *read_copies(database, "match", list(alike - {*rivals})[:1])])
+
+
+def _preference(copy: Copy) -> tuple[float, tuple[list[int], str]]:
+    return copy.chosen, copy.merit
+
+
+def _new_match(database: sqlite3.Connection, wanted_id: int | None) -> int:
+    is_taken = database.execute("SELECT 1 FROM matches WHERE id = ?", (wanted_id,)).fetchone()
+    return database.execute("INSERT INTO matches (id) VALUES (?)", (None if is_taken else wanted_id,)).lastrowid or 0

@@ -1,2 +1,0 @@
-DROP TABLE tallies;
-DROP TABLE mistakes;

@@ -1,1 +1,0 @@
-ALTER TABLE matches ADD COLUMN variation TEXT NOT NULL DEFAULT 'backgammon';

@@ -1,0 +1,152 @@
+"""The format of an export's library.jsonl. Each line stands alone, so damage to one costs no other."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Raw, Struct, json
+
+from barpoint.engine.errors import InputError
+from barpoint.protocol.checked_lines import checked_line, has_checksum, verified
+
+from .copies import Copy
+from .database import SCHEMA_VERSION
+from .notes import StoredNote
+from .records import DamagedRecord, reading_record, unpack_match
+
+LISTING = "library.jsonl"
+
+_FIRST_WITH_CHECKSUMS = 5
+_LONGEST_LINE = 200_000_000
+_NOT_JUDGED = Raw(b"[]")
+
+_MatchNumber = Annotated[int, Meta(ge=1, le=2**62)]
+
+
+class ListedName(Struct, tag="name"):
+    name: str
+    player: str
+
+
+class ListedDrill(Struct, tag="drill"):
+    xgid: str
+    card: Raw
+
+
+class ListedCopy(Struct, omit_defaults=True):
+    digest: str
+    source: str
+    added: date
+    moves: Raw
+    chosen: float = 0
+    label: str | None = None
+    labelled: float = 0
+    notes: list[StoredNote] = []
+
+
+class ListedMatch(Struct, tag="match"):
+    id: _MatchNumber
+    copies: Annotated[list[ListedCopy], Meta(min_length=1)]
+    weights: str | None
+    effort: str | None
+    verdicts: Raw
+    is_apart: bool = False  # from the other matches, as an earlier format had it, even if it looks like a copy
+
+
+Entry = ListedName | ListedDrill | ListedMatch
+
+
+class _Head(Struct, tag="barpoint library"):
+    format_version: int
+
+
+class _End(Struct, tag="end"):
+    entries: int
+
+
+class _EarlierHead(Struct):
+    names: dict[str, str]
+    drills: dict[str, Raw]
+
+
+class _EarlierMatch(Struct):
+    id: _MatchNumber
+    date: date
+    source: str
+    weights: str | None
+    effort: str | None
+    moves: Raw
+    verdicts: Raw = _NOT_JUDGED
+
+
+def listing_lines(entries: Iterable[Entry]) -> Iterator[bytes]:
+    yield checked_line(_Head(SCHEMA_VERSION))
+    count = 0
+    for count, entry in enumerate(entries, 1):  # noqa: B007 (it is read after the loop)
+        yield checked_line(entry)
+    yield checked_line(_End(count))
+
+
+def read_listing(path: Path, on_damage: Callable[[str], object]) -> Iterator[Entry]:
+    """Yields whatever is whole."""
+    with path.open("rb") as file:
+        lines = (line.removeprefix(b"\xef\xbb\xbf").strip() for line in iter(lambda: file.readline(_LONGEST_LINE), b""))
+        is_earlier, stated, count = None, None, 0
+        for number, line in ((number, line) for number, line in enumerate(lines, 1) if line):
+            is_earlier = _version(path, line) < _FIRST_WITH_CHECKSUMS if is_earlier is None else is_earlier
+            count += 1
+            try:
+                with reading_record("line"):
+                    found = _earlier_entries(line, count) if is_earlier else [_entry(line)]
+            except DamagedRecord:
+                on_damage(f"{path}:{number}: this line is damaged, and is left out")
+                continue
+            for entry in found:
+                if isinstance(entry, _End):
+                    stated = entry.entries + 2
+                elif not isinstance(entry, _Head):
+                    yield entry
+    if not is_earlier and stated != count:
+        reason = f"it has {count} lines, and should have {stated}" if stated else "its end is missing"
+        on_damage(f"{path} is damaged: {reason}")
+
+
+def _version(path: Path, first_line: bytes) -> int:
+    found = re.search(rb'"format_version" ?: ?(\d{1,9})', first_line)
+    if has_checksum(first_line) or b'"barpoint library"' in first_line:
+        version = SCHEMA_VERSION
+        # A digit that is damaged must not pass for another format.
+        with suppress(ValueError):
+            version = int(found[1]) if verified(first_line) and found else version
+    elif found and b'"drills"' in first_line:
+        version = int(found[1])
+    else:
+        raise InputError(f"{path} is not the {LISTING} of a library's export, in UTF-8")
+    if not 1 <= version <= SCHEMA_VERSION:
+        raise InputError(
+            f"{path} has format {version}, and this barpoint reads 1 to {SCHEMA_VERSION}; upgrade barpoint"
+        )
+    return version
+
+
+def _entry(line: bytes) -> Entry | _Head | _End:
+    entry: Entry | _Head | _End = json.decode(verified(line), type=Entry | _Head | _End)
+    return entry
+
+
+def _earlier_entries(line: bytes, number: int) -> list[Entry | _Head | _End]:
+    """Up to format 4, the first line has the names and the drills, and each of the others one record."""
+    if number == 1:
+        head = json.decode(line, type=_EarlierHead)
+        return [
+            *(ListedName(*each) for each in head.names.items()),
+            *(ListedDrill(*each) for each in head.drills.items()),
+        ]
+    match = json.decode(line, type=_EarlierMatch)
+    copy = Copy.of(unpack_match(zlib.compress(match.moves, 0)), match.source, "")
+    listed = ListedCopy(copy.digest, copy.source, match.date, Raw(zlib.decompress(copy.moves)))
+    return [ListedMatch(match.id, [listed], match.weights, match.effort, match.verdicts, is_apart=True)]

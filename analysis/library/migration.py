@@ -1,0 +1,64 @@
+"""Brings a library of format 1 to 4 up to date. Each of its records becomes the one copy of its match."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .analyses import forget_analysis
+from .copies import Copy, digest_of, store_copy
+from .filing import EVERY_MATCH, index_match, keep_apart, mark_unreadable, stored_twin
+from .records import DamagedRecord, unpack_match, unpack_verdicts
+from .tallies import insert_rows, rows_of
+
+_TABLES = ("mistakes", "tallies", "records", "matches")
+_FIRST_WITH_TODAYS_TALLIES = 3
+_FACTS = "id, name0, name1, score0, score1, length, games, date, event, source, games_judged, weights, effort"
+
+
+@contextmanager
+def migrating(database: sqlite3.Connection, version: int) -> Iterator[None]:
+    """The new tables are to be made within this."""
+    for statement in ("DROP VIEW sides", "DROP VIEW named_matches", "DROP TABLE IF EXISTS openings"):
+        database.execute(statement)
+    for table in _TABLES:
+        database.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
+    yield
+    # The numbers of deleted matches are not given out again.
+    database.execute("UPDATE sqlite_sequence SET name = 'matches' WHERE name = 'old_matches'")
+    database.execute(
+        f"INSERT INTO matches ({_FACTS}, first_day, last_day) SELECT {_FACTS}, date, date FROM old_matches"
+    )
+    database.execute("INSERT INTO analyses SELECT match, verdicts, NULL FROM old_records WHERE verdicts IS NOT NULL")
+    if version >= _FIRST_WITH_TODAYS_TALLIES:
+        for table in ("tallies", "mistakes"):
+            database.execute(f"INSERT INTO {table} SELECT *, '' FROM old_{table}")
+    for row in database.execute("SELECT * FROM old_matches LEFT JOIN old_records ON match = id ORDER BY id"):
+        _keep_record(database, row)
+        if version < _FIRST_WITH_TODAYS_TALLIES:
+            _tally_again(database, row)
+    for table in _TABLES:
+        database.execute(f"DROP TABLE old_{table}")
+
+
+def _keep_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
+    try:
+        copy = Copy.of(record := unpack_match(row["moves"]), row["source"], row["date"])
+        copy.record = record
+    except DamagedRecord:
+        copy = Copy(digest_of(b"%d" % row["id"]), row["source"], row["date"], moves=row["moves"] or b"")
+    stored_twin(database, copy, EVERY_MATCH)
+    copy.match = row["id"]
+    store_copy(database, copy)
+    if copy.is_readable:
+        keep_apart(database, copy, EVERY_MATCH)
+        index_match(database, copy.match, [copy])
+    else:
+        database.execute("UPDATE matches SET in_use = ? WHERE id = ?", (copy.digest, copy.match))
+        mark_unreadable(database, copy.match)
+
+
+def _tally_again(database: sqlite3.Connection, row: sqlite3.Row) -> None:
+    try:
+        insert_rows(database, row["id"], *rows_of(unpack_verdicts(row["verdicts"])))
+    except DamagedRecord:
+        forget_analysis(database, row["id"])

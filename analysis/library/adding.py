@@ -15,8 +15,9 @@ from barpoint.engine.rules.match import Match
 from .analyses import has_damaged_analysis
 from .copies import Copy, copies_like, read_copies, store_copy
 from .counterparts import differences
+from .damage import damage_of
 from .database import Library
-from .filing import EVERY_MATCH, UNREADABLE, file_copies, keep_apart, stored_twin
+from .filing import EVERY_MATCH, UNREADABLE, file_copies, keep_apart, settle_digest
 from .matches import shown_match
 from .notes import StoredNote, store_note
 from .records import DamagedRecord
@@ -54,12 +55,17 @@ def add_match(library: Library, match: Match, source: str, on_copy: OnCopy = OnC
         copy = Copy.of(match, source, date.today().isoformat())
     except UnicodeError as error:
         raise InputError("a name in the match is not valid text") from error
-    copy.chosen = time.time() if on_copy == OnCopy.USE else 0
+    copy.chosen_at = time.time() if on_copy == OnCopy.USE else 0
     apart = EVERY_MATCH if on_copy == OnCopy.KEEP_APART else ()
     with library.writing() as database:
-        twin = stored_twin(database, copy, apart)
-        if twin and twin.moves == copy.moves and not copy.chosen and not has_damaged_analysis(database, twin.match):
-            return Added(twin.match, Outcome.KNOWN, [])
+        same = settle_digest(database, copy, apart)
+        if (
+            same
+            and same.moves == copy.moves
+            and not copy.chosen_at
+            and not has_damaged_analysis(database, same.match_id)
+        ):
+            return Added(same.match_id, Outcome.KNOWN, [])
         return add_copies(database, {copy: []}, apart, continues=on_copy == OnCopy.CONTINUE)
 
 
@@ -70,15 +76,22 @@ def add_copies(
     wanted_id: int | None = None,
     continues: bool = False,
 ) -> Added:
-    """The result is about the first. `apart` has matches that they are known not to be copies of."""
-    twins = {copy: stored_twin(database, copy, apart) for copy in copies}
-    alike = {copy: [twin] if twin else _alike(database, copy) for copy, twin in twins.items()}
-    before = {each.match: _gist(database, each.match) for found in alike.values() for each in found}
-    damaged = {match_id for match_id in before if has_damaged_analysis(database, match_id)}
+    """Returns what became of the first. `apart` has matches that they are known not to be copies of."""
+    same = {copy: settle_digest(database, copy, apart) for copy in copies}
+    alike = {copy: [stored] if stored else _alike(database, copy) for copy, stored in same.items()}
+    match_ids = {each.match_id for found in alike.values() for each in found}
+    before = {match_id: _gist(database, match_id) for match_id in match_ids}
+    damaged = {match_id for match_id in match_ids if has_damaged_analysis(database, match_id)}
+    taken = {stored.id for stored in same.values() if stored}
     for copy, notes in copies.items():
-        gives_way = (each for each in alike[copy] if not each.is_readable or (continues and _continues(copy, each)))
-        store_copy(database, copy, twins[copy] or next((each for each in gives_way if each.match not in apart), None))
-        if apart and not twins[copy]:
+        near = [each for each in alike[copy] if each.match_id not in apart and each.id not in taken]
+        # A record that cannot be read draws no other to its match by itself.
+        copy.match_id = next((each.match_id for each in near if not each.is_readable), 0)
+        store_copy(
+            database, copy, same[copy] or next((each for each in near if _replaces(copy, each, continues)), None)
+        )
+        taken.add(copy.id)
+        if apart and not same[copy]:
             keep_apart(database, copy, apart)
         for note in notes:
             store_note(database, copy, note)
@@ -89,25 +102,30 @@ def add_copies(
     [shown] = [each for each in filed if first in each.copies]
     remarks = [f"match {each} is now among its copies" for each in before.keys() - {each.id for each in filed}]
     remarks += ["its analysis could not be read, and is made again"] * (shown.id in damaged)
-    remarks += [] if twins[first] else _remarks(shown, first)
+    remarks += [] if same[first] else _remarks(shown, first)
     if shown.id not in before:
         return Added(shown.id, Outcome.ADDED, remarks)
     return Added(shown.id, Outcome.KNOWN if before[shown.id] == _gist_of(shown) else Outcome.EXTENDED, remarks)
 
 
 def _alike(database: sqlite3.Connection, copy: Copy) -> list[Copy]:
-    """A record that cannot be read is also known by its facts."""
+    """A record of which neither the moves nor the signature can be read is known by its facts."""
     match = copy.record
     rows = database.execute(
         "SELECT in_use FROM matches WHERE damage = ? AND (name0, name1, score0, score1, length, games) = (?,?,?,?,?,?)",
         (UNREADABLE, *match.names, *match.games[-1].final_score(), match.length, len(match.games)),
     )
-    return read_copies(database, "digest", [row[0] for row in rows]) + copies_like(database, copy)
+    unknown = [each for each in read_copies(database, "digest", [row[0] for row in rows]) if not each.signature.games]
+    return unknown + copies_like(database, copy)
 
 
-def _continues(copy: Copy, earlier: Copy) -> bool:
+def _replaces(copy: Copy, earlier: Copy, continues: bool) -> bool:
+    """Only where nothing is lost, and the earlier one's notes stay on their moves."""
     games = earlier.signature.games
-    return copy.source == earlier.source and copy.signature.games[: len(games)] == games
+    is_beginning = [game.actions for game in copy.signature.games[: len(games)]] == [game.actions for game in games]
+    if not earlier.is_readable:
+        return is_beginning
+    return is_beginning and continues and copy.source == earlier.source and not earlier.has_comments
 
 
 def _gist(database: sqlite3.Connection, match_id: int) -> object:
@@ -120,8 +138,9 @@ def _gist_of(shown: ShownMatch) -> object:
     """What the user would call a change. The same match in another format is none."""
     match = shown.match
     opinions = sum(len(each.estimates) for game in match.games for event in game.events for each in event.opinions)
+    facts = sorted(match.names), shown.day, match.length, match.games[0].start.jacoby, damage_of(match)
     notes = sorted(note.text for note in shown.notes)
-    return sorted(match.names), shown.day, shown.in_use.signature.merit[:3], shown.in_use.chosen, notes, opinions
+    return facts, shown.in_use.signature.merit.actions, shown.in_use.chosen_at, notes, opinions
 
 
 def _remarks(shown: ShownMatch, copy: Copy) -> list[str]:
@@ -129,10 +148,7 @@ def _remarks(shown: ShownMatch, copy: Copy) -> list[str]:
     other = next(iter(shown.others), None) if copy is shown.in_use else copy
     if not other or not (found := list(islice(differences(other, shown.in_use), _MOST_REMARKS))):
         return []
-    number, in_use = shown.number_of(copy), shown.number_of(shown.in_use)
-    used = (
-        "and is in use"
-        if number == in_use
-        else f"and copy {in_use} {'that you chose ' * bool(shown.in_use.chosen)}is in use"
-    )
-    return [f"it is kept as copy {number}, {used}", *(f"copy {shown.number_of(other)}: {each}" for each in found)]
+    chosen = ", which you chose," if shown.in_use.chosen_at else ""
+    used = "is in use" if copy is shown.in_use else f"copy {shown.number_of(shown.in_use)}{chosen} stays in use"
+    name = f"copy {shown.number_of(other)} ({other.source})"
+    return [f"it is kept as copy {shown.number_of(copy)}, and {used}", *(f"{name}: {each}" for each in found)]

@@ -30,8 +30,8 @@ def store_card(database: sqlite3.Connection, position: str, card: Card) -> None:
     database.execute("REPLACE INTO cards VALUES (?, ?, ?)", (position, card.due.timestamp(), card.to_json()))
 
 
-def keep_later_card(database: sqlite3.Connection, position: str, card: Card | None) -> None:
-    if card and (not (stored := stored_card(database, position)) or answered_at(card) > answered_at(stored)):
+def keep_later_card(database: sqlite3.Connection, position: str, card: Card) -> None:
+    if not (stored := stored_card(database, position)) or answered_at(card) > answered_at(stored):
         store_card(database, position, card)
 
 
@@ -52,7 +52,7 @@ def positions_of(database: sqlite3.Connection, match_id: int) -> set[str]:
 
 
 def drop_unused_cards(database: sqlite3.Connection, positions: set[str]) -> None:
-    """Of the cards of these positions. A match that waits for analysis has no mistakes yet, so its moves count."""
+    """Looks only at these positions. A match that waits for analysis has no mistakes yet, so its moves count."""
     for (match_id,) in database.execute("SELECT id FROM matches").fetchall():
         if not positions:
             return
@@ -61,11 +61,10 @@ def drop_unused_cards(database: sqlite3.Connection, positions: set[str]) -> None
 
 
 def bring_cards_along(database: sqlite3.Connection, shown: ShownMatch) -> None:
-    """To the copy in use. A position's XGID changes with the seats, the rules and the score."""
-    drilled = drilled_positions(database) if shown.others else set()
-    for copy in (each for each in shown.others if drilled & decision_ids(each.moves)):
-        twins = shown.counterparts(copy, shown.in_use)
+    """Gives the copy in use the others' cards. A position's XGID changes with the seats, the rules and the score."""
+    for copy in shown.others if database.execute("SELECT 1 FROM cards").fetchone() else []:
         for question in chain(*copy.questions.values()):
-            position, twin = question.action.position, twins.get(place_of(question), question).action.position
-            if (twin.board, twin.dice) == (position.board, position.dice) and xgid(position) in drilled:
-                keep_later_card(database, xgid(twin), stored_card(database, xgid(position)))
+            if card := stored_card(database, xgid(position := question.action.position)):
+                other = shown.counterparts(copy, shown.in_use).get(place_of(question), question).action.position
+                if (other.board, other.dice) == (position.board, position.dice):
+                    keep_later_card(database, xgid(other), card)

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import astuple, dataclass
+from datetime import date
 from functools import cached_property
 from hashlib import blake2s
 from itertools import groupby, repeat
@@ -18,9 +19,9 @@ from barpoint.engine.rules.match import Match
 
 from .recognition import are_copies
 from .records import DamagedRecord, pack_match, reading_record, unpack_match
-from .signature import Signature
+from .signature import Merit, Signature
 
-_UNKNOWN = Signature([], ("", ""), None, [])
+_UNKNOWN = Signature([], ("", ""), None, Merit())
 
 
 @dataclass(eq=False)
@@ -30,10 +31,10 @@ class Copy:
     digest: str
     source: str
     added: str
-    chosen: float = 0
+    chosen_at: float = 0
     label: str | None = None
-    labelled: float = 0
-    match: int = 0  # until it is filed
+    labelled_at: float = 0
+    match_id: int = 0  # until it is filed
     stored_signature: bytes = b""
     moves: bytes = b""
     id: int = 0
@@ -43,6 +44,14 @@ class Copy:
         moves = pack_match(match)
         # A file's name need not be valid Unicode.
         return cls(digest_of(zlib.decompress(moves)), source.encode(errors="replace").decode(), added, moves=moves)
+
+    @classmethod
+    def of_earlier_format(cls, moves: bytes, source: str, day: str) -> Self:
+        """`day` was that of the match, or if that was not clear the one on which it was added."""
+        record = unpack_match(moves)
+        copy = cls.of(record, source, date.today().isoformat() if day == record.details.date else day)
+        copy.record = record
+        return copy
 
     @cached_property
     def record(self) -> Match:
@@ -66,8 +75,13 @@ class Copy:
         return Signature.of(self.record) if self.is_readable else _UNKNOWN
 
     @property
-    def merit(self) -> tuple[list[int], str]:
+    def rank(self) -> tuple[Merit, str]:
+        """The better copy's is the greater. The digest settles a tie, so that the order of adding never does."""
         return self.signature.merit, self.digest
+
+    @property
+    def has_comments(self) -> bool:
+        return any(game.comment or any(event.comment for event in game.events) for game in self.record.games)
 
 
 def digest_of(content: bytes) -> str:
@@ -81,32 +95,32 @@ def read_copies(database: sqlite3.Connection, column: str, values: Iterable[obje
 
 
 def copies_like(database: sqlite3.Connection, copy: Copy) -> list[Copy]:
-    keys = json.encode(copy.signature.keys(are_sought=True)).decode()
+    keys = json.encode(copy.signature.sought_keys).decode()
     rows = database.execute("SELECT DISTINCT copy FROM runs WHERE key IN (SELECT value FROM json_each(?))", (keys,))
     found = read_copies(database, "id", [row[0] for row in rows])
     return [each for each in found if each.id != copy.id and are_copies(copy.signature, each.signature)]
 
 
 def store_copy(database: sqlite3.Connection, copy: Copy, earlier: Copy | None = None) -> None:
-    """In the place of an `earlier` one, it keeps that one's notes, and the user's later choices."""
+    """If it takes the row of an `earlier` copy, that one's notes and the user's later choices stay."""
     if earlier:
-        copy.id, copy.match, copy.source, copy.added = earlier.id, earlier.match, earlier.source, earlier.added
-        copy.chosen = max(copy.chosen, earlier.chosen)
-        if earlier.labelled >= copy.labelled:
-            copy.label, copy.labelled = earlier.label, earlier.labelled
+        copy.id, copy.match_id, copy.source = earlier.id, earlier.match_id, earlier.source
+        copy.added, copy.chosen_at = min(copy.added, earlier.added), max(copy.chosen_at, earlier.chosen_at)
+        if earlier.labelled_at >= copy.labelled_at:
+            copy.label, copy.labelled_at = earlier.label, earlier.labelled_at
     copy.stored_signature = json.encode(copy.signature)
     stored = database.execute(
         "INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, nullif(?, 0)) ON CONFLICT (id) DO UPDATE"
-        " SET (digest, chosen, label, labelled, signature, moves) = (?1, ?4, ?5, ?6, ?8, ?9)",
+        " SET (digest, added, chosen_at, label, labelled_at, signature, moves) = (?1, ?3, ?4, ?5, ?6, ?8, ?9)",
         astuple(copy),
     )
     copy.id = copy.id or stored.lastrowid or 0
-    database.executemany("INSERT OR IGNORE INTO runs VALUES (?, ?)", zip(copy.signature.keys(), repeat(copy.id)))
+    database.executemany("INSERT OR IGNORE INTO runs VALUES (?, ?)", zip(copy.signature.own_keys, repeat(copy.id)))
 
 
 def label_as_one(database: sqlite3.Connection, copies: list[Copy]) -> None:
     """From now on these are one match, and no copy with another label joins them."""
     label, now = min(copy.digest for copy in copies), time.time()
     for copy in copies:
-        copy.label, copy.labelled = label, now
-        database.execute("UPDATE copies SET label = ?, labelled = ? WHERE id = ?", (label, now, copy.id))
+        copy.label, copy.labelled_at = label, now
+        database.execute("UPDATE copies SET label = ?, labelled_at = ? WHERE id = ?", (label, now, copy.id))

@@ -61,11 +61,15 @@ def differences(copy: Copy, in_use: Copy) -> Iterator[str]:
     twins = {pair.other: pair.own for pair in reversed(game_pairs(in_use.signature, signature))}
     order = [twins[place] for place in sorted(twins)]
     if lacking := [str(place + 1) for place in range(len(used.games)) if place not in order]:
-        yield f"it lacks {'games' if lacking[1:] else 'game'} {', '.join(lacking)}"
+        yield f"it lacks {'games' if lacking[1:] else 'game'} {', '.join(lacking)} of the copy in use"
     if len(twins) < len(match.games):
         yield f"it has {plural(len(match.games) - len(twins), 'game')} that the copy in use lacks"
     if order != sorted(set(order)):
-        yield "it has a game twice" if len(set(order)) < len(order) else "its games are in another order"
+        yield (
+            "it has a game, or the start of one, twice"
+            if len(set(order)) < len(order)
+            else "its games are in another order"
+        )
     for place, twin in sorted(twins.items()):
         game, other_game = match.games[place], used.games[twin]
         own_codes = signature.games[place].actions[: len(game.actions)]

@@ -84,7 +84,7 @@ def _make_tables(database: sqlite3.Connection) -> None:
             return
         [version] = database.execute("PRAGMA user_version").fetchone()
         with migrating(database, version) if version else nullcontext():
-            marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}"
+            pragmas = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}"
             # `executescript` would end the transaction.
-            for statement in (files(__package__).joinpath("schema.sql").read_text("utf-8") + marks).split(";"):
+            for statement in (files(__package__).joinpath("schema.sql").read_text("utf-8") + pragmas).split(";"):
                 database.execute(statement)

@@ -1,10 +1,7 @@
 """What the user says of a match: its notes, which copy to use, and which copies belong together."""
 
-import sqlite3
 import time
 from collections.abc import Callable
-
-from msgspec import structs
 
 from barpoint.analysis.comments import comments_of, set_comment
 from barpoint.engine.errors import InputError
@@ -32,7 +29,7 @@ def change_note(library: Library, match_id: int, place: Place, change: Callable[
             raise InputError(f"a note has at most {LONGEST_NOTE:,} characters")
         _check_note(shown, place, text)
         earlier = [(copy, note) for copy, note in shown.stored_notes if shown.home_of(copy, note.place) == home]
-        seen = digests_of_lines(before).union(*(digests_of_lines(n.text) | {*n.removed.split()} for _, n in earlier))
+        seen = digests_of_lines(before).union(*(note.lines_seen for _, note in earlier))
         # It must be the later one even if the clock has been put back.
         now = max([time.time(), *(note.written + _MOMENT for _, note in earlier)])
         removed = " ".join(sorted(seen - digests_of_lines(text)))
@@ -48,8 +45,8 @@ def use_copy(library: Library, match_id: int, number: int) -> None:
     with library.writing() as database:
         shown = shown_match(database, match_id)
         copy = _numbered(shown, number)
-        copy.chosen = max(time.time(), shown.in_use.chosen + _MOMENT)
-        database.execute("UPDATE copies SET chosen = ? WHERE id = ?", (copy.chosen, copy.id))
+        copy.chosen_at = max(time.time(), shown.in_use.chosen_at + _MOMENT)
+        database.execute("UPDATE copies SET chosen_at = ? WHERE id = ?", (copy.chosen_at, copy.id))
         file_copies(database, shown.copies)
 
 
@@ -58,14 +55,12 @@ def split_copy(library: Library, match_id: int, number: int) -> int:
     with library.writing() as database:
         shown = shown_match(database, match_id)
         copy = _numbered(shown, number)
-        if not (rest := [each for each in [shown.in_use, *shown.others] if each is not copy and each.is_readable]):
+        if not (rest := [each for each in shown.copies if each is not copy and each.is_readable]):
             raise InputError(f"match {match_id} has no other copy")
-        for target in (copy, rest[0]):
-            _share_notes(database, shown, target)
         label_as_one(database, [copy])
         label_as_one(database, rest)
         file_copies(database, shown.copies, leaving=copy)
-        return copy.match
+        return copy.match_id
 
 
 def merge_matches(library: Library, match_id: int, other_id: int) -> int:
@@ -96,10 +91,3 @@ def _numbered(shown: ShownMatch, number: int) -> Copy:
     if not (copy := shown.copies[number - 1]).is_readable:
         raise InputError(f"the record of copy {number} is damaged; add its file again to mend it")
     return copy
-
-
-def _share_notes(database: sqlite3.Connection, shown: ShownMatch, target: Copy) -> None:
-    """A note is kept with the copy that was in use when it was written, but is about any that has its decision."""
-    for copy, note in shown.stored_notes:
-        if copy.is_readable and (twin := shown.counterparts(copy, target).get(note.place)):
-            store_note(database, target, structs.replace(note, game=twin.game, move=twin.move))

@@ -20,7 +20,16 @@ from barpoint.protocol.saving import Output
 from .cards import answered_at, read_card
 from .copies import Copy
 from .database import Library
-from .listing import LISTING, Entry, ListedCopy, ListedDrill, ListedMatch, ListedName, listing_lines, read_listing
+from .export_format import (
+    EXPORT_FILE,
+    Entry,
+    ExportedCopy,
+    ExportedDrill,
+    ExportedMatch,
+    ExportedName,
+    export_lines,
+    read_export,
+)
 from .matches import LibraryMatch, match_ids, read_match
 from .records import pack_verdicts
 from .shown import ShownMatch
@@ -30,20 +39,20 @@ _Holdings = dict[object, float]
 
 
 @dataclass
-class Exported:
+class ExportReport:
     written: list[Path] = field(default_factory=list)  # the SGF files
     left_out: list[str] = field(default_factory=list)  # with the reasons
     stale: list[Path] = field(default_factory=list)  # SGF files of an earlier export, which were not written again
     kept: Path | None = None  # the earlier listing's new name, if it holds anything that this one lacks
 
 
-def export(library: Library, folder: Path, force: bool, on_progress: Callable[[int], object]) -> Exported:
+def export(library: Library, folder: Path, force: bool, on_progress: Callable[[int], object]) -> ExportReport:
     """What cannot be read does not hold up the rest."""
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     if folder.exists() and any(folder.iterdir()) and not force:
         raise InputError(f"{folder} is not empty; choose another, or give --force to replace files of the same names")
-    listing, exported, holdings = folder / LISTING, Exported(), _Holdings()
+    listing, exported, holdings = folder / EXPORT_FILE, ExportReport(), _Holdings()
     if listing.exists() and not match_ids(library):
         raise InputError(f"the library {library.path} is empty, so it does not replace the export in {folder}")
     folder.mkdir(parents=True, exist_ok=True)
@@ -56,7 +65,7 @@ def export(library: Library, folder: Path, force: bool, on_progress: Callable[[i
             exported.kept = next(path for n in count(1) if not (path := folder / f"library-{n}.jsonl").exists())
             shutil.copy2(listing, exported.kept)
 
-    Output(listing, force=force).check([library.path]).write(listing_lines(entries()))
+    Output(listing, force=force).check([library.path]).write(export_lines(entries()))
     exported.stale = sorted(set(folder.glob("[0-9]*-*-*.sgf")) - set(exported.written))
     return exported
 
@@ -72,14 +81,14 @@ def sgf_of(entry: LibraryMatch) -> str:
 
 
 def _entries(
-    library: Library, folder: Path, force: bool, exported: Exported, on_progress: Callable[[int], object]
+    library: Library, folder: Path, force: bool, exported: ExportReport, on_progress: Callable[[int], object]
 ) -> Iterator[Entry]:
     with library.reading() as database:
         names, cards = (database.execute(f"SELECT * FROM {table}").fetchall() for table in ("aliases", "cards"))
-    yield from (ListedName(*row) for row in names)
+    yield from (ExportedName(*row) for row in names)
     for position, _, text in cards:
         if read_card(text):
-            yield ListedDrill(position, Raw(text))
+            yield ExportedDrill(position, Raw(text))
         else:
             exported.left_out.append(f"the drill of {position} is damaged")
     for match_id in match_ids(library):
@@ -89,8 +98,8 @@ def _entries(
                 exported.left_out.append(
                     f"the analysis of match {match_id} is damaged; `library analyse` makes it again"
                 )
-            copies = _listed_copies(entry.shown, exported)
-            yield ListedMatch(match_id, copies, entry.weights, entry.effort, _unzipped(pack_verdicts(entry.verdicts)))
+            copies = _exported_copies(entry.shown, exported)
+            yield ExportedMatch(match_id, copies, entry.weights, entry.effort, _unzipped(pack_verdicts(entry.verdicts)))
             Output(path := folder / file_name(entry), force=force).check([library.path]).write(sgf_of(entry))
             exported.written.append(path)
         except BarpointError as error:
@@ -98,11 +107,11 @@ def _entries(
         on_progress(1)
 
 
-def _listed_copies(shown: ShownMatch, exported: Exported) -> list[ListedCopy]:
-    def listed(copy: Copy) -> ListedCopy:
+def _exported_copies(shown: ShownMatch, exported: ExportReport) -> list[ExportedCopy]:
+    def listed(copy: Copy) -> ExportedCopy:
         notes = [note for holder, note in shown.stored_notes if holder is copy]
         facts = copy.digest, copy.source, date.fromisoformat(copy.added)
-        return ListedCopy(*facts, _unzipped(copy.moves), copy.chosen, copy.label, copy.labelled, notes)
+        return ExportedCopy(*facts, _unzipped(copy.moves), copy.chosen_at, copy.label, copy.labelled_at, notes)
 
     damaged = [shown.number_of(copy) for copy in shown.copies if not copy.is_readable]
     exported.left_out += [f"the record of copy {number} of match {shown.id} is damaged" for number in damaged]
@@ -113,20 +122,24 @@ def _holds_more(listing: Path, holdings: _Holdings) -> bool:
     """What cannot be read may hold anything."""
     damage: list[str] = []
     try:
-        earlier = (each for entry in read_listing(listing, damage.append) for each in _holdings_of(entry).items())
+        earlier = (each for entry in read_export(listing, damage.append) for each in _holdings_of(entry).items())
         return any(holdings.get(thing, -1) < changed for thing, changed in earlier) or bool(damage)
     except InputError:
         return True
 
 
 def _holdings_of(entry: Entry) -> _Holdings:
-    if isinstance(entry, ListedName):
+    if isinstance(entry, ExportedName):
         return {(entry.name, entry.player): 0}
-    if isinstance(entry, ListedDrill):
+    if isinstance(entry, ExportedDrill):
         card = read_card(bytes(entry.card).decode(errors="replace"))
         return {entry.xgid: answered_at(card)} if card else {}
-    holdings: _Holdings = {(copy.digest, note.place): note.written for copy in entry.copies for note in copy.notes}
-    return holdings | {copy.digest: bool(entry.weights) for copy in entry.copies}
+    holdings = _Holdings()
+    for copy in entry.copies:
+        holdings |= {copy.digest: copy.chosen_at, (copy.digest, "label"): copy.labelled_at}
+        holdings |= {(copy.digest, entry.weights, entry.effort): 0} if entry.weights else {}
+        holdings |= {(copy.digest, note.place, line): 0 for note in copy.notes for line in note.lines_seen}
+    return holdings
 
 
 def _unzipped(packed: bytes) -> Raw:

@@ -10,13 +10,14 @@ from .recognition import are_copies
 def grouped(copies: Sequence[Copy]) -> list[list[Copy]]:
     """Each joins the better copy that it is most like, and just that one: a fragment cannot make two matches one.
 
-    The user's labels come first.
+    Copies with one label stay together, and go where the best of them goes.
     """
-    labels = {copy: copy.label or copy for copy in copies}
-    group_of = {copy: frozenset(each for each in copies if labels[each] == labels[copy]) for copy in copies}
+    ranked = sorted(copies, key=lambda copy: copy.rank, reverse=True)
+    labelled_alike = {copy: [each for each in ranked if copy.label and each.label == copy.label] for copy in copies}
+    group_of = {copy: frozenset(labelled_alike[copy] or [copy]) for copy in copies}
+    placed = {copy for copy in copies if copy in labelled_alike[copy][1:]}
     actions = {copy: {code[1:] for game in copy.signature.games for code in game.actions} for copy in copies}
-    pairs, placed = combinations(sorted(copies, key=lambda copy: copy.merit, reverse=True), 2), set()
-    for better, worse in sorted(pairs, key=lambda pair: -len(actions[pair[0]] & actions[pair[1]])):
+    for better, worse in sorted(combinations(ranked, 2), key=lambda pair: -len(actions[pair[0]] & actions[pair[1]])):
         if worse in placed:
             continue
         together = group_of[better] | group_of[worse]

@@ -21,11 +21,6 @@ from .shown import ShownMatch
 LARGEST_ID = 2**63 - 1
 
 
-class NoSuchMatch(InputError):
-    def __init__(self, match_id: int) -> None:
-        super().__init__(f"the library has no match {match_id}")
-
-
 class LibraryMatch(NamedTuple):
     """A match, with as much analysis as it has."""
 
@@ -43,19 +38,20 @@ class LibraryMatch(NamedTuple):
 
 def shown_match(database: sqlite3.Connection, match_id: int) -> ShownMatch:
     """Its copy in use may turn out to be damaged."""
-    in_use, copies = _row(database, match_id)["in_use"], read_copies(database, "match", [match_id])
+    in_use, copies = match_row(database, match_id)["in_use"], read_copies(database, "match", [match_id])
     return ShownMatch(database, copies, next(copy for copy in copies if copy.digest == in_use))
 
 
 def read_shown(library: Library, match_id: int) -> tuple[ShownMatch, sqlite3.Row]:
     """Also returns the match's row. If the copy in use turns out to be damaged, the next best takes its place."""
     with library.reading() as database:
-        shown, row = shown_match(database, match_id), _row(database, match_id)
+        shown, row = shown_match(database, match_id), match_row(database, match_id)
     if shown.in_use.is_readable:
         return shown, row
     with library.writing() as database:
         if (shown := shown_match(database, match_id)).others:
-            return file_copies(database, shown.copies)[0], _row(database, match_id)
+            file_copies(database, shown.copies)
+            return shown_match(database, match_id), match_row(database, match_id)
         mark_unreadable(database, match_id)
     raise DamagedRecord(f"the record of match {match_id} is damaged; add its file again to mend it")
 
@@ -70,7 +66,7 @@ def read_match(library: Library, match_id: int) -> LibraryMatch:
 
 def read_verdict(library: Library, match_id: int, step: int) -> Verdict:
     with library.reading() as database:
-        row = _row(database, match_id)
+        row = match_row(database, match_id)
     if not (found := _verdicts(library, row, slice(step, step + 1))):
         raise InputError(f"match {match_id} has no analysed decision {step}")
     return found[0]
@@ -97,7 +93,7 @@ def read_notes(library: Library, match_id: int, verdict: Verdict) -> Notes:
 def method_of(library: Library, match_id: int) -> tuple[str | None, str | None]:
     """The fingerprint of the weights that judged the match, and the effort."""
     with library.reading() as database:
-        row = _row(database, match_id)
+        row = match_row(database, match_id)
     return row["weights"], row["effort"]
 
 
@@ -108,7 +104,7 @@ def match_ids(library: Library) -> list[int]:
 
 def has_match(library: Library, match_id: int) -> bool:
     with library.reading() as database:
-        return bool(match_row(database, match_id))
+        return bool(database.execute("SELECT 1 FROM matches WHERE id = ?", (match_id,)).fetchone())
 
 
 def delete_matches(library: Library, ids: Sequence[int]) -> int:
@@ -119,16 +115,10 @@ def delete_matches(library: Library, ids: Sequence[int]) -> int:
     with library.writing() as database:
         drilled, positions, notes = drilled_positions(database), set(), 0
         for match_id in dict.fromkeys(ids):
-            notes += _row(database, match_id)["notes"]
+            notes += match_row(database, match_id)["notes"]
             positions |= drilled & positions_of(database, match_id) if drilled else set()
             database.execute("DELETE FROM matches WHERE id = ?", (match_id,))
         drop_unused_cards(database, positions)
         database.execute("DELETE FROM cards WHERE NOT EXISTS (SELECT 1 FROM matches)")
         database.execute("DELETE FROM aliases WHERE player NOT IN (SELECT player FROM sides)")
     return notes
-
-
-def _row(database: sqlite3.Connection, match_id: int) -> sqlite3.Row:
-    if (row := match_row(database, match_id)) is None:
-        raise NoSuchMatch(match_id)
-    return row

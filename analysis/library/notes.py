@@ -28,6 +28,11 @@ class StoredNote(Struct):
     def place(self) -> Place:
         return Place(self.game, self.move, Act(self.act))
 
+    @property
+    def lines_seen(self) -> set[str]:
+        """The digests of those that its writer kept or took out."""
+        return digests_of_lines(self.text) | set(self.removed.split())
+
 
 def read_stored_notes(database: sqlite3.Connection, copy: Copy) -> list[StoredNote]:
     return [StoredNote(*row[1:]) for row in database.execute("SELECT * FROM notes WHERE copy = ?", (copy.digest,))]
@@ -39,11 +44,14 @@ def store_note(database: sqlite3.Connection, copy: Copy, note: StoredNote) -> No
 
 def combined(notes: Iterable[StoredNote], comments: Iterable[str]) -> str:
     """The latest note, and then any lines of earlier notes and of comments that its writer never saw."""
-    latest_first = sorted(((note.written, note.text, note.removed) for note in notes), reverse=True)
+    latest_first = sorted(notes, key=lambda note: (note.written, note.text), reverse=True)
+    texts = [(note.text, note.lines_seen) for note in latest_first] + [
+        (each, digests_of_lines(each)) for each in comments
+    ]
     lines, hidden = [], set[str]()
-    for _, text, removed in [*latest_first, *((0, comment, "") for comment in comments)]:
+    for text, seen in texts:
         lines += [line for line in text.split("\n") if text and _digest_of_line(line) not in hidden]
-        hidden |= {*digests_of_lines(text), *removed.split()}
+        hidden |= seen
     return "\n".join(lines).strip("\n")
 
 

@@ -5,14 +5,15 @@ but once they part they do not come together again, as a copy does after a slip.
 """
 
 from difflib import SequenceMatcher
+from math import inf
 from operator import eq
 from typing import NamedTuple
 
-from .signature import LIKELY, GameSignature, Signature
+from .signature import FEW_ACTIONS, GameSignature, Signature
 
 # So many actions do not agree unless the dice were the same by design.
-_TELLING = 20
-# The actions in a row of a .mat file. Formats also differ by so many in how they end a game.
+_MANY_ACTIONS = 20
+# The actions in a row of a .mat file.
 _ROW = 2
 
 
@@ -24,7 +25,7 @@ class GamePair(NamedTuple):
 
 
 def are_copies(first: Signature, second: Signature) -> bool:
-    if first.keys(are_sought=True).isdisjoint(second.keys()):
+    if first.sought_keys.isdisjoint(second.own_keys):
         return False
     return any(_are_copies_as_seated(first, each) for each in (second, second.mirrored()))
 
@@ -40,18 +41,18 @@ def game_pairs(first: Signature, second: Signature) -> list[GamePair]:
     for own, game in enumerate(first.games):
         keys = set(game.keys)
         for other, twin in enumerate(second.games):
-            is_short = min(len(game.actions), len(twin.actions)) < LIKELY
+            is_short = min(len(game.actions), len(twin.actions)) < FEW_ACTIONS
             if (is_short or not keys.isdisjoint(twin.keys)) and (compared := _compared(game, twin)):
                 found.append(GamePair(compared[0], own, other, compared[1]))
     return sorted(found, key=lambda pair: (-pair.agreed, abs(pair.own - pair.other)))
 
 
 def _are_copies_as_seated(first: Signature, second: Signature) -> bool:
-    # So it is in a pair of games with the same dice, which good players may play alike to the end.
-    if any(name and name == second.names[1 - seat] != second.names[seat] for seat, name in enumerate(first.names)):
+    # Players change sides in a pair of games with the same dice, which they may play alike to the end.
+    if _shares_a_name(first.names, second.names[::-1]) and not _shares_a_name(first.names, second.names):
         return False
     pairs = game_pairs(first, second)
-    if sum(pair.agreed for pair in pairs if not pair.is_in_doubt) < _TELLING:
+    if sum(pair.agreed for pair in pairs if not pair.is_in_doubt) < _MANY_ACTIONS:
         pairs = [pair for pair in pairs if not pair.is_in_doubt]
     own, others = {pair.own for pair in pairs}, {pair.other for pair in pairs}
     if 2 * min(len(own), len(others)) < min(len(first.games), len(second.games)):
@@ -60,9 +61,14 @@ def _are_copies_as_seated(first: Signature, second: Signature) -> bool:
         return False
     # The fewer actions agree, the fewer of the facts may differ. A damaged record cannot have as many to show.
     is_sound = all(first.games[pair.own].result and second.games[pair.other].result for pair in pairs)
-    evidence = sum(pair.agreed for pair in pairs) * (1 if is_sound else _TELLING / LIKELY)
+    evidence = sum(pair.agreed for pair in pairs) * (1 if is_sound else _MANY_ACTIONS / FEW_ACTIONS)
     facts = zip((*first.names, first.date), (*second.names, second.date), strict=True)
-    return evidence >= _TELLING or sum(bool(a and b and a != b) for a, b in facts) <= (evidence >= LIKELY)
+    may_differ = 0 if evidence < FEW_ACTIONS else 1 if evidence < _MANY_ACTIONS else inf
+    return sum(bool(own and other and own != other) for own, other in facts) <= may_differ
+
+
+def _shares_a_name(names: tuple[str, str], others: tuple[str, str]) -> bool:
+    return any(name and name == other for name, other in zip(names, others, strict=True))
 
 
 def _openings(signature: Signature, paired: set[int]) -> set[tuple[str, ...]]:
@@ -85,8 +91,10 @@ def _compared(first: GameSignature, second: GameSignature) -> tuple[int, bool] |
     if not are_sound or not all(map(eq, first.rolls, second.rolls)):
         is_copy = differed <= max(2 * _ROW, agreed // 3)
         return (agreed, are_sound and first.result != second.result) if is_copy else None
-    # Here the same dice may have been played in two ways. Each has so many actions after the last that agrees.
-    own, beyond = (len(each) - end - blocks[-1].size for each, end in zip((shorter, longer), blocks[-1], strict=False))
-    if differed > _ROW or (own and beyond and (1 < own != beyond or first.result != second.result)):
+    # One play may be mistyped. If more differ, the same dice were played in two ways.
+    if differed > 1 or (differed and first.result != second.result):
         return None
-    return agreed, first.result != second.result or (agreed < LIKELY and own + beyond > 0)
+    if shorter == longer:
+        return agreed, first.result != second.result and agreed < FEW_ACTIONS
+    ends_alike = shorter[-1] == longer[-1]
+    return agreed, first.result != second.result or (agreed < FEW_ACTIONS and not ends_alike)

@@ -15,7 +15,7 @@ from .analyses import Analysis, analysis_in, match_row, store_analysis
 from .cards import keep_later_card, read_card
 from .copies import Copy
 from .database import Library
-from .listing import LISTING, Entry, ListedCopy, ListedMatch, ListedName, read_listing
+from .export_format import EXPORT_FILE, Entry, ExportedCopy, ExportedMatch, ExportedName, read_export
 from .matches import shown_match
 from .players import add_alias
 from .records import DamagedRecord, unpack_verdicts
@@ -30,11 +30,11 @@ class Restored:
 
 def restore(library: Library, folder: Path, on_progress: Callable[[int], object]) -> Restored:
     """`folder` may also be the export's file of JSON itself."""
-    path, restored = folder / LISTING if folder.is_dir() else folder, Restored()
+    path, restored = folder / EXPORT_FILE if folder.is_dir() else folder, Restored()
     if not path.is_file():
         raise InputError(f"there is no {path}; `library add` takes match files")
-    entries = read_listing(path, restored.left_out.append)
-    for is_match, alike in groupby(entries, lambda entry: isinstance(entry, ListedMatch)):
+    entries = read_export(path, restored.left_out.append)
+    for is_match, alike in groupby(entries, lambda entry: isinstance(entry, ExportedMatch)):
         # Thousands of drills would be slow with a transaction for each.
         for together in ([each] for each in alike) if is_match else [list(alike)]:
             with library.writing() as database:
@@ -45,9 +45,9 @@ def restore(library: Library, folder: Path, on_progress: Callable[[int], object]
 
 
 def _restore(database: sqlite3.Connection, entry: Entry, restored: Restored) -> None:
-    if isinstance(entry, ListedName):
+    if isinstance(entry, ExportedName):
         add_alias(database, entry.name, entry.player)
-    elif isinstance(entry, ListedMatch):
+    elif isinstance(entry, ExportedMatch):
         _restore_match(database, entry, restored)
     elif card := read_card(bytes(entry.card).decode(errors="replace")):
         keep_later_card(database, entry.xgid, card)
@@ -55,7 +55,7 @@ def _restore(database: sqlite3.Connection, entry: Entry, restored: Restored) -> 
         restored.left_out.append(f"the drill of {entry.xgid} is damaged")
 
 
-def _restore_match(database: sqlite3.Connection, listed: ListedMatch, restored: Restored) -> None:
+def _restore_match(database: sqlite3.Connection, listed: ExportedMatch, restored: Restored) -> None:
     try:
         copies = {_checked_copy(each): each.notes for each in {each.digest: each for each in listed.copies}.values()}
     except InputError as error:
@@ -65,21 +65,18 @@ def _restore_match(database: sqlite3.Connection, listed: ListedMatch, restored: 
     restored.ids.add(added.id)
     restored.outcomes[added.outcome] += 1
     row = match_row(database, added.id)
-    if not (row and row["games_judged"] < row["games"] and listed.weights and listed.effort):
+    if row["games_judged"] == row["games"] or not listed.weights or not listed.effort:
         return
     try:
         analysis = Analysis.of(listed.weights, listed.effort, unpack_verdicts(zlib.compress(listed.verdicts, 0)))
     except DamagedRecord as error:
         restored.left_out.append(f"match {added.id} waits for a new analysis: {error}")
         return
-    stored = analysis_in(row)
-    analysis = stored.joined(analysis) if stored and row["games_judged"] else analysis.joined(stored)
-    in_use = next((copy for copy in copies if copy.digest == row["in_use"]), None)
-    store_analysis(database, added.id, (in_use or shown_match(database, added.id).in_use).record, analysis)
+    store_analysis(database, added.id, shown_match(database, added.id).in_use.record, analysis_in(row), analysis)
 
 
-def _checked_copy(listed: ListedCopy) -> Copy:
-    choices = listed.chosen, listed.label, listed.labelled
+def _checked_copy(listed: ExportedCopy) -> Copy:
+    choices = listed.chosen_at, listed.label, listed.labelled_at
     copy = Copy(listed.digest, listed.source, listed.added.isoformat(), *choices, moves=zlib.compress(listed.moves))
     for action in (action for game in copy.record.games for action in game.actions):
         action.position.check()

@@ -1,12 +1,12 @@
--- What was read, and what the user wrote or chose. All else follows from these tables.
+-- What was read, and what the user wrote or chose.
 
 CREATE TABLE copies (
     digest TEXT NOT NULL UNIQUE,
     source TEXT NOT NULL,       -- the name of the file that it came from
     added TEXT NOT NULL,
-    chosen REAL NOT NULL,       -- when the user put it in use, or 0
+    chosen_at REAL NOT NULL,    -- when the user put it in use, or 0
     label TEXT,                 -- copies with one label are one match, and those with different ones are not
-    labelled REAL NOT NULL,
+    labelled_at REAL NOT NULL,
     match INTEGER REFERENCES matches ON DELETE CASCADE,
     signature BLOB NOT NULL,
     moves BLOB NOT NULL,
@@ -30,7 +30,7 @@ CREATE TABLE IF NOT EXISTS aliases (name TEXT PRIMARY KEY, player TEXT NOT NULL)
 -- By position, so that a drill's history outlives a new analysis.
 CREATE TABLE IF NOT EXISTS cards (xgid TEXT PRIMARY KEY, due REAL NOT NULL, card TEXT NOT NULL) WITHOUT ROWID;
 
--- What follows from the copies.
+-- What follows from the copies, but for the numbers of matches.
 
 -- Runs of actions, by which a copy finds those that are like it.
 CREATE TABLE runs (

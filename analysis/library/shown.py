@@ -30,7 +30,7 @@ class Note(NamedTuple):
 
 class ShownMatch:
     def __init__(self, database: sqlite3.Connection, copies: list[Copy], in_use: Copy) -> None:
-        self.id, self.copies, self.in_use = in_use.match, copies, in_use
+        self.id, self.copies, self.in_use = in_use.match_id, copies, in_use
         self.stored_notes = [(copy, note) for copy in copies for note in read_stored_notes(database, copy)]
         self.counterparts = cache(counterparts)
 
@@ -41,13 +41,13 @@ class ShownMatch:
     def others(self) -> list[Copy]:
         """Those that can be read, the best first."""
         readable = (copy for copy in self.copies if copy is not self.in_use and copy.is_readable)
-        return sorted(readable, key=lambda copy: copy.merit, reverse=True)
+        return sorted(readable, key=lambda copy: copy.rank, reverse=True)
 
     def home_of(self, copy: Copy, place: Place) -> tuple[Copy, Place]:
         """Where a copy's decision is shown: in the first copy that has it."""
-        for target in [self.in_use, *self.others]:
-            if target is copy or not copy.is_readable:
-                return target, place
+        for target in [self.in_use, *self.others] if copy.is_readable else []:
+            if target is copy:
+                break
             if question := self.counterparts(copy, target).get(place):
                 return target, place_of(question)
         return copy, place
@@ -113,9 +113,8 @@ def day_of(text: str | None) -> str | None:
 
 
 def _comments(copy: Copy) -> Iterator[tuple[Question, str]]:
-    for number, game in enumerate(copy.record.games, 1):
-        if (game.comment or any(event.comment for event in game.events)) and number in copy.questions:
-            yield from (each for each in comments_of(game, copy.questions[number]).items() if each[1])
+    for number, questions in copy.questions.items() if copy.has_comments else ():
+        yield from (each for each in comments_of(copy.record.games[number - 1], questions).items() if each[1])
 
 
 def _asked(position: Position) -> tuple[object, ...]:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from hashlib import blake2s
 from itertools import zip_longest
 from typing import NamedTuple, Self
@@ -20,8 +19,8 @@ from barpoint.engine.rules.variation import Variation, variation_starting_at
 
 from .damage import faults_of, numbered_faults
 
-# So many actions hardly ever agree by chance. A record with fewer is short.
-LIKELY = 8
+# Fewer actions than this can agree by chance.
+FEW_ACTIONS = 8
 # A game is looked up by runs of actions: its first ones, and a few from anywhere, so that no one fault hides it.
 _RUN, _FIRST_RUNS, _OTHER_RUNS = 4, 9, 3
 # A game with a fault must have so many more actions than one without, to be the better record.
@@ -43,11 +42,22 @@ class GameSignature(NamedTuple):
         return self._replace(actions=actions, result=self.result and (1 - self.result[0], self.result[1]))
 
 
+class Merit(NamedTuple):
+    """The better copy's is the greater. All but the first figure only settle ties."""
+
+    actions: int = 0  # that can be judged, less the cost of the faults
+    unfollowed: int = 0
+    minus_faults: int = 0
+    minus_first_score: int = 0
+    is_nackgammon: bool = False  # a short game of it passes for backgammon in a file without the tag
+    facts: int = 0  # stated rules, real names, and days of single games
+
+
 class Signature(Struct):
     games: list[GameSignature]
     names: tuple[str, str]  # folded; empty for a placeholder
     date: str | None
-    merit: list[int]  # the better copy's is the greater
+    merit: Merit
 
     @classmethod
     def of(cls, match: Match) -> Self:
@@ -55,12 +65,23 @@ class Signature(Struct):
         first, second = ("" if is_placeholder(name) else folded(name) for name in match.names)
         return cls(games, (first, second), match.details.date, _merit(match, games))
 
-    def keys(self, are_sought: bool = False) -> set[int]:
-        """Two copies are compared if one seeks a key of the other's. A short one has little but its first action."""
-        actions = [game.start + code[1:] for game in self.games for code in game.actions[:LIKELY]]
-        is_short = len(actions) < LIKELY
-        lengths = {True, not is_short} if are_sought else {is_short}
-        return {key for game in self.games for key in game.keys} | {_key(f"{each} {actions[:1]}") for each in lengths}
+    @property
+    def own_keys(self) -> set[int]:
+        """Two copies are compared if one seeks a key of the other's."""
+        return self._keys([self._is_short])
+
+    @property
+    def sought_keys(self) -> set[int]:
+        """A short record has little but its first action. By that it seeks all others, and all others seek it."""
+        return self._keys([True, False] if self._is_short else [True])
+
+    @property
+    def _is_short(self) -> bool:
+        return sum(len(game.actions) for game in self.games) < FEW_ACTIONS
+
+    def _keys(self, shortness: list[bool]) -> set[int]:
+        first = next((game.start + game.actions[0][1:] for game in self.games if game.actions), "")
+        return {key for game in self.games for key in game.keys} | {_key(f"{each} {first}") for each in shortness}
 
     def mirrored(self) -> "Signature":
         return Signature([game.mirrored() for game in self.games], self.names[::-1], self.date, self.merit)
@@ -75,9 +96,8 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def _merit(match: Match, games: list[GameSignature]) -> list[int]:
-    """First the actions that count, less the faults. The other figures only settle ties."""
-    counted = Counter[tuple[str, ...]]()
+def _merit(match: Match, games: list[GameSignature]) -> Merit:
+    counted = set[tuple[str, ...]]()
     for game, signature, following in zip_longest(match.games, games, match.games[1:]):
         # After a false start the score has not moved on.
         if not following or (game.over and sum(following.start.score) >= sum(game.final_score())):
@@ -89,16 +109,15 @@ def _merit(match: Match, games: list[GameSignature]) -> list[int]:
     faulty = {number for number, _ in faults} | (set() if match.games[-1].over else {len(games)})
     # A record that only leaves out what follows a fault is no better than one that shows it.
     unfollowed = sum(min(len(game.unfollowed), _COST_OF_A_FAULT) for game in match.games)
-    return [
-        len(counted) + unfollowed - _COST_OF_A_FAULT * len(faulty),
-        sum(len(game.unfollowed) for game in match.games),
-        -len(faults),
-        -sum(match.games[0].start.score),
-        # A short game of Nackgammon passes for backgammon in a file without the tag.
-        int(match.variation == Variation.NACKGAMMON),
-        -len(match.guessed),
-        -sum(map(is_placeholder, match.names)),
-    ]
+    unknown = len(match.guessed) + sum(map(is_placeholder, match.names))
+    return Merit(
+        actions=len(counted) + unfollowed - _COST_OF_A_FAULT * len(faulty),
+        unfollowed=sum(len(game.unfollowed) for game in match.games),
+        minus_faults=-len(faults) - sum(game.is_forfeit for game in match.games),
+        minus_first_score=-sum(match.games[0].start.score),
+        is_nackgammon=match.variation == Variation.NACKGAMMON,
+        facts=sum(bool(game.date) for game in match.games) - unknown,
+    )
 
 
 def _game_signature(game: GameRecord) -> GameSignature:

@@ -9,12 +9,13 @@ import click
 
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
+from barpoint.analysis.library.analyses import NoSuchMatch
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import export as export_library
+from barpoint.analysis.library.export_format import EXPORT_FILE
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.listing import LISTING
-from barpoint.analysis.library.matches import LARGEST_ID, NoSuchMatch, delete_matches, match_ids
+from barpoint.analysis.library.matches import LARGEST_ID, delete_matches, match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import Listed, Mistake
 from barpoint.analysis.library.restoring import restore
@@ -63,9 +64,9 @@ def add(
     """Analyse matches into the library. A copy of one that it has is kept beside that."""
     console, engine = Console(has_files_to_write=True), options.load_engine(weights)
     for path in paths:
-        if path.name == LISTING:
+        if path.name == EXPORT_FILE:
             raise InputError(f"{path} is an export, which `barpoint library import` restores")
-        if (path / LISTING).is_file():
+        if (path / EXPORT_FILE).is_file():
             console.warn(f"{path} is an export; `barpoint library import` would restore its drills and names too")
     sources = Sources(paths, Reading(**said), console, as_json=False)
     outcomes: Counter[Outcome] = Counter()
@@ -115,7 +116,7 @@ def analyse(
     """Analyse again the matches that other weights or another effort judged: those named, or all."""
     for unknown in set(ids) - set(match_ids(library)):
         raise NoSuchMatch(unknown)
-    analyser = LibraryAnalyser(library, options.load_engine(weights), plan)
+    analyser = LibraryAnalyser(library, options.load_engine(weights), plan, keeps_deeper=False)
     chosen = [each for each in analyser.out_of_date() if not ids or each in ids]
     failures = analyse_all(analyser, chosen, workers)
     click.echo(f"{len(chosen) - failures} analysed at {plan.name}")
@@ -193,8 +194,10 @@ def export(folder: Path, force: bool, library: Library) -> None:
     console.warn(*(f"Left out: {reason}" for reason in exported.left_out))
     console.warn(*(f"{path} is from an earlier export, and is left as it was" for path in exported.stale))
     if exported.kept:
-        console.warn(f"The earlier {LISTING} may hold something that this one lacks, and is kept as {exported.kept}")
-    click.echo(f"Wrote {plural(len(exported.written), 'SGF file')} and {LISTING} to {folder}")
+        console.warn(
+            f"The earlier {EXPORT_FILE} may hold something that this one lacks, and is kept as {exported.kept}"
+        )
+    click.echo(f"Wrote {plural(len(exported.written), 'SGF file')} and {EXPORT_FILE} to {folder}")
     sys.exit(1 if exported.left_out else 0)
 
 

@@ -13,6 +13,7 @@ from barpoint.analysis.library.editing import merge_matches, split_copy, use_cop
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import LARGEST_ID, method_of, shown_match
 from barpoint.analysis.review_plan import USUAL_PLAN, ReviewPlan
+from barpoint.app.reports.library import Row
 from barpoint.app.reports.library_copies import COPY_COLUMNS, copies_text, copy_rows
 
 from . import options
@@ -29,9 +30,13 @@ _NUMBER = click.IntRange(1, LARGEST_ID)
 @output_options
 def copies(match: int, library: Library, **output: Any) -> None:
     """List a match's copies, and how each differs from the one in use."""
-    with library.reading() as database:
-        rows = copy_rows(shown_match(database, match))
+    rows = _rows(library, match)
     put_out(COPY_COLUMNS, rows, lambda: copies_text(rows), **output)
+
+
+def _rows(library: Library, match: int) -> list[Row]:
+    with library.reading() as database:
+        return copy_rows(shown_match(database, match))
 
 
 def _then_analysing(change: Callable[..., tuple[str, set[int]]]) -> options.Command:
@@ -77,4 +82,5 @@ def split(library: Library, match: int, copy: int) -> tuple[str, set[int]]:
 def merge(library: Library, match: int, other: int) -> tuple[str, set[int]]:
     """Count two matches as copies of one, as before a split."""
     kept = merge_matches(library, match, other)
-    return f"Match {match + other - kept} is now among the copies of match {kept}", {kept}
+    listed = copies_text(_rows(library, kept))
+    return f"Match {match + other - kept} is now among the copies of match {kept}\n{listed}", {kept}

@@ -63,7 +63,8 @@ def note(
     written = {note.question: note for note in entry.shown.notes if note.copy is in_use}
     at_move = [question for question in in_use.questions.get(move[1], []) if question.move == move[2]]
     if not at_move:
-        raise InputError("match {} has no game {} with a move {}".format(*move))
+        advice = "; for another copy's move, first `library use` that copy" if entry.shown.others else ""
+        raise InputError("match {} has no game {} with a move {}".format(*move) + advice)
     found = [each for each in at_move if not decision or each.action.act in _DECISIONS[decision]]
     if not found:
         raise InputError(f"that move has no decision to {decision}; it has {printable(_names(entry, at_move))}")

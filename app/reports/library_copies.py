@@ -13,6 +13,7 @@ from .library import Row
 
 COPY_COLUMNS = (
     *("copy", "in_use", "chosen", "source", "added", "player0", "player1", "date", "games", "actions"),
+    "first_score",
     *("condition", "damage", "differences"),
 )
 
@@ -24,7 +25,8 @@ def copy_rows(shown: ShownMatch) -> list[Row]:
 def copy_heading(row: Row) -> str:
     state = f", in use{' by your choice' if row['chosen'] else ''}" if row["in_use"] else ""
     size = f"{plural(row['games'], 'game')}, {plural(row['actions'], 'action')}, " if row["games"] else ""
-    return f"Copy {row['copy']}{state}: {row['source']}, added {row['added']}; {size}{row['condition']}"
+    begins = f"from {row['first_score']}, " if row["first_score"] not in (None, "0 to 0") else ""
+    return f"Copy {row['copy']}{state}: {row['source']}, added {row['added']}; {size}{begins}{row['condition']}"
 
 
 def copy_lines(row: Row) -> list[str]:
@@ -40,7 +42,7 @@ def copies_text(rows: Sequence[Row]) -> str:
 
 def _row(shown: ShownMatch, copy: Copy) -> Row:
     is_in_use = copy is shown.in_use
-    row: Row = {"copy": shown.number_of(copy), "in_use": is_in_use, "chosen": is_in_use and bool(copy.chosen)}
+    row: Row = {"copy": shown.number_of(copy), "in_use": is_in_use, "chosen": is_in_use and bool(copy.chosen_at)}
     row |= {"source": copy.source, "added": copy.added}
     if not copy.is_readable:
         return row | {"condition": Condition.DAMAGED, "damage": UNREADABLE}
@@ -55,6 +57,7 @@ def _row(shown: ShownMatch, copy: Copy) -> Row:
         "date": match.details.date,
         "games": len(match.games),
         "actions": sum(len(game.actions) for game in match.games),
+        "first_score": "{} to {}".format(*match.games[0].start.score),
         "condition": condition_of(match),
         "damage": "\n".join(damage_of(match)) or None,
         "differences": "\n".join(found) or None,

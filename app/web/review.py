@@ -14,7 +14,6 @@ from barpoint.analysis.ratings import Rating
 from barpoint.analysis.stored_analysis import MatchNotes, Notes
 from barpoint.analysis.wording import SIGNS, choice_made, dice_text
 from barpoint.app.reports.graph import Graph
-from barpoint.app.reports.library import note_row, notes_text
 from barpoint.app.reports.library_copies import copy_heading, copy_lines, copy_rows
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
@@ -102,8 +101,10 @@ def save_note(library: Library, request: NoteRequest) -> dict[str, Any]:
 def _copies(entry: LibraryMatch) -> list[dict[str, Any]]:
     found = []
     for copy, row in zip(entry.shown.copies, copy_rows(entry.shown), strict=True):
-        elsewhere = [note_row(entry, note) for note in entry.shown.notes if note.copy is copy and not row["in_use"]]
-        lines = copy_lines(row) + ([notes_text(elsewhere)] if elsewhere else [])
+        elsewhere = [note for note in entry.shown.notes if note.copy is copy and not row["in_use"]]
+        lines = copy_lines(row) + [
+            f"Game {each.question.game}, move {each.question.move}: {each.text}" for each in elsewhere
+        ]
         found.append({"copy": row["copy"], "in_use": row["in_use"], "heading": copy_heading(row), "lines": lines})
     return found
 

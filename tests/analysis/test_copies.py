@@ -11,8 +11,9 @@ from match_files import mat, only_match, random_match, story
 
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
+from barpoint.analysis.library.counterparts import Place
 from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.editing import merge_matches, split_copy, use_copy
+from barpoint.analysis.library.editing import change_note, merge_matches, split_copy, use_copy
 from barpoint.analysis.library.matches import match_ids, read_match
 from barpoint.engine.opinions import Estimate, Opinion, merged_opinions
 from barpoint.engine.rules.match import Details
@@ -121,7 +122,7 @@ def test_damage_stays_marked_until_a_good_copy_comes(library, written):
     assert add(library, written(stored(library))).outcome == Outcome.KNOWN and condition(library) == "damaged"
     added = add(library, GAME)
     assert added.outcome == Outcome.EXTENDED and condition(library) == "whole"
-    assert added.remarks[0] == "it is kept as copy 3, and is in use" and "copy 1: game 1 " in added.remarks[1]
+    assert added.remarks[0] == "it is kept as copy 3, and is in use" and "copy 1 (): game 1 " in added.remarks[1]
 
 
 def test_an_illegal_play_comes_back_from_sgf(library):
@@ -201,6 +202,12 @@ def test_sessions_with_the_same_dice_are_apart_though_only_one_game_differs(libr
         assert add(library, replace(MATCH, games=MATCH.games[:3] + last.games)).outcome == Outcome.ADDED
 
 
+def test_a_corrected_length_is_the_same_match_though_the_points_change(library):
+    text = write_mat(gammon := next(each for seed in count() if (each := random_match(seed, 1)).games[0].margin > 1))
+    add(library, gammon)
+    assert add(library, text.replace("1 point match", "5 point match"), OnCopy.USE)[:2] == (1, Outcome.EXTENDED)
+
+
 def test_a_pair_with_the_same_dice_and_the_seats_swapped_is_two_games(library):
     assert [add(library, replace(GAME, names=names)).id for names in (GAME.names, GAME.names[::-1])] == [1, 2]
     assert add(library, GAME, OnCopy.KEEP_APART).id == 3 and add(library, GAME).id == 1
@@ -229,7 +236,7 @@ def test_a_good_copy_mends_a_wrong_score_and_a_guessed_crawford_rule(library):
 def test_the_users_choice_of_a_copy_outlasts_better_ones(library):
     add(library, games(MATCH, 0, 1))
     assert add(library, games(MATCH, 0), OnCopy.USE).outcome == Outcome.EXTENDED
-    assert "that you chose" in add(library, MATCH).remarks[0] and len(stored(library).games) == 1
+    assert "which you chose" in add(library, MATCH).remarks[0] and len(stored(library).games) == 1
     use_copy(library, 1, 3)
     assert story(stored(library)) == story(MATCH)
 
@@ -242,6 +249,37 @@ def test_a_split_holds_when_more_copies_come_and_can_be_undone(library):
     longer = replace(other, games=other.games + SESSION.games[1:])
     assert [add(library, each).id for each in (other, longer, MATCH)] == [2, 2, 1]
     assert merge_matches(library, 2, 1) == 1 and len(read_match(library, 1).shown.copies) == 4
+
+
+def test_a_fragment_that_goes_to_another_match_takes_nothing_along(library):
+    first, longer = games(MATCH, 0, 1, 2), replace(MATCH, games=[MATCH.games[0], *random_match(1, 7).games[1:]])
+    add(library, games(MATCH, 0))
+    change_note(library, 1, Place(1, 1, Act.PLAY), lambda _: "Mine")
+    add(library, first)
+    add(library, games(MATCH, 1))
+    split_copy(library, 1, 3)
+    assert add(library, longer).id == 3
+    assert [note.text for note in read_match(library, 1).shown.notes] == ["Mine"]
+    assert story(read_match(library, 1).match) == story(first)
+
+
+def test_a_session_that_goes_on_replaces_its_beginning_unless_that_has_comments(library):
+    commented = games(SESSION, 0, 1)
+    commented.games[0] = replace(commented.games[0], comment="Written in 0.3.0")
+    for match in (games(SESSION, 0), commented, SESSION):
+        add(library, match, OnCopy.CONTINUE)
+    shown = read_match(library, 1).shown
+    assert (len(shown.copies), [note.text for note in shown.notes]) == (2, ["Written in 0.3.0"])
+
+
+def test_notes_on_a_record_that_cannot_be_read_wait_for_its_file(library):
+    add(library, MATCH)
+    change_note(library, 1, Place(1, 1, Act.PLAY), lambda _: "Mine")
+    with library.writing() as database:
+        database.execute("UPDATE copies SET moves = x'00'")
+    assert add(library, games(MATCH, 1, 2)).id == 1 and not read_match(library, 1).shown.notes
+    add(library, write_sgf(MATCH))
+    assert [(note.question.game, note.text) for note in read_match(library, 1).shown.notes] == [(1, "Mine")]
 
 
 def test_only_its_own_continuation_replaces_a_rollout():

@@ -14,9 +14,11 @@ from barpoint.analysis.library.adding import Outcome, add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, record_answer
 from barpoint.analysis.library.editing import use_copy
+from barpoint.analysis.library.export import export
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import delete_matches, match_ids, read_match, read_verdict
+from barpoint.analysis.library.restoring import restore
 from barpoint.analysis.library.standings import standings
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.review import questions_of, review_match
@@ -24,11 +26,13 @@ from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.records import verdict_object
 from barpoint.engine.effort import at_plies
 from barpoint.engine.errors import BarpointError
+from barpoint.engine.rules.game import with_running_score
 from barpoint.engine.rules.match import Details
 from barpoint.protocol.matchfiles.mat_writer import write_mat
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
 
 SESSION = random_match(1, beavers=True)
+MORE = random_match(3).games[:1]
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 
 
@@ -114,6 +118,22 @@ def test_an_analysis_holds_only_for_the_games_that_it_saw(library, judge):
     for _ in judge.analyse(1):
         delete_matches(library, match_ids(library))
     assert match_ids(library) == [] == queries.mistakes(library, Filters())
+
+
+def test_the_analysis_that_covers_more_stays_and_keeps_its_effort(library, judge, engine, tmp_path):
+    other = Library(tmp_path / "other")
+    keep(other, LibraryAnalyser(other, engine, ReviewPlan(at_plies(1))), SESSION)
+    export(other, tmp_path / "out", False, int)
+    add_match(library, replace(SESSION, games=SESSION.games[:1]), "")
+    for _ in judge.analyse(1):
+        restore(library, tmp_path / "out", int)
+    assert (judge.waiting(), read_match(library, 1).effort) == ([], "1-ply")
+    keep(
+        library,
+        judge,
+        replace(SESSION, games=SESSION.games + with_running_score(MORE, SESSION.games[-1].final_score())),
+    )
+    assert (judge.waiting(), read_match(library, 1).effort, read_match(library, 1).games_judged) == ([], "1-ply", 4)
 
 
 def test_writers_that_start_together_store_each_match_once(library):

@@ -75,7 +75,7 @@ def test_a_wrong_guess_is_undone_and_notes_stay_with_their_moves(folder):
     library("add", folder / "part.mat", *QUICK)
     of_the_part = run_json("library", "stats")
     library("note", "1/1/1", "On the part")
-    assert "copy 1: it lacks game" in library("add", folder / "0.mat", *QUICK).stderr
+    assert "copy 1 (part.mat): it lacks game" in library("add", folder / "0.mat", *QUICK).stderr
     of_the_whole = run_json("library", "stats")
     library("note", "1/2/1", "On the whole")
     assert [(row["source"], row["in_use"]) for row in run_json("library", "copies", 1)] == [

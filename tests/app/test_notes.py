@@ -81,7 +81,8 @@ def test_notes_written_in_two_libraries_are_both_kept(match_file, tmp_path):
     run("library", "note", "1/1/1", "Earlier", *other)
     run("library", "note", "1/1/1", "Later")
     run("library", "export", tmp_path / "out", *other)
-    run("library", "import", tmp_path / "out")
+    assert "library-1.jsonl" in run("library", "export", tmp_path / "out", "--force").stderr
+    run("library", "import", tmp_path / "out" / "library-1.jsonl")
     assert notes() == {(1, "8/5 6/5"): "Later\nEarlier"}
 
 

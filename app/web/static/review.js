@@ -147,7 +147,13 @@ function drawCopies() {
   const { id, match: { copies } } = state;
   async function change(action, copy) {
     await saveNotes();
-    if (await ask(`library/${action}`, { match: id, copy })) open({ match: id });
+    const answer = await ask(`library/${action}`, { match: id, copy });
+    if (!answer) return;
+    await open({ match: id });
+    if (state.id !== id) return;
+    const link = element("a", { href: address("review", { match: answer.match }) }, "a match of its own");
+    if (answer.match) byId("review-split").append(`What was copy ${copy} is now `, link, ".");
+    (answer.match ? link : box.firstElementChild).focus();
   }
   const split = (copy) => confirm(`Count copy ${copy} as a match of its own? Any games that it shares will count twice.`) && change("split", copy);
   const button = (label, copy, onclick) => element("button", { onclick, ariaLabel: `${label}: copy ${copy}` }, label);
@@ -161,6 +167,7 @@ function drawCopies() {
     );
   const box = byId("review-copies");
   box.hidden = !copies.length;
+  byId("review-split").replaceChildren();
   box.firstElementChild.textContent = `This match has ${copies.length} copies`;
   box.lastElementChild.replaceChildren(...copies.map(item));
 }

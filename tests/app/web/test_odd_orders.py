@@ -184,14 +184,14 @@ def test_review_says_how_the_copies_differ_and_changes_between_them(page, tmp_pa
     page.click("text=This match has 2 copies")
     expect(page.locator("#review-copies li").first).to_contain_text("It lacks game 2")
     page.get_by_label("Use: copy 1").click()
-    expect(page.locator("#review-copies li").last).to_contain_text("> In the second game")
+    expect(page.locator("#review-copies li").last).to_contain_text("move 1: In the second game")
     expect(page.locator("#steps th")).to_have_count(1)
 
     asked = []
     page.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
     page.get_by_label("Split off: copy 1").click()
     expect(page.locator("#steps th")).to_have_count(2)
-    expect(page.locator("#review-copies")).to_be_hidden()
+    expect(page.locator("#review-split a")).to_be_focused()
     page.goto("/#library")
     page.locator("#matches [title=Delete]").last.click()
     expect(page.locator("#matches h2")).to_have_text("1 match")

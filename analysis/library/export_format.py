@@ -16,9 +16,9 @@ from barpoint.protocol.checked_lines import checked_line, has_checksum, verified
 from .copies import Copy
 from .database import SCHEMA_VERSION
 from .notes import StoredNote
-from .records import DamagedRecord, reading_record, unpack_match
+from .records import DamagedRecord, reading_record
 
-LISTING = "library.jsonl"
+EXPORT_FILE = "library.jsonl"
 
 _FIRST_WITH_CHECKSUMS = 5
 _LONGEST_LINE = 200_000_000
@@ -27,37 +27,37 @@ _NOT_JUDGED = Raw(b"[]")
 _MatchNumber = Annotated[int, Meta(ge=1, le=2**62)]
 
 
-class ListedName(Struct, tag="name"):
+class ExportedName(Struct, tag="name"):
     name: str
     player: str
 
 
-class ListedDrill(Struct, tag="drill"):
+class ExportedDrill(Struct, tag="drill"):
     xgid: str
     card: Raw
 
 
-class ListedCopy(Struct, omit_defaults=True):
+class ExportedCopy(Struct, omit_defaults=True):
     digest: str
     source: str
     added: date
     moves: Raw
-    chosen: float = 0
+    chosen_at: float = 0
     label: str | None = None
-    labelled: float = 0
+    labelled_at: float = 0
     notes: list[StoredNote] = []
 
 
-class ListedMatch(Struct, tag="match"):
+class ExportedMatch(Struct, tag="match"):
     id: _MatchNumber
-    copies: Annotated[list[ListedCopy], Meta(min_length=1)]
+    copies: Annotated[list[ExportedCopy], Meta(min_length=1)]
     weights: str | None
     effort: str | None
     verdicts: Raw
     is_apart: bool = False  # from the other matches, as an earlier format had it, even if it looks like a copy
 
 
-Entry = ListedName | ListedDrill | ListedMatch
+Entry = ExportedName | ExportedDrill | ExportedMatch
 
 
 class _Head(Struct, tag="barpoint library"):
@@ -83,7 +83,7 @@ class _EarlierMatch(Struct):
     verdicts: Raw = _NOT_JUDGED
 
 
-def listing_lines(entries: Iterable[Entry]) -> Iterator[bytes]:
+def export_lines(entries: Iterable[Entry]) -> Iterator[bytes]:
     yield checked_line(_Head(SCHEMA_VERSION))
     count = 0
     for count, entry in enumerate(entries, 1):  # noqa: B007 (it is read after the loop)
@@ -91,7 +91,7 @@ def listing_lines(entries: Iterable[Entry]) -> Iterator[bytes]:
     yield checked_line(_End(count))
 
 
-def read_listing(path: Path, on_damage: Callable[[str], object]) -> Iterator[Entry]:
+def read_export(path: Path, on_damage: Callable[[str], object]) -> Iterator[Entry]:
     """Yields whatever is whole."""
     with path.open("rb") as file:
         lines = (line.removeprefix(b"\xef\xbb\xbf").strip() for line in iter(lambda: file.readline(_LONGEST_LINE), b""))
@@ -125,7 +125,7 @@ def _version(path: Path, first_line: bytes) -> int:
     elif found and b'"drills"' in first_line:
         version = int(found[1])
     else:
-        raise InputError(f"{path} is not the {LISTING} of a library's export, in UTF-8")
+        raise InputError(f"{path} is not the {EXPORT_FILE} of a library's export, in UTF-8")
     if not 1 <= version <= SCHEMA_VERSION:
         raise InputError(
             f"{path} has format {version}, and this barpoint reads 1 to {SCHEMA_VERSION}; upgrade barpoint"
@@ -143,10 +143,10 @@ def _earlier_entries(line: bytes, number: int) -> list[Entry | _Head | _End]:
     if number == 1:
         head = json.decode(line, type=_EarlierHead)
         return [
-            *(ListedName(*each) for each in head.names.items()),
-            *(ListedDrill(*each) for each in head.drills.items()),
+            *(ExportedName(*each) for each in head.names.items()),
+            *(ExportedDrill(*each) for each in head.drills.items()),
         ]
     match = json.decode(line, type=_EarlierMatch)
-    copy = Copy.of(unpack_match(zlib.compress(match.moves, 0)), match.source, "")
-    listed = ListedCopy(copy.digest, copy.source, match.date, Raw(zlib.decompress(copy.moves)))
-    return [ListedMatch(match.id, [listed], match.weights, match.effort, match.verdicts, is_apart=True)]
+    copy = Copy.of_earlier_format(zlib.compress(match.moves, 0), match.source, match.date.isoformat())
+    listed = ExportedCopy(copy.digest, copy.source, date.fromisoformat(copy.added), Raw(zlib.decompress(copy.moves)))
+    return [ExportedMatch(match.id, [listed], match.weights, match.effort, match.verdicts, is_apart=True)]

@@ -125,7 +125,7 @@ def _replaces(copy: Copy, earlier: Copy, continues: bool) -> bool:
     is_beginning = [game.actions for game in copy.signature.games[: len(games)]] == [game.actions for game in games]
     if not earlier.is_readable:
         return is_beginning
-    return is_beginning and continues and copy.source == earlier.source and not earlier.has_comments
+    return is_beginning and continues and copy.source == earlier.source and not earlier.stored.has_comments
 
 
 def _gist(database: sqlite3.Connection, match_id: int) -> object:

@@ -9,7 +9,7 @@ from fsrs import Card
 from barpoint.protocol.ids.xgid import xgid
 
 from .counterparts import place_of
-from .records import DamagedRecord, decision_ids
+from .records import DamagedRecord, stored_match
 from .shown import ShownMatch
 
 
@@ -47,7 +47,7 @@ def positions_of(database: sqlite3.Connection, match_id: int) -> set[str]:
     found = {row["xgid"] for row in database.execute("SELECT xgid FROM mistakes WHERE match = ?", (match_id,))}
     for row in database.execute("SELECT moves FROM copies WHERE match = ?", (match_id,)).fetchall():
         with suppress(DamagedRecord):
-            found |= decision_ids(row["moves"])
+            found |= stored_match(row["moves"]).decision_ids()
     return found
 
 
@@ -62,7 +62,10 @@ def drop_unused_cards(database: sqlite3.Connection, positions: set[str]) -> None
 
 def bring_cards_along(database: sqlite3.Connection, shown: ShownMatch) -> None:
     """Gives the copy in use the others' cards. A position's XGID changes with the seats, the rules and the score."""
-    for copy in shown.others if database.execute("SELECT 1 FROM cards").fetchone() else []:
+    own = shown.in_use.stored.decision_ids() if shown.others else set()
+    for copy in shown.others:
+        if not any(stored_card(database, each) for each in copy.stored.decision_ids() - own):
+            continue
         for question in chain(*copy.questions.values()):
             if card := stored_card(database, xgid(position := question.action.position)):
                 other = shown.counterparts(copy, shown.in_use).get(place_of(question), question).action.position

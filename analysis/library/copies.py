@@ -18,7 +18,7 @@ from barpoint.analysis.review import Question, questions_of
 from barpoint.engine.rules.match import Match
 
 from .recognition import are_copies
-from .records import DamagedRecord, pack_match, reading_record, unpack_match
+from .records import DamagedRecord, StoredMatch, pack_match, reading_record, stored_match, unpack_match
 from .signature import Merit, Signature
 
 _UNKNOWN = Signature([], ("", ""), None, Merit())
@@ -58,9 +58,14 @@ class Copy:
         return unpack_match(self.moves)
 
     @cached_property
+    def stored(self) -> StoredMatch:
+        return stored_match(self.moves)
+
+    @cached_property
     def is_readable(self) -> bool:
+        """It has a signature only if it was unpacked once."""
         with suppress(DamagedRecord):
-            return bool(self.record)
+            return bool(self.signature.games and self.stored)
         return False
 
     @cached_property
@@ -72,16 +77,14 @@ class Copy:
     def signature(self) -> Signature:
         with suppress(DamagedRecord), reading_record("signature"):
             return json.decode(self.stored_signature, type=Signature)
-        return Signature.of(self.record) if self.is_readable else _UNKNOWN
+        with suppress(DamagedRecord):
+            return Signature.of(self.record)
+        return _UNKNOWN
 
     @property
     def rank(self) -> tuple[Merit, str]:
         """The better copy's is the greater. The digest settles a tie, so that the order of adding never does."""
         return self.signature.merit, self.digest
-
-    @property
-    def has_comments(self) -> bool:
-        return any(game.comment or any(event.comment for event in game.events) for game in self.record.games)
 
 
 def digest_of(content: bytes) -> str:

@@ -5,6 +5,7 @@ but once they part they do not come together again, as a copy does after a slip.
 """
 
 from difflib import SequenceMatcher
+from itertools import product
 from math import inf
 from operator import eq
 from typing import NamedTuple
@@ -38,12 +39,11 @@ def seated_like(first: Signature, second: Signature) -> Signature:
 def game_pairs(first: Signature, second: Signature) -> list[GamePair]:
     """The closest first. Games may be in any order, and one that is recorded twice is in two pairs."""
     found = []
-    for own, game in enumerate(first.games):
-        keys = set(game.keys)
-        for other, twin in enumerate(second.games):
-            is_short = min(len(game.actions), len(twin.actions)) < FEW_ACTIONS
-            if (is_short or not keys.isdisjoint(twin.keys)) and (compared := _compared(game, twin)):
-                found.append(GamePair(compared[0], own, other, compared[1]))
+    own_codes, other_codes = ([set(game.actions) for game in each.games] for each in (first, second))
+    for (own, codes), (other, others) in product(enumerate(own_codes), enumerate(other_codes)):
+        may_be_same = 2 * len(codes & others) > min(len(codes), len(others))
+        if may_be_same and (compared := _compared(first.games[own], second.games[other])):
+            found.append(GamePair(compared[0], own, other, compared[1]))
     return sorted(found, key=lambda pair: (-pair.agreed, abs(pair.own - pair.other)))
 
 
@@ -80,7 +80,7 @@ def _openings(signature: Signature, paired: set[int]) -> set[tuple[str, ...]]:
 def _compared(first: GameSignature, second: GameSignature) -> tuple[int, bool] | None:
     """The actions that agree, and whether there is doubt. None if the games differ in more than slips."""
     shorter, longer = sorted((first.actions, second.actions), key=lambda actions: (len(actions), actions))
-    if first.start != second.start or set(shorter).isdisjoint(longer):
+    if first.start != second.start:
         return None
     *blocks, _ = SequenceMatcher(None, shorter, longer, autojunk=False).get_matching_blocks()
     agreed = sum(block.size for block in blocks)
@@ -93,7 +93,8 @@ def _compared(first: GameSignature, second: GameSignature) -> tuple[int, bool] |
         return (agreed, are_sound and first.result != second.result) if is_copy else None
     # One play may be mistyped. If more differ, the same dice were played in two ways.
     if differed > 1 or (differed and first.result != second.result):
-        return None
+        is_only_reordered = first.result == second.result and sorted(shorter) == sorted(longer)
+        return (agreed, True) if is_only_reordered else None
     if shorter == longer:
         return agreed, first.result != second.result and agreed < FEW_ACTIONS
     ends_alike = shorter[-1] == longer[-1]

@@ -75,6 +75,23 @@ class StoredMatch(Struct):
     comment: str | None = None
     guessed: tuple[str, ...] = ("jacoby", "beavers")
 
+    @property
+    def details(self) -> Details:
+        return Details(self.date, self.event, self.round, self.site, self.ratings, self.annotator, self.comment)
+
+    @property
+    def has_comments(self) -> bool:
+        return any(game.comment or any(action.comment for action in game.actions) for game in self.games)
+
+    @property
+    def has_opinions(self) -> bool:
+        return any(action.opinions for game in self.games for action in game.actions)
+
+    def decision_ids(self) -> set[str]:
+        """The XGIDs of its actions, and of the chances to double before them."""
+        ids = {action.xgid for game in self.games for action in game.actions}
+        return ids | {re.sub(r"^((?:[^:]*:){4})\d\d", r"\g<1>00", each) for each in ids}
+
 
 class StoredPlay(Struct):
     result: str
@@ -115,19 +132,16 @@ def pack_match(match: Match) -> bytes:
 
 
 def unpack_match(packed: bytes) -> Match:
+    stored = stored_match(packed)
     with reading_record("moves"):
-        stored = json.decode(zlib.decompress(packed), type=StoredMatch)
         games = list(map(_game, stored.games))
-    facts = stored.date, stored.event, stored.round, stored.site, stored.ratings, stored.annotator, stored.comment
-    return Match(stored.names, stored.length, games, Details(*facts), stored.crawford_rule, frozenset(stored.guessed))
+    return Match(stored.names, stored.length, games, stored.details, stored.crawford_rule, frozenset(stored.guessed))
 
 
-def decision_ids(packed: bytes) -> set[str]:
-    """The XGIDs of a match's actions, and of the chances to double before them. This is quicker than unpacking it."""
+def stored_match(packed: bytes) -> StoredMatch:
+    """This is many times quicker than unpacking it."""
     with reading_record("moves"):
-        games = json.decode(zlib.decompress(packed), type=StoredMatch).games
-    ids = {action.xgid for game in games for action in game.actions}
-    return ids | {re.sub(r"^((?:[^:]*:){4})\d\d", r"\g<1>00", each) for each in ids}
+        return json.decode(zlib.decompress(packed), type=StoredMatch)
 
 
 def pack_verdicts(verdicts: Iterable[Verdict]) -> bytes:

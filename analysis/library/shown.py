@@ -77,7 +77,8 @@ class ShownMatch:
             if (text := texts.get(question, "")) != own.get(question):
                 set_comment(match.games[question.game - 1], self.in_use.questions[question.game], question, text)
         for copy in self.others:
-            self._add_opinions(match, copy)
+            if copy.stored.has_opinions:
+                self._add_opinions(match, copy)
         return match
 
     @property
@@ -86,7 +87,10 @@ class ShownMatch:
 
     def _with_missing_facts(self) -> Match:
         match = replace(self.in_use.record)
-        for other in (seated_record(copy, self.in_use) for copy in self.others):
+        by_facts: dict[object, Copy] = {}
+        for copy in [self.in_use, *self.others]:
+            by_facts.setdefault((copy.stored.names, copy.stored.details), copy)
+        for other in (seated_record(copy, self.in_use) for copy in by_facts.values() if copy is not self.in_use):
             first, second = (min(names, key=is_placeholder) for names in zip(match.names, other.names, strict=True))
             own, given = match.details, other.details
             facts = {each.name: getattr(own, each.name) or getattr(given, each.name) for each in fields(Details)}
@@ -113,7 +117,7 @@ def day_of(text: str | None) -> str | None:
 
 
 def _comments(copy: Copy) -> Iterator[tuple[Question, str]]:
-    for number, questions in copy.questions.items() if copy.has_comments else ():
+    for number, questions in copy.questions.items() if copy.stored.has_comments else ():
         yield from (each for each in comments_of(copy.record.games[number - 1], questions).items() if each[1])
 
 

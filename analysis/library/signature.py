@@ -46,8 +46,8 @@ class Merit(NamedTuple):
     """The better copy's is the greater. All but the first figure only settle ties."""
 
     actions: int = 0  # that can be judged, less the cost of the faults
-    unfollowed: int = 0
     minus_faults: int = 0
+    unfollowed: int = 0
     minus_first_score: int = 0
     is_nackgammon: bool = False  # a short game of it passes for backgammon in a file without the tag
     facts: int = 0  # stated rules, real names, and days of single games
@@ -107,11 +107,9 @@ def _merit(match: Match, games: list[GameSignature]) -> Merit:
             counted.update(run for run, rated in zip(in_context, is_rated, strict=False) if rated)
     faults = numbered_faults(match)
     faulty = {number for number, _ in faults} | (set() if match.games[-1].over else {len(games)})
-    # A record that only leaves out what follows a fault is no better than one that shows it.
-    unfollowed = sum(min(len(game.unfollowed), _COST_OF_A_FAULT) for game in match.games)
     unknown = len(match.guessed) + sum(map(is_placeholder, match.names))
     return Merit(
-        actions=len(counted) + unfollowed - _COST_OF_A_FAULT * len(faulty),
+        actions=len(counted) - _COST_OF_A_FAULT * len(faulty),
         unfollowed=sum(len(game.unfollowed) for game in match.games),
         minus_faults=-len(faults) - sum(game.is_forfeit for game in match.games),
         minus_first_score=-sum(match.games[0].start.score),

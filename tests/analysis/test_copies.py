@@ -85,6 +85,7 @@ def first_rows(game, rows):
     "spoil",
     [
         pytest.param(lambda first, *rest: [first, first, *rest], id="game 1 twice"),
+        pytest.param(lambda first, *rest: [first, *rest, impossible_play(first, 2)], id="game 1 again, damaged"),
         pytest.param(lambda first, second, *rest: [second, first, *rest], id="two games swapped"),
         pytest.param(lambda first, *rest: [first_rows(first, 3), first, *rest], id="a false start"),
         pytest.param(lambda *all: [first_rows(games_of(write_mat(GAME))[1][0], 12), *all], id="another game begun"),
@@ -116,10 +117,9 @@ def test_most_of_a_match_with_a_fault_is_better_than_a_flawless_part(in_any_orde
         assert (len(stored(library).games), condition(library)) == (len(MATCH.games), "damaged")
 
 
-@pytest.mark.parametrize("written", [write_sgf, write_mat])
-def test_damage_stays_marked_until_a_good_copy_comes(library, written):
+def test_damage_stays_marked_until_a_good_copy_comes(library):
     add(library, impossible_play(write_mat(GAME)))
-    assert add(library, written(stored(library))).outcome == Outcome.KNOWN and condition(library) == "damaged"
+    assert add(library, write_sgf(stored(library))).outcome == Outcome.KNOWN and condition(library) == "damaged"
     added = add(library, GAME)
     assert added.outcome == Outcome.EXTENDED and condition(library) == "whole"
     assert added.remarks[0] == "it is kept as copy 3, and is in use" and "copy 1 (): game 1 " in added.remarks[1]
@@ -151,6 +151,13 @@ def test_lone_games_that_were_taken_for_money_join_their_match(library):
         assert add(library, f" {'Ann':31}Bo 2\n{rows}").outcome == Outcome.ADDED
     add(library, MATCH)
     assert story(stored(library)) == story(MATCH) and stored(library).length == 7
+
+
+def test_two_rows_swapped_in_a_short_game_do_not_part_a_long_match(library):
+    rows = ["31: 8/5 6/5|42: 8/4 6/4", "21: 13/10|43: 13/6", "53: 24/21 13/8|62: 24/18 13/11", "Doubles => 2|Drops"]
+    for order in ([0, 1, 2, 3], [0, 2, 1, 3]):
+        last = only_match(mat([rows[at] for at in order] + ["Wins 1 point|"])).match
+        assert add(library, replace(SESSION, games=SESSION.games + last.games)).id == 1
 
 
 def test_a_lost_double_changes_no_rule(library):

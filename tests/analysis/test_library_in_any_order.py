@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 from damaging import DAMAGE
 from match_files import only_match, story
-from support import gnubg_script
+from support import FIXTURES
 
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import add_match
@@ -31,33 +31,15 @@ NOW = datetime(2030, 1, 1, tzinfo=UTC)
 SEEDS = 3
 # A record with fewer actions, under another name or date, cannot be told from another game.
 TOO_FEW_TO_KNOW = 8
+# gnubg played these against itself, with some noise.
+ORIGINALS = [(FIXTURES / f"gnubg-{name}.mat").read_text() for name in ("one-point", "three-point", "session")]
 
 
-@pytest.fixture(scope="module")
-def originals(tmp_path_factory):
-    """Two matches and a money session between the same players, which gnubg plays with some mistakes."""
-    folder = tmp_path_factory.mktemp("played")
-    commands = [f"set player {seat} {setting}" for seat in (0, 1) for setting in PLAYER]
-    commands += ["set player 0 name Annie", "set player 1 name Bobby", "set display off"]
-    for number, start in enumerate(["new match 1", "new match 3", "set automatic game off;new session;new game"]):
-        commands += [f"set seed {number + 1}", *start.split(";"), f"export match mat {folder / str(number)}"]
-    gnubg_script(commands)
-    return [path.read_text() for path in sorted(folder.iterdir())]
-
-
-PLAYER = [
-    "gnubg",
-    "chequerplay evaluation plies 0",
-    "chequerplay evaluation noise 0.04",
-    "cubedecision evaluation plies 0",
-]
-
-
-def damaged_copies(originals, kinds, rng):
+def damaged_copies(kinds, rng):
     """Each kind of damage by itself, and then with another."""
     for damage in kinds:
         for both in ([damage], [damage, rng.choice(DAMAGE)]):
-            text = rng.choice(originals)
+            text = rng.choice(ORIGINALS)
             for each in both:
                 text = each(text, rng)
             with suppress(InputError):
@@ -128,9 +110,9 @@ class Trial:
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_nothing_is_lost_or_counted_twice(tmp_path, engine, originals, seed):
-    rng, whole = random.Random(seed), [only_match(text).match for text in originals]
-    matches = [*whole, *damaged_copies(originals, DAMAGE[seed % SEEDS :: SEEDS], rng)]
+def test_nothing_is_lost_or_counted_twice(tmp_path, engine, seed):
+    rng, whole = random.Random(seed), [only_match(text).match for text in ORIGINALS]
+    matches = [*whole, *damaged_copies(DAMAGE[seed % SEEDS :: SEEDS], rng)]
     matches = [match.mirrored() if rng.random() < 0.3 else match for match in matches]
     trial, other = (Trial(tmp_path / name, engine, rng).run(matches) for name in "ab")
     assert trial.figures() == other.figures()
@@ -148,10 +130,10 @@ def test_nothing_is_lost_or_counted_twice(tmp_path, engine, originals, seed):
     assert all(story(match) in had_back for match in matches)
 
 
-def test_a_drill_keeps_its_history_when_the_seats_and_the_score_change(library_path, engine, originals):
-    library, match = Library(library_path), only_match(originals[1]).match
+def test_a_drill_keeps_its_history_when_the_seats_and_the_score_change(library_path, engine):
+    library, match = Library(library_path), only_match(ORIGINALS[1]).match
     analyser = LibraryAnalyser(library, engine, ReviewPlan(at_plies(0)))
-    add_match(library, only_match(originals[1].replace("3 point", "9 point")).match.mirrored(), "")
+    add_match(library, only_match(ORIGINALS[1].replace("3 point", "9 point")).match.mirrored(), "")
     list(analyser.analyse(1))
     record_answer(library, read_verdict(library, *drill_queue(library, Filters(), NOW).first), NOW)
     add_match(library, match, "")

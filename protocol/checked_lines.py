@@ -1,23 +1,28 @@
-"""Lines of JSON whose last field is the checksum of all that stands before it."""
+"""Lines of JSON with a checksum of their values, which holds however the JSON is spaced or escaped."""
 
 import zlib
+from typing import Any
 
 from msgspec import Struct, json
 
-_FIELD = b',"crc32":'
+_FIELD = "crc32"
 
 
 def checked_line(record: Struct) -> bytes:
-    fields = json.encode(record).removesuffix(b"}")
-    return b"%b%b%d}\n" % (fields, _FIELD, zlib.crc32(fields))
+    line = json.encode(record)
+    return b'%b,"%b":%d}\n' % (line.removesuffix(b"}"), _FIELD.encode(), _checksum(json.decode(line)))
 
 
 def has_checksum(line: bytes) -> bool:
-    return _FIELD in line
+    return f'"{_FIELD}"'.encode() in line
 
 
 def verified(line: bytes) -> bytes:
-    fields, _, checksum = line.strip().rpartition(_FIELD)
-    if checksum != b"%d}" % zlib.crc32(fields):
+    fields = json.decode(line, type=dict)
+    if fields.pop(_FIELD, None) != _checksum(fields):
         raise ValueError("its checksum does not match")
     return line
+
+
+def _checksum(fields: dict[str, Any]) -> int:
+    return zlib.crc32(json.encode(fields, order="sorted"))

@@ -120,7 +120,7 @@ def _version(path: Path, first_line: bytes) -> int:
     if has_checksum(first_line) or b'"barpoint library"' in first_line:
         version = SCHEMA_VERSION
         # A digit that is damaged must not pass for another format.
-        with suppress(ValueError):
+        with suppress(DamagedRecord), reading_record("head"):
             version = int(found[1]) if verified(first_line) and found else version
     elif found and b'"drills"' in first_line:
         version = int(found[1])

@@ -59,12 +59,8 @@ def add_match(library: Library, match: Match, source: str, on_copy: OnCopy = OnC
     apart = EVERY_MATCH if on_copy == OnCopy.KEEP_APART else ()
     with library.writing() as database:
         same = settle_digest(database, copy, apart)
-        if (
-            same
-            and same.moves == copy.moves
-            and not copy.chosen_at
-            and not has_damaged_analysis(database, same.match_id)
-        ):
+        changes_nothing = same and same.moves == copy.moves and on_copy != OnCopy.USE
+        if same and changes_nothing and not has_damaged_analysis(database, same.match_id):
             return Added(same.match_id, Outcome.KNOWN, [])
         return add_copies(database, {copy: []}, apart, continues=on_copy == OnCopy.CONTINUE)
 
@@ -85,11 +81,10 @@ def add_copies(
     taken = {stored.id for stored in same.values() if stored}
     for copy, notes in copies.items():
         near = [each for each in alike[copy] if each.match_id not in apart and each.id not in taken]
-        # A record that cannot be read draws no other to its match by itself.
+        # Grouping passes over a record that cannot be read, so its copies are put in its match here.
         copy.match_id = next((each.match_id for each in near if not each.is_readable), 0)
-        store_copy(
-            database, copy, same[copy] or next((each for each in near if _replaces(copy, each, continues)), None)
-        )
+        replaced = next((each for each in near if _replaces(copy, each, continues)), None)
+        store_copy(database, copy, same[copy] or replaced)
         taken.add(copy.id)
         if apart and not same[copy]:
             keep_apart(database, copy, apart)

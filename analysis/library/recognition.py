@@ -57,11 +57,13 @@ def _are_copies_as_seated(first: Signature, second: Signature) -> bool:
     own, others = {pair.own for pair in pairs}, {pair.other for pair in pairs}
     if 2 * min(len(own), len(others)) < min(len(first.games), len(second.games)):
         return False
-    if _openings(first, own) & _openings(second, others):
+    agreed, own_rest, other_rest = sum(pair.agreed for pair in pairs), _openings(first, own), _openings(second, others)
+    # A game with the same dice was played in two ways, or two matches have a short game in common by chance.
+    if own_rest & other_rest or (own_rest and other_rest and agreed < _MANY_ACTIONS):
         return False
     # The fewer actions agree, the fewer of the facts may differ. A damaged record cannot have as many to show.
     is_sound = all(first.games[pair.own].result and second.games[pair.other].result for pair in pairs)
-    evidence = sum(pair.agreed for pair in pairs) * (1 if is_sound else _MANY_ACTIONS / FEW_ACTIONS)
+    evidence = agreed * (1 if is_sound else _MANY_ACTIONS / FEW_ACTIONS)
     facts = zip((*first.names, first.date), (*second.names, second.date), strict=True)
     may_differ = 0 if evidence < FEW_ACTIONS else 1 if evidence < _MANY_ACTIONS else inf
     return sum(bool(own and other and own != other) for own, other in facts) <= may_differ
@@ -72,30 +74,29 @@ def _shares_a_name(names: tuple[str, str], others: tuple[str, str]) -> bool:
 
 
 def _openings(signature: Signature, paired: set[int]) -> set[tuple[str, ...]]:
-    """The first rolls of the sound games that have no twin. If both records have one, it was played in two ways."""
+    """The first rolls of the sound games that are in no pair."""
     games = [game for place, game in enumerate(signature.games) if game.result and place not in paired]
     return {(game.start, *game.rolls[:_ROW]) for game in games}
 
 
 def _compared(first: GameSignature, second: GameSignature) -> tuple[int, bool] | None:
     """The actions that agree, and whether there is doubt. None if the games differ in more than slips."""
-    shorter, longer = sorted((first.actions, second.actions), key=lambda actions: (len(actions), actions))
     if first.start != second.start:
         return None
-    *blocks, _ = SequenceMatcher(None, shorter, longer, autojunk=False).get_matching_blocks()
+    shorter, longer = sorted((first, second), key=lambda game: (len(game.actions), game.actions, bool(game.result)))
+    *blocks, _ = SequenceMatcher(None, shorter.actions, longer.actions, autojunk=False).get_matching_blocks()
     agreed = sum(block.size for block in blocks)
-    # A few actions of one game are soon found somewhere in another.
-    if (differed := len(shorter) - agreed) >= agreed or (agreed < 2 * _ROW and blocks[0][:2] != (0, 0)):
+    differed, are_sound = len(shorter.actions) - agreed, bool(first.result and second.result)
+    has_other_result = are_sound and first.result != second.result
+    if differed >= agreed or differed > max(2 * _ROW, agreed // 3):
         return None
-    are_sound = bool(first.result and second.result)
-    if not are_sound or not all(map(eq, first.rolls, second.rolls)):
-        is_copy = differed <= max(2 * _ROW, agreed // 3)
-        return (agreed, are_sound and first.result != second.result) if is_copy else None
-    # One play may be mistyped. If more differ, the same dice were played in two ways.
-    if differed > 1 or (differed and first.result != second.result):
-        is_only_reordered = first.result == second.result and sorted(shorter) == sorted(longer)
-        return (agreed, True) if is_only_reordered else None
-    if shorter == longer:
-        return agreed, first.result != second.result and agreed < FEW_ACTIONS
-    ends_alike = shorter[-1] == longer[-1]
-    return agreed, first.result != second.result or (agreed < FEW_ACTIONS and not ends_alike)
+    # With the same dice one play may be mistyped. If more differ, they were played in two ways.
+    if are_sound and all(map(eq, first.rolls, second.rolls)) and differed > (0 if has_other_result else 1):
+        is_only_reordered = not has_other_result and sorted(first.actions) == sorted(second.actions)
+        return (agreed, False) if is_only_reordered else None
+    if agreed >= FEW_ACTIONS:
+        return agreed, has_other_result and first.actions != second.actions
+    # Many games begin alike and end in a pass, so a few actions must be all that the shorter one has, and in a row.
+    passed_over = blocks[-1].b + blocks[-1].size - agreed
+    stops_early = shorter.result and shorter.actions[-1] != longer.actions[-1]
+    return agreed, bool(has_other_result or passed_over > _ROW or stops_early or (differed and are_sound))

@@ -204,9 +204,21 @@ def test_games_that_merely_start_alike_are_all_kept_whatever_fragment_they_share
     assert [add(library, match).id for match in matches] == [1, 2, 3, 4, 5]
 
 
+def test_short_games_that_begin_alike_and_end_in_a_pass_are_all_kept(library):
+    opening, ending = ["31: 8/5 6/5|42: 8/4 6/4"], ["Doubles => 2|Drops", "Wins 1 point|"]
+    middles = [
+        ["61: 13/7 8/7|53: 8/3 6/3"],
+        ["61: 13/7 8/7|62: 24/16"],
+        ["21: 13/10|43: 13/6", "53: 8/3 6/3|62: 24/16"],
+    ]
+    assert [add(library, mat(opening + rows + ending)).id for rows in middles] == [1, 2, 3]
+    shared = only_match(mat(opening + ending, names=SESSION.names)).match.games
+    assert [add(library, replace(SESSION, games=[game, *shared])).id for game in SESSION.games[:2]] == [4, 5]
+
+
 def test_sessions_with_the_same_dice_are_apart_though_only_one_game_differs(library):
     for last in (GAME, ended(1, played_otherwise)):
-        assert add(library, replace(MATCH, games=MATCH.games[:3] + last.games)).outcome == Outcome.ADDED
+        assert add(library, replace(MATCH, games=MATCH.games[:5] + last.games)).outcome == Outcome.ADDED
 
 
 def test_a_corrected_length_is_the_same_match_though_the_points_change(library):
@@ -249,8 +261,8 @@ def test_the_users_choice_of_a_copy_outlasts_better_ones(library):
 
 
 def test_a_split_holds_when_more_copies_come_and_can_be_undone(library):
-    other = replace(MATCH, games=MATCH.games[:2] + SESSION.games[:1])
-    add(library, games(MATCH, 0, 1, 2))
+    other = replace(MATCH, games=MATCH.games[:4] + SESSION.games[:1])
+    add(library, games(MATCH, 0, 1, 2, 3, 4))
     add(library, other)
     assert split_copy(library, 1, 2) == 2
     longer = replace(other, games=other.games + SESSION.games[1:])

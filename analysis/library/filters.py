@@ -18,9 +18,6 @@ from .players import player_named
 
 Selection = tuple[str, dict[str, Any]]  # SQL, and its values
 
-# For a query on `chosen_mistakes`, which gives the thresholds.
-MARK_OF_LOSS = "CASE WHEN loss > :very_bad THEN 'very bad' WHEN loss > :bad THEN 'bad' ELSE 'doubtful' END"
-
 
 @dataclass(frozen=True)
 class Filters:
@@ -63,7 +60,7 @@ def chosen_tallies(database: sqlite3.Connection, filters: Filters) -> Selection:
 
 
 def chosen_mistakes(database: sqlite3.Connection, filters: Filters, marks: Marks) -> Selection:
-    """Each row stands beside its side of the match."""
+    """Each row stands beside its side of the match. The values include the marks' thresholds."""
     wanted = {"size": max(filters.size or 0, marks.least), "cube_error": filters.cube_error}
     rows, values = _rows(database, filters, "mistakes", wanted)
     return rows, values | marks._asdict()

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from .database import Library
-from .filters import MARK_OF_LOSS, Filters, chosen_mistakes, chosen_sides
+from .filters import Filters, chosen_mistakes, chosen_sides
+
+_MARK_OF_LOSS = "CASE WHEN loss > :very_bad THEN 'very bad' WHEN loss > :bad THEN 'bad' ELSE 'doubtful' END"
 
 
 class Mistake(NamedTuple):
@@ -54,7 +56,7 @@ def mistakes(library: Library, filters: Filters, most: int | None = None) -> lis
         rows, values = chosen_mistakes(database, filters, library.marks)
         query = (
             "SELECT match, step, date, player, opponent, game, move, type, kind, dice, played, best, loss,"
-            f" {MARK_OF_LOSS}, xgid, nullif(cube_error, '') FROM ({rows}) ORDER BY loss DESC, match, step LIMIT :most"
+            f" {_MARK_OF_LOSS}, xgid, nullif(cube_error, '') FROM ({rows}) ORDER BY loss DESC, match, step LIMIT :most"
         )
         return list(map(Mistake._make, database.execute(query, values | {"most": most or -1})))
 

@@ -4,10 +4,11 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from barpoint.analysis.ratings import Rating
+from barpoint.engine.marks import MARK_NAMES
 from barpoint.engine.verdict import CubeError
 
 from .database import Library
-from .filters import MARK_OF_LOSS, Filters, chosen_mistakes, chosen_tallies
+from .filters import Filters, chosen_mistakes, chosen_tallies
 
 GROUPS = {
     "player": "''",
@@ -46,10 +47,13 @@ def standings(library: Library, filters: Filters, by: str = "player") -> list[St
 
         rows, values = chosen_mistakes(database, filters, library.marks)
         sums = "count(*) AS decisions, sum(loss) AS loss, sum(loss * loss) AS squared_loss"
-        query = f"SELECT {key}, {MARK_OF_LOSS} AS mark, {sums} FROM ({rows}) {groups}, 5"
+        query = f"SELECT {key}, {sums}, sum(loss > :bad), sum(loss > :very_bad) FROM ({rows}) {groups}"
         for row in database.execute(query, values):
             rating = found[row["player"], row["part"]].rating
-            rating.marks[row["mark"]] += row["decisions"]
+            *_, bad_or_worse, very_bad = row
+            counts = row["decisions"] - bad_or_worse, bad_or_worse - very_bad, very_bad
+            for mark, count in zip(MARK_NAMES, counts, strict=True):
+                rating.marks[mark] += count
             if filters.size is not None:
                 _add_losses(rating, row)
     return _in_order(list(found.values()), by)

@@ -5,7 +5,7 @@ These structures are a stored format. They change only with the schema's version
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, replace
 from typing import Annotated
@@ -21,11 +21,11 @@ from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.game import GameRecord, Unfollowed
 from barpoint.engine.rules.match import Details, Match
-from barpoint.engine.rules.position import Act, Decision, Position, Resignation
+from barpoint.engine.rules.position import Act, Decision, Position, Resignation, stack_boards
 from barpoint.engine.rules.turn import legal_results_of_each
 from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
-from barpoint.protocol.ids.gnubg_ids import position_id, read_position_id
+from barpoint.protocol.ids.gnubg_ids import position_id, position_ids, read_position_id
 from barpoint.protocol.ids.xgid import read_xgid, xgid
 
 _DECIMALS = 6
@@ -144,8 +144,11 @@ def stored_match(packed: bytes) -> StoredMatch:
         return json.decode(zlib.decompress(packed), type=StoredMatch)
 
 
-def pack_verdicts(verdicts: Iterable[Verdict]) -> bytes:
-    return zlib.compress(json.encode(list(map(_stored_verdict, verdicts))))
+def pack_verdicts(verdicts: Collection[Verdict]) -> bytes:
+    # One at a time, the IDs would take half of this function's time.
+    boards = [play.board for verdict in verdicts for play in (*verdict.hint.plays, verdict.played) if play]
+    ids = dict(zip(boards, position_ids(stack_boards(boards)), strict=True))
+    return zlib.compress(json.encode([_stored_verdict(verdict, ids) for verdict in verdicts]))
 
 
 def unpack_verdicts(packed: bytes, part: slice = slice(None)) -> list[Verdict]:
@@ -213,11 +216,11 @@ def _rounded(numbers: Iterable[float]) -> list[float]:
     return [round(float(number), _DECIMALS) for number in numbers]
 
 
-def _stored_play(play: RankedPlay) -> StoredPlay:
-    return StoredPlay(position_id(play.board), float(play.equity), play.plies, _rounded(play.probabilities))
+def _stored_play(play: RankedPlay, ids: dict[bytes, str]) -> StoredPlay:
+    return StoredPlay(ids[play.board], float(play.equity), play.plies, _rounded(play.probabilities))
 
 
-def _stored_verdict(verdict: Verdict) -> StoredVerdict:
+def _stored_verdict(verdict: Verdict, ids: dict[bytes, str]) -> StoredVerdict:
     hint = verdict.hint
     return StoredVerdict(
         game=verdict.game,
@@ -234,8 +237,8 @@ def _stored_verdict(verdict: Verdict) -> StoredVerdict:
         equity=hint.equity,
         probabilities=_rounded(hint.probabilities),
         confidence=hint.confidence,
-        plays=list(map(_stored_play, hint.plays)),
-        played=_stored_play(verdict.played) if verdict.played else None,
+        plays=[_stored_play(play, ids) for play in hint.plays],
+        played=_stored_play(verdict.played, ids) if verdict.played else None,
         cube=astuple(hint.cube) if hint.cube else None,
         resignation=astuple(hint.resignation) if hint.resignation else None,
     )

@@ -22,7 +22,8 @@ from .recipe import Recipe
 CHECKPOINT = "weights.safetensors"
 METRICS = "metrics.jsonl"
 STATE_FORMAT_VERSION = 1
-_STATE_FILES = "state-*-*.pt"
+# Exact, so that a copy which the user has put beside one is not taken for an older state.
+_STATE_FILES = f"state-[0-9]*-{'[0-9a-f]' * 12}.pt"
 
 # A run may be made longer or shorter without becoming another.
 _FREE_SETTINGS = ("games", "format_version")

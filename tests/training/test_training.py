@@ -78,6 +78,8 @@ def test_a_stopped_run_ends_with_the_very_weights_of_an_unbroken_one(tmp_path, e
     train_for(5, recipe, unbroken, engine.weights)
     train_for(3, recipe, stopped, engine.weights)
     shutil.copytree(stopped, without_state, ignore=shutil.ignore_patterns("state-*"))
+    [state] = stopped.glob("state-*")
+    backup = shutil.copy(state, state.with_stem(f"{state.stem} copy"))
     assert "afresh" not in train_for(2, recipe, stopped, engine.weights)
     assert "afresh" in train_for(2, recipe, without_state, engine.weights)
 
@@ -85,7 +87,7 @@ def test_a_stopped_run_ends_with_the_very_weights_of_an_unbroken_one(tmp_path, e
         RunFolder(each).checkpoint().fingerprint for each in (unbroken, stopped, without_state)
     )
     assert whole == resumed != restarted
-    assert len(list(stopped.glob("state*"))) == 1
+    assert len(set(stopped.glob("state*")) - {backup}) == 1 and backup.exists()
 
 
 def test_a_damaged_state_is_refused_and_the_weights_are_kept(tmp_path):

@@ -81,7 +81,7 @@ def add_copies(
     taken = {stored.id for stored in same.values() if stored}
     for copy, notes in copies.items():
         near = [each for each in alike[copy] if each.match_id not in apart and each.id not in taken]
-        # Grouping passes over a record that cannot be read, so its copies are put in its match here.
+        # Grouping passes over a record that cannot be read, so a copy of one is put in its match here.
         copy.match_id = next((each.match_id for each in near if not each.is_readable), 0)
         replaced = next((each for each in near if _replaces(copy, each, continues)), None)
         store_copy(database, copy, same[copy] or replaced)

@@ -68,8 +68,8 @@ def merge_matches(library: Library, match_id: int, other_id: int) -> int:
     if match_id == other_id:
         raise InputError("name two different matches")
     with library.writing() as database:
-        for each in (match_id, other_id):
-            shown_match(database, each).match  # noqa: B018 (refuses one that is missing or damaged)
+        if not all(shown_match(database, each).in_use.is_readable for each in (match_id, other_id)):
+            raise InputError("the record of one of them is damaged; add its file again to mend it")
         label_as_one(database, copies := read_copies(database, "match", [match_id, other_id]))
         return file_copies(database, copies)[0].id
 

@@ -43,7 +43,7 @@ class ExportReport:
     written: list[Path] = field(default_factory=list)  # the SGF files
     left_out: list[str] = field(default_factory=list)  # with the reasons
     stale: list[Path] = field(default_factory=list)  # SGF files of an earlier export, which were not written again
-    kept: Path | None = None  # the earlier listing's new name, if it holds anything that this one lacks
+    kept: Path | None = None  # the earlier library.jsonl's new name, if it holds anything that this one lacks
 
 
 def export(library: Library, folder: Path, force: bool, on_progress: Callable[[int], object]) -> ExportReport:
@@ -52,8 +52,8 @@ def export(library: Library, folder: Path, force: bool, on_progress: Callable[[i
         raise InputError(f"{folder} is not a folder")
     if folder.exists() and any(folder.iterdir()) and not force:
         raise InputError(f"{folder} is not empty; choose another, or give --force to replace files of the same names")
-    listing, exported, holdings = folder / EXPORT_FILE, ExportReport(), _Holdings()
-    if listing.exists() and not match_ids(library):
+    export_file, exported, holdings = folder / EXPORT_FILE, ExportReport(), _Holdings()
+    if export_file.exists() and not match_ids(library):
         raise InputError(f"the library {library.path} is empty, so it does not replace the export in {folder}")
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -61,11 +61,11 @@ def export(library: Library, folder: Path, force: bool, on_progress: Callable[[i
         for entry in _entries(library, folder, force, exported, on_progress):
             holdings.update(_holdings_of(entry))
             yield entry
-        if listing.is_file() and _holds_more(listing, holdings):
+        if export_file.is_file() and _holds_more(export_file, holdings):
             exported.kept = next(path for n in count(1) if not (path := folder / f"library-{n}.jsonl").exists())
-            shutil.copy2(listing, exported.kept)
+            shutil.copy2(export_file, exported.kept)
 
-    Output(listing, force=force).check([library.path]).write(export_lines(entries()))
+    Output(export_file, force=force).check([library.path]).write(export_lines(entries()))
     exported.stale = sorted(set(folder.glob("[0-9]*-*-*.sgf")) - set(exported.written))
     return exported
 
@@ -95,9 +95,8 @@ def _entries(
         try:
             entry = read_match(library, match_id)
             if entry.had_damaged_analysis:
-                exported.left_out.append(
-                    f"the analysis of match {match_id} is damaged; `library analyse` makes it again"
-                )
+                advice = "`library analyse` makes it again"
+                exported.left_out.append(f"the analysis of match {match_id} is damaged; {advice}")
             copies = _exported_copies(entry.shown, exported)
             yield ExportedMatch(match_id, copies, entry.weights, entry.effort, _unzipped(pack_verdicts(entry.verdicts)))
             Output(path := folder / file_name(entry), force=force).check([library.path]).write(sgf_of(entry))
@@ -118,11 +117,11 @@ def _exported_copies(shown: ShownMatch, exported: ExportReport) -> list[Exported
     return [listed(copy) for copy in shown.copies if copy.is_readable]
 
 
-def _holds_more(listing: Path, holdings: _Holdings) -> bool:
+def _holds_more(export_file: Path, holdings: _Holdings) -> bool:
     """What cannot be read may hold anything."""
     damage: list[str] = []
     try:
-        earlier = (each for entry in read_export(listing, damage.append) for each in _holdings_of(entry).items())
+        earlier = (each for entry in read_export(export_file, damage.append) for each in _holdings_of(entry).items())
         return any(holdings.get(thing, -1) < changed for thing, changed in earlier) or bool(damage)
     except InputError:
         return True

@@ -87,6 +87,7 @@ class ShownMatch:
 
     def _with_missing_facts(self) -> Match:
         match = replace(self.in_use.record)
+        # Most copies have the same facts, and need not be unpacked.
         by_facts: dict[object, Copy] = {}
         for copy in [self.in_use, *self.others]:
             by_facts.setdefault((copy.stored.names, copy.stored.details), copy)

@@ -194,9 +194,7 @@ def export(folder: Path, force: bool, library: Library) -> None:
     console.warn(*(f"Left out: {reason}" for reason in exported.left_out))
     console.warn(*(f"{path} is from an earlier export, and is left as it was" for path in exported.stale))
     if exported.kept:
-        console.warn(
-            f"The earlier {EXPORT_FILE} may hold something that this one lacks, and is kept as {exported.kept}"
-        )
+        console.warn(f"The earlier {EXPORT_FILE} may hold what this one lacks, and is kept as {exported.kept}")
     click.echo(f"Wrote {plural(len(exported.written), 'SGF file')} and {EXPORT_FILE} to {folder}")
     sys.exit(1 if exported.left_out else 0)
 

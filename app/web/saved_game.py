@@ -44,9 +44,8 @@ class Stored(Struct):
     variation: Variation = Variation.BACKGAMMON
     games_deleted: Index = 0  # which the library's entry lacks: they were deleted there, or are of an earlier day
     unkept: list["Stored"] = field(default_factory=list)  # earlier matches, which the library could not take
-    days: dict[int, date] = field(
-        default_factory=dict
-    )  # when each game was last played, by its place; format 3 lacks it
+    # When each game was last played, by its place. Format 3 lacks it.
+    days: dict[int, date] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
 
@@ -81,7 +80,8 @@ class SavedGame:
         self.stored, opponent = stored, stored.opponent
         self.effort: Effort = effort_named(opponent) if isinstance(opponent, str) else at_skill(opponent)
         self.opponent_name = opponent if isinstance(opponent, str) else _skill_name(opponent)
-        self.match = Match(("barpoint", "You"), stored.length, details=Details(event=f"Against {self.opponent_name}"))
+        details = Details(stored.begun.isoformat(), f"Against {self.opponent_name}")
+        self.match = Match(("barpoint", "You"), stored.length, details=details)
         for event in stored.events:
             self._replay(event)
 

@@ -14,6 +14,7 @@ from support import FIXTURES, run, run_json, wait_until
 from barpoint.analysis.library.adding import add_match
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.judging import LibraryAnalyser
+from barpoint.app.web.downloads import played_match
 
 QUICK = ("--plies", 0, "--workers", 1)
 RESIGNED = ("open 0 31", "play sGfwATDgc/ABMA", "resign 1")
@@ -172,6 +173,7 @@ def test_games_that_are_played_later_have_their_own_day(client, length, entries)
     wait_until(lambda: not client.post("/api/progress", {}).json["waiting"])
     days = [row["date"] for row in run_json("library", "stats", "--player", "barpoint", "--by", "date")]
     assert days == ["2026-01-01", date.today().isoformat()]
+    assert "2026.01.01" in played_match(answer["game"])[1]
 
 
 def test_review_says_how_the_copies_differ_and_changes_between_them(page, tmp_path):

@@ -14,9 +14,9 @@ from barpoint.engine.rules.match import Match
 
 from .analyses import has_damaged_analysis
 from .copies import Copy, copies_like, read_copies, store_copy
-from .counterparts import differences
 from .damage import damage_of
 from .database import Library
+from .differences import differences
 from .filing import EVERY_MATCH, UNREADABLE, file_copies, keep_apart, settle_digest
 from .matches import shown_match
 from .notes import StoredNote, store_note

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass
 from datetime import date
 from functools import cached_property
-from hashlib import blake2s
 from itertools import groupby, repeat
 from typing import Self
 
@@ -18,10 +17,10 @@ from barpoint.analysis.review import Question, questions_of
 from barpoint.engine.rules.match import Match
 
 from .recognition import are_copies
-from .records import DamagedRecord, StoredMatch, pack_match, reading_record, stored_match, unpack_match
+from .records import DamagedRecord, StoredMatch, digest_of, pack_match, reading_record, stored_match, unpack_match
 from .signature import Merit, Signature
 
-_UNKNOWN = Signature([], ("", ""), None, Merit())
+_UNKNOWN = Signature([], ("", ""), None, Merit(), [])
 
 
 @dataclass(eq=False)
@@ -85,10 +84,6 @@ class Copy:
     def rank(self) -> tuple[Merit, str]:
         """The better copy's is the greater. The digest settles a tie, so that the order of adding never does."""
         return self.signature.merit, self.digest
-
-
-def digest_of(content: bytes) -> str:
-    return blake2s(content, digest_size=12).hexdigest()
 
 
 def read_copies(database: sqlite3.Connection, column: str, values: Iterable[object]) -> list[Copy]:

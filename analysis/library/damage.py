@@ -6,8 +6,8 @@ from itertools import pairwise
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 
-# No two games share so many actions by chance.
-_ACTIONS_OF_A_REPEAT = 8
+# Fewer actions than this can agree by chance.
+FEW_ACTIONS = 8
 
 
 class Condition(StrEnum):
@@ -27,8 +27,8 @@ def numbered_faults(match: Match) -> list[tuple[int, str]]:
     found, beginnings = [], dict[object, int]()
     for number, game in enumerate(match.games, 1):
         found += [(number, fault) for fault in faults_of(game)]
-        beginning = tuple((each.seat, each.position.dice, each.board) for each in game.actions[:_ACTIONS_OF_A_REPEAT])
-        if len(beginning) == _ACTIONS_OF_A_REPEAT and beginnings.setdefault(beginning, number) != number:
+        beginning = tuple((each.seat, each.position.dice, each.board) for each in game.actions[:FEW_ACTIONS])
+        if len(beginning) == FEW_ACTIONS and beginnings.setdefault(beginning, number) != number:
             found.append((number, f"it repeats game {beginnings[beginning]}"))
     for number, (game, following) in enumerate(pairwise(match.games), 1):
         if not game.over:

@@ -131,7 +131,7 @@ def _holdings_of(entry: Entry) -> _Holdings:
     if isinstance(entry, ExportedName):
         return {(entry.name, entry.player): 0}
     if isinstance(entry, ExportedDrill):
-        card = read_card(bytes(entry.card).decode(errors="replace"))
+        card = entry.read()
         return {entry.xgid: answered_at(card)} if card else {}
     holdings = _Holdings()
     for copy in entry.copies:

@@ -8,11 +8,13 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
+from fsrs import Card
 from msgspec import Meta, Raw, Struct, json
 
 from barpoint.engine.errors import InputError
 from barpoint.protocol.checked_lines import checked_line, has_checksum, verified
 
+from .cards import read_card
 from .copies import Copy
 from .database import SCHEMA_VERSION
 from .notes import StoredNote
@@ -35,6 +37,9 @@ class ExportedName(Struct, tag="name"):
 class ExportedDrill(Struct, tag="drill"):
     xgid: str
     card: Raw
+
+    def read(self) -> Card | None:
+        return read_card(bytes(self.card).decode(errors="replace"))
 
 
 class ExportedCopy(Struct, omit_defaults=True):

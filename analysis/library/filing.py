@@ -7,11 +7,12 @@ from msgspec import structs
 
 from .analyses import analysis_in, has_damaged_analysis, match_row, store_analysis
 from .cards import bring_cards_along
-from .copies import Copy, copies_like, digest_of, label_as_one, read_copies
+from .copies import Copy, copies_like, label_as_one, read_copies
 from .counterparts import counterparts
 from .damage import Condition, condition_of, damage_of
 from .grouping import grouped
 from .notes import read_stored_notes, store_note
+from .records import digest_of
 from .shown import ShownMatch, day_of
 from .signature import Merit
 

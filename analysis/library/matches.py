@@ -38,20 +38,24 @@ class LibraryMatch(NamedTuple):
 
 def shown_match(database: sqlite3.Connection, match_id: int) -> ShownMatch:
     """Its copy in use may turn out to be damaged."""
-    in_use, copies = match_row(database, match_id)["in_use"], read_copies(database, "match", [match_id])
-    return ShownMatch(database, copies, next(copy for copy in copies if copy.digest == in_use))
+    return _shown_with_row(database, match_id)[0]
+
+
+def _shown_with_row(database: sqlite3.Connection, match_id: int) -> tuple[ShownMatch, sqlite3.Row]:
+    row, copies = match_row(database, match_id), read_copies(database, "match", [match_id])
+    return ShownMatch(database, copies, next(copy for copy in copies if copy.digest == row["in_use"])), row
 
 
 def read_shown(library: Library, match_id: int) -> tuple[ShownMatch, sqlite3.Row]:
     """Also returns the match's row. If the copy in use turns out to be damaged, the next best takes its place."""
     with library.reading() as database:
-        shown, row = shown_match(database, match_id), match_row(database, match_id)
+        shown, row = _shown_with_row(database, match_id)
     if shown.in_use.is_readable:
         return shown, row
     with library.writing() as database:
         if (shown := shown_match(database, match_id)).others:
             file_copies(database, shown.copies)
-            return shown_match(database, match_id), match_row(database, match_id)
+            return _shown_with_row(database, match_id)
         mark_unreadable(database, match_id)
     raise DamagedRecord(f"the record of match {match_id} is damaged; add its file again to mend it")
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .analyses import forget_analysis
-from .copies import Copy, digest_of, store_copy
+from .copies import Copy, store_copy
 from .filing import EVERY_MATCH, index_match, keep_apart, mark_unreadable, settle_digest
-from .records import DamagedRecord, unpack_verdicts
+from .records import DamagedRecord, digest_of, unpack_verdicts
 from .tallies import insert_rows, rows_of
 
 _TABLES = ("mistakes", "tallies", "records", "matches")

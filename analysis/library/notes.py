@@ -8,8 +8,9 @@ from msgspec import Meta, Struct, structs
 
 from barpoint.engine.rules.position import Act
 
-from .copies import Copy, digest_of
+from .copies import Copy
 from .counterparts import Place
+from .records import digest_of
 
 _Number = Annotated[int, Meta(ge=1, le=10**9)]
 

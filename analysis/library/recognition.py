@@ -10,7 +10,8 @@ from math import inf
 from operator import eq
 from typing import NamedTuple
 
-from .signature import FEW_ACTIONS, GameSignature, Signature
+from .damage import FEW_ACTIONS
+from .signature import GameSignature, Signature
 
 # So many actions do not agree unless the dice were the same by design.
 _MANY_ACTIONS = 20

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, replace
+from hashlib import blake2s
 from typing import Annotated
 
 from msgspec import DecodeError, Meta, Struct, json
@@ -156,6 +157,10 @@ def unpack_verdicts(packed: bytes, part: slice = slice(None)) -> list[Verdict]:
         stored = json.decode(zlib.decompress(packed), type=list[StoredVerdict])[part]
         actions = _actions([each.action for each in stored])
         return [_verdict(each, action, paths) for each, (action, paths) in zip(stored, actions, strict=True)]
+
+
+def digest_of(content: bytes, size: int = 12) -> str:
+    return blake2s(content, digest_size=size).hexdigest()
 
 
 def is_damaged(packed: bytes | None) -> bool:

@@ -12,7 +12,7 @@ from barpoint.engine.errors import InputError
 
 from .adding import Outcome, add_copies
 from .analyses import Analysis, analysis_in, match_row, store_analysis
-from .cards import keep_later_card, read_card
+from .cards import keep_later_card
 from .copies import Copy
 from .database import Library
 from .export_format import EXPORT_FILE, Entry, ExportedCopy, ExportedMatch, ExportedName, read_export
@@ -49,7 +49,7 @@ def _restore(database: sqlite3.Connection, entry: Entry, restored: Restored) -> 
         add_alias(database, entry.name, entry.player)
     elif isinstance(entry, ExportedMatch):
         _restore_match(database, entry, restored)
-    elif card := read_card(bytes(entry.card).decode(errors="replace")):
+    elif card := entry.read():
         keep_later_card(database, entry.xgid, card)
     else:
         restored.left_out.append(f"the drill of {entry.xgid} is damaged")

@@ -17,7 +17,7 @@ from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import Position
 
 from .copies import Copy
-from .counterparts import Place, counterparts, place_of, seated_record
+from .counterparts import Place, counterparts, place_of, seated
 from .notes import StoredNote, combined, read_stored_notes
 from .signature import is_placeholder
 
@@ -91,7 +91,7 @@ class ShownMatch:
         by_facts: dict[object, Copy] = {}
         for copy in [self.in_use, *self.others]:
             by_facts.setdefault((copy.stored.names, copy.stored.details), copy)
-        for other in (seated_record(copy, self.in_use) for copy in by_facts.values() if copy is not self.in_use):
+        for other, _ in (seated(copy, self.in_use) for copy in by_facts.values() if copy is not self.in_use):
             first, second = (min(names, key=is_placeholder) for names in zip(match.names, other.names, strict=True))
             own, given = match.details, other.details
             facts = {each.name: getattr(own, each.name) or getattr(given, each.name) for each in fields(Details)}

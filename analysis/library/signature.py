@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from hashlib import blake2s
 from itertools import zip_longest
 from typing import NamedTuple, Self
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.board import COLUMNS, flip, own_checkers
@@ -17,10 +16,9 @@ from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.variation import Variation, variation_starting_at
 
-from .damage import faults_of, numbered_faults
+from .damage import FEW_ACTIONS, faults_of, numbered_faults
+from .records import digest_of
 
-# Fewer actions than this can agree by chance.
-FEW_ACTIONS = 8
 # A game is looked up by runs of actions: its first ones, and a few from anywhere, so that no one fault hides it.
 _RUN, _FIRST_RUNS, _OTHER_RUNS = 4, 9, 3
 # A game with a fault must have so many more actions than one without, to be the better record.
@@ -31,7 +29,6 @@ class GameSignature(NamedTuple):
     actions: list[str]  # each is its seat, and then the cube action, or the dice and a digest of the move
     start: str  # a digest of the board, if it was set up
     result: tuple[int, int] | None  # the winner and the points, unless there is a fault to put them in doubt
-    keys: list[int]
 
     @property
     def rolls(self) -> list[str]:
@@ -58,12 +55,14 @@ class Signature(Struct):
     names: tuple[str, str]  # folded; empty for a placeholder
     date: str | None
     merit: Merit
+    runs: list[int]  # the keys of some runs of actions
 
     @classmethod
     def of(cls, match: Match) -> Self:
         games = list(map(_game_signature, match.games))
         first, second = ("" if is_placeholder(name) else folded(name) for name in match.names)
-        return cls(games, (first, second), match.details.date, _merit(match, games))
+        runs = sorted({key for game in games for key in _runs(game)})
+        return cls(games, (first, second), match.details.date, _merit(match, games), runs)
 
     @property
     def own_keys(self) -> set[int]:
@@ -81,10 +80,10 @@ class Signature(Struct):
 
     def _keys(self, shortness: list[bool]) -> set[int]:
         first = next((game.start + game.actions[0][1:] for game in self.games if game.actions), "")
-        return {key for game in self.games for key in game.keys} | {_key(f"{each} {first}") for each in shortness}
+        return {*self.runs, *(_key(f"{each} {first}") for each in shortness)}
 
     def mirrored(self) -> "Signature":
-        return Signature([game.mirrored() for game in self.games], self.names[::-1], self.date, self.merit)
+        return structs.replace(self, games=[game.mirrored() for game in self.games], names=self.names[::-1])
 
 
 def is_placeholder(name: str) -> bool:
@@ -123,11 +122,16 @@ def _game_signature(game: GameRecord) -> GameSignature:
     actions = game.actions
     codes = [*map(_action_code, actions, [*actions[1:], None]), *map(_unfollowed_code, game.unfollowed)]
     board = actions[0].position.board if actions else game.start.board
-    start = "" if variation_starting_at(board) else _digest(board, 6)
-    runs = [_key(start + " ".join(code[1:] for code in codes[at : at + _RUN])) for at in range(len(codes) - _RUN + 1)]
+    start = "" if variation_starting_at(board) else digest_of(board, 6)
     # Not every record keeps its faults, and a game that a fault has cut short looks like a forfeit.
     result = None if game.winner is None or faults_of(game) or game.is_forfeit else (game.winner, game.points)
-    return GameSignature(codes, start, result, sorted({*runs[:_FIRST_RUNS], *sorted(runs)[:_OTHER_RUNS]}))
+    return GameSignature(codes, start, result)
+
+
+def _runs(game: GameSignature) -> list[int]:
+    codes = [code[1:] for code in game.actions]
+    runs = [_key(game.start + " ".join(codes[at : at + _RUN])) for at in range(len(codes) - _RUN + 1)]
+    return runs[:_FIRST_RUNS] + sorted(runs)[:_OTHER_RUNS]
 
 
 def _action_code(action: Action, following: Action | None) -> str:
@@ -148,14 +152,10 @@ def _unfollowed_code(action: Unfollowed) -> str:
 
 
 def _code(seat: int, act: Act, dice: Dice | None, moved: np.ndarray) -> str:
-    return (
-        f"{seat}{dice[0]}{dice[1]}{_digest(moved[1:COLUMNS].astype(np.int8).tobytes(), 2)}" if dice else f"{seat}{act}"
-    )
-
-
-def _digest(content: bytes, size: int) -> str:
-    return blake2s(content, digest_size=size).hexdigest()
+    if not dice:
+        return f"{seat}{act}"
+    return f"{seat}{dice[0]}{dice[1]}{digest_of(moved[1:COLUMNS].astype(np.int8).tobytes(), 2)}"
 
 
 def _key(text: str) -> int:
-    return int(_digest(text.encode(), 6), 16)
+    return int(digest_of(text.encode(), 6), 16)

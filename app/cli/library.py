@@ -15,7 +15,7 @@ from barpoint.analysis.library.export import export as export_library
 from barpoint.analysis.library.export_format import EXPORT_FILE
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import LARGEST_ID, delete_matches, match_ids
+from barpoint.analysis.library.matches import delete_matches, match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import Listed, Mistake
 from barpoint.analysis.library.restoring import restore
@@ -32,13 +32,19 @@ from .analyse import reading_options
 from .console import Console
 from .library_copies import copies, merge, split, use
 from .library_notes import note, notes
-from .library_options import decision_filters, judging_options, library_option, marked_library_option, match_filters
+from .library_options import (
+    decision_filters,
+    ids_argument,
+    judging_options,
+    library_option,
+    marked_library_option,
+    match_filters,
+)
 from .library_output import output_options, put_out, warn_of_waiting
 from .library_work import analyse_all
 from .sources import Sources
 
 _MISTAKES_SHOWN = 20
-_ids_argument = click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_ID), metavar="[MATCH]...")
 
 
 @click.group(commands=[note, notes, copies, use, split, merge])
@@ -108,7 +114,7 @@ def import_export(folder: Path, library: Library) -> None:
 
 
 @library.command()
-@_ids_argument
+@ids_argument
 @judging_options
 def analyse(
     ids: tuple[int, ...], library: Library, plan: ReviewPlan, workers: int | None, weights: Path | None
@@ -200,7 +206,7 @@ def export(folder: Path, force: bool, library: Library) -> None:
 
 
 @library.command()
-@_ids_argument
+@ids_argument
 @click.option("--all", "everything", is_flag=True, help="Empty the library.")
 @click.option("--yes", is_flag=True, help="Do not ask before emptying it.")
 @library_option

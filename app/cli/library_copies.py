@@ -11,21 +11,19 @@ import click
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.editing import merge_matches, split_copy, use_copy
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import LARGEST_ID, method_of, shown_match
+from barpoint.analysis.library.matches import method_of, shown_match
 from barpoint.analysis.review_plan import USUAL_PLAN, ReviewPlan
 from barpoint.app.reports.library import Row
 from barpoint.app.reports.library_copies import COPY_COLUMNS, copies_text, copy_rows
 
 from . import options
-from .library_options import judging_options, library_option
+from .library_options import NUMBER, judging_options, library_option
 from .library_output import output_options, put_out
 from .library_work import analyse_all
 
-_NUMBER = click.IntRange(1, LARGEST_ID)
-
 
 @click.command()
-@click.argument("match", type=_NUMBER)
+@click.argument("match", type=NUMBER)
 @library_option
 @output_options
 def copies(match: int, library: Library, **output: Any) -> None:
@@ -56,8 +54,8 @@ def _then_analysing(change: Callable[..., tuple[str, set[int]]]) -> options.Comm
 
 
 @click.command()
-@click.argument("match", type=_NUMBER)
-@click.argument("copy", type=_NUMBER)
+@click.argument("match", type=NUMBER)
+@click.argument("copy", type=NUMBER)
 @_then_analysing
 def use(library: Library, match: int, copy: int) -> tuple[str, set[int]]:
     """Use that copy of the match, by its number in `library copies`."""
@@ -66,8 +64,8 @@ def use(library: Library, match: int, copy: int) -> tuple[str, set[int]]:
 
 
 @click.command()
-@click.argument("match", type=_NUMBER)
-@click.argument("copy", type=_NUMBER)
+@click.argument("match", type=NUMBER)
+@click.argument("copy", type=NUMBER)
 @_then_analysing
 def split(library: Library, match: int, copy: int) -> tuple[str, set[int]]:
     """Count that copy as a match of its own."""
@@ -76,8 +74,8 @@ def split(library: Library, match: int, copy: int) -> tuple[str, set[int]]:
 
 
 @click.command()
-@click.argument("match", type=_NUMBER)
-@click.argument("other", type=_NUMBER, metavar="OTHER_MATCH")
+@click.argument("match", type=NUMBER)
+@click.argument("other", type=NUMBER, metavar="OTHER_MATCH")
 @_then_analysing
 def merge(library: Library, match: int, other: int) -> tuple[str, set[int]]:
     """Count two matches as copies of one, as before a split."""

@@ -9,7 +9,7 @@ import click
 from barpoint.analysis.library.counterparts import place_of
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.editing import change_note
-from barpoint.analysis.library.matches import LARGEST_ID, LibraryMatch, read_match
+from barpoint.analysis.library.matches import LibraryMatch, read_match
 from barpoint.analysis.library.queries import noted_matches
 from barpoint.analysis.library.records import DamagedRecord
 from barpoint.analysis.library.shown import Note
@@ -21,7 +21,7 @@ from barpoint.engine.rules.position import Act
 from barpoint.protocol.output.words import printable
 
 from .console import Console
-from .library_options import library_option, marked_library_option
+from .library_options import ids_argument, library_option, marked_library_option
 from .library_output import output_options, put_out
 
 _DECISIONS = {
@@ -83,7 +83,7 @@ def note(
 
 
 @click.command()
-@click.argument("ids", nargs=-1, type=click.IntRange(1, LARGEST_ID), metavar="[MATCH]...")
+@ids_argument
 @library_option
 @output_options
 def notes(ids: tuple[int, ...], library: Library, **output: Any) -> None:

@@ -23,6 +23,8 @@ from .options import Command, marks_option, review_options, weights_option, work
 
 _TYPES = ("checker", "cube", *CubeError)
 
+NUMBER = click.IntRange(1, LARGEST_ID)  # of a match or a copy
+ids_argument = click.argument("ids", nargs=-1, type=NUMBER, metavar="[MATCH]...")
 library_option = click.option(
     "--library",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -100,7 +102,7 @@ _OF_MATCHES = [
     click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="Only matches this long; 0 is money play."),
 ]
 _OF_DECISIONS = [
-    click.option("--match", type=click.IntRange(1, LARGEST_ID), help="Only the library's match with this number."),
+    click.option("--match", type=NUMBER, help="Only the library's match with this number."),
     click.option("--size", metavar="LOSS", help="Only mistakes above this loss, or from bad or very-bad up."),
     click.option("--type", type=_type, metavar="TYPE", help=f"Only these decisions: {', '.join(_TYPES)}."),
     click.option("--kind", type=_kind, metavar="KIND", help=f"Only such positions: {', '.join(Kind)}."),

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from barpoint.analysis.library.copies import Copy
-from barpoint.analysis.library.counterparts import differences
 from barpoint.analysis.library.damage import Condition, condition_of, damage_of
+from barpoint.analysis.library.differences import differences
 from barpoint.analysis.library.filing import UNREADABLE
 from barpoint.analysis.library.shown import ShownMatch
 from barpoint.protocol.output.words import plural, printable
@@ -13,8 +13,7 @@ from .library import Row
 
 COPY_COLUMNS = (
     *("copy", "in_use", "chosen", "source", "added", "player0", "player1", "date", "games", "actions"),
-    "first_score",
-    *("condition", "damage", "differences"),
+    *("first_score", "condition", "damage", "differences"),
 )
 
 

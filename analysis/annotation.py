@@ -3,17 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from barpoint.engine.hints import Hint, RankedPlay
-from barpoint.engine.opinions import OWN_ENGINE, Estimate, Opinion, RatedPlay
+from msgspec import structs
+
+from barpoint.engine.opinions import OWN_ENGINE
 from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
-from barpoint.engine.rules.plays import steps_of
 from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.matchfiles.sgf_analysis import figures
 from barpoint.protocol.matchfiles.sgf_writer import REMARK, Annotations, text_property, write_sgf
 
+from .opinion_hints import joined, opinion_of
 from .statistics import Statistics, Total, lost
 from .wording import choice_made
 
@@ -49,29 +50,15 @@ def _with_own_opinion(event: Event) -> Event:
         return event
     by_act = {verdict.action.act: verdict for verdict in event.analysis}
     no_double, play, last = by_act.get(Act.ROLL), by_act.get(Act.PLAY), event.analysis[-1]
-    plays = dict.fromkeys([*play.hint.plays, play.played]) if play and play.played else ()
-    own = Opinion(
-        engine=OWN_ENGINE,
-        plays=tuple(_rated(each, last.hint.cubeful) for each in plays),
-        cube=_cube_estimates(event.analysis[0].hint),
+    plays = opinion_of(play.hint_with_played) if play and play.played else None
+    own = structs.replace(
+        joined(plays, opinion_of(event.analysis[0].hint)),
         luck=last.luck,
         mark=None if last is no_double else last.mark,
         no_double_mark=no_double.mark if no_double else None,
         luck_mark=last.luck_mark,
     )
     return replace(event, opinions=(own, *(each for each in event.opinions if each.engine != OWN_ENGINE)))
-
-
-def _rated(play: RankedPlay, cubeful: bool) -> RatedPlay:
-    estimate = Estimate(play.equity, play.probabilities, f"{play.plies}-ply", play.plies, cubeful)
-    return RatedPlay(steps_of(play.path), estimate)
-
-
-def _cube_estimates(hint: Hint) -> tuple[Estimate, Estimate] | None:
-    def estimate(equity: float) -> Estimate:
-        return Estimate(equity, hint.probabilities, f"{hint.plies}-ply", hint.plies)
-
-    return (estimate(hint.cube.no_double), estimate(hint.cube.double_take)) if hint.cube else None
 
 
 def _statistics(game: GameRecord) -> str:

@@ -1,7 +1,8 @@
-"""The problems of a quiz, each with its answer: mistakes from a library, or the positions of a list."""
+"""The problems of a quiz, each with its answer: a library's mistakes or reference positions, or those of a list."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from barpoint.engine.effort import Effort
@@ -9,19 +10,21 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.engine.hints import Hint
 from barpoint.engine.queries import Listing, Query
-from barpoint.engine.rules.position import Decision, Position
-from barpoint.engine.rules.turn import legal_results
+from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.turn import has_choice
 from barpoint.engine.verdict import Verdict
+from barpoint.protocol.ids.xgid import read_written
 from barpoint.protocol.lines import Problem
 from barpoint.protocol.position_list import PositionList
 
 from .explanations.explaining import explain, explain_verdict
 from .explanations.explanation import Explanation
 from .kinds import kind_of
+from .library.answering import ReferenceAnalyser
 from .library.database import Library
 from .library.filters import Filters
 from .library.matches import LibraryMatch, read_match
-from .library.queries import Mistake, mistakes
+from .library.queries import Mistake, mistakes, references
 from .stored_analysis import MatchNotes
 
 MOST_PROBLEMS = 500
@@ -70,14 +73,25 @@ def mistake_problems(engine: Engine, library: Library, chosen: Sequence[Mistake]
         yield QuizProblem(verdict.hint, explanation, f"{source} ({entry.source})", note, verdict)
 
 
+def quiz_references(library: Library, filters: Filters) -> list[int]:
+    """The numbers of those that offer a choice; at most one more than the limit."""
+    listed = (each.number for each in references(library, filters) if has_choice(read_written(each.xgid)))
+    return list(islice(listed, MOST_PROBLEMS + 1))
+
+
+def reference_problems(analyser: ReferenceAnalyser, numbers: Sequence[int]) -> Iterator[QuizProblem]:
+    for number, reference, verdict, _ in map(analyser.read, numbers):
+        source = ", ".join([f"P{number}", *reference.tags])
+        yield QuizProblem(verdict.hint, explain(analyser.engine, verdict.hint), source, reference.note)
+
+
 def quiz_positions(name: str, listed: PositionList, filters: Filters) -> list[ListedPosition]:
     """Those that offer a choice, and are of the type and kind that is wanted; at most one more than the limit."""
     found = []
-    for line, position in listed.positions():
-        if not _has_choice(position):
+    for line, position, (note, _) in listed.annotated_positions():
+        if not has_choice(position):
             listed.problems.append(Problem(line, "this is left out, since it has no choice of plays or cube actions"))
         elif _fits(position, filters):
-            note = listed.saved[line].comment if line in listed.saved else ""
             found.append(ListedPosition(position, f"{name}, line {line}", note))
         if len(found) > MOST_PROBLEMS:
             break
@@ -99,15 +113,6 @@ def check_count(count: int) -> None:
         raise InputError("there is no mistake and no position to make a quiz of")
 
 
-def _has_choice(position: Position) -> bool:
-    if position.resignation:
-        return False
-    return (
-        len(legal_results(position.board, position.dice)) > 1 if position.dice else position.decision != Decision.ROLL
-    )
-
-
 def _fits(position: Position, filters: Filters) -> bool:
-    wanted_type = "cube" if filters.cube_error else filters.type
-    is_of_type = wanted_type in (None, "checker" if position.dice else "cube")
+    is_of_type = filters.wanted_type in (None, "checker" if position.dice else "cube")
     return is_of_type and filters.kind in (None, kind_of(position.points))

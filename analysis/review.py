@@ -11,6 +11,7 @@ from barpoint.engine.effort import Effort, at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, ResignationAnswer
 from barpoint.engine.marks import GNUBG_MARKS
+from barpoint.engine.opinions import Opinion
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Decision, Position
@@ -19,7 +20,9 @@ from barpoint.engine.verdict import Verdict
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import INLINE, Pool
 
+from .opinion_hints import rolled_out, rollouts_among
 from .review_plan import ReviewPlan
+from .sameness import rollout_form
 from .second_look import second_look_at
 
 PLAYS_KEPT = 5
@@ -71,11 +74,39 @@ def review_match(
     on_progress: Callable[[int], object] = lambda decisions: None,
     plays_kept: int | None = PLAYS_KEPT,
 ) -> list[Verdict]:
+    """What barpoint has rolled out of the match before overrules the search."""
     verdicts = []
     for judged in review_steps(engine, list(questions_of(match)), plan, pool, plays_kept, is_watched=False):
         verdicts += judged
         on_progress(len(judged))
-    return verdicts
+    return with_rollouts(verdicts, own_rollouts(match))
+
+
+def own_rollouts(match: Match) -> dict[Position, Opinion]:
+    """Those that came with its file, by `rollout_form`."""
+    events = (event for game in match.games for event in game.events if event.opinions)
+    return {form: rollout for event in events for form, rollout in rollouts_among(event.opinions, event.before).items()}
+
+
+def with_rollouts(verdicts: Sequence[Verdict], rollouts: Mapping[Position, Opinion]) -> list[Verdict]:
+    """The `rollouts` are by `rollout_form`."""
+    if not rollouts:
+        return list(verdicts)
+    return [_with_rollout(verdict, rollouts.get(rollout_form(verdict.action.position))) for verdict in verdicts]
+
+
+def _with_rollout(verdict: Verdict, rollout: Opinion | None) -> Verdict:
+    if not rollout or (hint := rolled_out(searched := verdict.hint_with_played, rollout)) is searched:
+        return verdict
+    judged = verdict_on(Question(verdict.game, verdict.move, verdict.action), hint, None)
+    return replace(
+        verdict,
+        hint=judged.hint,
+        loss=judged.loss,
+        played=judged.played,
+        counts_for_pr=verdict.counts_for_pr or judged.counts_for_pr,
+        counts_for_error_rate=verdict.counts_for_error_rate or judged.counts_for_error_rate,
+    )
 
 
 def questions_of(match: Match) -> Iterator[Question]:

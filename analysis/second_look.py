@@ -1,5 +1,6 @@
 """Which of a match's decisions deserve more than a 2-ply search, and how much more."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.effort import Effort, Judge, at_plies
+from barpoint.engine.engine import Engine
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 from barpoint.engine.search.alternatives import Alternatives
 from barpoint.engine.search.confidence import CubeRules
 from barpoint.engine.search.posterior import Posterior, Uncertainty
+from barpoint.engine.verdict import Verdict
 
 FIRST_LOOK = at_plies(2)
 # A mark turns on hundredths, so the judges are spared the plays that might gain a thousandth.
@@ -36,16 +39,36 @@ def second_look_at(
 
     A mistake loses `least_loss`.
     """
-    hint, results = alternatives.hint, [play.board for play in alternatives.plays]
-    has_choice = len(alternatives.searched.alternatives) > 1 and (hint.cube or action.board in results)
-    if hint.resignation or hint.plies < FIRST_LOOK.plies or not has_choice:
+    if alternatives.hint.plies < FIRST_LOOK.plies or not _has_rival(action, alternatives):
         return None
-    loss = _losses(action, alternatives, alternatives.searched.figures[:, :1].T)[0]
-    likely_losses = _losses(action, alternatives, Posterior([alternatives.searched], uncertainty).draws())
+    loss, likely_losses = _likely_losses(action, alternatives, uncertainty)
     is_mark_in_doubt = np.mean((likely_losses > least_loss) != (loss > least_loss)) > _CHANCE_OF_WRONG_MARK
     if np.abs(likely_losses - loss).mean() > _LARGE_REVISION and (is_mark_in_doubt or loss < _PLAIN_BLUNDER):
         return _WITH_ROLLOUT
     return _WITH_3_PLY if is_mark_in_doubt else None
+
+
+def expected_revisions(engine: Engine, verdicts: Sequence[Verdict]) -> Iterator[float]:
+    """How far each loss is to be expected from the true one."""
+    uncertainties = engine.uncertainties([verdict.hint_with_played for verdict in verdicts]) if verdicts else []
+    for verdict, (alternatives, uncertainty) in zip(verdicts, uncertainties, strict=True):
+        if _has_rival(verdict.action, alternatives):
+            loss, likely_losses = _likely_losses(verdict.action, alternatives, uncertainty)
+            yield float(np.abs(likely_losses - loss).mean())
+        else:
+            yield 0.0
+
+
+def _has_rival(action: Action, alternatives: Alternatives) -> bool:
+    hint, results = alternatives.hint, [play.board for play in alternatives.plays]
+    is_among_them = bool(hint.cube) or action.board in results
+    return not hint.resignation and len(alternatives.searched.alternatives) > 1 and is_among_them
+
+
+def _likely_losses(action: Action, alternatives: Alternatives, uncertainty: Uncertainty) -> tuple[float, Floats]:
+    """The loss as it was searched, and draws of the true one."""
+    loss = _losses(action, alternatives, alternatives.searched.figures[:, :1].T)[0]
+    return loss, _losses(action, alternatives, Posterior([alternatives.searched], uncertainty).draws())
 
 
 def _losses(action: Action, alternatives: Alternatives, equities: Floats) -> Floats:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from barpoint.engine.cube.action import CubeAction
-from barpoint.engine.hints import Hint, Probabilities, RankedPlay
+from barpoint.engine.hints import Hint, Probabilities
 from barpoint.engine.opinions import OWN_ENGINE, Estimate, Opinion
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Decision, Position
-from barpoint.engine.rules.turn import legal_results, result_of
+from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.verdict import Verdict
 
 from .comments import comments_of
+from .opinion_hints import hint_of
 from .review import Question, questions_of, verdict_on
 
 
@@ -83,27 +83,7 @@ def _other_hints(opinions: Sequence[Opinion], position: Position, judged_by: str
 
 
 def _stored_hint(opinion: Opinion, position: Position) -> StoredHint | None:
-    """None if the opinion says nothing about the decision in this position."""
-    if not position.dice:
-        if not opinion.cube:
-            return None
-        no_double, take = opinion.cube
-        cube = CubeAction(no_double.equity, take.equity, beavers=position.may_beaver)
-        hint = _hint(position, Decision.TAKE if position.doubled else Decision.DOUBLE, no_double)
-        equity = cube.doubled if position.doubled else cube.equity
-        return StoredHint(opinion.engine, replace(hint, cube=cube, equity=equity), opinion.cube)
-    legal, estimates = legal_results(position.board, position.dice), dict[bytes, Estimate]()
-    for play in opinion.plays:
-        if (board := result_of(position.board, play.steps)) and legal.get(board):
-            estimates.setdefault(board, play.estimate)
-    if not estimates:
-        return None
-    plays = tuple(
-        RankedPlay(legal[board], board, estimate.equity, estimate.plies, Probabilities(*estimate.chances))
-        for board, estimate in estimates.items()
-    )
-    listed = list(estimates.values())
-    return StoredHint(opinion.engine, replace(_hint(position, Decision.PLAY, listed[0]), plays=plays), listed)
+    return StoredHint(opinion.engine, *found) if (found := hint_of(opinion, position)) else None
 
 
 def stored_verdicts(match: Match) -> Iterator[Verdict]:
@@ -119,11 +99,6 @@ def stored_verdicts(match: Match) -> Iterator[Verdict]:
                 # A roll that cannot be played has only its luck in a file.
                 unplayed = verdict_on(question, _carried_over(last, action.position), None)
                 yield (last := replace(unplayed, luck=luck, stored_by=opinion.engine))
-
-
-def _hint(position: Position, decision: Decision, estimate: Estimate) -> Hint:
-    chances = Probabilities(*estimate.chances)
-    return Hint(position, decision, estimate.plies, estimate.cubeful, estimate.equity, chances, effort=estimate.level)
 
 
 def _verdict(question: Question, stored: StoredHint) -> Verdict:

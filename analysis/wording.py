@@ -3,7 +3,7 @@
 from barpoint.engine.hints import Hint
 from barpoint.engine.opinions import Estimate
 from barpoint.engine.rules.action import Action
-from barpoint.engine.rules.position import Act
+from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_text import cube_answer, cube_verdict, resignation_answer
@@ -58,6 +58,14 @@ def advice(hint: Hint) -> str:
     return write_play(hint.plays[0].path) if hint.plays else "no play" if hint.position.dice else "roll"
 
 
+def question_in(position: Position) -> str:
+    if position.dice:
+        return "{}{} to play".format(*position.dice)
+    if position.decision == Decision.DOUBLE:
+        return "Double?" if position.cube_owner is None else "Redouble?"
+    return "Take or pass?" if position.doubled else "On roll"
+
+
 def dice_text(hint: Hint) -> str:
     return "".join(map(str, hint.position.dice or ()))
 
@@ -73,6 +81,12 @@ def stored_summary(stored: StoredHint) -> str:
 
 def basis_of(estimate: Estimate) -> str:
     return f"{estimate.level}, {estimate.trials:,} trials" if estimate.trials else estimate.level
+
+
+def method_of(hint: Hint) -> str:
+    if first := hint.rollout_of(0):
+        return f"rolled out {first.trials:,} times, \u00b1{first.standard_error or 0:.3f}"
+    return f"at {hint.effort}"
 
 
 def candidate_names(report: RolloutReport) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise, repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,10 +18,15 @@ from barpoint.engine.rules.turn import turned
 
 from .arrays import Floats, Ints
 
+if TYPE_CHECKING:
+    from .opinions import Estimate
+
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
 
 # Below this confidence, text says that a choice is too close to call.
 TOO_CLOSE = 0.8
+# In place of an effort's name.
+ROLLOUT = "rollout"
 
 
 class Probabilities(NamedTuple):
@@ -117,6 +122,12 @@ class ResignationAnswer:
         return self.accepted >= self.rejected - SAME
 
 
+class RolledOut(NamedTuple):
+    estimates: tuple["Estimate", ...]  # of a hint's first plays, or of no double and double/take
+    # A search errs alike in all of a roll's plays, so the others are compared as if the trials had moved them too.
+    correction: float = 0.0
+
+
 @dataclass(frozen=True, slots=True)
 class Hint:
     position: Position
@@ -130,9 +141,18 @@ class Hint:
     resignation: ResignationAnswer | None = None  # `plays` and `cube` then say how the game would go on
     effort: str = ""  # its name
     confidence: float | None = None  # that the first choice is the best; from the effort `deep` up
+    rollout: RolledOut | None = None
+
+    def rollout_of(self, rank: int) -> "Estimate | None":
+        return self.rollout.estimates[rank] if self.rollout and rank < len(self.rollout.estimates) else None
+
+    def comparable_equity(self, play: RankedPlay) -> float:
+        if self.rollout and play not in self.plays[: len(self.rollout.estimates)]:
+            return play.equity + self.rollout.correction
+        return play.equity
 
     def loss_of(self, play: RankedPlay) -> float:
-        return max(self.plays[0].equity - play.equity, 0.0)
+        return max(self.plays[0].equity - self.comparable_equity(play), 0.0)
 
     def best_action(self, may_beaver: bool = True) -> Action:
         """The best action in the game itself, once any resignation has been turned down."""

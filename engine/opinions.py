@@ -1,4 +1,4 @@
-"""Analysis that came with a match file. Libraries store these structures, so a new field needs a default."""
+"""Analysis as files hold it, and rollouts' results. Libraries store these, so a new field needs a default."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,8 +18,12 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
     cubeful: bool = True
     trials: int = 0
     standard_error: float | None = None
-    settings: str = ""  # of a rollout
+    settings: str = ""  # of a rollout, in words
     sgf: str = ""  # as gnubg wrote it, which it needs in order to go on with a rollout
+    cubeless_errors: tuple[float, float, float, float, float, float] | None = None  # of the chances, and their equity
+    truncate: int = 0
+    seed: int = 0
+    variance_reduction: bool = True
 
     def covers(self, other: "Estimate") -> bool:
         """A rollout gives way only to its own continuation."""
@@ -44,6 +48,7 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
     mark: str | None = None
     no_double_mark: str | None = None
     luck_mark: str | None = None
+    confidence: float | None = None  # of a rollout, in its first choice
 
     @property
     def estimates(self) -> dict[object, Estimate]:
@@ -59,6 +64,11 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
             for choice, estimate in other.estimates.items()
             if estimate.trials or estimate.plies or not own
         )
+
+
+def describe_trials(plies: int, truncate: int, seed: int | None) -> str:
+    parts = f"{plies}-ply plays", truncate and f"truncated at {truncate}", seed is not None and f"seed {seed}"
+    return ", ".join(part for part in parts if part)
 
 
 def merged_opinions(kept: tuple[Opinion, ...], added: tuple[Opinion, ...]) -> tuple[Opinion, ...]:

@@ -1,7 +1,9 @@
 """What one decision of a played game cost, and how lucky its roll was."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
@@ -25,6 +27,13 @@ _CUBE_ERRORS = {Act.ROLL: CubeError.MISSED_DOUBLE, Act.DOUBLE: CubeError.WRONG_D
 
 def luck_mark_of(luck: float) -> str | None:
     return next((good if luck > 0 else bad for least, good, bad in _LUCK_MARKS if abs(luck) > least), None)
+
+
+class Evidence(NamedTuple):
+    """What a verdict from a rollout rests on."""
+
+    trials: int
+    standard_error: float  # of the difference between the choice made and the best, or else the second best
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,20 @@ class Verdict:
         if not self.played or self.played in self.hint.plays:
             return self.hint
         return replace(self.hint, plays=(*self.hint.plays, self.played))
+
+    @property
+    def rollout(self) -> Evidence | None:
+        """None unless the choice that was made has been rolled out."""
+        hint = self.hint_with_played
+        if not hint.rollout or not (hint.cube or self.played):
+            return None
+        rank = hint.plays.index(self.played) if self.played else 0
+        if not hint.rollout_of(rank):
+            return None
+        # A pass is exact.
+        compared = list(filter(None, map(hint.rollout_of, [1] if hint.position.doubled else [0, rank or 1])))
+        error = math.hypot(*(each.standard_error or 0 for each in compared))
+        return Evidence(min(each.trials for each in compared), round(error, 5))
 
     @property
     def mark(self) -> str | None:

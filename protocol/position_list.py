@@ -12,7 +12,7 @@ from barpoint.engine.rules.position import Position, check_score_is_in_table
 from .files import NothingFound
 from .ids.overrides import AS_GIVEN, Overrides
 from .ids.pasted import Pasted
-from .ids.rows import LIST_HEADINGS, Row, RowSource
+from .ids.rows import LIST_HEADINGS, Remarks, Row, RowSource
 from .ids.xgid import xgid
 from .lines import Problem, split_lines
 from .tables.cells import USUAL_DIALECT, Dialect
@@ -40,11 +40,18 @@ class PositionList:
 
     def positions(self) -> Iterator[tuple[int, Position]]:
         """The positions, each with its line. This is to be done once, since it adds the bad rows to `problems`."""
-        for line, _, position, _ in self.rows():
-            if isinstance(position, InputError):
-                self.refuse(line, str(position))
-            elif position:
-                yield line, position
+        return ((row.line, position) for row, position in self._good_rows())
+
+    def annotated_positions(self) -> Iterator[tuple[int, Position, Remarks]]:
+        """In place of `positions`."""
+        return ((row.line, position, self.source.remarks_on(row)) for row, position in self._good_rows())
+
+    def _good_rows(self) -> Iterator[tuple[Row, Position]]:
+        for row in self.rows():
+            if isinstance(row.position, InputError):
+                self.refuse(row.line, str(row.position))
+            elif row.position:
+                yield row, row.position
 
     def refuse(self, line: int, reason: str) -> None:
         self.problems.append(Problem(line, reason))
@@ -73,6 +80,9 @@ class _SavedPositions:
             except InputError as error:
                 position = error
             yield Row(line, (xgid(game.start),), position)
+
+    def remarks_on(self, row: Row) -> Remarks:
+        return Remarks(self.games[row.line].comment)
 
 
 def saved_positions(games: dict[int, GameRecord]) -> PositionList:

@@ -9,11 +9,13 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
+from barpoint.analysis.review import own_rollouts
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Match
 
 from .analyses import has_damaged_analysis
 from .copies import Copy, copies_like, read_copies, store_copy
+from .corrections import keep_results
 from .damage import damage_of
 from .database import Library
 from .differences import differences
@@ -58,6 +60,7 @@ def add_match(library: Library, match: Match, source: str, on_copy: OnCopy = OnC
     copy.chosen_at = time.time() if on_copy == OnCopy.USE else 0
     apart = EVERY_MATCH if on_copy == OnCopy.KEEP_APART else ()
     with library.writing() as database:
+        keep_results(database, own_rollouts(match))
         same = settle_digest(database, copy, apart)
         changes_nothing = same and same.moves == copy.moves and on_copy != OnCopy.USE
         if same and changes_nothing and not has_damaged_analysis(database, same.match_id):

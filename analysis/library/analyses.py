@@ -14,7 +14,7 @@ from barpoint.engine.rules.position import Act
 from barpoint.engine.verdict import Verdict
 
 from .records import DamagedRecord, is_damaged, pack_verdicts, unpack_verdicts
-from .tallies import insert_rows, rows_of
+from .tallies import forget_tallies, store_tallies
 
 
 class Analysis(NamedTuple):
@@ -84,12 +84,12 @@ def store_analysis(database: sqlite3.Connection, match_id: int, match: Match, *o
     )
     query = "UPDATE matches SET games_judged = ?, weights = ?, effort = ? WHERE id = ?"
     database.execute(query, (games, analysis.weights, analysis.effort, match_id))
-    insert_rows(database, match_id, *rows_of(verdicts, match.games))
+    store_tallies(database, match_id, verdicts, [game.date for game in match.games])
 
 
 def forget_analysis(database: sqlite3.Connection, match_id: int) -> None:
-    for table in ("analyses", "tallies", "mistakes"):
-        database.execute(f"DELETE FROM {table} WHERE match = ?", (match_id,))
+    database.execute("DELETE FROM analyses WHERE match = ?", (match_id,))
+    forget_tallies(database, match_id)
     database.execute("UPDATE matches SET games_judged = 0, weights = NULL, effort = NULL WHERE id = ?", (match_id,))
 
 

@@ -1,4 +1,4 @@
-"""Stores the drills' cards. A card is a position's, and lasts while any copy of a match has that."""
+"""Stores the drills' cards. A card is a position's, and lasts while any match or reference position has that."""
 
 import sqlite3
 from contextlib import suppress
@@ -53,6 +53,8 @@ def positions_of(database: sqlite3.Connection, match_id: int) -> set[str]:
 
 def drop_unused_cards(database: sqlite3.Connection, positions: set[str]) -> None:
     """Looks only at these positions. A match that waits for analysis has no mistakes yet, so its moves count."""
+    query = "SELECT 1 FROM positions WHERE xgid = ?"
+    positions = {each for each in positions if not database.execute(query, (each,)).fetchone()}
     for (match_id,) in database.execute("SELECT id FROM matches").fetchall():
         if not positions:
             return

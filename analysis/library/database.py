@@ -10,6 +10,7 @@ from platformdirs import user_data_path
 
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.marks import GNUBG_MARKS, Marks
+from barpoint.protocol.output.words import folded
 
 from .migration import migrating
 
@@ -52,6 +53,7 @@ class Library:
                 target.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(target, timeout=_SECONDS_TO_WAIT, isolation_level=None)) as database:
                 database.row_factory = sqlite3.Row
+                database.create_function("folded", 1, folded, deterministic=True)
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
                 if _needs_tables(database):
                     _make_tables(database)

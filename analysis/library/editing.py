@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable
 
+from msgspec import structs
+
 from barpoint.analysis.comments import comments_of, set_comment
 from barpoint.engine.errors import InputError
 
@@ -11,12 +13,8 @@ from .counterparts import Place, place_of
 from .database import Library
 from .filing import file_copies
 from .matches import shown_match
-from .notes import StoredNote, digests_of_lines, store_note, tidy_note
+from .notes import MOMENT, StoredNote, rewritten, store_note
 from .shown import ShownMatch
-
-LONGEST_NOTE = 20_000
-
-_MOMENT = 0.001
 
 
 def change_note(library: Library, match_id: int, place: Place, change: Callable[[str], str]) -> str:
@@ -25,17 +23,12 @@ def change_note(library: Library, match_id: int, place: Place, change: Callable[
         shown = shown_match(database, match_id)
         home = shown.in_use, place
         before = next((note.text for note in shown.notes if (note.copy, place_of(note.question)) == home), "")
-        if len(text := tidy_note(change(before))) > max(LONGEST_NOTE, len(before)):
-            raise InputError(f"a note has at most {LONGEST_NOTE:,} characters")
-        _check_note(shown, place, text)
         earlier = [(copy, note) for copy, note in shown.stored_notes if shown.home_of(copy, note.place) == home]
-        seen = digests_of_lines(before).union(*(note.lines_seen for _, note in earlier))
-        # It must be the later one even if the clock has been put back.
-        now = max([time.time(), *(note.written + _MOMENT for _, note in earlier)])
-        removed = " ".join(sorted(seen - digests_of_lines(text)))
+        writing = rewritten(before, change(before), [note for _, note in earlier])
+        _check_note(shown, place, text := writing.text)
         for copy, at in {home, *((copy, note.place) for copy, note in earlier)}:
             database.execute("DELETE FROM notes WHERE (copy, game, move, act) = (?, ?, ?, ?)", (copy.digest, *at))
-            store_note(database, copy, StoredNote(*at, now, text, removed))
+            store_note(database, copy, StoredNote(**structs.asdict(writing), **at._asdict()))
         database.execute("UPDATE matches SET notes = notes + ? WHERE id = ?", (bool(text) - bool(before), match_id))
     return text
 
@@ -45,7 +38,7 @@ def use_copy(library: Library, match_id: int, number: int) -> None:
     with library.writing() as database:
         shown = shown_match(database, match_id)
         copy = _numbered(shown, number)
-        copy.chosen_at = max(time.time(), shown.in_use.chosen_at + _MOMENT)
+        copy.chosen_at = max(time.time(), shown.in_use.chosen_at + MOMENT)
         database.execute("UPDATE copies SET chosen_at = ? WHERE id = ?", (copy.chosen_at, copy.id))
         file_copies(database, shown.copies)
 
@@ -78,8 +71,6 @@ def _check_note(shown: ShownMatch, place: Place, text: str) -> None:
     questions = shown.in_use.questions.get(place.game, [])
     if not (question := next((each for each in questions if place_of(each) == place), None)):
         raise InputError(f"match {shown.id} has no such decision at move {place.move} of game {place.game}")
-    if text != text.encode(errors="replace").decode():
-        raise InputError("the note is not valid text")
     set_comment(game := shown.in_use.record.games[place.game - 1].copy(), questions, question, text)
     if comments_of(game, questions)[question] != text:
         raise InputError("a line that begins with a tag such as [no double] would belong to another decision")

@@ -15,10 +15,12 @@ from msgspec import Raw
 from barpoint.analysis.annotation import analysed_sgf
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
+from barpoint.protocol.output.words import folded
 from barpoint.protocol.saving import Output
 
 from .cards import answered_at, read_card
 from .copies import Copy
+from .corrections import extent_of
 from .database import Library
 from .export_format import (
     EXPORT_FILE,
@@ -27,11 +29,16 @@ from .export_format import (
     ExportedDrill,
     ExportedMatch,
     ExportedName,
+    ExportedReference,
+    ExportedRollout,
     export_lines,
     read_export,
 )
 from .matches import LibraryMatch, match_ids, read_match
-from .records import pack_verdicts
+from .queries import is_empty
+from .records import DamagedRecord, is_damaged, pack_verdicts
+from .references import reference_in
+from .rollouts import StoredRollout, earlier_trials, unpack_result
 from .shown import ShownMatch
 
 # For each thing that an export holds, when it was last changed.
@@ -41,6 +48,7 @@ _Holdings = dict[object, float]
 @dataclass
 class ExportReport:
     written: list[Path] = field(default_factory=list)  # the SGF files
+    references: int = 0
     left_out: list[str] = field(default_factory=list)  # with the reasons
     stale: list[Path] = field(default_factory=list)  # SGF files of an earlier export, which were not written again
     kept: Path | None = None  # the earlier library.jsonl's new name, if it holds anything that this one lacks
@@ -53,7 +61,7 @@ def export(library: Library, folder: Path, force: bool, on_progress: Callable[[i
     if folder.exists() and any(folder.iterdir()) and not force:
         raise InputError(f"{folder} is not empty; choose another, or give --force to replace files of the same names")
     export_file, exported, holdings = folder / EXPORT_FILE, ExportReport(), _Holdings()
-    if export_file.exists() and not match_ids(library):
+    if export_file.exists() and is_empty(library):
         raise InputError(f"the library {library.path} is empty, so it does not replace the export in {folder}")
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -91,6 +99,7 @@ def _entries(
             yield ExportedDrill(position, Raw(text))
         else:
             exported.left_out.append(f"the drill of {position} is damaged")
+    yield from _positions(library, exported)
     for match_id in match_ids(library):
         try:
             entry = read_match(library, match_id)
@@ -98,12 +107,31 @@ def _entries(
                 advice = "`library analyse` makes it again"
                 exported.left_out.append(f"the analysis of match {match_id} is damaged; {advice}")
             copies = _exported_copies(entry.shown, exported)
-            yield ExportedMatch(match_id, copies, entry.weights, entry.effort, _unzipped(pack_verdicts(entry.verdicts)))
+            yield ExportedMatch(match_id, copies, entry.weights, entry.effort, _unzipped(pack_verdicts(entry.searched)))
             Output(path := folder / file_name(entry), force=force).check([library.path]).write(sgf_of(entry))
             exported.written.append(path)
         except BarpointError as error:
             exported.left_out.append(str(error))
         on_progress(1)
+
+
+def _positions(library: Library, exported: ExportReport) -> Iterator[Entry]:
+    """Rollouts come first, so that an import works out each figure once."""
+    with library.reading() as database:
+        for stored in map(StoredRollout._make, database.execute("SELECT * FROM rollouts")):
+            try:
+                result = unpack_result(stored.result) if stored.result else None
+                trials = stored.trials.decode() if stored.trials and earlier_trials(stored) else None
+                if stored.trials and not trials:
+                    exported.left_out.append(f"the trials of the rollout of {stored.position} are damaged")
+                yield ExportedRollout(stored.position, stored.method, stored.written, result, trials)
+            except DamagedRecord:
+                exported.left_out.append(f"the rollout of {stored.position} is damaged")
+        for row in database.execute("SELECT * FROM positions"):
+            is_answered = row["answer"] and not is_damaged(row["answer"])
+            answer = (row["weights"], row["effort"], _unzipped(row["answer"])) if is_answered else ()
+            exported.references += 1
+            yield ExportedReference(row["number"], reference_in(row), *answer)
 
 
 def _exported_copies(shown: ShownMatch, exported: ExportReport) -> list[ExportedCopy]:
@@ -133,6 +161,14 @@ def _holdings_of(entry: Entry) -> _Holdings:
     if isinstance(entry, ExportedDrill):
         card = entry.read()
         return {entry.xgid: answered_at(card)} if card else {}
+    if isinstance(entry, ExportedRollout):
+        key = entry.position, entry.method
+        return {(key, part): extent for part, extent in enumerate(extent_of(entry.stored()))}
+    if isinstance(entry, ExportedReference):
+        record = entry.record
+        held = [*record.comments, *record.opinions, *(line for note in record.notes for line in note.lines_seen)]
+        tags: _Holdings = {(record.xgid, "tag", folded(each.name)): each.written for each in record.taggings}
+        return tags | {(record.xgid, each): 0 for each in [None, *held]}
     holdings = _Holdings()
     for copy in entry.copies:
         holdings |= {copy.digest: copy.chosen_at, (copy.digest, "label"): copy.labelled_at}

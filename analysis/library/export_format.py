@@ -12,6 +12,7 @@ from fsrs import Card
 from msgspec import Meta, Raw, Struct, json
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.opinions import Opinion
 from barpoint.protocol.checked_lines import checked_line, has_checksum, verified
 
 from .cards import read_card
@@ -19,6 +20,8 @@ from .copies import Copy
 from .database import SCHEMA_VERSION
 from .notes import StoredNote
 from .records import DamagedRecord, reading_record
+from .reference_record import Reference
+from .rollouts import StoredRollout, pack_result, work_of
 
 EXPORT_FILE = "library.jsonl"
 
@@ -26,7 +29,7 @@ _FIRST_WITH_CHECKSUMS = 5
 _LONGEST_LINE = 200_000_000
 _NOT_JUDGED = Raw(b"[]")
 
-_MatchNumber = Annotated[int, Meta(ge=1, le=2**62)]
+_Number = Annotated[int, Meta(ge=1, le=2**62)]
 
 
 class ExportedName(Struct, tag="name"):
@@ -54,7 +57,7 @@ class ExportedCopy(Struct, omit_defaults=True):
 
 
 class ExportedMatch(Struct, tag="match"):
-    id: _MatchNumber
+    id: _Number
     copies: Annotated[list[ExportedCopy], Meta(min_length=1)]
     weights: str | None
     effort: str | None
@@ -62,7 +65,28 @@ class ExportedMatch(Struct, tag="match"):
     is_apart: bool = False  # from the other matches, as an earlier format had it, even if it looks like a copy
 
 
-Entry = ExportedName | ExportedDrill | ExportedMatch
+class ExportedReference(Struct, tag="position", omit_defaults=True):
+    number: _Number
+    record: Reference
+    weights: str | None = None
+    effort: str | None = None
+    answer: Raw = _NOT_JUDGED
+
+
+class ExportedRollout(Struct, tag="rollout"):
+    position: str
+    method: str
+    written: float
+    result: Opinion | None
+    trials: str | None  # the text of a saved rollout
+
+    def stored(self) -> StoredRollout:
+        work, result = (work_of(self.result), pack_result(self.result)) if self.result else (0, None)
+        trials = self.trials.encode() if self.trials else None
+        return StoredRollout(self.position, self.method, self.written, work, result, trials)
+
+
+Entry = ExportedName | ExportedDrill | ExportedMatch | ExportedReference | ExportedRollout
 
 
 class _Head(Struct, tag="barpoint library"):
@@ -79,7 +103,7 @@ class _EarlierHead(Struct):
 
 
 class _EarlierMatch(Struct):
-    id: _MatchNumber
+    id: _Number
     date: date
     source: str
     weights: str | None

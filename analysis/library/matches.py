@@ -1,4 +1,4 @@
-"""Reads and deletes the library's matches."""
+"""Reads the library's matches."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -11,11 +11,11 @@ from barpoint.engine.rules.match import Match
 from barpoint.engine.verdict import Verdict
 
 from .analyses import forget_analysis, match_row
-from .cards import drilled_positions, drop_unused_cards, positions_of
 from .copies import read_copies
 from .database import Library
 from .filing import file_copies, mark_unreadable
 from .records import DamagedRecord, unpack_verdicts
+from .rollouts import corrected
 from .shown import ShownMatch
 
 LARGEST_ID = 2**63 - 1
@@ -29,7 +29,8 @@ class LibraryMatch(NamedTuple):
     match: Match
     shown: ShownMatch
     players: tuple[str, str]  # its names, once joined
-    verdicts: list[Verdict]
+    searched: list[Verdict]
+    verdicts: list[Verdict]  # as any rollouts have corrected them
     had_damaged_analysis: bool
     games_judged: int
     weights: str | None
@@ -63,20 +64,26 @@ def read_shown(library: Library, match_id: int) -> tuple[ShownMatch, sqlite3.Row
 def read_match(library: Library, match_id: int) -> LibraryMatch:
     """Damaged analysis is forgotten, so that the match waits for a new one."""
     shown, row = read_shown(library, match_id)
-    verdicts, players = _verdicts(library, row), (row["player0"], row["player1"])
-    method = (row["games_judged"], row["weights"], row["effort"]) if verdicts is not None else (0, None, None)
-    return LibraryMatch(match_id, row["source"], shown.match, shown, players, verdicts or [], verdicts is None, *method)
+    searched, players = _searched(library, row), (row["player0"], row["player1"])
+    method = (row["games_judged"], row["weights"], row["effort"]) if searched is not None else (0, None, None)
+    analysis = searched or [], with_library_rollouts(library, searched or []), searched is None
+    return LibraryMatch(match_id, row["source"], shown.match, shown, players, *analysis, *method)
 
 
 def read_verdict(library: Library, match_id: int, step: int) -> Verdict:
     with library.reading() as database:
         row = match_row(database, match_id)
-    if not (found := _verdicts(library, row, slice(step, step + 1))):
+    if not (found := _searched(library, row, slice(step, step + 1))):
         raise InputError(f"match {match_id} has no analysed decision {step}")
-    return found[0]
+    return with_library_rollouts(library, found)[0]
 
 
-def _verdicts(library: Library, row: sqlite3.Row, part: slice = slice(None)) -> list[Verdict] | None:
+def with_library_rollouts(library: Library, searched: Sequence[Verdict]) -> list[Verdict]:
+    with library.reading() as database:
+        return corrected(database, searched)
+
+
+def _searched(library: Library, row: sqlite3.Row, part: slice = slice(None)) -> list[Verdict] | None:
     try:
         verdicts = unpack_verdicts(row["verdicts"], part) if row["games_judged"] else []
     except DamagedRecord:
@@ -109,20 +116,3 @@ def match_ids(library: Library) -> list[int]:
 def has_match(library: Library, match_id: int) -> bool:
     with library.reading() as database:
         return bool(database.execute("SELECT 1 FROM matches WHERE id = ?", (match_id,)).fetchone())
-
-
-def delete_matches(library: Library, ids: Sequence[int]) -> int:
-    """Deletes them, with the drills and joined names that no other match uses. All are deleted, or none.
-
-    Returns how many notes went with them.
-    """
-    with library.writing() as database:
-        drilled, positions, notes = drilled_positions(database), set(), 0
-        for match_id in dict.fromkeys(ids):
-            notes += match_row(database, match_id)["notes"]
-            positions |= drilled & positions_of(database, match_id) if drilled else set()
-            database.execute("DELETE FROM matches WHERE id = ?", (match_id,))
-        drop_unused_cards(database, positions)
-        database.execute("DELETE FROM cards WHERE NOT EXISTS (SELECT 1 FROM matches)")
-        database.execute("DELETE FROM aliases WHERE player NOT IN (SELECT player FROM sides)")
-    return notes

@@ -9,7 +9,7 @@ from .analyses import forget_analysis
 from .copies import Copy, store_copy
 from .filing import EVERY_MATCH, index_match, keep_apart, mark_unreadable, settle_digest
 from .records import DamagedRecord, digest_of, unpack_verdicts
-from .tallies import insert_rows, rows_of
+from .tallies import store_tallies
 
 _TABLES = ("mistakes", "tallies", "records", "matches")
 _FIRST_WITH_TODAYS_TALLIES = 3
@@ -35,8 +35,8 @@ def migrating(database: sqlite3.Connection, version: int) -> Iterator[None]:
     )
     database.execute("INSERT INTO analyses SELECT match, verdicts, NULL FROM old_records WHERE verdicts IS NOT NULL")
     if version >= _FIRST_WITH_TODAYS_TALLIES:
-        for table in ("tallies", "mistakes"):
-            database.execute(f"INSERT INTO {table} SELECT *, '' FROM old_{table}")
+        database.execute("INSERT INTO tallies SELECT *, '' FROM old_tallies")
+        database.execute("INSERT INTO mistakes SELECT *, '', loss, NULL, NULL FROM old_mistakes")
     for row in database.execute("SELECT * FROM old_matches LEFT JOIN old_records ON match = id ORDER BY id"):
         _keep_record(database, row)
         if version < _FIRST_WITH_TODAYS_TALLIES:
@@ -63,6 +63,6 @@ def _keep_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
 
 def _tally_again(database: sqlite3.Connection, row: sqlite3.Row) -> None:
     try:
-        insert_rows(database, row["id"], *rows_of(unpack_verdicts(row["verdicts"])))
+        store_tallies(database, row["id"], unpack_verdicts(row["verdicts"]), ())
     except DamagedRecord:
         forget_analysis(database, row["id"])

@@ -1,33 +1,31 @@
 """A player's notes, which are kept apart from the copies and their comments."""
 
 import sqlite3
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
+from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Act
 
 from .copies import Copy
 from .counterparts import Place
 from .records import digest_of
 
+LONGEST_NOTE = 20_000
+MOMENT = 0.001
+
 _Number = Annotated[int, Meta(ge=1, le=10**9)]
 
 
-class StoredNote(Struct):
-    """A row of the table `notes`, less its copy. One without text records a deletion."""
+class Writing(Struct):
+    """A note as it was once left. One without text records a deletion."""
 
-    game: _Number
-    move: _Number
-    act: Act
     written: float
     text: str
     removed: str = ""
-
-    @property
-    def place(self) -> Place:
-        return Place(self.game, self.move, Act(self.act))
 
     @property
     def lines_seen(self) -> set[str]:
@@ -35,15 +33,45 @@ class StoredNote(Struct):
         return digests_of_lines(self.text) | set(self.removed.split())
 
 
+class StoredNote(Writing, kw_only=True):
+    """A row of the table `notes`, less its copy."""
+
+    game: _Number
+    move: _Number
+    act: Act
+
+    @property
+    def place(self) -> Place:
+        return Place(self.game, self.move, Act(self.act))
+
+
 def read_stored_notes(database: sqlite3.Connection, copy: Copy) -> list[StoredNote]:
-    return [StoredNote(*row[1:]) for row in database.execute("SELECT * FROM notes WHERE copy = ?", (copy.digest,))]
+    query = "SELECT game, move, act, written, text, removed FROM notes WHERE copy = ?"
+    return [StoredNote(**row) for row in database.execute(query, (copy.digest,))]
 
 
 def store_note(database: sqlite3.Connection, copy: Copy, note: StoredNote) -> None:
-    database.execute("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", (copy.digest, *structs.astuple(note)))
+    row = copy.digest, *note.place, note.written, note.text, note.removed
+    database.execute("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def combined(notes: Iterable[StoredNote], comments: Iterable[str]) -> str:
+def rewritten(before: str, text: str, earlier: Sequence[Writing]) -> Writing:
+    """What takes the place of the `earlier` writings, when a note that read as `before` is changed to `text`."""
+    check_note(text := tidy_note(text), before)
+    seen = digests_of_lines(before).union(*(each.lines_seen for each in earlier))
+    # It must be the later one even if the clock has been put back.
+    now = max([time.time(), *(each.written + MOMENT for each in earlier)])
+    return Writing(now, text, " ".join(sorted(seen - digests_of_lines(text))))
+
+
+def check_note(text: str, before: str = "") -> None:
+    if len(text) > max(LONGEST_NOTE, len(before)):
+        raise InputError(f"a note has at most {LONGEST_NOTE:,} characters")
+    if text != text.encode(errors="replace").decode():
+        raise InputError("the note is not valid text")
+
+
+def combined(notes: Iterable[Writing], comments: Iterable[str]) -> str:
     """The latest note, and then any lines of earlier notes and of comments that its writer never saw."""
     latest_first = sorted(notes, key=lambda note: (note.written, note.text), reverse=True)
     texts = [(note.text, note.lines_seen) for note in latest_first] + [

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from barpoint.engine.errors import InputError
+from barpoint.protocol.output.words import folded
 
 from .database import Library
-from .signature import folded
 
 
 class LibraryPlayer(NamedTuple):

@@ -1,9 +1,12 @@
-"""Questions to the library: its matches and its mistakes."""
+"""Questions to the library: its matches, its mistakes and its reference positions."""
 
+from collections import Counter
 from typing import NamedTuple
 
+from barpoint.protocol.output.words import folded
+
 from .database import Library
-from .filters import Filters, chosen_mistakes, chosen_sides
+from .filters import Filters, chosen_mistakes, chosen_references, chosen_sides
 
 _MARK_OF_LOSS = "CASE WHEN loss > :very_bad THEN 'very bad' WHEN loss > :bad THEN 'bad' ELSE 'doubtful' END"
 
@@ -25,6 +28,24 @@ class Mistake(NamedTuple):
     mark: str
     xgid: str
     cube_error: str | None
+    trials: int | None  # of the rollout that the loss rests on
+    standard_error: float | None
+
+
+class ListedReference(NamedTuple):
+    number: int
+    xgid: str
+    type: str
+    kind: str
+    tags: str  # a line for each
+    note: str
+    best: str | None
+    equity: float | None
+    trials: int | None
+    standard_error: float | None
+    effort: str | None
+    source: str
+    added: str
 
 
 class Listed(NamedTuple):
@@ -56,9 +77,46 @@ def mistakes(library: Library, filters: Filters, most: int | None = None) -> lis
         rows, values = chosen_mistakes(database, filters, library.marks)
         query = (
             "SELECT match, step, date, player, opponent, game, move, type, kind, dice, played, best, loss,"
-            f" {_MARK_OF_LOSS}, xgid, nullif(cube_error, '') FROM ({rows}) ORDER BY loss DESC, match, step LIMIT :most"
+            f" {_MARK_OF_LOSS}, xgid, nullif(cube_error, ''), trials, standard_error FROM ({rows})"
+            " ORDER BY loss DESC, match, step LIMIT :most"
         )
         return list(map(Mistake._make, database.execute(query, values | {"most": most or -1})))
+
+
+def references(library: Library, filters: Filters, most: int | None = None, skipped: int = 0) -> list[ListedReference]:
+    """In the order in which they were added."""
+    rows, values = chosen_references(filters)
+    return _references(library, f"({rows}) ORDER BY number LIMIT {most or -1} OFFSET {skipped}", values)
+
+
+def listed_reference(library: Library, number: int) -> ListedReference | None:
+    return next(iter(_references(library, "positions WHERE number = :number", {"number": number})), None)
+
+
+def count_references(library: Library, filters: Filters) -> int:
+    rows, values = chosen_references(filters)
+    with library.reading() as database:
+        return database.execute(f"SELECT count(*) FROM ({rows})", values).fetchone()[0]
+
+
+def tag_counts(library: Library) -> dict[str, int]:
+    """Spellings that differ only in case count as the first."""
+    names, counts = dict[str, str](), Counter[str]()
+    with library.reading() as database:
+        for tags, count in database.execute("SELECT tags, count(*) FROM positions GROUP BY tags ORDER BY min(number)"):
+            counts.update({names.setdefault(folded(tag), tag): count for tag in tags.splitlines()})
+    return {name: counts[name] for _, name in sorted(names.items())}
+
+
+def is_empty(library: Library) -> bool:
+    with library.reading() as database:
+        return not database.execute("SELECT 1 FROM matches UNION ALL SELECT 1 FROM positions").fetchone()
+
+
+def _references(library: Library, rows: str, values: dict[str, object]) -> list[ListedReference]:
+    with library.reading() as database:
+        query = f"SELECT {', '.join(ListedReference._fields)} FROM {rows}"
+        return list(map(ListedReference._make, database.execute(query, values)))
 
 
 def listing(library: Library, filters: Filters) -> list[Listed]:
@@ -87,6 +145,8 @@ def match_lengths(library: Library) -> list[int]:
 
 def count_waiting(library: Library, filters: Filters) -> int:
     """The matches that pass the filters, and that figures leave out, wholly or in part, until they are analysed."""
+    if filters.is_of_references:
+        return 0
     with library.reading() as database:
         sides, values = chosen_sides(database, filters)
         query = f"SELECT count(*) FROM matches WHERE games_judged < games AND id IN (SELECT match FROM ({sides}))"

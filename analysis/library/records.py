@@ -27,7 +27,7 @@ from barpoint.engine.rules.turn import legal_results_of_each
 from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import position_id, position_ids, read_position_id
-from barpoint.protocol.ids.xgid import read_xgid, xgid
+from barpoint.protocol.ids.xgid import read_written, xgid
 
 _DECIMALS = 6
 
@@ -250,7 +250,7 @@ def _stored_verdict(verdict: Verdict, ids: dict[bytes, str]) -> StoredVerdict:
 
 
 def _position(text: str, resignation: tuple[int, int] | None = None) -> Position:
-    position = read_xgid(text.removeprefix("XGID="))
+    position = read_written(text)
     return replace(position, resignation=Resignation(*resignation)) if resignation else position
 
 

@@ -9,21 +9,36 @@ from itertools import groupby
 from pathlib import Path
 
 from barpoint.engine.errors import InputError
+from barpoint.protocol.ids.rows import in_batches
+from barpoint.protocol.ids.xgid import read_written
 
 from .adding import Outcome, add_copies
 from .analyses import Analysis, analysis_in, match_row, store_analysis
-from .cards import keep_later_card
+from .cards import keep_later_card, stored_card
+from .collecting import keep_reference
 from .copies import Copy
+from .corrections import keep_rollouts
 from .database import Library
-from .export_format import EXPORT_FILE, Entry, ExportedCopy, ExportedMatch, ExportedName, read_export
+from .export_format import (
+    EXPORT_FILE,
+    Entry,
+    ExportedCopy,
+    ExportedMatch,
+    ExportedName,
+    ExportedReference,
+    ExportedRollout,
+    read_export,
+)
 from .matches import shown_match
 from .players import add_alias
 from .records import DamagedRecord, unpack_verdicts
+from .references import reference_row, store_answers
 
 
 @dataclass
 class Restored:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
+    references: Counter[Outcome] = field(default_factory=Counter)
     ids: set[int] = field(default_factory=set)
     left_out: list[str] = field(default_factory=list)  # with the reasons
 
@@ -34,25 +49,43 @@ def restore(library: Library, folder: Path, on_progress: Callable[[int], object]
     if not path.is_file():
         raise InputError(f"there is no {path}; `library add` takes match files")
     entries = read_export(path, restored.left_out.append)
-    for is_match, alike in groupby(entries, lambda entry: isinstance(entry, ExportedMatch)):
-        # Thousands of drills would be slow with a transaction for each.
-        for together in ([each] for each in alike) if is_match else [list(alike)]:
+    for kind, alike in groupby(entries, type):
+        # Thousands of drills or positions would be slow with a transaction for each.
+        for together in ([each] for each in alike) if kind is ExportedMatch else in_batches(alike):
             with library.writing() as database:
-                for entry in together:
-                    _restore(database, entry, restored)
-            on_progress(is_match)
+                _restore(database, together, restored)
+            on_progress(kind is ExportedMatch)
     return restored
 
 
-def _restore(database: sqlite3.Connection, entry: Entry, restored: Restored) -> None:
-    if isinstance(entry, ExportedName):
-        add_alias(database, entry.name, entry.player)
-    elif isinstance(entry, ExportedMatch):
-        _restore_match(database, entry, restored)
-    elif card := entry.read():
-        keep_later_card(database, entry.xgid, card)
-    else:
-        restored.left_out.append(f"the drill of {entry.xgid} is damaged")
+def _restore(database: sqlite3.Connection, entries: list[Entry], restored: Restored) -> None:
+    rollouts = []
+    for entry in entries:
+        if isinstance(entry, ExportedName):
+            add_alias(database, entry.name, entry.player)
+        elif isinstance(entry, ExportedMatch):
+            _restore_match(database, entry, restored)
+        elif isinstance(entry, ExportedReference):
+            _restore_reference(database, entry, restored)
+        elif isinstance(entry, ExportedRollout):
+            rollouts.append(entry.stored())
+        elif card := entry.read():
+            keep_later_card(database, entry.xgid, card)
+        else:
+            restored.left_out.append(f"the drill of {entry.xgid} is damaged")
+    keep_rollouts(database, rollouts)
+
+
+def _restore_reference(database: sqlite3.Connection, listed: ExportedReference, restored: Restored) -> None:
+    position = read_written(listed.record.xgid).check()
+    number, outcome = keep_reference(database, listed.record, position, wanted_number=listed.number)
+    restored.references[outcome] += 1
+    row = reference_row(database, number)
+    if card := stored_card(database, listed.record.xgid):
+        keep_later_card(database, row["xgid"], card)
+    if listed.weights and listed.effort and not row["weights"] and row["xgid"] == listed.record.xgid:
+        [answer] = unpack_verdicts(zlib.compress(listed.answer, 0))
+        store_answers(database, {number: answer}, listed.weights, listed.effort)
 
 
 def _restore_match(database: sqlite3.Connection, listed: ExportedMatch, restored: Restored) -> None:

@@ -30,6 +30,39 @@ CREATE TABLE IF NOT EXISTS aliases (name TEXT PRIMARY KEY, player TEXT NOT NULL)
 -- By position, so that a drill's history outlives a new analysis.
 CREATE TABLE IF NOT EXISTS cards (xgid TEXT PRIMARY KEY, due REAL NOT NULL, card TEXT NOT NULL) WITHOUT ROWID;
 
+-- Reference positions. The columns after `key` follow from the record and the answer.
+CREATE TABLE positions (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,   -- the XGID of its plain form
+    xgid TEXT NOT NULL,
+    type TEXT NOT NULL,         -- empty if there are no dice and the cube cannot be turned
+    kind TEXT NOT NULL,
+    has_choice INTEGER NOT NULL DEFAULT 1,
+    source TEXT NOT NULL,
+    added TEXT NOT NULL,
+    tags TEXT NOT NULL,         -- a line for each
+    note TEXT NOT NULL,
+    weights TEXT,
+    effort TEXT,
+    best TEXT,
+    equity REAL,
+    trials INTEGER,             -- of a rollout
+    standard_error REAL,
+    record BLOB NOT NULL,
+    answer BLOB
+);
+CREATE INDEX positions_by_xgid ON positions (xgid);
+
+CREATE TABLE rollouts (
+    position TEXT NOT NULL,     -- the XGID of its rollout form
+    method TEXT NOT NULL,       -- the weights, and how the trials are played
+    written REAL NOT NULL,
+    work REAL NOT NULL,         -- that the result took
+    result BLOB,                -- null until there are enough trials
+    trials BLOB,                -- as a saved rollout
+    PRIMARY KEY (position, method)
+);
+
 -- What follows from the copies, but for the numbers of matches.
 
 -- Runs of actions, by which a copy finds those that are like it.
@@ -77,7 +110,7 @@ FROM named_matches
 UNION ALL
 SELECT id, 1, player1, player0, date, first_day, last_day, length FROM named_matches;
 
--- What follows from an analysis.
+-- An analysis as it was searched, and what follows from it and from the rollouts.
 
 CREATE TABLE analyses (
     match INTEGER PRIMARY KEY REFERENCES matches ON DELETE CASCADE,
@@ -103,7 +136,7 @@ CREATE TABLE tallies (
     PRIMARY KEY (match, seat, type, kind, cube_error, day)
 ) WITHOUT ROWID;
 
--- The decisions that any of the marks would count as mistakes.
+-- The decisions that any of the marks would count as mistakes, with or without their rollouts.
 CREATE TABLE mistakes (
     match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE,
     seat INTEGER NOT NULL,
@@ -119,5 +152,8 @@ CREATE TABLE mistakes (
     loss REAL NOT NULL,
     xgid TEXT NOT NULL,
     day TEXT NOT NULL,
+    searched_loss REAL NOT NULL,
+    trials INTEGER,             -- of a rollout
+    standard_error REAL,
     PRIMARY KEY (match, seat, step)
 ) WITHOUT ROWID;

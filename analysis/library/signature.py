@@ -1,7 +1,6 @@
 """A copy in brief: what it takes to know another copy of its match, and to tell which of the two is the better."""
 
 import re
-import unicodedata
 from itertools import zip_longest
 from typing import NamedTuple, Self
 
@@ -15,6 +14,7 @@ from barpoint.engine.rules.game import GameRecord, Unfollowed
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.variation import Variation, variation_starting_at
+from barpoint.protocol.output.words import folded
 
 from .damage import FEW_ACTIONS, faults_of, numbered_faults
 from .records import digest_of
@@ -89,10 +89,6 @@ class Signature(Struct):
 def is_placeholder(name: str) -> bool:
     """Whether it is what a program calls a player whose name it does not know."""
     return bool(re.fullmatch(r"player ?[012]|white|black|", folded(name)))
-
-
-def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _merit(match: Match, games: list[GameSignature]) -> Merit:

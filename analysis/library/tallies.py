@@ -9,10 +9,10 @@ from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.wording import best_choice, choice_made, dice_text, type_of
 from barpoint.engine.marks import MARKS
-from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.xgid import xgid
 
+from .rollouts import corrected
 from .shown import day_of
 
 _Row = tuple[Any, ...]
@@ -20,18 +20,35 @@ _Row = tuple[Any, ...]
 _LEAST_MISTAKE = min(marks.least for marks in MARKS.values())
 
 
-def rows_of(verdicts: Sequence[Verdict], games: Sequence[GameRecord] = ()) -> tuple[list[_Row], list[_Row]]:
+def store_tallies(
+    database: sqlite3.Connection, match_id: int, searched: Sequence[Verdict], dates: Sequence[str | None]
+) -> list[Verdict]:
+    """`dates` are the games'. Returns the verdicts as any rollouts have corrected them."""
+    verdicts = corrected(database, searched)
+    forget_tallies(database, match_id)
+    insert_rows(database, match_id, *_rows_of(verdicts, searched, dates))
+    return verdicts
+
+
+def forget_tallies(database: sqlite3.Connection, match_id: int) -> None:
+    for table in ("tallies", "mistakes"):
+        database.execute(f"DELETE FROM {table} WHERE match = ?", (match_id,))
+
+
+def _rows_of(
+    verdicts: Sequence[Verdict], searched: Sequence[Verdict], dates: Sequence[str | None]
+) -> tuple[list[_Row], list[_Row]]:
     """The tallies and the mistakes."""
     groups: dict[tuple[str, int, str, Kind, str], list[Verdict]] = defaultdict(list)
-    days, mistakes = {number: day_of(game.date) for number, game in enumerate(games, 1)}, []
+    days, mistakes = dict(enumerate(map(day_of, dates), 1)), []
     for step, verdict in enumerate(verdicts):
         position, day = verdict.action.position, days.get(verdict.game) or ""
         sort = type_of(verdict), kind_of(position.points), verdict.cube_error or ""
         groups[day, verdict.seat, *sort].append(verdict)
-        if (verdict.loss or 0) > _LEAST_MISTAKE:
+        if max(verdict.loss or 0, searched[step].loss or 0) > _LEAST_MISTAKE:
             words = dice_text(verdict.hint), choice_made(verdict), best_choice(verdict)
-            place = verdict.seat, step, verdict.game, verdict.move
-            mistakes.append((*place, *sort, *words, verdict.loss, xgid(position), day))
+            place, rollout = (verdict.seat, step, verdict.game, verdict.move), verdict.rollout or (None, None)
+            mistakes.append((*place, *sort, *words, verdict.loss, xgid(position), day, searched[step].loss, *rollout))
     return [(*key, len(group), *_sums(Rating("").add(group)), day) for (day, *key), group in groups.items()], mistakes
 
 

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from barpoint.engine.arrays import Floats
+from barpoint.engine.equities import cubeless_equity
 from barpoint.engine.evaluation.outcomes import OUTCOMES
 from barpoint.engine.hints import Probabilities, to_probabilities
+from barpoint.engine.rules.position import Position
 
 from .blocks import Span, Start
 
@@ -54,11 +56,12 @@ class Candidate:
         self.chance_totals += totals
         self.chance_products += products
 
-    @property
-    def chance_covariance(self) -> Floats:
-        """The covariance of the means of the six outcomes."""
+    def cubeless_errors(self, position: Position) -> tuple[float, float, float, float, float, float]:
+        """The standard errors of the probabilities, and of the cubeless equity that follows from them."""
         mean = self.chance_totals / self.trials
-        return (self.chance_products / self.trials - np.outer(mean, mean)) / max(self.trials - 1, 1)
+        covariance = (self.chance_products / self.trials - np.outer(mean, mean)) / max(self.trials - 1, 1)
+        figures = np.array([(*each, cubeless_equity(position, each)) for each in to_probabilities(np.eye(OUTCOMES))])
+        return tuple(np.sqrt(np.diag(figures.T @ covariance @ figures).clip(min=0)).tolist())
 
     def lead_over(self, other: "Candidate") -> Floats:
         """The lead in each trial that both candidates have played, with the same dice."""

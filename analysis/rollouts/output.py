@@ -122,7 +122,7 @@ def rollout_table(report: RolloutReport) -> str:
     kind = "Cubeful" if report.hint.cubeful else "Cubeless"
     length = f"truncated at {settings.truncate} rolls" if settings.truncate else "full"
     lines = [
-        *_origin(report),
+        *origin_lines(report),
         f"{gnubg_id(position)}  {describe_stakes(position)}",
         f"{kind} rollout at {settings.plies}-ply, {length}, seed {settings.seed}; ± is one standard error",
     ]
@@ -140,17 +140,17 @@ def rollout_table(report: RolloutReport) -> str:
     if cube:
         lines.append(f"  {'Double, pass':{width}}{'':10}{cube.double_pass:+.4f}")
         lines.append(cube_verdict(cube, position.cube_owner is not None))
-    return "\n".join([*lines, *_conclusion(report)])
+    return "\n".join([*lines, *conclusion(report)])
 
 
-def _origin(report: RolloutReport) -> list[str]:
+def origin_lines(report: RolloutReport) -> list[str]:
     origin, made = report.subject.origin, report.subject.made
     if origin and made:
         return [printable(f"{origin.file}: game {origin.game}, move {origin.move}, {origin.name}: {action_text(made)}")]
     return [printable(f"{origin.file}:{origin.line}")] if origin else []
 
 
-def _conclusion(report: RolloutReport) -> Iterator[str]:
+def conclusion(report: RolloutReport) -> Iterator[str]:
     confidence = report.hint.confidence or 0
     if len(report.results) > 1:
         yield f"{describe_confidence(confidence).capitalize()}."

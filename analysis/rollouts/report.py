@@ -2,13 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from barpoint.analysis.review import cube_loss
-from barpoint.engine.arrays import Floats
-from barpoint.engine.equities import cubeless_equity
-from barpoint.engine.evaluation.outcomes import OUTCOMES
-from barpoint.engine.hints import Hint, Probabilities, RankedPlay, to_probabilities
+from barpoint.engine.hints import Hint, Probabilities, RankedPlay
 from barpoint.protocol.rollout_settings import RolloutSettings
 
 from .subjects import Subject
@@ -25,7 +20,6 @@ class CandidateResult:
     probabilities: Probabilities
     behind: float  # the first candidate's lead over this one, in the trials that both have played
     behind_standard_error: float
-    chance_covariance: Floats
 
 
 @dataclass(frozen=True)
@@ -57,11 +51,3 @@ class RolloutReport:
             return cube_loss(made.act, self.hint.cube)
         played = (each for each in self.results if made and each.play and each.play.board == made.board)
         return next((max(each.behind, 0.0) for each in played), None)
-
-    def cubeless_errors(self) -> tuple[Probabilities, float]:
-        """The standard errors of the hint's probabilities, and of the cubeless equity that follows from them."""
-        by_outcome = to_probabilities(np.eye(OUTCOMES))
-        figures = np.array([(*each, cubeless_equity(self.hint.position, each)) for each in by_outcome])
-        variances = np.diag(figures.T @ self.results[0].chance_covariance @ figures)
-        *of_probabilities, of_equity = np.sqrt(variances.clip(min=0)).tolist()
-        return Probabilities(*of_probabilities), of_equity

@@ -15,17 +15,20 @@ from barpoint.engine.cube.table import StakeTable
 from barpoint.engine.engine import Engine
 from barpoint.engine.evaluation.outcomes import swap_sides
 from barpoint.engine.hints import (
+    ROLLOUT,
     Hint,
     Probabilities,
     RankedPlay,
+    RolledOut,
     cube_action,
     from_probabilities,
     with_cube_equities,
 )
+from barpoint.engine.opinions import Estimate, describe_trials
 from barpoint.engine.rules.position import Decision, stack_boards
 from barpoint.engine.rules.turn import legal_results
 from barpoint.engine.search.confidence import CubeRules, odds_of_cube, odds_of_play
-from barpoint.engine.search.posterior import Measurement, Posterior, measurement_from_trials
+from barpoint.engine.search.posterior import Posterior, measurement_from_trials
 from barpoint.engine.search.trials import BLOCK, SIDE_BY_SIDE, Trials
 from barpoint.engine.workers.ordered import results_in_order
 from barpoint.engine.workers.pool import INLINE, Pool
@@ -38,7 +41,7 @@ from .subjects import Subject, with_candidates
 
 # Looking after every block gives chance many tries, so "clear" is stricter than the usual two errors.
 _CLEAR_ERRORS = 3
-_LEAST_TRIALS = 2 * BLOCK
+LEAST_TRIALS = 2 * BLOCK
 # Nothing is reported or saved in the middle of a task.
 _TASK_SECONDS = 10
 
@@ -115,17 +118,27 @@ class Rollout:
         for span in takewhile(lambda span: not self._lacking(span), self._spans()):
             self._count(span)
 
+    def take_trials_of(self, earlier: "Rollout") -> None:
+        """Of the same decision, played in the same way. Call this before any trials are counted."""
+        played = {each.start.board if each.path else at: each.played for at, each in enumerate(earlier.candidates)}
+        for at, candidate in enumerate(self.candidates):
+            candidate.played |= played.get(candidate.start.board if candidate.path else at, {})
+
     def report(self) -> RolloutReport:
-        results = list(map(self._result_of, self._ranked()))
+        ranked = self._ranked()
+        results = [self._result_of(candidate, ranked[0]) for candidate in ranked]
         chances = results[0].probabilities if results else Probabilities(0, 0, 0, 0, 0)
-        hint = Hint(self.position, self._decision, self.settings.plies, self._cubeful, 0, chances, effort="rollout")
+        hint = Hint(self.position, self._decision, self.settings.plies, self._cubeful, 0, chances, effort=ROLLOUT)
+        equities = list(map(self._comparable_equity, ranked))
         if results and self.position.dice:
-            plays = tuple(each.play for each in results if each.play and each.play.path)
-            hint = replace(hint, equity=results[0].equity, plays=plays)
+            plays = (each.play and each.play._replace(equity=equities[at]) for at, each in enumerate(results))
+            hint = replace(hint, equity=equities[0], plays=tuple(play for play in plays if play and play.path))
         elif results:
-            hint = with_cube_equities(hint, self._stake, results[0].equity, results[-1].equity)
-            results[0] = replace(results[0], equity=hint.cube.no_double if hint.cube else hint.equity)
-        hint = replace(hint, confidence=self._confidence(hint))
+            hint = with_cube_equities(hint, self._stake, equities[0], equities[-1])
+            equities[0] = hint.cube.no_double if hint.cube else hint.equity
+            results[0] = replace(results[0], equity=equities[0])
+        estimates = RolledOut(tuple(map(self._estimate_of, ranked, equities))) if ranked else None
+        hint = replace(hint, confidence=self._confidence(hint, ranked), rollout=estimates)
         stopped_early = all(candidate.stopped for candidate in self.candidates)
         return RolloutReport(self.subject, self.settings, hint, tuple(results), stopped_early)
 
@@ -148,37 +161,59 @@ class Rollout:
         for candidate in self.candidates:
             if not candidate.stopped:
                 candidate.count(span)
-        if self.settings.stop and _LEAST_TRIALS <= span.first + span.trials < self.settings.trials:
+        if self.settings.stop and LEAST_TRIALS <= span.first + span.trials < self.settings.trials:
             self._stop_what_is_clear()
 
-    def _ranked(self) -> list[Candidate]:
-        """Plays best first, those that stayed in to the end ahead of those dropped."""
-        played = [candidate for candidate in self.candidates if candidate.trials]
-        return sorted(played, key=lambda each: (-each.trials, -each.equity)) if self.position.dice else played
+    def _leader(self) -> Candidate:
+        """The best of those that are still in."""
+        return max((each for each in self.candidates if each.trials), key=lambda each: (each.trials, each.equity))
 
-    def _result_of(self, candidate: Candidate) -> CandidateResult:
+    def _comparable_equity(self, candidate: Candidate) -> float:
+        """A play that was dropped has missed some of the dice, so it is placed by the trials that it shared."""
+        leader = self._leader()
+        is_level = candidate.trials == leader.trials
+        return candidate.equity if is_level else leader.equity - float(leader.lead_over(candidate).mean())
+
+    def _ranked(self) -> list[Candidate]:
+        played = [candidate for candidate in self.candidates if candidate.trials]
+        return sorted(played, key=lambda each: -self._comparable_equity(each)) if self.position.dice else played
+
+    def _result_of(self, candidate: Candidate, best: Candidate) -> CandidateResult:
         equity, probabilities, play = candidate.equity, candidate.probabilities, None
         if candidate.path is not None:
             play = RankedPlay(candidate.path, candidate.start.board, equity, self.settings.plies, probabilities)
-        behind = self._ranked()[0].lead_over(candidate)
-        leads = float(behind.mean()), standard_error(behind)
-        return CandidateResult(
-            play, candidate.trials, equity, candidate.error, probabilities, *leads, candidate.chance_covariance
+        behind = self._comparable_equity(best) - self._comparable_equity(candidate)
+        behind_error = standard_error(best.lead_over(candidate))
+        return CandidateResult(play, candidate.trials, equity, candidate.error, probabilities, behind, behind_error)
+
+    def _estimate_of(self, candidate: Candidate, equity: float) -> Estimate:
+        settings = self.settings
+        return Estimate(
+            equity=equity,
+            chances=candidate.probabilities,
+            level=ROLLOUT,
+            plies=settings.plies,
+            cubeful=self._cubeful,
+            trials=candidate.trials,
+            standard_error=candidate.error,
+            settings=describe_trials(settings.plies, settings.truncate, settings.seed),
+            cubeless_errors=candidate.cubeless_errors(self.position),
+            truncate=settings.truncate,
+            seed=settings.seed,
+            variance_reduction=settings.variance_reduction,
         )
 
-    def _confidence(self, hint: Hint) -> float:
+    def _confidence(self, hint: Hint, ranked: list[Candidate]) -> float:
         """The chance that the first choice is the best of the candidates.
 
-        It counts the network's error as well as the dice, and what 2-ply said as well as the trials.
+        It rests on the equities that rank them, and counts the network's error as well as the dice.
         """
-        ranked, subject = self._ranked(), self.subject
-        if len(ranked) < 2 or not subject.uncertainty:
+        if len(ranked) < 2 or not self.subject.uncertainty:
             return 1 / len(self.candidates)
         trials = [candidate.equities[:, None] for candidate in self.candidates]
-        measurements = [measurement_from_trials(trials, self.settings.truncate, self.settings.plies)]
-        if subject.searched:
-            measurements.append(Measurement(measurements[0].alternatives, np.array(subject.searched)[:, None], rolls=2))
-        truths = Posterior(measurements, subject.uncertainty).draws()
+        measurement = measurement_from_trials(trials, self.settings.truncate, self.settings.plies)
+        measurement.figures[:, 0] = list(map(self._comparable_equity, self.candidates))
+        truths = Posterior([measurement], self.subject.uncertainty).draws()
         if cube := hint.cube:
             rules = CubeRules.of(self.position, self._stake, np.array(from_probabilities(hint.probabilities)))
             equities = np.array([cube.no_double, cube.double_take])
@@ -201,7 +236,8 @@ class Rollout:
             clear = _is_clear(double_take.equities - cube.double_pass) and is_settled
             no_double.stopped = double_take.stopped = clear
             return
-        best, *rivals = self._ranked()
+        best = self._leader()
+        rivals = [each for each in self.candidates if each is not best]
         for rival in rivals:
             rival.stopped = rival.stopped or _is_clear(best.lead_over(rival))
         best.stopped = all(rival.stopped for rival in rivals)

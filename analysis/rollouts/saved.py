@@ -1,7 +1,9 @@
 """The file that rollouts are saved in: their settings, their subjects, and every block of trials played."""
 
 import hashlib
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -34,6 +36,7 @@ LARGEST_FILE = 2 * 10**9
 
 is_saved_rollout = begins_with(f'.{{0,20}}"format": ?"{FORMAT}"'.encode())
 
+_MOST_TIME_SAVING = 0.05  # as a share of all the time
 _NUMBER = np.dtype("<f8")
 _Natural = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
@@ -80,6 +83,25 @@ class SavedRollouts(Struct):
         return msgspec.json.encode(file)
 
 
+class SaveTimer:
+    """Saves come every so many seconds, or more rarely where they are slow."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._next = seconds, 0.0
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._next
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._next = started + max(self._seconds, (time.monotonic() - started) / _MOST_TIME_SAVING)
+
+
 class _StoredBlock(Struct, array_like=True):
     first: _Natural
     trials: Annotated[int, Meta(ge=1, le=BLOCK)]
@@ -94,10 +116,9 @@ class _StoredRollout(Struct):
     act_made: Act | None
     play_made: str | None  # a play is the Position ID of its result
     plays: list[str]
-    drifts: _Equities  # these four are by candidate
+    drifts: _Equities  # these three are by candidate
     blocks: list[list[_StoredBlock]]
     estimates: _Equities = ()
-    searched: _Equities = ()
     error_model: ErrorModel = ErrorModel()
 
 
@@ -122,8 +143,12 @@ def _checksum(text: str | bytes) -> str:
 def read_rollouts(path: Path) -> SavedRollouts:
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path} is larger than the limit of {LARGEST_FILE // 10**9} GB")
+    return decode_rollouts(path.read_bytes(), str(path))
+
+
+def decode_rollouts(encoded: bytes, name: str) -> SavedRollouts:
     try:
-        content = path.read_text("utf-8-sig")
+        content = encoded.decode("utf-8-sig")
         header = msgspec.json.decode(content, type=_FileHeader)
         if header.format == FORMAT and 1 <= header.format_version <= FORMAT_VERSION:
             stored = msgspec.json.decode(content, type=_RolloutFile)
@@ -132,9 +157,9 @@ def read_rollouts(path: Path) -> SavedRollouts:
                 raise InputError("its checksum does not match")
             return SavedRollouts(stored.weights, stored.settings, rollouts, header.format_version)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is not a saved rollout: {error}") from error
+        raise InputError(f"{name} is damaged, or is not a saved rollout: {error}") from error
     raise InputError(
-        f"{path} holds {header.format[:40]!r} of format {header.format_version}; "
+        f"{name} holds {header.format[:40]!r} of format {header.format_version}; "
         f"this barpoint reads {FORMAT!r} of formats 1 to {FORMAT_VERSION}"
     )
 
@@ -160,7 +185,6 @@ def _stored(rollout: Rollout) -> _StoredRollout:
         subject.uncertainty.drifts,
         blocks,
         subject.uncertainty.estimates,
-        subject.searched,
         subject.uncertainty.model,
     )
 
@@ -182,12 +206,8 @@ def _restored(stored: _StoredRollout, settings: SavedSettings) -> Rollout:
     usual_error = USUAL_RACE_ERROR if is_race(position.points[None])[0] else USUAL_CONTACT_ERROR
     estimates = stored.estimates or (usual_error,) * len(stored.drifts)
     uncertainty = Uncertainty(estimates, stored.drifts, bool(position.dice), stored.error_model)
-    rollout = Rollout(
-        Subject(position, stored.origin, made, results, stored.searched, uncertainty), settings, settings.cubeless
-    )
-    if {len(rollout.candidates)} != set(
-        map(len, (stored.blocks, stored.drifts, estimates, stored.searched or estimates))
-    ):
+    rollout = Rollout(Subject(position, stored.origin, made, results, uncertainty), settings, settings.cubeless)
+    if {len(rollout.candidates)} != set(map(len, (stored.blocks, stored.drifts, estimates))):
         raise InputError(f"the figures of {stored.id} do not fit its candidates")
     for candidate, blocks in zip(rollout.candidates, stored.blocks, strict=True):
         candidate.played.update(_restored_blocks(blocks))

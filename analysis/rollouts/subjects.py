@@ -13,9 +13,7 @@ from barpoint.engine.queries import USUAL_TOP
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Decision, Position
 from barpoint.engine.search.posterior import Uncertainty
-from barpoint.protocol.rollout_settings import (
-    check_can_be_rolled_out,
-)
+from barpoint.protocol.rollout_settings import check_can_be_rolled_out
 
 _SEARCH = at_plies(2)
 
@@ -37,8 +35,8 @@ class Subject:
     origin: Origin | None = None
     made: Action | None = None  # the choice that was made in a match
     results: tuple[bytes, ...] = ()  # of the candidate plays
-    searched: tuple[float, ...] = ()  # by candidate: its equity at 2-ply
-    uncertainty: Uncertainty | None = None  # about those
+    uncertainty: Uncertainty | None = None  # about the network's view of those
+    also: tuple[bytes, ...] = ()  # plays that join the best ones, where the candidates are yet to be chosen
     may_double: bool = True  # without dice, is the cube action asked about, or only the equity of rolling?
 
     def __post_init__(self) -> None:
@@ -60,7 +58,7 @@ def mistakes_of(report: MatchReport, cubeless: bool) -> list[Subject]:
 def with_candidates(engine: Engine, subjects: Sequence[Subject], top: int, cubeless: bool) -> list[Subject]:
     """A subject that has no plays named gets the first `top` that a 2-ply hint lists, and any that was made."""
     positions = [subject.position for subject in subjects]
-    named = [each.results or _play_made(each) for each in subjects]
+    named = [each.results or (*_play_made(each), *each.also) for each in subjects]
     found: list[Subject] = []
     for part in position_batches(positions, TASK_SECONDS, _SEARCH.cost):
         effort = _SEARCH.showing(max(top, USUAL_TOP))
@@ -68,8 +66,7 @@ def with_candidates(engine: Engine, subjects: Sequence[Subject], top: int, cubel
         hints = list(map(_with_only_candidates, subjects[part], hints))
         for subject, (alternatives, uncertainty) in zip(subjects[part], engine.uncertainties(hints), strict=True):
             results = tuple(board.tobytes() for board in alternatives.starts.boards) if subject.position.dice else ()
-            searched = tuple(alternatives.searched.figures[:, 0].tolist())
-            found.append(replace(subject, results=results, searched=searched, uncertainty=uncertainty))
+            found.append(replace(subject, results=results, uncertainty=uncertainty))
     return found
 
 

@@ -1,35 +1,34 @@
 """`barpoint library`."""
 
+import re
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import click
 
-from barpoint.analysis.library import queries
-from barpoint.analysis.library.adding import OnCopy, Outcome, add_match
+from barpoint.analysis.library import deleting, queries
 from barpoint.analysis.library.analyses import NoSuchMatch
+from barpoint.analysis.library.answering import ReferenceAnalyser
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import export as export_library
 from barpoint.analysis.library.export_format import EXPORT_FILE
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import delete_matches, match_ids
+from barpoint.analysis.library.matches import match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import Listed, Mistake
+from barpoint.analysis.library.reference_record import tags_in
 from barpoint.analysis.library.restoring import restore
 from barpoint.analysis.library.standings import GROUPS, standings
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports import library as reports
 from barpoint.engine.errors import InputError
-from barpoint.protocol.importing import Reading
-from barpoint.protocol.matchfiles.replay import Replayed
 from barpoint.protocol.output.words import plural, printable
 
 from . import options
-from .analyse import reading_options
 from .console import Console
+from .library_add import add
 from .library_copies import copies, merge, split, use
 from .library_notes import note, notes
 from .library_options import (
@@ -40,75 +39,29 @@ from .library_options import (
     marked_library_option,
     match_filters,
 )
-from .library_output import output_options, put_out, warn_of_waiting
-from .library_work import analyse_all
-from .sources import Sources
+from .library_output import output_options, put_out, summary_of, warn_of_waiting
+from .library_positions import positions, similar, tag
+from .library_rollout import rollout
+from .library_work import analyse_all, answer_all
 
 _MISTAKES_SHOWN = 20
 
 
-@click.group(commands=[note, notes, copies, use, split, merge])
+@click.group(commands=[add, note, notes, copies, use, split, merge, positions, tag, similar, rollout])
 def library() -> None:
-    """Keep your matches, and see where your equity goes."""
-
-
-@library.command()
-@click.argument("paths", nargs=-1, required=True, type=options.ANY_PATH, metavar="FILE_OR_FOLDER...")
-@click.option("--replace", "on_copy", flag_value="use", help="Where the library has the match, use this copy.")
-@click.option("--as-new", "on_copy", flag_value="keep apart", help="Keep it apart, even if it looks like a copy.")
-@reading_options
-@judging_options
-def add(
-    paths: tuple[Path, ...],
-    on_copy: str | None,
-    library: Library,
-    plan: ReviewPlan,
-    workers: int | None,
-    weights: Path | None,
-    **said: Any,
-) -> None:
-    """Analyse matches into the library. A copy of one that it has is kept beside that."""
-    console, engine = Console(has_files_to_write=True), options.load_engine(weights)
-    for path in paths:
-        if path.name == EXPORT_FILE:
-            raise InputError(f"{path} is an export, which `barpoint library import` restores")
-        if (path / EXPORT_FILE).is_file():
-            console.warn(f"{path} is an export; `barpoint library import` would restore its drills and names too")
-    sources = Sources(paths, Reading(**said), console, as_json=False)
-    outcomes: Counter[Outcome] = Counter()
-    for path, content in sources:
-        if not isinstance(content, Replayed):
-            console.warn(f"Passed over {path}: the library keeps played matches, and `analyse` takes positions")
-            continue
-        try:
-            added = add_match(library, content.match, path.name, OnCopy(on_copy or OnCopy.USE_THE_BETTER))
-        except InputError as error:
-            console.warn(f"Passed over a match in {path}: {error}")
-            continue
-        outcomes[added.outcome] += 1
-        if added.outcome != Outcome.KNOWN or added.remarks:
-            console.warn(*(f"{path}:{line}: {message}" for line, message in content.problems))
-        if added.outcome == Outcome.ADDED:
-            console.warn(*(f"{path}: assumed {assumption}" for assumption in content.assumptions))
-        console.warn(*(f"{path} is match {added.id}: {remark}" for remark in added.remarks))
-    analyser = LibraryAnalyser(library, engine, plan)
-    all_analysed = analyse_all(analyser, analyser.waiting(), workers) == 0
-    if not outcomes and not sources.any_refused:
-        raise InputError("found no match to add")
-    console.print(_summary(outcomes, library))
-    sys.exit(0 if all_analysed and not sources.any_refused else 1)
+    """Keep your matches and reference positions, and see where your equity goes."""
 
 
 @library.command("import")
 @click.argument("folder", type=options.ANY_PATH)
 @library_option
 def import_export(folder: Path, library: Library) -> None:
-    """Restore what `library export` wrote: matches, analysis, notes, joined names and drills."""
+    """Restore what `library export` wrote: matches, positions, analysis, rollouts, notes, names and drills."""
     console = Console(has_files_to_write=True)
     with options.progress_bar(0, "matches") as bar:
         restored = restore(library, folder, bar.update)
     console.warn(*restored.left_out)
-    console.print(_summary(restored.outcomes, library))
+    console.print(summary_of(restored.outcomes, restored.references, library))
     warn_of_waiting(library, Filters())
     sys.exit(1 if restored.left_out else 0)
 
@@ -119,13 +72,17 @@ def import_export(folder: Path, library: Library) -> None:
 def analyse(
     ids: tuple[int, ...], library: Library, plan: ReviewPlan, workers: int | None, weights: Path | None
 ) -> None:
-    """Analyse again the matches that other weights or another effort judged: those named, or all."""
+    """Analyse again what other weights or another effort judged: the matches named, or everything. Rollouts stay."""
     for unknown in set(ids) - set(match_ids(library)):
         raise NoSuchMatch(unknown)
     analyser = LibraryAnalyser(library, options.load_engine(weights), plan, keeps_deeper=False)
     chosen = [each for each in analyser.out_of_date() if not ids or each in ids]
     failures = analyse_all(analyser, chosen, workers)
     click.echo(f"{len(chosen) - failures} analysed at {plan.name}")
+    references = ReferenceAnalyser(library, analyser.engine, plan.first)
+    if not ids and (outdated := references.out_of_date()):
+        answer_all(references, outdated, workers)
+        click.echo(f"Positions: {len(outdated)} analysed at {plan.first.name}")
     sys.exit(1 if failures else 0)
 
 
@@ -201,29 +158,42 @@ def export(folder: Path, force: bool, library: Library) -> None:
     console.warn(*(f"{path} is from an earlier export, and is left as it was" for path in exported.stale))
     if exported.kept:
         console.warn(f"The earlier {EXPORT_FILE} may hold what this one lacks, and is kept as {exported.kept}")
-    click.echo(f"Wrote {plural(len(exported.written), 'SGF file')} and {EXPORT_FILE} to {folder}")
+    references = f", with {plural(exported.references, 'position')}," if exported.references else ""
+    click.echo(f"Wrote {plural(len(exported.written), 'SGF file')} and {EXPORT_FILE}{references} to {folder}")
     sys.exit(1 if exported.left_out else 0)
 
 
 @library.command()
-@ids_argument
+@click.argument("named", nargs=-1, metavar="[MATCH | POSITION]...")
+@click.option("--tag", metavar="NAME", help="Delete the reference positions that have this tag.")
 @click.option("--all", "everything", is_flag=True, help="Empty the library.")
-@click.option("--yes", is_flag=True, help="Do not ask before emptying it.")
+@click.option("--yes", is_flag=True, help="Do not ask first, for --tag or --all.")
 @library_option
-def delete(ids: tuple[int, ...], everything: bool, yes: bool, library: Library) -> None:
-    """Delete matches by their numbers in `library list`, with their copies, notes, analysis and drills."""
-    if everything == bool(ids):
-        raise click.UsageError("give either the numbers of matches, or --all")
-    chosen = match_ids(library) if everything else list(dict.fromkeys(ids))
-    if everything and not yes:
-        noted = plural(sum(queries.noted_matches(library).values()), "note")
-        click.confirm(f"Delete everything in {library.path}, with {noted}?", abort=True)
-    notes_deleted = delete_matches(library, chosen)
+def delete(named: tuple[str, ...], tag: str | None, everything: bool, yes: bool, library: Library) -> None:
+    """Delete matches, named as 3, and reference positions, named as P12, with their notes, analysis and drills."""
+    if [bool(named), bool(tags_in(tag or "")), everything].count(True) != 1:
+        raise click.UsageError("give either the numbers of matches and positions, or --tag, or --all")
+    if named:
+        matches, references = _numbers(named)
+    else:
+        listed = queries.references(library, Filters(tag=tag))
+        matches, references = match_ids(library) if everything else [], [each.number for each in listed]
+        noted = sum(bool(each.note) for each in listed) + everything * sum(queries.noted_matches(library).values())
+        what = f"everything in {library.path}" if everything else plural(len(references), "position")
+        if not yes and (everything or references):
+            click.confirm(f"Delete {what}, with {plural(noted, 'note')}?", abort=True)
     if everything:
-        library.shrink()
-    click.echo(f"{len(chosen)} deleted" + (f", with {plural(notes_deleted, 'note')}" if notes_deleted else ""))
+        deleting.delete_everything(library)
+    else:
+        noted = deleting.delete(library, matches, references)
+    click.echo(f"{len(matches) + len(references)} deleted" + (f", with {plural(noted, 'note')}" if noted else ""))
 
 
-def _summary(outcomes: Counter[Outcome], library: Library) -> str:
-    counts = [outcomes[outcome] for outcome in (Outcome.ADDED, Outcome.EXTENDED, Outcome.KNOWN)]
-    return "{} added, {} extended, {} already in {}\n".format(*counts, library.path)
+def _numbers(named: tuple[str, ...]) -> tuple[list[int], list[int]]:
+    """Of matches, and of reference positions."""
+    matches, references = set[int](), set[int]()
+    for word in named:
+        if not (found := re.fullmatch(r"\s*([Pp]?)(\d{1,18})\s*", word)):
+            raise click.UsageError(f"{word!r} is neither a match, such as 3, nor a position, such as P12")
+        (references if found[1] else matches).add(int(found[2]))
+    return sorted(matches), sorted(references)

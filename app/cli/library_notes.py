@@ -1,27 +1,29 @@
 """`barpoint library note` and `notes`."""
 
-import re
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import click
 
+from barpoint.analysis.library.collecting import change_references
 from barpoint.analysis.library.counterparts import place_of
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.editing import change_note
 from barpoint.analysis.library.matches import LibraryMatch, read_match
-from barpoint.analysis.library.queries import noted_matches
+from barpoint.analysis.library.queries import listed_reference, noted_matches
 from barpoint.analysis.library.records import DamagedRecord
+from barpoint.analysis.library.references import NoSuchReference
 from barpoint.analysis.library.shown import Note
 from barpoint.analysis.review import Question
 from barpoint.analysis.wording import action_text
 from barpoint.app.reports.library import NOTE_COLUMNS, note_heading, note_row, notes_text
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.position import Act
-from barpoint.protocol.output.words import printable
+from barpoint.protocol.output.words import printable, printable_lines
 
 from .console import Console
-from .library_options import ids_argument, library_option, marked_library_option
+from .library_options import Move, ids_argument, library_option, marked_library_option, move_or_reference
 from .library_output import output_options, put_out
 
 _DECISIONS = {
@@ -33,38 +35,36 @@ _DECISIONS = {
 }
 
 
-def _move(text: str) -> tuple[int, int, int]:
-    if not (found := re.fullmatch(r"\s*(\d{1,18})/(\d{1,9})/(\d{1,9})\s*", text)):
-        raise ValueError("give the match, the game and the move as 3/2/14, as `library mistakes` does")
-    return int(found[1]), int(found[2]), int(found[3])
-
-
 @click.command()
-@click.argument("move", type=_move, metavar="MATCH/GAME/MOVE")
+@click.argument("move", type=move_or_reference, metavar="MATCH/GAME/MOVE|POSITION")
 @click.argument("words", nargs=-1, metavar="[TEXT]")
 @click.option("--decision", type=click.Choice(list(_DECISIONS), case_sensitive=False), help="Which of the move's.")
 @click.option("--replace", "replaces", is_flag=True, help="Replace the note, instead of adding a line to it.")
 @click.option("--delete", "deletes", is_flag=True, help="Delete the note.")
 @marked_library_option
 def note(
-    move: tuple[int, int, int],
+    move: Move | int,
     words: tuple[str, ...],
     decision: str | None,
     replaces: bool,
     deletes: bool,
     library: Library,
 ) -> None:
-    """Write a note on a decision, or without TEXT show what is there."""
+    """Write a note on a decision or a reference position, or without TEXT show what is there."""
     text = " ".join(words).strip()
     if (deletes and (text or replaces)) or (replaces and not text):
         raise click.UsageError("--replace needs a TEXT, and --delete goes without one")
-    entry = read_match(library, move[0])
+
+    def changed(before: str) -> str:
+        return text if replaces or deletes else f"{before}\n{text}"
+
+    if isinstance(move, int):
+        _note_on_reference(library, move, changed if text or deletes else None)
+        return
+    entry = read_match(library, move.match)
     in_use = entry.shown.in_use
     written = {note.question: note for note in entry.shown.notes if note.copy is in_use}
-    at_move = [question for question in in_use.questions.get(move[1], []) if question.move == move[2]]
-    if not at_move:
-        advice = "; for another copy's move, first `library use` that copy" if entry.shown.others else ""
-        raise InputError("match {} has no game {} with a move {}".format(*move) + advice)
+    at_move = _at_move(entry, move)
     found = [each for each in at_move if not decision or each.action.act in _DECISIONS[decision]]
     if not found:
         raise InputError(f"that move has no decision to {decision}; it has {printable(_names(entry, at_move))}")
@@ -75,9 +75,7 @@ def note(
     if deletes and not noted:
         raise InputError("there is no note to delete there")
     question = _only(entry, noted if noted and (deletes or replaces) else _likeliest(entry, found))
-    change_note(
-        library, entry.id, place_of(question), lambda before: text if replaces or deletes else f"{before}\n{text}"
-    )
+    change_note(library, entry.id, place_of(question), changed)
     heading = note_heading(note_row(entry, Note(in_use, question, "")))
     click.echo(printable(f"{'Deleted the note' if deletes else 'Noted'} on {heading}"))
 
@@ -98,6 +96,28 @@ def notes(ids: tuple[int, ...], library: Library, **output: Any) -> None:
     put_out(NOTE_COLUMNS, rows, lambda: notes_text(rows), **output)
     Console(has_files_to_write=False).warn(*failures)
     sys.exit(1 if failures else 0)
+
+
+def questions_at(entry: LibraryMatch, move: Move) -> list[Question]:
+    """The decisions that a move is likely to stand for."""
+    return _likeliest(entry, _at_move(entry, move))
+
+
+def _at_move(entry: LibraryMatch, move: Move) -> list[Question]:
+    if found := [each for each in entry.shown.in_use.questions.get(move.game, []) if each.move == move.move]:
+        return found
+    advice = "; for another copy's move, first `library use` that copy" if entry.shown.others else ""
+    raise InputError("match {} has no game {} with a move {}".format(*move) + advice)
+
+
+def _note_on_reference(library: Library, number: int, change: Callable[[str], str] | None) -> None:
+    if change:
+        note = change_references(library, [number], lambda each: each.noted(change(each.note)))[number].note
+        click.echo(f"{'Noted' if note else 'Deleted the note'} on P{number}")
+    elif listed := listed_reference(library, number):
+        click.echo(printable_lines(listed.note) or "There is no note.")
+    else:
+        raise NoSuchReference(number)
 
 
 def _likeliest(entry: LibraryMatch, questions: list[Question]) -> list[Question]:

@@ -6,7 +6,7 @@ import re
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -14,6 +14,7 @@ from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library.database import Library, default_path
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import LARGEST_ID
+from barpoint.analysis.library.reference_record import tags_in
 from barpoint.engine.marks import MARK_NAMES, Marks
 from barpoint.engine.rules.position import LONGEST_MATCH
 from barpoint.engine.rules.variation import variation_named
@@ -48,6 +49,26 @@ def marked_library_option(command: Command) -> Command:
 
 def judging_options(command: Command) -> Command:
     return review_options(workers_option(weights_option(library_option(command))))
+
+
+class Move(NamedTuple):
+    match: int
+    game: int
+    move: int
+
+
+def reference_number(text: str) -> int:
+    if not (found := re.fullmatch(r"\s*[Pp]?(\d{1,18})\s*", text)):
+        raise ValueError("give a reference position as P12, as `library positions` does")
+    return int(found[1])
+
+
+def move_or_reference(text: str) -> Move | int:
+    if text.strip().upper().startswith("P"):
+        return reference_number(text)
+    if not (found := re.fullmatch(r"\s*(\d{1,18})/(\d{1,9})/(\d{1,9})\s*", text)):
+        raise ValueError("give the match, the game and the move as 3/2/14, or a reference position as P12")
+    return Move(*map(int, found.groups()))
 
 
 def _period(text: str) -> tuple[date, date]:
@@ -101,11 +122,21 @@ _OF_SIDES = [
 _OF_MATCHES = [
     click.option("--length", type=click.IntRange(0, LONGEST_MATCH), help="Only matches this long; 0 is money play."),
 ]
-_OF_DECISIONS = [
+_OF_MISTAKES = [
     click.option("--match", type=NUMBER, help="Only the library's match with this number."),
     click.option("--size", metavar="LOSS", help="Only mistakes above this loss, or from bad or very-bad up."),
+]
+_OF_POSITIONS = [
     click.option("--type", type=_type, metavar="TYPE", help=f"Only these decisions: {', '.join(_TYPES)}."),
     click.option("--kind", type=_kind, metavar="KIND", help=f"Only such positions: {', '.join(Kind)}."),
+]
+_OF_REFERENCES = [
+    click.option("--tag", multiple=True, metavar="NAME", help="Only reference positions with this tag."),
+    click.option("--search", metavar="WORDS", help="Only those with these words in the note, tags, kind or source."),
+]
+_OR_REFERENCES = [
+    click.option("--positions", "references", is_flag=True, help="Only reference positions."),
+    *_OF_REFERENCES,
 ]
 
 
@@ -114,12 +145,21 @@ def match_filters(command: Command) -> Command:
 
 
 def decision_filters(command: Command) -> Command:
-    return _with_filters(command, _OF_SIDES + _OF_MATCHES + _OF_DECISIONS, marked_library_option)
+    return _with_filters(command, _OF_SIDES + _OF_MATCHES + _OF_MISTAKES + _OF_POSITIONS, marked_library_option)
+
+
+def reference_filters(command: Command) -> Command:
+    return _with_filters(command, _OF_REFERENCES + _OF_POSITIONS, library_option)
+
+
+def any_filters(command: Command) -> Command:
+    added = _OF_SIDES + _OF_MATCHES + _OF_MISTAKES + _OF_POSITIONS + _OR_REFERENCES
+    return _with_filters(command, added, marked_library_option)
 
 
 def filters_without_length(command: Command) -> Command:
-    """For a command that has a --length of its own. That arrives in the filters."""
-    return _with_filters(command, _OF_SIDES + _OF_DECISIONS, marked_library_option)
+    """For a command that has a --length of its own. If that has not been taken by then, it arrives in the filters."""
+    return _with_filters(command, _OF_SIDES + _OF_MISTAKES + _OF_POSITIONS + _OR_REFERENCES, marked_library_option)
 
 
 def _with_filters(command: Command, added: list[Command], names_library: Command) -> Command:
@@ -132,6 +172,11 @@ def _with_filters(command: Command, added: list[Command], names_library: Command
             chosen["size"] = _size(chosen["size"], library.marks)
         if chosen.get("type") in list(CubeError):
             chosen["cube_error"] = CubeError(chosen.pop("type"))
-        return command(library=library, filters=Filters(**chosen), **options)
+        chosen["tag"] = ",".join(tags_in(*chosen.get("tag", ()))) or None
+        filters = Filters(**chosen)
+        of_references = {name: getattr(filters, name) for name in ("type", "kind", "references", "tag", "search")}
+        if filters.is_of_references and filters != Filters(**of_references):
+            raise click.UsageError("reference positions have no players, dates or errors to choose them by")
+        return command(library=library, filters=filters, **options)
 
     return functools.reduce(lambda decorated, option: option(decorated), reversed(added), names_library(with_filters))

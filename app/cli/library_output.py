@@ -1,15 +1,18 @@
 """Prints the library's answers, or writes them as CSV."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
 from barpoint.analysis.library import queries
+from barpoint.analysis.library.adding import Outcome
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
 from barpoint.app.reports import library as reports
+from barpoint.app.reports.spreadsheet import is_library_csv
 from barpoint.protocol.output.words import plural
 from barpoint.protocol.saving import STANDARD_STREAM, Output
 
@@ -38,7 +41,7 @@ def put_out(
         click.echo(reports.as_csv(columns, rows).removeprefix("\ufeff").encode(), nl=False)
         return
     if csv_file:
-        output = Output(csv_file, reports.is_library_csv, force)
+        output = Output(csv_file, is_library_csv, force)
         with options.refusals_as_usage():
             output.check([click.get_current_context().params["library"].path])
         output.write(reports.as_csv(columns, rows))
@@ -46,6 +49,14 @@ def put_out(
         click.echo("".join(json.dumps(row) + "\n" for row in rows), nl=False)
     elif not csv_file:
         click.echo(table())
+
+
+def summary_of(matches: Counter[Outcome], references: Counter[Outcome], library: Library) -> str:
+    def counts(outcomes: Counter[Outcome]) -> str:
+        figures = (outcomes[outcome] for outcome in (Outcome.ADDED, Outcome.EXTENDED, Outcome.KNOWN))
+        return "{} added, {} extended, {} already in {}\n".format(*figures, library.path)
+
+    return counts(matches) * bool(matches or not references) + f"Positions: {counts(references)}" * bool(references)
 
 
 def warn_of_waiting(library: Library, filters: Filters) -> None:

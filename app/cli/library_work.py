@@ -1,13 +1,16 @@
-"""Analyses a library's matches for a command, with a progress bar."""
+"""Analyses a library's matches and reference positions for a command, with a progress bar."""
 
 from collections.abc import Sequence
 
+from barpoint.analysis.library.answering import ReferenceAnalyser
 from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.engine.errors import InputError
 from barpoint.engine.workers.pool import open_pool
 
 from . import options
 from .console import Console
+
+_SECONDS_WORTH_A_POOL = 2
 
 
 def analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | None) -> int:
@@ -25,3 +28,15 @@ def analyse_all(analyser: LibraryAnalyser, ids: Sequence[int], workers: int | No
                 failures.append(f"Match {match_id} cannot be analysed: {error}")
     Console(has_files_to_write=True).warn(*failures)
     return len(failures)
+
+
+def answer_all(analyser: ReferenceAnalyser, positions: dict[int, str], workers: int | None) -> None:
+    if not positions:
+        return
+    workers = 1 if len(positions) * analyser.effort.cost < _SECONDS_WORTH_A_POOL else workers
+    with (
+        open_pool(workers, None, analyser.engine.weights) as pool,
+        options.progress_bar(len(positions), "positions") as bar,
+    ):
+        for count in analyser.analyse(positions, pool):
+            bar.update(count)

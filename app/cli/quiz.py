@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,6 +12,7 @@ import click
 
 from barpoint.analysis import quiz as quizzes
 from barpoint.analysis.library.adding import add_match
+from barpoint.analysis.library.answering import ReferenceAnalyser
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
@@ -42,7 +43,7 @@ from .sources import Sources
 @click.option(
     "--top",
     type=click.IntRange(0, MOST_PROBLEMS),
-    help=f"How many positions; 0 is all.  [default: all of files, {USUAL_PROBLEMS} of the library]",
+    help=f"How many positions; 0 is all.  [default: all, or {USUAL_PROBLEMS} of the library's mistakes]",
 )
 @options.force_option
 @filters_without_length
@@ -66,10 +67,10 @@ def quiz(
     """Make a sheet to print: diagrams, and then their answers with explanations.
 
     It has the positions of lists and the mistakes of matches. Without any files it has the library's worst mistakes,
-    and --length chooses among the matches.
+    and --length chooses among the matches; or with --tag, --search or --positions, its reference positions.
     """
-    if paths and filters.match:
-        raise click.UsageError("--match is a number in the library, so it cannot go with files")
+    if paths and (filters.match or filters.is_of_references):
+        raise click.UsageError("--match, --tag, --search and --positions choose from the library, not from files")
     console, reading = Console(has_files_to_write=True), Reading(length=filters.length, **said_of_files)
     sources = Sources(paths, reading, console, as_json=False)
     with options.refusals_as_usage():
@@ -89,15 +90,20 @@ def quiz(
             wanted = [match.id for match in listing(library, filters)]
             sources.any_refused |= analyse_all(LibraryAnalyser(library, engine, plan), wanted, workers) > 0
         else:
-            positions, top = [], USUAL_PROBLEMS if top is None else top
+            positions, top = [], USUAL_PROBLEMS if top is None and not filters.is_of_references else top
             warn_of_waiting(library, filters)
-        mistakes = quizzes.quiz_mistakes(library, filters)
-        quizzes.check_count(count := min(len(positions) + len(mistakes), top or MOST_PROBLEMS))
-        listed = quizzes.position_problems(engine, plan.first, positions[:count], reading.cubeless)
-        worst = quizzes.mistake_problems(engine, library, mistakes[: max(count - len(positions), 0)])
-        problems = _with_progress(chain(listed, worst), count)
+        references = quizzes.quiz_references(library, filters) if filters.is_of_references else []
+        mistakes = [] if filters.is_of_references else quizzes.quiz_mistakes(library, filters)
+        available = len(positions) + len(references) + len(mistakes)
+        quizzes.check_count(count := min(available, top or MOST_PROBLEMS))
+        unanswered = chain(
+            quizzes.position_problems(engine, plan.first, positions, reading.cubeless),
+            quizzes.reference_problems(ReferenceAnalyser(library, engine, plan.first), references),
+            quizzes.mistake_problems(engine, library, mistakes),
+        )
+        problems = _with_progress(islice(unanswered, count), count)
     output.write(quiz_page(problems, title))
-    more = ", and there are more; see --top" if len(positions) + len(mistakes) > count else ""
+    more = ", and there are more; see --top" if available > count else ""
     console.print(printable(f"Wrote {plural(count, 'position')} to {html_file}{more}") + "\n")
     sys.exit(1 if sources.any_refused else 0)
 

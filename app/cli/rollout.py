@@ -11,22 +11,21 @@ from msgspec.structs import replace
 from barpoint.analysis.rollouts.rollout import Rollout
 from barpoint.analysis.rollouts.saved import SavedRollouts, SavedSettings, read_rollouts
 from barpoint.analysis.rollouts.subjects import with_candidates
-from barpoint.engine.effort import Effort
 from barpoint.engine.errors import InputError
 from barpoint.engine.marks import Marks
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.rollout_settings import (
-    LONGEST_TRUNCATION,
     MOST_CANDIDATES,
-    MOST_TRIALS,
     USUAL_CANDIDATES,
-    USUAL_TRIALS,
 )
+from barpoint.protocol.saving import check_all
 
 from . import options
 from .console import Console
+from .rollout_files import RolloutFiles
 from .rollout_input import RolloutInput
+from .rollout_options import trial_options
 from .rollout_run import RolloutRun, checked_output
 
 # These decide which trials count, and not how any of them is played.
@@ -35,14 +34,7 @@ _MAY_CHANGE = ("trials", "stop")
 
 @click.command(context_settings=options.TAKES_POSITION)
 @click.argument("words", nargs=-1, metavar="POSITION [DICE]")
-@click.option(
-    "--trials", type=click.IntRange(2, MOST_TRIALS), default=USUAL_TRIALS, help="At most so many for each candidate."
-)
-@options.effort_options(default=None, default_help="0")
-@click.option(
-    "--truncate", type=click.IntRange(0, LONGEST_TRUNCATION), default=0, help="Stop each trial after this many rolls."
-)
-@click.option("--seed", type=options.SEED, default=0)
+@trial_options
 @click.option(
     "--top",
     type=click.IntRange(1, MOST_CANDIDATES),
@@ -54,10 +46,12 @@ _MAY_CHANGE = ("trials", "stop")
 @options.marks_option
 @options.cubeless_option
 @click.option("--stop/--no-stop", default=True, help="Stop once the answer is clear.")
-@click.option("--variance-reduction/--no-variance-reduction", default=True, help="Take the measured luck out.")
+@click.option("--csv", "csv_file", type=options.text_file, metavar="FILE", help="Write a row for each candidate.")
+@click.option("--html", "html_file", type=options.text_file, metavar="FILE", help="Write a page with diagrams.")
+@click.option("--sgf", "sgf_file", type=options.text_file, metavar="FILE", help="Write SGF for gnubg's `load match`.")
 @click.option("--save", type=options.ANY_PATH, metavar="FILE", help="Keep the trials in this file as they are played.")
 @click.option("--resume", type=options.EXISTING_FILE, help="Go on with a saved rollout, and keep saving it.")
-@click.option("--force", is_flag=True, help="Let --save replace a file.")
+@click.option("--force", is_flag=True, help="Replace files that would otherwise be kept.")
 @options.override_options
 @options.workers_option
 @options.cluster_option
@@ -66,8 +60,10 @@ _MAY_CHANGE = ("trials", "stop")
 def rollout(
     words: tuple[str, ...],
     plays: tuple[str, ...],
-    effort: Effort | None,
     marks: Marks,
+    csv_file: Path | None,
+    html_file: Path | None,
+    sgf_file: Path | None,
     save: Path | None,
     resume: Path | None,
     force: bool,
@@ -83,31 +79,39 @@ def rollout(
     POSITION may be a file: a list of positions, or a match, whose mistakes are then rolled out. With --resume it may
     be left out, and so may the settings.
     """
-    console = Console(has_files_to_write=bool(save or resume))
+    files = RolloutFiles(csv_file, html_file, sgf_file, force)
+    console = Console(has_files_to_write=bool(save or resume or files.outputs))
+    if as_json and files.is_printed:
+        raise click.UsageError("only one of --json and a report can be printed; give the report a file")
     if resume and not words and (plays or overrides != Overrides()):
         raise click.UsageError("a saved rollout keeps its positions and plays")
-    if effort and not effort.is_plain:
-        raise click.UsageError(f"trials cannot be played at {effort.name}, which has rollouts of its own; give --plies")
-    # Trials are played at a depth, so `quick` comes to the same as 1-ply.
-    chosen["plies"] = effort.plies if effort else 0
     given = None if resume and not words else RolloutInput(words, overrides, plays, console)
     engine = options.load_engine(weights)
     saved = read_rollouts(resume) if resume else None
-    if saved and (reason := saved.why_it_cannot_go_on(engine.weights.fingerprint)):
-        refusal = f"{resume} {reason}, so it cannot go on"
-        if weights or given or save or _resumed_settings(saved, resume, chosen) != saved.settings:
-            raise InputError(f"{refusal}; --resume alone shows its results")
-        RolloutRun(saved, None, console, as_json).print_results()
-        console.raise_any_failure()
-        if not all(each.is_finished for each in saved.rollouts):
-            raise InputError(refusal)
-        return
+    reason = saved and saved.why_it_cannot_go_on(engine.weights.fingerprint)
+    refusal = f"{resume} {reason}, so it cannot go on"
+    if saved and reason and (weights or given or save or _resumed_settings(saved, resume, chosen) != saved.settings):
+        raise InputError(f"{refusal}; --resume alone shows its results")
     if saved:
         saved.change_settings(_resumed_settings(saved, resume, chosen))
     settings = saved.settings if saved else SavedSettings(**chosen)
     with options.refusals_as_usage():
-        output = checked_output(save, resume, force, list(filter(None, [given.file if given else None, weights])))
+        inputs = list(filter(None, [given.file if given else None, weights]))
+        output = None if reason else checked_output(save, resume, force, inputs)
+        check_all(files.outputs, [*inputs, *filter(None, [resume])])
+        check_all([*files.outputs, *filter(None, [output])])
 
+    def write_files(rollouts: list[Rollout]) -> None:
+        reports, is_whole = [each.report() for each in rollouts], all(each.is_finished for each in rollouts)
+        files.write(engine, marks, reports, given.reviewed if given else [], is_whole)
+
+    if saved and reason:
+        RolloutRun(saved, None, console, as_json, files.is_printed).print_results()
+        write_files(saved.rollouts)
+        console.raise_any_failure()
+        if not all(each.is_finished for each in saved.rollouts):
+            raise InputError(refusal)
+        return
     with open_pool(workers, cluster, engine.weights) as pool:
         subjects = given.subjects(engine, pool, settings.cubeless, settings.mistakes, marks) if given else []
         if not saved:
@@ -116,10 +120,14 @@ def rollout(
             saved = SavedRollouts(engine.weights.fingerprint, settings, rollouts)
         elif given:
             saved.check_is_of(subjects)
-        if saved.rollouts:
-            RolloutRun(saved, output, console, as_json).run(engine, pool)
-        else:
+        if not saved.rollouts:
             console.warn("There is no mistake or position to roll out.")
+        try:
+            if saved.rollouts:
+                RolloutRun(saved, output, console, as_json, files.is_printed).run(engine, pool)
+        finally:
+            if files.outputs:
+                write_files(saved.rollouts)
     console.raise_any_failure()
     sys.exit(1 if given and given.any_refused else 0)
 

@@ -32,6 +32,7 @@ class RolloutInput:
         self._matches: list[Replayed] = []
         self.file = Path(words[0]) if words and options.names_file(words[0]) else None
         self.any_refused = False
+        self.reviewed: list[MatchReport] = []  # once the subjects have been found
         if self.file:
             self._read_file(options.with_dice(overrides, words[1:]))
         else:
@@ -48,7 +49,8 @@ class RolloutInput:
         for replayed in self._matches:
             with options.progress_bar(count_decisions(replayed.match), "decisions") as bar:
                 verdicts = review_match(engine, replayed.match, plan, pool, bar.update)
-            found += mistakes_of(MatchReport.of(str(self.file), plan, replayed, verdicts), cubeless)[:most_mistakes]
+            self.reviewed.append(MatchReport.of(str(self.file), plan, replayed, verdicts))
+            found += mistakes_of(self.reviewed[-1], cubeless)[:most_mistakes]
         return found
 
     def _read_file(self, overrides: Overrides) -> None:

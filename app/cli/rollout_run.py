@@ -1,12 +1,11 @@
 """Takes rollouts through their trials one after another, printing each and saving all as it goes."""
 
 import json
-import time
 from pathlib import Path
 
 from barpoint.analysis.rollouts.output import rollout_object, rollout_table
 from barpoint.analysis.rollouts.rollout import Rollout
-from barpoint.analysis.rollouts.saved import SavedRollouts, is_saved_rollout
+from barpoint.analysis.rollouts.saved import SavedRollouts, SaveTimer, is_saved_rollout
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.workers.pool import Pool
@@ -16,7 +15,6 @@ from . import options
 from .console import Console
 
 _SECONDS_BETWEEN_SAVES = 10
-_MOST_TIME_SAVING = 0.05  # as a share of all the time
 
 
 def checked_output(save: Path | None, resume: Path | None, force: bool, inputs: list[Path]) -> Output | None:
@@ -33,9 +31,12 @@ def checked_output(save: Path | None, resume: Path | None, force: bool, inputs: 
 
 
 class RolloutRun:
-    def __init__(self, saved: SavedRollouts, output: Output | None, console: Console, as_json: bool) -> None:
+    def __init__(
+        self, saved: SavedRollouts, output: Output | None, console: Console, as_json: bool, is_quiet: bool
+    ) -> None:
         self._saved, self._output, self._console, self._as_json = saved, output, console, as_json
-        self._next_save = 0.0
+        self._is_quiet = is_quiet
+        self._timer = SaveTimer(_SECONDS_BETWEEN_SAVES)
 
     def print_results(self) -> None:
         for rollout in self._saved.rollouts:
@@ -61,21 +62,20 @@ class RolloutRun:
             self._save()
 
     def _save_if_due(self) -> None:
-        if time.monotonic() >= self._next_save:
+        if self._timer.is_due:
             try:
                 self._save()
             except BarpointError as error:
                 self._console.warn(f"{error}; the rollout goes on")
 
     def _save(self) -> None:
-        started = time.monotonic()
-        try:
+        with self._timer.saving():
             if self._output:
                 self._output.write(self._saved.encode())
-        finally:
-            self._next_save = started + max(_SECONDS_BETWEEN_SAVES, (time.monotonic() - started) / _MOST_TIME_SAVING)
 
     def _print(self, rollout: Rollout, interrupted: bool) -> None:
+        if self._is_quiet:
+            return
         if self._as_json:
             self._console.print(json.dumps(rollout_object(rollout.report()) | {"interrupted": interrupted}) + "\n")
             return

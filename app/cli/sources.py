@@ -7,7 +7,8 @@ from pathlib import Path
 from barpoint.analysis.rollouts.saved import is_saved_rollout
 from barpoint.app.reports.html import is_html_report
 from barpoint.app.reports.quiz import is_quiz
-from barpoint.app.reports.spreadsheet import is_csv_report
+from barpoint.app.reports.rollouts import is_rollout_csv
+from barpoint.app.reports.spreadsheet import is_csv_report, is_library_csv
 from barpoint.engine.errors import InputError
 from barpoint.protocol import written
 from barpoint.protocol.files import NothingFound
@@ -83,6 +84,8 @@ def _is_our_report(path: Path, names: set[str]) -> bool:
     try:
         is_ours = (
             is_csv_report(path)
+            or is_rollout_csv(path)
+            or is_library_csv(path)
             or (path.suffix == ".xlsx" and written.is_unchanged(path))
             or is_html_report(path)
             or is_quiz(path)

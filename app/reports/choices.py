@@ -1,5 +1,6 @@
 """The rows of a decision's table, for the HTML report and the web page."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,12 +24,33 @@ class Choice(NamedTuple):
     is_best: bool
     is_played: bool = False
     play: RankedPlay | None = None
-    basis: str = ""  # how a play's equity was found
+    basis: str = ""  # how its equity was found
+    behind: float = 0.0  # the best
 
 
 def choices_of(hint: Hint, verdict: Verdict | None = None) -> list[Choice]:
     """With the `verdict` on that hint, the choice that was made is among them, and is marked."""
-    act, played = (verdict.action.act, verdict.played) if verdict else (None, None)
+    hint = verdict.hint_with_played if verdict else hint
+    choices = _choices(hint, *(verdict.action.act, verdict.played) if verdict else (None, None))
+    best = next(choice for choice in choices if choice.is_best)
+    by_label = _by_label(choices, hint.rollout.estimates if hint.rollout else ())
+    return [
+        choice._replace(
+            behind=best.equity - (hint.comparable_equity(choice.play) if choice.play else choice.equity),
+            basis=_stored_basis(by_label[choice.label]) if choice.label in by_label else choice.basis,
+        )
+        for choice in choices
+    ]
+
+
+def _by_label(choices: list[Choice], estimates: Sequence[Estimate]) -> dict[str, Estimate]:
+    """Of a cube's choices, a pass is exact and a beaver follows from the take."""
+    if choices[0].play or len(estimates) < 2:
+        return dict(zip((choice.label for choice in choices), estimates, strict=False))
+    return {"No double": estimates[0], "Double, take": estimates[1], "Take": estimates[1]}
+
+
+def _choices(hint: Hint, act: Act | None, played: RankedPlay | None) -> list[Choice]:
     if offer := hint.resignation:
         side = -1 if act == Act.RESIGN else 1
         is_best = side * (offer.rejected - offer.accepted) < TRIVIAL
@@ -38,17 +60,16 @@ def choices_of(hint: Hint, verdict: Verdict | None = None) -> list[Choice]:
         ]
     if hint.cube:
         return _answers(hint.cube, act) if hint.position.doubled else _offers(hint.cube, act)
-    plays = (verdict.hint_with_played if verdict else hint).plays
     ranked = [
         Choice(write_play(play.path), play.equity, at == 0, play == played, play, _basis(hint, play))
-        for at, play in enumerate(plays)
+        for at, play in enumerate(hint.plays)
     ]
     return ranked or [Choice("No legal play" if hint.position.dice else "Roll", hint.equity, True)]
 
 
 def _basis(hint: Hint, play: RankedPlay) -> str:
     """Once judges have been heard, an equity blends their opinions, and is not that of any one depth."""
-    if hint.confidence is None or play.plies < FIRST_LOOK.plies:
+    if hint.confidence is None or hint.rollout or play.plies < FIRST_LOOK.plies:
         return f"{play.plies}-ply"
     return hint.effort if hint.effort in EFFORTS else "rechecked"
 
@@ -56,11 +77,7 @@ def _basis(hint: Hint, play: RankedPlay) -> str:
 def stored_choices(stored: StoredHint) -> list[Choice]:
     """Another engine's table: its first few plays, those that it rolled out, and the one that was made."""
     choices = choices_of(stored.hint, stored.verdict)
-    if stored.hint.cube:
-        estimates = dict(zip(("No double", "Double, take"), stored.estimates, strict=True))
-        estimates["Take"] = estimates["Double, take"]
-    else:
-        estimates = {choice.label: estimate for choice, estimate in zip(choices, stored.estimates, strict=True)}
+    estimates = _by_label(choices, stored.estimates)
     return [
         choice._replace(basis=_stored_basis(estimate) if estimate else "")
         for rank, choice in enumerate(choices)
@@ -73,13 +90,17 @@ def _stored_basis(estimate: Estimate) -> str:
     return estimate.level if error is None else f"{estimate.trials:,} trials, \u00b1{error:.3f}"
 
 
-def rollout_note(stored: StoredHint) -> str:
-    settings = dict.fromkeys(estimate.settings for estimate in stored.estimates if estimate.trials)
+def rollout_note(estimates: Sequence[Estimate]) -> str:
+    settings = dict.fromkeys(estimate.settings for estimate in estimates if estimate.trials)
     return f"Rolled out with {'; '.join(settings)}. \u00b1 is one standard error." if settings else ""
 
 
-def depth_note(choices: list[Choice]) -> str:
-    if len({choice.play.plies for choice in choices if choice.play}) < 2:
+def basis_note(hint: Hint) -> str:
+    """What a reader has to know of how a table's equities were found."""
+    if hint.rollout:
+        others = " Plays that were only searched rank below, by how far the search had them behind."
+        return rollout_note(hint.rollout.estimates) + others * (len(hint.plays) > len(hint.rollout.estimates))
+    if len({play.plies for play in hint.plays}) < 2:
         return ""
     return "Plays that looked weaker were searched less deeply, and rank below the rest whatever their equity."
 

@@ -11,7 +11,10 @@ from barpoint.analysis.explanations.explaining import explain, explain_verdict
 from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.ratings import worst_first
+from barpoint.analysis.review import Question, verdict_on
 from barpoint.analysis.reviewed import MatchReport, Totals
+from barpoint.analysis.rollouts.output import conclusion, origin_lines
+from barpoint.analysis.rollouts.report import RolloutReport
 from barpoint.analysis.wording import SIGNS, advice, best_choice, choice_made, dice_text, stored_summary, type_of
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, RankedPlay
@@ -22,7 +25,7 @@ from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.saving import Output, begins_with
 
 from .board_svg import Arrows, board_svg
-from .choices import choices_of, depth_note, rollout_note, stakes_for, stored_choices
+from .choices import basis_note, choices_of, rollout_note, stakes_for, stored_choices
 from .graph import Graph
 from .patterns import PATTERN_HEADINGS, pattern_cells
 from .templating import render
@@ -86,6 +89,17 @@ def page(engine: Engine, report: MatchReport) -> str:
     return _render("report.html", marks=report.plan.marks, totals=[], contents=[], body=body)
 
 
+def rollouts_page(engine: Engine, reports: Sequence[RolloutReport], marks: Marks) -> str:
+    cards = []
+    for number, report in enumerate(reports):
+        made = report.subject.made
+        verdict = made and verdict_on(Question(1, 1, made), report.hint, None)
+        named = [made.board] if made and made.board else []
+        cards.append((report, verdict, number < _EXPLAINED_OF_A_LIST and explain(engine, report.hint, named)))
+    body = _render("rollouts.html", cards=cards, origin_lines=origin_lines, conclusion=conclusion)
+    return _render("report.html", marks=marks, totals=[], contents=[], body=body)
+
+
 def _heading(report: MatchReport) -> str:
     names, score = report.match.names, report.score
     return f"{names[0]} {score[0]} \u2013 {score[1]} {names[1]}"
@@ -96,14 +110,14 @@ def _match_section(engine: Engine, report: MatchReport, section: str) -> Markup:
         return f"{section}-{verdict.game}-{verdict.move}-{verdict.action.act}"
 
     graph = Graph(report.match, report.verdicts)
-    noted = [verdict for verdict in report.verdicts if not verdict.mark and report.notes.on(verdict).is_notable]
+    noted = [each for each in report.verdicts if not each.mark and (each.rollout or report.notes.on(each).is_notable)]
     values = {"noted": noted, "engines": report.other_engines, "explain": partial(explain_verdict, engine)}
     heading = _heading(report)
     return _render("match.html", report=report, id=section, heading=heading, graph=graph, anchor=anchor, **values)
 
 
 def _render(template: str, **values: object) -> Markup:
-    words = advice, best_choice, choice_made, depth_note, dice_text, gnubg_id, stakes_for, type_of, xgid
+    words = advice, best_choice, choice_made, basis_note, dice_text, gnubg_id, stakes_for, type_of, xgid
     tables = choices_of, rollout_note, stored_choices, stored_summary
     helpers = {helper.__name__: helper for helper in (*words, *tables, kind_of, pattern_cells, worst_first)}
     constants = {"kinds": list(Kind), "signs": SIGNS, "pattern_headings": PATTERN_HEADINGS}

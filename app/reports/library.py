@@ -13,9 +13,9 @@ from barpoint.analysis.library.standings import Standing
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.wording import action_text
 from barpoint.engine.rules.variation import Variation
+from barpoint.engine.verdict import Evidence
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.output.words import printable, printable_cells
-from barpoint.protocol.saving import begins_with
 
 from .patterns import PATTERN_HEADINGS, pattern_cells
 from .spreadsheet import BYTE_ORDER_MARK, csv_text
@@ -23,10 +23,6 @@ from .spreadsheet import BYTE_ORDER_MARK, csv_text
 Row = dict[str, Any]
 
 NOTE_COLUMNS = ("match", "game", "move", "player", "dice", "played", "note", "xgid", "copy")
-
-is_library_csv = begins_with(
-    "\ufeff(player,(\\w+,)?matches,pr,|match,(step,date|game,move),player,|id,date,player0,|copy,in_use,)".encode()
-)
 
 
 def standing_row(standing: Standing, by: str) -> Row:
@@ -63,11 +59,21 @@ def standing_columns(by: str) -> list[str]:
 
 
 def mistake_row(mistake: Mistake) -> Row:
-    return mistake._asdict() | {"loss": round(mistake.loss, 5)}
+    return with_rollout(mistake._asdict() | {"loss": round(mistake.loss, 5)})
+
+
+def with_rollout(row: Row) -> Row:
+    """Gathers a rollout's columns into an object, which is there only if there was one."""
+    rollout = {name: row.pop(name) for name in Evidence._fields}
+    return row | {"rollout": rollout} if rollout["trials"] else row
 
 
 def as_csv(columns: Sequence[str], rows: Sequence[Row]) -> str:
-    return BYTE_ORDER_MARK + csv_text([columns, *(printable_cells(map(row.get, columns)) for row in rows)])
+    def cells(row: Row) -> list[object]:
+        flat = row | row.get("rollout", {}) | {"tags": ", ".join(row.get("tags", ()))}
+        return printable_cells(map(flat.get, columns))
+
+    return BYTE_ORDER_MARK + csv_text([columns, *map(cells, rows)])
 
 
 def shown_row(standing: Standing, by: str) -> Row:
@@ -82,19 +88,32 @@ def standings_table(standings: Sequence[Standing], by: str, is_whole: bool) -> s
     headings = {"player": "Player", by: by.capitalize(), "matches": "Matches", "pr": "PR", "checker_pr": "checker"}
     headings |= {"cube_pr": "cube", "loss": "Lost", "decisions": "Decisions", "doubtful": "?!", "bad": "?"}
     headings |= {"very_bad": "??", "luck": "Luck"} | ({"grade": "Grade"} if is_whole else {})
-    ratings = _table(list(headings.values()), [[row[name] for name in headings] for row in rows], decimals=2)
+    ratings = table_of(list(headings.values()), [[row[name] for name in headings] for row in rows], decimals=2)
     keys = list(dict.fromkeys(["player", by]))
     cells = [[*map(row.get, keys), *pattern_cells(each.rating)] for row, each in zip(rows, standings, strict=True)]
-    patterns = _table([*(headings[key] for key in keys), *PATTERN_HEADINGS], cells, decimals=2)
+    patterns = table_of([*(headings[key] for key in keys), *PATTERN_HEADINGS], cells, decimals=2)
     return f"{ratings}\n\n{patterns}" if rows else ratings
 
 
 def mistakes_table(mistakes: Sequence[Mistake]) -> str:
-    rows = [
-        [m.loss, m.player, m.date, f"{m.match}/{m.game}/{m.move}", m.kind, m.dice, m.played, m.best, m.xgid]
-        for m in mistakes
-    ]
-    return _table(["Lost", "Player", "Date", "Match/game/move", "Kind", "Dice", "Played", "Best", "XGID"], rows, 3)
+    def row(m: Mistake) -> list[Any]:
+        rollout = [f"{m.trials} trials, \u00b1{m.standard_error:.3f}" if m.trials else ""] * any_rolled_out
+        return [
+            m.loss,
+            m.player,
+            m.date,
+            f"{m.match}/{m.game}/{m.move}",
+            m.kind,
+            m.dice,
+            m.played,
+            m.best,
+            m.xgid,
+            *rollout,
+        ]
+
+    any_rolled_out = any(mistake.trials for mistake in mistakes)
+    headings = ["Lost", "Player", "Date", "Match/game/move", "Kind", "Dice", "Played", "Best", "XGID"]
+    return table_of(headings + ["Rollout"] * any_rolled_out, list(map(row, mistakes)), 3)
 
 
 def matches_table(matches: Sequence[Listed]) -> str:
@@ -124,7 +143,7 @@ def matches_table(matches: Sequence[Listed]) -> str:
         ]
         for m in matches
     ]
-    table = _table(["Match", "Date", "Length", "Player", "PR", "Score", "Player", "PR", "Analysis", ""], rows, 2)
+    table = table_of(["Match", "Date", "Length", "Player", "PR", "Score", "Player", "PR", "Analysis", ""], rows, 2)
     damage = [printable(f"Match {m.id}. {line}") for m in matches for line in (m.damage or "").splitlines()]
     return "\n".join([table, *([""] if damage else []), *damage])
 
@@ -152,7 +171,7 @@ def notes_text(rows: Sequence[Row]) -> str:
     return "\n".join(map(printable, lines)) or "There is no note."
 
 
-def _table(headings: list[str], rows: list[list[Any]], decimals: int) -> str:
+def table_of(headings: list[str], rows: list[list[Any]], decimals: int) -> str:
     if not rows:
         return "Nothing in the library fits."
     cells = [[printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]

@@ -103,7 +103,7 @@ def verdict_object(verdict: Verdict) -> dict[str, Any]:
         "luck_mark": verdict.luck_mark,
         "id": gnubg_id(position),
         "xgid": xgid(position),
-    }
+    } | ({"rollout": verdict.rollout._asdict()} if verdict.rollout else {})
 
 
 def _file_notes(notes: Notes) -> dict[str, Any]:

@@ -21,6 +21,10 @@ BYTE_ORDER_MARK = "\ufeff"
 _ANSWER_HEADINGS = r"[^\n]*\b\w*win_backgammon\w*\W\w*lose_gammon\w*\W\w*lose_backgammon\w*\W\w*second"
 
 is_csv_report = begins_with(f"{BYTE_ORDER_MARK}{FIRST_MATCH_COLUMNS}[,\r]|{_ANSWER_HEADINGS}".encode())
+is_library_csv = begins_with(
+    "\ufeff(player,(\\w+,)?matches,pr,|match,(step,date|game,move),player,|id,date,player0,|copy,in_use,"
+    "|(number|distance),id,xgid,)".encode()
+)
 # A workbook is known for our own by its checksum alone.
 is_workbook = begins_with(b"PK")
 

@@ -25,9 +25,12 @@ for _module in _QUICK:
 @cache
 def all_commands() -> Commands:
     """Adds the commands that are slow to import, and of no use to a wrapper that wants one hint."""
-    from . import files, reviews, rollouts, serving
+    from . import files, marked_rollouts, marking, reviews, rollouts, serving
 
-    return Commands(commands | files.commands | reviews.commands | rollouts.commands | serving.commands)
+    every = Commands(commands)
+    for module in (files, marked_rollouts, marking, reviews, rollouts, serving):
+        every.update(module.commands)
+    return every
 
 
 def run_command(session: Session, line: str) -> None:

@@ -17,7 +17,12 @@ FOLLOWERS = {
         take ?""",
     "analyse": "clear game match move rollout session",
     "analyse clear": "game match session move",
+    "analyse rollout": "cube move game match",
     "clear": "cache hint turn",
+    "cmark": "match game move cube",
+    **dict.fromkeys(("cmark cube", "cmark move"), "clear set show"),
+    **dict.fromkeys(("cmark cube set", "cmark move set"), "rollout none"),
+    **dict.fromkeys(("cmark game", "cmark match"), "clear show"),
     "export": "game htmlimages match position session",
     "export game": "gam snowietxt html latex pdf ps text",
     "export match": "mat snowietxt html latex text pdf ps",
@@ -48,6 +53,7 @@ FOLLOWERS = {
     "set rollout": """bearofftruncation chequerplay cubedecision cube-equal-chequer cubeful initial jsd later limit
         log logfile movefilter player players-are-same quasirandom rng rotate seed trials truncation
         truncate-equal-player0 varredn""",
+    "set rollout bearofftruncation": "exact onesided",
     "set rollout chequerplay": _SEARCH,
     "set rollout cubedecision": _SEARCH,
     "set rollout limit": "enable minimumgames maxerror",

@@ -1,14 +1,18 @@
 """Evaluations in gnubg's output layout, which wrappers match with regular expressions."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from barpoint.engine.equities import cubeless_equity, match_chance
+from barpoint.engine.equities import cubeless_equity, equity_at_chance, match_chance
 from barpoint.engine.hints import CubeAction, Hint, Probabilities, RankedPlay, ResignationAnswer
 from barpoint.engine.rules.board import in_bearoff, is_race
 from barpoint.engine.rules.position import Position, stack_boards
 from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.notation import write_play
 from barpoint.protocol.output.hint_text import cube_verdict
+
+if TYPE_CHECKING:
+    from barpoint.engine.opinions import Estimate
 
 # By plies and noise.
 _LEVELS = {(0, 0.06): "beginner", (0, 0.05): "casual play", (0, 0.04): "intermediate", (0, 0.015): "advanced"}
@@ -24,30 +28,52 @@ class Layout:
     rawboard: bool = False
 
     def plays(self, hint: Hint, context: EvalContext) -> str:
+        def method(rank: int, play: RankedPlay) -> list[str]:
+            estimate = hint.rollout_of(rank - 1)
+            return describe_rollout(estimate) if estimate else [describe_search(replace(context, plies=play.plies))]
+
         return "\n".join(
-            f"{self.play(hint, rank, play)}\n        {describe_search(replace(context, plies=play.plies))}"
+            "\n        ".join([self.play(hint, rank, play), *method(rank, play)])
             for rank, play in enumerate(hint.plays, 1)
         )
 
     def play(self, hint: Hint, rank: int, play: RankedPlay, mark: str = "") -> str:
-        position, label = hint.position, f"{'Cubeful' if hint.cubeful else 'Cubeless'} {play.plies}-ply"
+        position, estimate = hint.position, hint.rollout_of(rank - 1)
+        label = "Rollout" if estimate else f"{'Cubeful' if hint.cubeful else 'Cubeless'} {play.plies}-ply"
         worth = f"{'MWC' if self.shows_mwc(position) else 'Eq.'}: {self.worth(position, play.equity)}"
         if rank > 1:
             worth += f" ({self.difference(position, play.equity, hint.equity)})"
         heading = f"{mark}{rank:5d}. {label:<16} {write_play(play.path):<28} {worth}"
-        return f"{heading}\n       {self.chances(play.probabilities)}"
+        figures = self.rolled_out(position, estimate) if estimate else [f"  {self.chances(play.probabilities)}"]
+        return "\n     ".join([heading, *figures])
 
-    def cube(self, hint: Hint, cube: CubeAction) -> str:
+    def rolled_out(self, position: Position, estimate: "Estimate", is_taken: bool = False) -> list[str]:
+        """Its means, and their errors. With a double pending they are the taker's."""
+        side, chances = -1 if position.doubled else 1, Probabilities(*estimate.chances)
+        *errors, cubeless_error = estimate.cubeless_errors or (0.0,) * 6
+        cubeless = _cubeless_after_a_take(position, chances) if is_taken else cubeless_equity(position, chances)
+        if position.doubled:
+            chances, errors = chances.for_opponent(), [errors[0], *errors[3:], *errors[1:3]]
+        means = f"{self.chances(chances)} CL {self.worth(position, cubeless, side)}"
+        spread = self.chances(Probabilities(*errors), errors=True)
+        spread += f" CL {self.error(position, cubeless_error * (2 if is_taken else 1))}"
+        if estimate.cubeful:
+            means += f" CF {self.worth(position, estimate.equity, side)}"
+            spread += f" CF {self.error(position, estimate.standard_error or 0)}"
+        return [f"  {means}", f" [{spread}]"]
+
+    def cube(self, hint: Hint, cube: CubeAction, names: tuple[str, str] = ("", "")) -> str:
         """The cube analysis, from the taker's side if a double is pending."""
         position = hint.position
         side = -1 if position.doubled else 1
         chances = hint.probabilities.for_opponent() if position.doubled else hint.probabilities
         cubeless = self.worth(position, cubeless_equity(position, hint.probabilities), side)
         money = f" (Money: {chances.money_equity:+.{self.digits}f})" if position.match_length else ""
+        method = "Rollout" if hint.rollout else f"{hint.plies}-ply"
         lines = [
             "\nCube analysis",
-            f"{hint.plies}-ply cubeless {'MWC' if self.shows_mwc(position) else 'equity'} {cubeless}{money}",
-            f"  {self.chances(chances)}",
+            f"{method} cubeless {'MWC' if self.shows_mwc(position) else 'equity'} {cubeless}{money}",
+            "" if hint.rollout else f"  {self.chances(chances)}",
             "Cubeful equities:",
         ]
         rows = _cube_rows(cube)
@@ -55,7 +81,19 @@ class Layout:
             difference = f"  ({self.difference(position, equity, rows[0][1], side)})" if rank > 1 else ""
             lines.append(f"{rank}. {label:<20}{self.worth(position, equity, side)}{difference}")
         verdict = cube_verdict(cube, position.cube_owner is not None)
-        return "\n".join([*lines, f"Proper cube action: {verdict}{_bluff_share(cube)}\n"])
+        lines.append(f"Proper cube action: {verdict}{_bluff_share(cube)}\n")
+        if hint.rollout:
+            owner, (no_double, take) = position.cube_owner, hint.rollout.estimates
+            lines += [
+                "Rollout details:",
+                f"{'Centered' if owner is None else f'{names[owner]} owns'} {position.cube}-cube:",
+            ]
+            lines += [
+                *self.rolled_out(position, no_double),
+                f"{names[1 - position.player]} owns {2 * position.cube}-cube:",
+            ]
+            lines += [*self.rolled_out(position, take, is_taken=True), *describe_rollout(no_double), ""]
+        return "\n".join(lines)
 
     def evaluations(self, gnubg_id: str, by_ply: list[Hint]) -> str:
         position, (position_id, match_id) = by_ply[0].position, gnubg_id.split(":")
@@ -129,6 +167,24 @@ def _bluff_share(cube: CubeAction) -> str:
     if cube.double or not worse < cube.no_double < better:
         return ""
     return f" ({100 * (cube.no_double - worse) / (better - worse):.1f}%)"
+
+
+def _cubeless_after_a_take(position: Position, chances: Probabilities) -> float:
+    """Per unit of the cube before it."""
+    taken = position.with_cube_taken()
+    equity = cubeless_equity(taken, chances)
+    return equity_at_chance(position, match_chance(taken, equity)) if position.match_length else 2 * equity
+
+
+def describe_rollout(estimate: "Estimate") -> list[str]:
+    kind = f"{'cubeful' if estimate.cubeful else 'cubeless'} rollout"
+    kind = f"Truncated {kind} (depth {estimate.truncate})" if estimate.truncate else f"Full {kind}"
+    return [
+        f"{kind} {'with' if estimate.variance_reduction else 'without'} variance reduction",
+        f"{estimate.trials} games, PCG64 dice gen. with seed {estimate.seed} and quasi-random dice",
+        f"Play: {describe_search(EvalContext(estimate.plies))}",
+        f"Cube: {describe_search(EvalContext(max(estimate.plies, 1)))}",
+    ]
 
 
 def describe_search(context: EvalContext) -> str:

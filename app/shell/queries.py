@@ -38,7 +38,7 @@ def _hint(session: Session, call: Call) -> str:
     # As in gnubg, cube analysis is cubeful whatever the settings say.
     hint = session.hint(replace(searches.cubedecision, cubeful=True), None, upcoming)
     assert hint.cube
-    return layout.cube(hint, hint.cube)
+    return layout.cube(hint, hint.cube, session.names)
 
 
 @commands.add("Evaluate the position before the roll, ply by ply", "eval")
@@ -62,5 +62,5 @@ def state_in_question(session: Session, call: Call) -> MatchState:
 
 @commands.add("Forget the last hint", "clear hint", "clear cache")
 def _clear_hint(session: Session, call: Call) -> str:
-    session.last_hint = None
+    session.last_hint, session.unplayed = None, (None, {})
     return "Analysis used for `hint' has been cleared" if call.keyword == "hint" else "The cache has been cleared."

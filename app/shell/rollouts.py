@@ -1,17 +1,14 @@
 """`rollout` and its settings."""
 
-from barpoint.analysis.rollouts.report import RolloutReport
-from barpoint.analysis.rollouts.rollout import roll_out
+from barpoint.analysis.rollouts.rollout import Rollout
 from barpoint.analysis.rollouts.subjects import Subject
 from barpoint.engine.effort import MAX_PLIES
-from barpoint.engine.equities import cubeless_equity
 from barpoint.engine.workers.pool import open_pool
-from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.output.words import plural
 from barpoint.protocol.rollout_settings import LONGEST_TRUNCATION, MOST_TRIALS, USUAL_TRIALS, RolloutSettings
 
 from .commands import Call, Commands
-from .layout import Layout, describe_search
+from .layout import describe_rollout
 from .refusals import Complaint
 from .session import NO_POSITION, GnubgRolloutSettings, Session
 from .state import Phase
@@ -25,6 +22,25 @@ _SWITCHES = {
     "set rollout varredn": "variance_reduction",
     "set rollout truncation enable": "truncates",
     "set rollout limit enable": "stops_when_exact",
+}
+_TRUNCATES = "truncate *cubeless* rollouts when reaching {} bearoff database"
+_WITHOUT_EFFECT = {
+    "set rollout truncate-equal-player0": (
+        "ends_as_player_0",
+        "Evaluation of rollouts at truncation point will be same as player 0.",
+        "Evaluation of rollouts at truncation point are separately specified.",
+    ),
+    **{
+        f"set rollout bearofftruncation {keyword}": (
+            name,
+            f"Will {_TRUNCATES.format(tables)}",
+            f"Will not {_TRUNCATES.format(tables)}",
+        )
+        for keyword, name, tables in (
+            ("exact", "ends_in_exact_tables", "exact"),
+            ("onesided", "ends_in_one_sided_tables", "one-sided"),
+        )
+    },
 }
 _NUMBERS = {
     "set rollout trials": ("trials", range(1, MOST_TRIALS + 1), "a number of trials"),
@@ -48,6 +64,13 @@ def _set_rollout(session: Session, call: Call) -> str:
     else:
         name, settings.largest_error = "largest_error", call.real("a standard error at which to stop")
     return next(sentence for names, sentence in _describe(settings).items() if name in names)
+
+
+@commands.add("", *_WITHOUT_EFFECT)
+def _set_ending(session: Session, call: Call) -> str:
+    name, on, off = _WITHOUT_EFFECT[call.command]
+    setattr(session.settings.rollout, name, call.switch())
+    return on if call.switch() else off
 
 
 @commands.add("Show how rollouts are played", "show rollout")
@@ -100,48 +123,37 @@ def _rollout(session: Session, call: Call) -> None:
         raise Complaint("The rollout command takes no arguments and only rollouts the current position")
     if session.state.phase != Phase.PLAYING:
         raise Complaint(NO_POSITION)
-    chosen, position = session.settings.rollout, session.question().with_on_roll(session.state.position.player)
-    settings, report = _in_barpoints_terms(chosen), None
-    workers = session.threads if settings.trials >= _TRIALS_WORTH_A_POOL else 1
+    position = session.question().with_on_roll(session.state.position.player)
+    rollout = Rollout(Subject(position, may_double=False), settings_of(session), not session.settings.rollout.cubeful)
     try:
-        with open_pool(workers, resident=session.engine.weights) as pool:
-            subject = Subject(position, may_double=False)
-            for report in roll_out(session.engine, subject, settings, cubeless=not chosen.cubeful, pool=pool):
-                is_exact = report.trials >= chosen.least_trials and report.standard_error < chosen.largest_error
-                if chosen.stops_when_exact and is_exact:
-                    break
-        session.say("\nRollout done. Printing final results.")
+        play_trials(session, rollout)
     finally:
         # Ctrl-C too shows what is known.
-        if report:
-            session.say(_describe_result(report, chosen, session.settings.layout))
+        if estimate := rollout.report().hint.rollout_of(0):
+            figures = session.settings.layout.rolled_out(position, estimate)
+            session.say("\n".join(["\nCurrent Position:", *figures, *describe_rollout(estimate)]))
 
 
-def _in_barpoints_terms(chosen: GnubgRolloutSettings) -> RolloutSettings:
+def play_trials(session: Session, rollout: Rollout) -> None:
+    chosen = session.settings.rollout
+    workers = session.threads if rollout.settings.trials * len(rollout.candidates) >= _TRIALS_WORTH_A_POOL else 1
+    with open_pool(workers, resident=session.engine.weights) as pool:
+        for report in rollout.run(session.engine, pool):
+            is_exact = all(each.standard_error < chosen.largest_error for each in report.results)
+            if chosen.stops_when_exact and report.trials >= chosen.least_trials and is_exact:
+                break
+    session.say("\nRollout done. Printing final results.")
+
+
+def settings_of(session: Session, earlier: Rollout | None = None) -> RolloutSettings:
+    """A rollout that goes on from an `earlier` one gives up none of its trials."""
+    chosen = session.settings.rollout
     return RolloutSettings(
         # A standard error needs two.
-        trials=max(chosen.trials or USUAL_TRIALS, 2),
+        trials=max(chosen.trials or USUAL_TRIALS, earlier.report().trials if earlier else 2, 2),
         truncate=chosen.truncation if chosen.truncates else 0,
         plies=_depths(chosen)[0],
         seed=chosen.seed,
+        stop=False,
         variance_reduction=chosen.variance_reduction,
-    )
-
-
-def _describe_result(report: RolloutReport, chosen: GnubgRolloutSettings, layout: Layout) -> str:
-    hint, position, (chance_errors, cubeless_error) = report.hint, report.hint.position, report.cubeless_errors()
-    cubeless = layout.worth(position, cubeless_equity(position, hint.probabilities))
-    means = f"{layout.chances(hint.probabilities)} CL {cubeless}"
-    errors = f"{layout.chances(chance_errors, errors=True)} CL {layout.error(position, cubeless_error)}"
-    if hint.cubeful:
-        means += f" CF {layout.worth(position, hint.equity)}"
-        errors += f" CF {layout.error(position, report.standard_error)}"
-    kind = f"{'cubeful' if hint.cubeful else 'cubeless'} rollout"
-    kind = f"Truncated {kind} (depth {chosen.truncation})" if chosen.truncates else f"Full {kind}"
-    play, cube = (describe_search(EvalContext(plies)) for plies in _depths(chosen))
-    return (
-        f"\nCurrent Position:\n  {means}\n [{errors}]\n"
-        f"{kind} {'with' if chosen.variance_reduction else 'without'} variance reduction\n"
-        f"{report.trials} games, PCG64 dice gen. with seed {chosen.seed} and quasi-random dice\n"
-        f"Play: {play}\nCube: {cube}"
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from barpoint.engine.batches import positions_in
 from barpoint.engine.engine import Engine
@@ -13,7 +13,7 @@ from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.events import Event
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Details, Match
-from barpoint.engine.rules.position import LARGEST_CUBE, Position
+from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position
 from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.gnubg_dice import SeededDice
@@ -26,6 +26,10 @@ from .layout import Layout
 from .refusals import Refusal
 from .state import MatchState, Phase
 from .terminal import Terminal
+
+if TYPE_CHECKING:
+    from barpoint.analysis.rollouts.rollout import Rollout
+    from barpoint.engine.opinions import Opinion
 
 NO_GAME = "No game in progress (type `new game' to start one)."
 NO_POSITION = "No position specified and no game in progress."
@@ -52,6 +56,10 @@ class GnubgRolloutSettings:
     stops_when_exact: bool = False
     least_trials: int = 324
     largest_error: float = 0.01
+    # These three change nothing: see docs/shell.md.
+    ends_as_player_0: bool = False
+    ends_in_exact_tables: bool = True
+    ends_in_one_sided_tables: bool = True
 
 
 @dataclass
@@ -133,6 +141,16 @@ class Session:
         self.files_of_match: dict[bytes, Contents] = {}
         self.last_hint: GivenHint | None = None
         self.next_is_crawford: bool | None = None  # settled when a game ends
+        self.marked_plays: dict[Position, dict[bytes, int]] = {}  # for a rollout, each with its number in the list
+        self.marked_cubes: set[Position] = set()
+        self.rollouts: dict[Position, Rollout] = {}  # with their trials, to go on from
+        self.unplayed: tuple[MatchState | None, dict[Position, Opinion]] = None, {}
+
+    @property
+    def unplayed_rollouts(self) -> "dict[Position, Opinion]":
+        """The results for the move that is yet to be made. As in gnubg, setting the position again forgets them."""
+        state, rollouts = self.unplayed
+        return rollouts if state is self.state else {}
 
     @property
     def engine(self) -> Engine:
@@ -153,9 +171,12 @@ class Session:
     def question(self) -> Position:
         return self.state.asked(self.settings.beavers > 0)
 
+    def asked_for_hint(self) -> Position:
+        return self.state.asked_for_hint(self.settings.beavers > 0)
+
     def hint(self, context: EvalContext, top: int | None, upcoming: Iterable[Position] = ()) -> Hint:
         """A hint on the current position. Those that are `upcoming` with the same settings are searched with it."""
-        position = self.state.asked_for_hint(self.settings.beavers > 0)
+        position = self.asked_for_hint()
 
         def is_known(each: Position) -> bool:
             return each in self._hints and self._hints[each][:2] == (context, top)
@@ -167,9 +188,20 @@ class Session:
             hints = context.hints(self.engine, [position, *alike], top)
             self._hints = {each: self._hints[each] for each in ahead if each in self._hints}
             self._hints |= {each: (context, top, hint) for each, hint in zip([position, *alike], hints, strict=True)}
-        hint = self._hints[position][-1]
+        hint = self._with_rollout(self._hints[position][-1], top)
         self.last_hint = GivenHint(self.state, context, top, hint)
         return hint
+
+    def _with_rollout(self, hint: Hint, top: int | None) -> Hint:
+        event = self.cursor.next_event
+        if not self.unplayed_rollouts and not (event and event.opinions):
+            return hint
+        from barpoint.analysis.opinion_hints import rolled_out, rollouts_among
+        from barpoint.analysis.sameness import rollout_form
+
+        known = rollouts_among(event.opinions, event.before, even_cubeless=True) if event else self.unplayed_rollouts
+        hint = rolled_out(hint, known.get(rollout_form(hint.position)))
+        return replace(hint, plays=hint.plays[: top or None])
 
     def roll_dice(self, board: bytes, seat: int | None) -> Dice:
         """As in gnubg, going back to the position of the last roll brings the same dice again."""
@@ -178,8 +210,15 @@ class Session:
         return self.last_roll.dice
 
     def record(self, event: Event) -> None:
+        rollouts = self.unplayed_rollouts
         self.cursor.add(event)
         self.state = self.state.after(event)
+        if rollouts and event.action:
+            from .reviews import add_rollouts
+
+            add_rollouts(self, self.cursor.game, event.before, rollouts)
+        if event.kind in (Act.ROLL, Act.DOUBLE):
+            self.unplayed = self.state, rollouts
 
     def recorded_games(self, only_current: bool = False) -> list[GameRecord]:
         if not self.cursor.games:

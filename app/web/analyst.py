@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from barpoint.analysis.library.adding import Added, OnCopy, add_match
+from barpoint.analysis.library.answering import ReferenceAnalyser
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
@@ -30,6 +31,7 @@ class Analyst:
         # Any thread may call it, to have the library looked at again.
         self.wake: Callable[[], object] = lambda: None
         self._analyser = LibraryAnalyser(library, engine, plan)
+        self.references = ReferenceAnalyser(library, engine, plan.first)
         self._begun: dict[int, Iterator[float]] = {}
         self._opened = 0
 

@@ -6,9 +6,10 @@ from barpoint.analysis.rollouts.report import RolloutReport
 from barpoint.analysis.stored_analysis import Notes, StoredHint
 from barpoint.analysis.wording import LEAST_SHOWN, advice, best_choice, choice_made, dice_text, stored_summary
 from barpoint.app.reports.board_svg import Arrows, board_svg
-from barpoint.app.reports.choices import Choice, choices_of, depth_note, rollout_note, stakes_for, stored_choices
+from barpoint.app.reports.choices import Choice, basis_note, choices_of, rollout_note, stakes_for, stored_choices
 from barpoint.engine.hints import Hint, Probabilities
 from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.turn import has_choice
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
@@ -32,16 +33,9 @@ def hint_view(hint: Hint) -> dict[str, Any]:
 
 
 def rollout_view(report: RolloutReport) -> dict[str, Any]:
-    shown, errors = hint_view(report.hint), [each.standard_error for each in report.results]
-    if report.hint.cube:
-        # A pass is exact, and a beaver is worth twice the take.
-        no_double, take = errors
-        errors = [take, 0, 2 * take] if report.hint.position.doubled else [no_double, take, 0, 2 * take]
-    for row, error in zip(shown["choices"], errors, strict=False):
-        row["basis"] = f"\u00b1{error:.3f}"
     detail = f"Rolled out {report.trials} times{'; the answer is clear' if report.stopped_early else ''}."
     progress = {"trials": report.trials, "is_finished": report.stopped_early or report.trials == report.settings.trials}
-    return shown | progress | {"detail": detail, "basis": "Error", "note": "\u00b1 is one standard error."}
+    return hint_view(report.hint) | progress | {"detail": detail}
 
 
 def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str, Any]:
@@ -54,36 +48,41 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
     else:
         detail = "Nothing is better."
     first, *later = verdict.hint.effort.split("+")
-    detail += f" At {first}" + (f", rechecked by {' and '.join(later)}" if later else "")
-    detail += ", with other weights than Study has." if other_weights else "."
+    if rollout := verdict.rollout:
+        detail += f" Rolled out {rollout.trials:,} times, \u00b1{rollout.standard_error:.3f}."
+    elif verdict.hint.rollout:
+        detail += " Other plays were rolled out, and this one was not."
+    else:
+        detail += f" At {first}" + (f", rechecked by {' and '.join(later)}" if later else "")
+        detail += ", with other weights than Study has." if other_weights else "."
     choices = choices_of(verdict.hint, verdict)
     return _table(verdict.hint_with_played, choices, verdict.seat, viewer) | {
         "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
         "detail": detail + (f" The roll was {luck} ({verdict.luck:+.3f})." if luck else ""),
         "mark": verdict.mark,
         # For the link to Study, which does not recheck.
-        "effort": first,
+        "effort": None if verdict.hint.rollout else first,
+        "has_choice": has_choice(verdict.action.position),
+        "is_rolled_out": verdict.hint.rollout is not None,
     }
 
 
 def notes_view(notes: Notes) -> dict[str, Any]:
     def table(stored: StoredHint) -> dict[str, Any]:
-        choices = stored_choices(stored)
-        rows = [_row(choice, choices) for choice in choices]
-        return {"summary": stored_summary(stored), "choices": rows, "note": rollout_note(stored)}
+        rows = list(map(_row, stored_choices(stored)))
+        return {"summary": stored_summary(stored), "choices": rows, "note": rollout_note(stored.estimates)}
 
     return {"comment": notes.comment, "stored": list(map(table, notes.hints))}
 
 
-def _row(choice: Choice, choices: list[Choice]) -> dict[str, Any]:
-    best = next(each for each in choices if each.is_best)
+def _row(choice: Choice) -> dict[str, Any]:
     return {
         "label": choice.label,
         "key": "best" if choice.is_best else "played" if choice.is_played else None,
         "is_play": choice.play is not None,
         "basis": choice.basis,
         "equity": choice.equity,
-        "difference": None if choice.is_best else choice.equity - best.equity,
+        "difference": None if choice.is_best else -choice.behind,
     }
 
 
@@ -94,7 +93,7 @@ def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[st
     def row(choice: Choice) -> dict[str, Any]:
         arrows = [Arrows(choice.play.path)] if choice.play and (choice.is_best or not choice.is_played) else []
         chances = choice.play.probabilities if choice.play else hint.probabilities
-        return _row(choice, choices) | {
+        return _row(choice) | {
             "chances": _chances(chances if seat == position.player else chances.for_opponent()),
             "board": board_svg(position, viewer, made + arrows, numbered_for=seat),
         }
@@ -106,8 +105,8 @@ def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[st
         "position": full_id(position),
         "stakes": stakes_for(position, seat),
         "choices": list(map(row, choices)),
-        "basis": "Depth" if hint.plays else "",
-        "note": depth_note(choices),
+        "basis": "Basis" if hint.rollout else "Depth" if hint.plays else "",
+        "note": basis_note(hint),
     }
 
 

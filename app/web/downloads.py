@@ -1,14 +1,18 @@
-"""The files that the page hands out: matches, each as a file name and its text, and reports."""
+"""The files that the page hands out: matches and positions, each as a file name and its text, and reports."""
 
 from dataclasses import replace
 
 from barpoint.analysis.library.damage import damage_of
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.export import file_name, sgf_of
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import read_match
+from barpoint.analysis.library.queries import references
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.reviewed import MatchReport
 from barpoint.app.reports.html import page
+from barpoint.app.reports.library import as_csv
+from barpoint.app.reports.library_positions import REFERENCE_COLUMNS, reference_row
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
 from barpoint.protocol.lines import Problem
@@ -27,6 +31,10 @@ def played_match(saved_game: str) -> tuple[str, str]:
 def kept_match(library: Library, match_id: int) -> tuple[str, str]:
     kept = read_match(library, match_id)
     return file_name(kept), sgf_of(kept)
+
+
+def positions_csv(library: Library, filters: Filters) -> tuple[str, str]:
+    return "barpoint-positions.csv", as_csv(REFERENCE_COLUMNS, list(map(reference_row, references(library, filters))))
 
 
 def report(engine: Engine, library: Library, match_id: int) -> str:

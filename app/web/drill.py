@@ -1,14 +1,15 @@
 """Answers the drill screen."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from msgspec import field
 
-from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import drill_queue, judge_answer, record_answer
 from barpoint.analysis.library.filters import Filters
-from barpoint.analysis.library.matches import read_notes, read_verdict
+from barpoint.analysis.library.matches import method_of, read_notes, read_verdict
+from barpoint.analysis.library.queries import count_references, tag_counts
 from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.app.reports.choices import stakes_for
@@ -16,6 +17,7 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.events import require_legal
 from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.verdict import Verdict
 
 from .analyst import Analyst
 from .answers import notes_view, verdict_view
@@ -25,20 +27,27 @@ from .reading import Index, PageRequest
 
 
 class CardRequest(PageRequest):
-    match: Index
-    step: Index
+    """A match's decision, or a reference position."""
+
+    match: Index = 0
+    step: Index = 0
+    reference: Index | None = None
     moves: list[str] = field(default_factory=list)
     act: Literal["play", "roll", "double", "take", "pass", "beaver"] | None = None  # None gives up
 
 
 def queue_view(analyst: Analyst, filters: Filters) -> dict[str, Any]:
-    filters, form = with_known_players(analyst.library, filters)
-    waiting, queue = analyst.waiting_view(filters), drill_queue(analyst.library, filters, datetime.now(UTC))
+    library = analyst.library
+    filters, form = with_known_players(library, filters)
+    if has_references := count_references(library, Filters()) > 0:
+        filters = replace(filters, references=filters.is_of_references or not form["players"])
+    form |= {"tags": list(tag_counts(library)), "has_references": has_references, "references": filters.references}
+    waiting, queue = analyst.waiting_view(filters), drill_queue(library, filters, datetime.now(UTC))
     return form | waiting | queue._asdict() | {"next_due": queue.next_due and queue.next_due.isoformat()}
 
 
-def question_view(library: Library, request: CardRequest) -> dict[str, Any]:
-    position = read_verdict(library, request.match, request.step).action.position
+def question_view(analyst: Analyst, request: CardRequest) -> dict[str, Any]:
+    position = _stored_verdict(analyst, request).action.position
     stakes = {"stakes": stakes_for(position, position.decider)}
     if position.dice:
         return stakes | moving_view(position, request.moves)
@@ -51,25 +60,31 @@ def question_view(library: Library, request: CardRequest) -> dict[str, Any]:
 
 
 def answer_view(engine: Engine, analyst: Analyst, request: CardRequest) -> dict[str, Any]:
-    mistake = read_verdict(analyst.library, request.match, request.step)
-    position, verdict = mistake.action.position, mistake
+    library, stored = analyst.library, _stored_verdict(analyst, request)
+    position, verdict = stored.action.position, stored
     if request.act == "play":
-        verdict = judge_answer(engine, analyst.plan, mistake, finished_play(position, request.moves))
+        verdict = judge_answer(library, engine, analyst.plan, stored, finished_play(position, request.moves))
     elif request.act:
         require_legal(position, Act(request.act))
-        verdict = judge_answer(engine, analyst.plan, mistake, Action(position, Act(request.act)))
-    due = record_answer(analyst.library, verdict, datetime.now(UTC))
-    other_weights = verdict.hint is mistake.hint and analyst.has_other_weights(request.match)
-    notes = read_notes(analyst.library, request.match, mistake)
-    return (
-        verdict_view(verdict, mistake.seat, other_weights)
-        | notes_view(notes)
-        | {
-            "result": "As it was played" if request.act is None else "Missed" if verdict.mark else "Right",
-            "history": f"In the match: {choice_made(mistake)}, which lost {mistake.loss:.3f}.",
-            "due": due.isoformat(),
-        }
-    )
+        verdict = judge_answer(library, engine, analyst.plan, stored, Action(position, Act(request.act)))
+    due = record_answer(library, verdict, datetime.now(UTC), gave_up=request.act is None)
+    if request.reference is None:
+        notes, weights = read_notes(library, request.match, stored), method_of(library, request.match)[0]
+        unanswered, history = "As it was played", f"In the match: {choice_made(stored)}, which lost {stored.loss:.3f}."
+    else:
+        answered = analyst.references.read(request.reference)
+        notes, weights = answered.notes, answered.weights
+        unanswered, history = "The answer", ", ".join([f"P{request.reference}", *answered.reference.tags]) + "."
+    other_weights = verdict.hint is stored.hint and weights != engine.weights.fingerprint
+    result = unanswered if request.act is None else "Missed" if verdict.mark else "Right"
+    shown = verdict_view(verdict, stored.seat, other_weights) | notes_view(notes)
+    return shown | {"result": result, "history": history, "due": due.isoformat()}
+
+
+def _stored_verdict(analyst: Analyst, request: CardRequest) -> Verdict:
+    if request.reference is None:
+        return read_verdict(analyst.library, request.match, request.step)
+    return analyst.references.read(request.reference).verdict
 
 
 def _cube_choices(position: Position) -> dict[str, str]:

@@ -55,7 +55,10 @@ def explainable(hint: Hint) -> dict[str, Any] | None:
     """What the page needs to ask for the explanation; None where there was no choice."""
     if hint.resignation or not (hint.cube or hint.plays[1:]):
         return None
-    plays = [ShownPlay(write_play(play.path), play.equity, play.plies, list(play.probabilities)) for play in hint.plays]
+    plays = [
+        ShownPlay(write_play(play.path), hint.comparable_equity(play), play.plies, list(play.probabilities))
+        for play in hint.plays
+    ]
     cube = (hint.cube.no_double, hint.cube.double_take) if hint.cube else None
     return msgspec.to_builtins(ShownHint(xgid(hint.position), hint.cubeful, list(hint.probabilities), plays, cube))
 

@@ -7,12 +7,12 @@ from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import Outcome
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.players import players
-from barpoint.engine.errors import InputError
-from barpoint.protocol.files import NothingFound
-from barpoint.protocol.importing import import_matches
-from barpoint.protocol.matchfiles.replay import without_option
+from barpoint.protocol.importing import import_bytes
+from barpoint.protocol.matchfiles.replay import Replayed, without_option
+from barpoint.protocol.position_list import PositionList
 
 from .analyst import Analyst
+from .positions import add_lists
 from .reading import PageRequest
 
 _NEWS = {
@@ -42,10 +42,8 @@ def library_view(analyst: Analyst) -> dict[str, Any]:
 
 
 def add_file(analyst: Analyst, name: str, content: bytes) -> dict[str, Any]:
-    try:
-        found = import_matches(content)
-    except NothingFound as error:
-        raise InputError(f"{error}; a position can be pasted into Study") from error
+    contents = import_bytes(content)
+    found = [each for each in contents if isinstance(each, Replayed)]
     outcomes, notes = Counter[Outcome](), []
     for each in found:
         added = analyst.take(each.match, name)
@@ -55,4 +53,7 @@ def add_file(analyst: Analyst, name: str, content: bytes) -> dict[str, Any]:
         if added.outcome == Outcome.ADDED:
             notes += [f"Assumed: {without_option(assumption)}" for assumption in each.assumptions]
     news = [f"{count} {_NEWS[outcome]}" if len(found) > 1 else _NEWS[outcome] for outcome, count in outcomes.items()]
+    if lists := [each for each in contents if isinstance(each, PositionList)]:
+        collected = add_lists(analyst.library, lists, name, [])
+        news, notes = [*news, f"{collected['outcome']}; see Positions"], notes + collected["notes"]
     return {"outcome": ", ".join(news), "notes": list(dict.fromkeys(notes))}

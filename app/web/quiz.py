@@ -1,11 +1,8 @@
 """The page's quiz sheets. Each is a generator that pauses with empty text after a problem, and ends with the sheet."""
 
-from collections.abc import Iterator, Mapping
-
-import msgspec
+from collections.abc import Iterator
 
 from barpoint.analysis import quiz as quizzes
-from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.quiz import MOST_PROBLEMS, USUAL_PROBLEMS, QuizProblem
 from barpoint.app.reports.quiz import quiz_page
@@ -15,13 +12,17 @@ from barpoint.engine.errors import InputError
 from barpoint.protocol.importing import import_bytes
 from barpoint.protocol.matchfiles.replay import Replayed
 
+from .analyst import Analyst
 
-def library_quiz(engine: Engine, library: Library, query: Mapping[str, str]) -> Iterator[str]:
-    """Of the worst mistakes that pass the filters in the query, or of all those of one match."""
-    try:
-        filters = msgspec.convert(dict(query), Filters, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"its filters cannot be read: {error}") from error
+
+def library_quiz(engine: Engine, analyst: Analyst, filters: Filters) -> Iterator[str]:
+    """Of the worst mistakes that pass the filters, of all those of one match, or of reference positions."""
+    library = analyst.library
+    if filters.is_of_references:
+        numbers = quizzes.quiz_references(library, filters)
+        quizzes.check_count(len(numbers))
+        yield from _sheet(quizzes.reference_problems(analyst.references, numbers), [])
+        return
     worst = quizzes.quiz_mistakes(library, filters)[: USUAL_PROBLEMS if filters.match is None else MOST_PROBLEMS]
     quizzes.check_count(len(worst))
     yield from _sheet(quizzes.mistake_problems(engine, library, worst), [])

@@ -1,10 +1,12 @@
-"""Reads the JSON that the page sends."""
+"""Reads the JSON and the links that the page sends."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, TypeVar
 
 import msgspec
 
+from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import LARGEST_ID
 from barpoint.engine.errors import InputError
 
@@ -27,3 +29,11 @@ def read_json(text: str | bytes, kind: type[_Value], subject: str = "the request
         raise InputError(f"{subject} cannot be read: {reason}") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{subject} cannot be read: {error}") from error
+
+
+def read_filters(query: Mapping[str, str]) -> Filters:
+    """Those of a link."""
+    try:
+        return msgspec.convert(dict(query), Filters, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"its filters cannot be read: {error}") from error

@@ -8,7 +8,6 @@ from barpoint.analysis.library.damage import damage_of
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.editing import change_note
 from barpoint.analysis.library.matches import LibraryMatch, read_match, read_notes, read_verdict
-from barpoint.analysis.library.notes import tidy_note
 from barpoint.analysis.library.players import players
 from barpoint.analysis.ratings import Rating
 from barpoint.analysis.stored_analysis import MatchNotes, Notes
@@ -20,6 +19,7 @@ from barpoint.engine.verdict import Verdict
 
 from .analyst import Analyst
 from .answers import notes_view, verdict_view
+from .notes import NoteChange
 from .reading import Index, PageRequest
 
 
@@ -36,12 +36,11 @@ class CopyRequest(MatchRequest):
     copy: Index
 
 
-class NoteRequest(MatchRequest):
+class NoteRequest(NoteChange):
+    match: Index
     game: Index
     move: Index
     act: Act
-    text: str
-    before: str  # the note that the page was showing
 
 
 def match_view(analyst: Analyst, match_id: int) -> dict[str, Any]:
@@ -84,18 +83,8 @@ def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
 
 
 def save_note(library: Library, request: NoteRequest) -> dict[str, Any]:
-    """What was added or removed elsewhere since the page read the note is carried over, line by line."""
-    seen, typed = set(request.before.splitlines()), tidy_note(request.text).splitlines()
-
-    def change(stored: str) -> str:
-        lines = stored.splitlines()
-        removed, known = seen - set(lines), seen | set(typed)
-        return "\n".join(
-            [line for line in typed if line not in removed] + [line for line in lines if line not in known]
-        )
-
-    note = change_note(library, request.match, Place(request.game, request.move, request.act), change)
-    return {"note": note, "was_merged": note != tidy_note(request.text)}
+    place = Place(request.game, request.move, request.act)
+    return request.answer(change_note(library, request.match, place, request.applied_to))
 
 
 def _copies(entry: LibraryMatch) -> list[dict[str, Any]]:
@@ -116,7 +105,12 @@ def _pr(entry: LibraryMatch, seat: int) -> float | None:
 
 def _is_listed(verdict: Verdict, notes: Notes) -> bool:
     """Rolling is not worth a step where doubling was out of the question."""
-    return verdict.action.act != Act.ROLL or verdict.counts_for_pr or bool(verdict.mark) or notes.is_notable
+    return (
+        verdict.action.act != Act.ROLL
+        or verdict.counts_for_pr
+        or bool(verdict.mark or verdict.rollout)
+        or notes.is_notable
+    )
 
 
 def _game_heading(entry: LibraryMatch, number: int) -> str:
@@ -136,5 +130,6 @@ def _step(step: int, verdict: Verdict, place: float, notes: Notes) -> dict[str, 
         "mark": verdict.mark,
         "cost": f"{verdict.loss:.3f} {SIGNS[verdict.mark]}" if verdict.mark else "",
         "place": place,
+        "is_rolled_out": verdict.rollout is not None,
         "has_comment": bool(notes.comment),
     }

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from importlib.resources import files
@@ -14,9 +14,10 @@ from aiohttp.typedefs import Handler
 
 from barpoint.analysis.kinds import Kind
 from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.editing import LONGEST_NOTE, split_copy, use_copy
+from barpoint.analysis.library.deleting import delete
+from barpoint.analysis.library.editing import split_copy, use_copy
 from barpoint.analysis.library.filters import Filters
-from barpoint.analysis.library.matches import delete_matches
+from barpoint.analysis.library.notes import LONGEST_NOTE
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.app.reports.patterns import CUBE_ERROR_HEADINGS
@@ -32,15 +33,18 @@ from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.cup import DiceCup
 from barpoint.protocol.pipe.requests import Defaults
 
-from . import downloads, drill, quiz, review
+from . import downloads, drill, positions, quiz, review
 from .analyst import Analyst
 from .explaining import ExplanationRequest, RollRequest, explanation_view, roll_board
 from .library import NamesRequest, add_file, library_view
+from .library_rollouts import DECISIONS_AT_ONCE, RolloutRequest, roll_out
 from .play import PlayRequest, PlayScreen
+from .positions import card_view
 from .progress import progress_view
-from .reading import PageRequest, read_json
+from .reading import PageRequest, read_filters, read_json
 from .saved_game import SKILL_NAMES
 from .set_up import SetUpRequest, set_up
+from .similar import SimilarRequest, similar_view
 from .study import PositionRequest, position_view
 from .study_jobs import JobRequest, run_job
 
@@ -84,7 +88,7 @@ class _Page:
         answer("study", PositionRequest, position_view)
         answer("study/set-up", SetUpRequest, set_up)
         answer("library", PageRequest, lambda _: library_view(analyst))
-        answer("library/delete", review.MatchRequest, lambda body: {"notes": delete_matches(library, [body.match])})
+        answer("library/delete", review.MatchRequest, lambda body: {"notes": delete(library, [body.match])})
         answer("library/join", NamesRequest, lambda body: join_names(library, body.name, [body.other])._asdict())
         answer("library/separate", NamesRequest, lambda body: separate_name(library, body.name))
         answer("library/use", review.CopyRequest, lambda body: use_copy(library, body.match, body.copy))
@@ -96,9 +100,21 @@ class _Page:
         answer("explanation/roll", RollRequest, roll_board)
         answer("progress", Filters, partial(progress_view, analyst))
         answer("drill", Filters, partial(drill.queue_view, analyst))
-        answer("drill/question", drill.CardRequest, partial(drill.question_view, library))
+        answer("drill/question", drill.CardRequest, partial(drill.question_view, analyst))
         answer("drill/answer", drill.CardRequest, partial(drill.answer_view, self._engine, analyst))
-        app.router.add_post("/api/study/job", self._study_job)
+        answer("positions", positions.ListRequest, partial(positions.positions_view, analyst.references, library))
+        answer("positions/card", positions.ReferenceRequest, lambda body: card_view(analyst.references, body.reference))
+        answer("positions/kept", positions.KeepRequest, partial(positions.kept_view, library))
+        answer("positions/keep", positions.KeepRequest, partial(positions.keep_position, library))
+        answer("positions/paste", positions.PasteRequest, partial(positions.paste_positions, library))
+        answer("positions/tags", positions.TagsRequest, partial(positions.save_tags, library))
+        answer("positions/note", positions.ReferenceNoteRequest, partial(positions.save_reference_note, library))
+        answer("positions/delete", positions.ReferenceRequest, lambda body: delete(library, (), [body.reference]))
+        answer("similar", SimilarRequest, partial(similar_view, self._engine, library))
+        app.router.add_post("/api/study/job", partial(self._job, JobRequest, partial(run_job, self._engine)))
+        rollouts = partial(roll_out, self._engine, library)
+        app.router.add_post("/api/library/rollout", partial(self._job, RolloutRequest, rollouts))
+        app.router.add_get("/positions.csv", partial(_as_a_page, self._download_positions))
         app.router.add_post("/api/library/add", self._add_file)
         app.router.add_post("/match.mat", self._download_played)
         app.router.add_get("/matches/{id:[0-9]{1,18}}.sgf", partial(_as_a_page, self._download_kept))
@@ -107,9 +123,8 @@ class _Page:
         app.router.add_post("/quiz.html", partial(_as_a_page, self._list_quiz))
 
         choices = {"kinds": list(Kind), "marks": library.marks, "cube_errors": CUBE_ERROR_HEADINGS}
-        index = render(
-            "web/index.html", skills=SKILL_NAMES, longest=FARTHEST_AWAY, longest_note=LONGEST_NOTE, **choices
-        )
+        limits = {"longest_note": LONGEST_NOTE, "rolled_at_once": DECISIONS_AT_ONCE}
+        index = render("web/index.html", skills=SKILL_NAMES, longest=FARTHEST_AWAY, **limits, **choices)
         app.router.add_get("/", partial(_text, "html", index))
         app.router.add_get("/theme.css", partial(_text, "css", render("theme.css")))
         for file in files(__package__).joinpath("static").iterdir():
@@ -126,8 +141,10 @@ class _Page:
     async def _answer(self, kind: type[_Body], view: Callable[[_Body], object], request: web.Request) -> web.Response:
         return web.json_response(await self._lane.call(view, await _json_body(request, kind)) or {})
 
-    async def _study_job(self, request: web.Request) -> web.StreamResponse:
-        updates = run_job(self._engine, await _json_body(request, JobRequest))
+    async def _job(
+        self, kind: type[_Body], work: Callable[[_Body], Iterator[dict[str, Any]]], request: web.Request
+    ) -> web.StreamResponse:
+        updates = work(await _json_body(request, kind))
         response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
         await response.prepare(request)
 
@@ -158,12 +175,15 @@ class _Page:
     async def _download_kept(self, request: web.Request) -> web.Response:
         return _attachment(*await self._lane.call(downloads.kept_match, self._library, int(request.match_info["id"])))
 
+    async def _download_positions(self, request: web.Request) -> web.Response:
+        return _attachment(*await self._lane.call(downloads.positions_csv, self._library, read_filters(request.query)))
+
     async def _report(self, request: web.Request) -> web.Response:
         report = await self._lane.call(downloads.report, self._engine, self._library, int(request.match_info["id"]))
         return await _text("html", report, request)
 
     async def _library_quiz(self, request: web.Request) -> web.Response:
-        steps = quiz.library_quiz(self._engine, self._library, request.query)
+        steps = quiz.library_quiz(self._engine, self._analyst, read_filters(request.query))
         return await _text("html", await self._lane.last(steps), request)
 
     async def _list_quiz(self, request: web.Request) -> web.Response:

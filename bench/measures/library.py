@@ -78,5 +78,6 @@ def _rows(rng: random.Random) -> tuple[list[tuple[object, ...]], list[tuple[obje
     for step in range(2 * _MISTAKES_OF_A_SIDE):
         loss = GNUBG_MARKS.least + rng.expovariate(20)
         position = xgid(Position(score=(rng.randrange(1000), rng.randrange(1000))))
-        mistakes.append((step % 2, step, 1, 1, *rng.choice(sorts), "31", "24/23 13/10", "8/5 6/5", loss, position, ""))
+        words = "31", "24/23 13/10", "8/5 6/5"
+        mistakes.append((step % 2, step, 1, 1, *rng.choice(sorts), *words, loss, position, "", loss, None, None))
     return [*tallies], [*mistakes]

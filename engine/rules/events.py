@@ -91,13 +91,12 @@ def act_on_cube(position: Position, act: Act) -> Event:
     """Whoever was doubled first owns the cube, however many beavers follow."""
     require_legal(position, act)
     seat, result = position.decider, None
-    turned = replace(position, cube=2 * position.cube, cube_owner=1 - position.player)
     if act == Act.DOUBLE:
         after = replace(position, doubled=True)
     elif act == Act.BEAVER:
-        after = replace(turned, beavers_made=position.beavers_made + 1)
+        after = replace(position.with_cube_taken(), doubled=True, beavers_made=position.beavers_made + 1)
     elif act == Act.TAKE:
-        after = replace(turned, doubled=False, beavers_made=0)
+        after = position.with_cube_taken()
     else:
         after, result = replace(position, doubled=False, beavers_made=0), GameResult(1 - seat, position.cube)
     return Event(act, seat, position, after, None if position.beavers_made else Action(position, act), result)

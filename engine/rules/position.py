@@ -131,6 +131,10 @@ class Position:
         board = self.seen_by(seat).tobytes()
         return replace(self, board=board, player=seat, dice=None, doubled=False, beavers_made=0)
 
+    def with_cube_taken(self) -> "Position":
+        """After a double by the player on roll."""
+        return replace(self, cube=2 * self.cube, cube_owner=1 - self.player, doubled=False, beavers_made=0)
+
     def mirrored(self) -> "Position":
         """The position with the seats exchanged."""
         owner = None if self.cube_owner is None else 1 - self.cube_owner

@@ -10,7 +10,7 @@ from barpoint.engine.errors import InputError
 from .board import BAR, OFF, OPPONENT_BAR, flip
 from .dice import Dice
 from .plays import distinct_plays
-from .position import stack_boards
+from .position import Decision, Position, stack_boards
 
 
 def legal_results_of_each(boards: Sequence[bytes], dice: Sequence[Dice | None]) -> list[dict[bytes, int]]:
@@ -55,3 +55,12 @@ def move_checkers(board: bytes, steps: Iterable[tuple[int, int]]) -> bytes:
         cells[source] -= 1
         cells[column] += 1
     return cells.astype(np.int8).tobytes()
+
+
+def has_choice(position: Position) -> bool:
+    """Of plays, or of cube actions."""
+    if position.resignation:
+        return False
+    if position.dice:
+        return len(legal_results(position.board, position.dice)) > 1
+    return position.decision != Decision.ROLL

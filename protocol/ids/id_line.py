@@ -82,6 +82,12 @@ def without_comment(line: str) -> str:
     return line if "#" not in line or SNOWIE.match(line) else line.partition(" #")[0].partition("\t#")[0]
 
 
+def comment_in(line: str) -> str:
+    """What `without_comment` leaves out, less its #."""
+    found = None if SNOWIE.match(line) else re.search(r"\s#+(.*)", line)
+    return found[1].strip() if found else ""
+
+
 def is_clean(line: str) -> bool:
     """Whether it is an ID as programs write it, perhaps with dice, and nothing else."""
     if CLEAN_GNUBG_ID.fullmatch(line):

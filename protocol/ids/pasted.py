@@ -13,6 +13,7 @@ from barpoint.protocol.lines import split_lines
 from .id_line import (
     LABELS,
     LONGEST_CLIPBOARD,
+    comment_in,
     holds_id,
     holds_whole_position,
     is_bare,
@@ -24,7 +25,7 @@ from .id_line import (
     without_comment,
 )
 from .overrides import AS_GIVEN, Overrides
-from .rows import LIST_HEADINGS, PositionReader, Row, in_batches
+from .rows import LIST_HEADINGS, PositionReader, Remarks, Row, in_batches
 from .several import pieces_of
 
 __all__ = ["Pasted", "read_dice", "read_position"]
@@ -103,6 +104,9 @@ class Pasted:
             positions = reader.read([pasting.text for pasting in batch], by_board=bool(overrides.after))
             for (line, shown, _, fault), position in zip(batch, positions, strict=True):
                 yield Row(line, (shown,), InputError(fault) if fault else position)
+
+    def remarks_on(self, row: Row) -> Remarks:
+        return Remarks(comment_in(self._shown[row.line - 1]))
 
     def pastings(self) -> Iterator[_Pasting]:
         paired = {row + self._match_id_step for row in self._id_rows} if self._match_id_rows else set()

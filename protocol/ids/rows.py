@@ -25,6 +25,13 @@ class Row(NamedTuple):
     played: str = ""
 
 
+class Remarks(NamedTuple):
+    """What the user wrote beside a position."""
+
+    note: str = ""
+    tags: str = ""
+
+
 class RowSource(Protocol):
     @property
     def headings(self) -> Sequence[object]: ...
@@ -32,6 +39,8 @@ class RowSource(Protocol):
     def __len__(self) -> int: ...
 
     def rows(self, overrides: Overrides) -> Iterator[Row]: ...
+
+    def remarks_on(self, row: Row) -> Remarks: ...
 
 
 class PositionReader:

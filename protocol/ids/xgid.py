@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from barpoint.engine.arrays import Flags
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.board import BAR, Boards, boards_from_sides, flip
 from barpoint.engine.rules.position import LARGEST_CUBE, Position, stack_boards
@@ -14,6 +15,7 @@ from .gnubg_ids import board_from_counts, is_crawford_game
 
 XGID = re.compile(r"(?i:XGID *[=:] *)+([-\w:]*\w)|(?<![-\w])([-A-Za-z]{20,32}(?::-?\w+){3,})", re.ASCII)
 
+_WRITTEN = re.compile(r"=(.{26}):\d+:-?\d:(-?)1:([1-6]?)")
 _OWNERS = {"0": None, "1": 1, "-1": 0}
 # XG's own limit, 2 to this power, stands for none.
 _USUAL_LIMIT = 10
@@ -80,6 +82,19 @@ def read_boards(texts: Sequence[str]) -> Boards:
     codes = np.frombuffer("".join(texts).encode(), np.int8).reshape(len(texts), BAR + 1)
     bottom, top = np.where(codes > 96, 0, np.maximum(codes - 64, 0)), np.maximum(codes - 96, 0)
     return boards_from_sides(bottom[:, 1:], top[:, -2::-1])
+
+
+def read_written_boards(texts: Sequence[str]) -> tuple[Boards, Flags]:
+    """Of XGIDs that `xgid` wrote: the boards as the side on roll sees them, and which have dice."""
+    letters, turns, dice = zip(*_WRITTEN.findall("".join(texts)), strict=True)
+    boards, is_top = read_boards(letters), np.array(list(map(bool, turns)))
+    boards[is_top] = flip(boards[is_top])
+    return boards, np.array(list(map(bool, dice)))
+
+
+def read_written(text: str) -> Position:
+    """The inverse of `xgid`."""
+    return read_xgid(text.removeprefix("XGID="))
 
 
 def read_xgid(text: str) -> Position:

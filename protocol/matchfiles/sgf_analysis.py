@@ -8,9 +8,11 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec import structs
+
 from barpoint.engine.equities import cubeless_equity, equity_at_chance, match_chance
-from barpoint.engine.hints import Probabilities
-from barpoint.engine.opinions import OWN_ENGINE, Estimate, Opinion, RatedPlay
+from barpoint.engine.hints import ROLLOUT, Probabilities
+from barpoint.engine.opinions import OWN_ENGINE, Estimate, Opinion, RatedPlay, describe_trials
 from barpoint.engine.rules.position import Position
 
 from .sgf_syntax import COLOURS, read_steps, step_letters, written
@@ -75,56 +77,61 @@ def _read_play(text: str, position: Position) -> Estimate | None:
 
 def _read_cube(text: str, position: Position) -> tuple[Estimate, Estimate] | None:
     """Each choice has seven outputs: five chances, the cubeless equity, and the equity or the match winning chance."""
-    choices: list[tuple[list[float], float | None] | None]
+    choices: list[tuple[list[float], list[float]] | None]
     if text.startswith("E"):
         numbers = _numbers(_without_version(text))
         if len(numbers) < 17:
             return None
         # Files from before version 2 begin with four figures more.
-        plies, choices = numbers[4 if len(numbers) > 20 else 0], [(numbers[-14:-7], None), (numbers[-7:], None)]
+        plies, choices = numbers[4 if len(numbers) > 20 else 0], [(numbers[-14:-7], []), (numbers[-7:], [])]
     else:
         plies, choices = _rollout_plies(text), [_rolled_out(text, key, position) for key in ("NoDouble", "DoubleTake")]
     found = [
-        _estimate(text, [*outputs[:5], _as_equity(position, outputs[6])], plies, error)
-        for outputs, error in filter(None, choices)
+        _estimate(text, [*outputs[:5], _as_equity(position, outputs[6])], plies, errors)
+        for outputs, errors in filter(None, choices)
         if outputs[6] > _UNKNOWN
     ]
     return (found[0], found[1]) if len(found) == 2 else None
 
 
-def _rolled_out(text: str, key: str, position: Position) -> tuple[list[float], float] | None:
-    """The seven outputs that follow `key`, and the standard error of the equity."""
+def _rolled_out(text: str, key: str, position: Position) -> tuple[list[float], list[float]] | None:
+    """The seven outputs that follow `key`, and their standard errors, of which the last is in equity."""
     outputs, errors = (_numbers(text[text.find(key) :].partition(name)[2]) for name in ("Output", "StdDev"))
     if key not in text or min(len(outputs), len(errors)) < 7:
         return None
-    return outputs, _as_equity(position, errors[6]) - _as_equity(position, 0) if _is_cubeful(text) else errors[5]
+    of_equity = _as_equity(position, errors[6]) - _as_equity(position, 0) if _is_cubeful(text) else errors[5]
+    return outputs, [*errors[:6], of_equity]
 
 
-def _estimate(text: str, figures: list[float], plies: float, error: float | None = None) -> Estimate:
+def _estimate(text: str, figures: list[float], plies: float, errors: Sequence[float] = ()) -> Estimate:
     win, gammon, backgammon, lose_gammon, lose_backgammon, equity = (round(each, _DECIMALS) for each in figures)
-    trials, named = re.search(r"Trials (\d{1,9})", text), re.search(r' Level "([^"]*)" "([^"]*)"$', text)
-    level = f"{plies:.0f}-ply" if error is None else "rollout"
-    return Estimate(
-        equity=equity,
-        chances=(win, gammon, backgammon, lose_gammon, lose_backgammon),
-        level=named[1] if named else level,
-        plies=int(plies),
-        cubeful=_is_cubeful(text),
+    chances = win, gammon, backgammon, lose_gammon, lose_backgammon
+    estimate = Estimate(equity, chances, f"{plies:.0f}-ply", int(plies), _is_cubeful(text), sgf=text)
+    if errors:
+        estimate = _as_rollout(estimate, text, [round(each, _DECIMALS) for each in errors])
+    named = re.search(r' Level "([^"]*)" "([^"]*)"$', text)
+    return structs.replace(estimate, level=named[1], settings=named[2]) if named else estimate
+
+
+def _as_rollout(estimate: Estimate, text: str, errors: list[float]) -> Estimate:
+    trials = re.search(r"Trials (\d{1,9})", text)
+    context = re.search(r' RC \d (\d) \d \d \d (\d) (\d{1,9}) \d \d \d+ "[^"]*" (\d{1,20})', text)
+    truncate, seed = (int(context[2]) and int(context[3]), int(context[4])) if context else (0, None)
+    return structs.replace(
+        estimate,
+        level=ROLLOUT,
         trials=int(trials[1]) if trials else 0,
-        standard_error=None if error is None else round(error, _DECIMALS),
-        settings=named[2] if named else "" if error is None else _rollout_settings(text),
-        sgf=text,
+        standard_error=errors[6],
+        cubeless_errors=tuple(errors[:6]),
+        settings=describe_trials(estimate.plies, truncate, seed),
+        truncate=truncate,
+        seed=(seed or 0) % 2**63,
+        variance_reduction=not context or context[1] == "1",
     )
 
 
 def _rollout_plies(text: str) -> int:
     return int(found[1]) if (found := re.search(r" cheq0 (?:ver \d )?(\d)", text)) else 0
-
-
-def _rollout_settings(text: str) -> str:
-    found = re.search(r' RC \d \d \d \d \d (\d) (\d+) \d \d \d+ "[^"]*" (\d+)', text)
-    cut = [f"truncated at {found[2]}"] if found and found[1] == "1" else []
-    return ", ".join([f"{_rollout_plies(text)}-ply plays", *cut, *([f"seed {found[3]}"] if found else [])])
 
 
 def _is_cubeful(text: str) -> bool:
@@ -218,7 +225,8 @@ def _outputs(estimate: Estimate, position: Position) -> str:
 
 def _results(estimate: Estimate, position: Position) -> str:
     error = estimate.standard_error or 0
-    errors = f"0 0 0 0 0 {error:.6f} {_as_output(position, error) - _as_output(position, 0):.10f}"
+    cubeless = figures(*estimate.cubeless_errors or (0, 0, 0, 0, 0, error))
+    errors = f"{cubeless} {_as_output(position, error) - _as_output(position, 0):.10f}"
     return f"Output {_outputs(estimate, position)} StdDev {errors}"
 
 
@@ -232,7 +240,8 @@ def _depth(estimate: Estimate) -> str:
 
 def _rollout_context(estimate: Estimate) -> str:
     depths = (f"{kind}{seat} ver 3 {_depth(estimate)} 1 0.000000 1" for seat in (0, 1) for kind in ("cube", "cheq"))
-    return f'SK 0 RC {estimate.cubeful:d} 1 0 1 0 0 0 1 1 0 "Mersenne Twister" 0 {" ".join(depths)}'
+    kind = f"{estimate.cubeful:d} {estimate.variance_reduction:d} 0 1 0 {estimate.truncate > 0:d} {estimate.truncate}"
+    return f'SK 0 RC {kind} 1 1 0 "Mersenne Twister" {estimate.seed} {" ".join(depths)}'
 
 
 def _level(estimate: Estimate) -> str:

@@ -1,6 +1,7 @@
 """Words that all of barpoint's output shares."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 GAME_SIZES = {1: "single game", 2: "gammon", 3: "backgammon"}
@@ -29,3 +30,8 @@ def printable_cells(cells: Iterable[object]) -> list[object]:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.expandtabs().split("\n")))
+
+
+def folded(text: str) -> str:
+    """For comparing text as people do."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

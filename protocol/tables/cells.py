@@ -61,3 +61,7 @@ def pair_in_date(text: str) -> tuple[int, int] | None:
 def as_plain_text(text: str) -> str:
     """With a leading `'` if a spreadsheet would run it as a formula. Numbers and dashes stay as they are."""
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_plain_text(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text

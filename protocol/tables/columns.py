@@ -16,6 +16,8 @@ _ANSWERS = re.compile(r"action|decision|error|equity|loss|best")
 _COUNTS = re.compile(
     r"|match|n[or]?|num\w*|\w*number|index|idx|row|line|game|move|turn|page|problem|chapter|rank|year|\w*(pips?|count|rating|id)"
 )
+_NOTES = re.compile(r"(my)?(note|comment|remark|description|annotation)s?")
+_TAGS = re.compile(r"(tag|label|theme|topic|collection)s?|categor(y|ies)")
 # Among the answers, these say again what the question was.
 _REPEATED = ("dice", "id", "xgid")
 _STARTS = ("start", "nackgammon")
@@ -58,6 +60,10 @@ class Columns:
         self.not_understood = [headings[column] for column in sorted(may_matter)]
         self._id_headed = {column for column, heading in enumerate(headings) if field_of(heading) == "id"}
         ids = list(filter(None, map(self._best_id, sample)))
+        self.notes, self.tags = (
+            [column for column, heading in enumerate(headings) if pattern.fullmatch(plain_heading(heading))]
+            for pattern in (_NOTES, _TAGS)
+        )
         self.has_ids = bool(ids)
         self._usual_id = min(ids, default=(True, True, True, 0))
 

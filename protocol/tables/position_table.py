@@ -7,13 +7,14 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from barpoint.engine.errors import InputError
-from barpoint.protocol.ids.id_line import holds_id
+from barpoint.protocol.ids.id_line import comment_in, holds_id
 from barpoint.protocol.ids.overrides import Overrides
-from barpoint.protocol.ids.rows import PositionReader, Row, in_batches
+from barpoint.protocol.ids.rows import PositionReader, Remarks, Row, in_batches
 from barpoint.protocol.spool import Spool
 
-from .cells import Dialect, cell_text
+from .cells import Dialect, cell_text, from_plain_text
 from .columns import Columns
+from .fields import cell_at
 from .row_reader import RowReader
 
 # Those of a worksheet.
@@ -52,6 +53,13 @@ class PositionTable:
             self._read(batch, reader, bool(overrides.after) or self.reader.has_plays_first) for batch in self._batches
         )
         return islice(chain.from_iterable(rows), self._count)
+
+    def remarks_on(self, row: Row) -> Remarks:
+        """Text is taken as it was written, less the `'` that kept a spreadsheet from running it."""
+        cells = [from_plain_text(cell) if isinstance(cell, str) else cell_text(cell) for cell in row.cells]
+        notes, tags = ([cell_at(cells, at) for at in each] for each in (self.columns.notes, self.columns.tags))
+        notes.append(comment_in(self.columns.id_text(list(map(cell_text, row.cells)))))
+        return Remarks("\n".join(filter(None, notes)), ",".join(tags))
 
     def _keep(self, rows: Iterable[GivenRow], width: int) -> int:
         """Returns the width that the longest row needs. Empty lines at the end are not counted."""

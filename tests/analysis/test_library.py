@@ -12,12 +12,13 @@ from barpoint.analysis.kinds import Kind, kind_of
 from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import Outcome, add_match
 from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.deleting import delete
 from barpoint.analysis.library.drills import drill_queue, record_answer
 from barpoint.analysis.library.editing import use_copy
 from barpoint.analysis.library.export import export
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.judging import LibraryAnalyser
-from barpoint.analysis.library.matches import delete_matches, match_ids, read_match, read_verdict
+from barpoint.analysis.library.matches import match_ids, read_match, read_verdict
 from barpoint.analysis.library.restoring import restore
 from barpoint.analysis.library.standings import standings
 from barpoint.analysis.ratings import Rating
@@ -116,7 +117,7 @@ def test_an_analysis_holds_only_for_the_games_that_it_saw(library, judge):
         add_match(library, SESSION, "")
     assert judge.waiting() == [1] and read_match(library, 1).games_judged == 1
     for _ in judge.analyse(1):
-        delete_matches(library, match_ids(library))
+        delete(library, match_ids(library))
     assert match_ids(library) == [] == queries.mistakes(library, Filters())
 
 
@@ -168,9 +169,9 @@ def test_a_missed_drill_comes_back_sooner_than_a_solved_one(library, judge):
     keep(library, judge, SESSION)
     ann = Filters(player="Ann")
     missed = drill_queue(library, ann, NOW).first
-    soon = record_answer(library, read_verdict(library, *missed), NOW)
+    soon = record_answer(library, read_verdict(library, *missed.values()), NOW)
     solved = drill_queue(library, ann, NOW).first
-    late = record_answer(library, replace(read_verdict(library, *solved), loss=0.0), NOW)
+    late = record_answer(library, replace(read_verdict(library, *solved.values()), loss=0.0), NOW)
     assert soon < NOW + timedelta(hours=1) < late and missed != solved
     queue = drill_queue(library, ann, soon)
     assert (queue.first, queue.due, queue.later) == (missed, 1, 1)
@@ -178,7 +179,7 @@ def test_a_missed_drill_comes_back_sooner_than_a_solved_one(library, judge):
 
 def test_a_right_answer_that_loses_a_little_comes_back_after_days_too(library, judge):
     keep(library, judge, SESSION)
-    mistake, now = read_verdict(library, *drill_queue(library, Filters(), NOW).first), NOW
+    mistake, now = read_verdict(library, *drill_queue(library, Filters(), NOW).first.values()), NOW
     for loss in (0.02, 0.02, 0.5, 0.02):
         due = record_answer(library, replace(mistake, loss=loss), now)
         assert (due - now >= timedelta(days=1)) == (loss < 0.03)

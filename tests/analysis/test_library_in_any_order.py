@@ -135,7 +135,7 @@ def test_a_drill_keeps_its_history_when_the_seats_and_the_score_change(library_p
     analyser = LibraryAnalyser(library, engine, ReviewPlan(at_plies(0)))
     add_match(library, only_match(ORIGINALS[1].replace("3 point", "9 point")).match.mirrored(), "")
     list(analyser.analyse(1))
-    record_answer(library, read_verdict(library, *drill_queue(library, Filters(), NOW).first), NOW)
+    record_answer(library, read_verdict(library, *drill_queue(library, Filters(), NOW).first.values()), NOW)
     add_match(library, match, "")
     for number in (2, 1):
         use_copy(library, 1, number)

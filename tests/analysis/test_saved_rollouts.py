@@ -65,7 +65,7 @@ def test_the_number_of_trials_may_change(later):
 def test_it_saves_as_it_goes(tmp_path, monkeypatch, a_block_a_task):
     sizes, play_blocks = [], rollout.play_blocks
     monkeypatch.setattr(rollout_run, "_SECONDS_BETWEEN_SAVES", 0)
-    monkeypatch.setattr(rollout_run, "_MOST_TIME_SAVING", 10**6)
+    monkeypatch.setattr("barpoint.analysis.rollouts.saved._MOST_TIME_SAVING", 10**6)
     monkeypatch.setattr(
         rollout, "play_blocks", lambda *task: sizes.append((tmp_path / "saved").stat().st_size) or play_blocks(*task)
     )

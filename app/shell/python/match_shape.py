@@ -2,20 +2,25 @@
 
 import math
 import re
+from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from barpoint.analysis.statistics import Statistics, lost
 from barpoint.app.shell.session import Session
 from barpoint.app.shell.state import resigned_size
-from barpoint.engine.equities import match_chance
+from barpoint.engine.equities import cubeless_equity
+from barpoint.engine.hints import CubeAction, Hint
+from barpoint.engine.opinions import Estimate
 from barpoint.engine.rules.events import Event, SetUp
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.position import Act
 from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Verdict
+from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.ids.gnubg_ids import position_id
 
+from .rollout_shapes import output, rollout_context, rollout_fields
 from .shapes import context_fields, sorted_steps
 
 _SIDES = "XO"
@@ -34,10 +39,17 @@ _LUCK = {"very unlucky": "verybad", "unlucky": "bad", None: "unmarked", "lucky":
 _Fields = dict[str, Any]
 
 
-def match_fields(session: Session, analysis: bool, boards: bool, statistics: bool) -> _Fields:
-    games = session.cursor.games
+class _Wanted(NamedTuple):
+    session: Session
+    analysis: bool
+    boards: bool
+    verbose: bool
+
+
+def match_fields(session: Session, analysis: bool, boards: bool, statistics: bool, verbose: bool) -> _Fields:
+    games, wanted = session.cursor.games, _Wanted(session, analysis, boards, verbose)
     fields = [
-        {"info": _game_info(game), "game": tuple(_event(event, analysis, boards) for event in game.events)}
+        {"info": _game_info(game), "game": tuple(_event(event, wanted) for event in game.events)}
         | (_statistics([game]) if statistics else {})
         for game in games
     ]
@@ -65,6 +77,7 @@ def _match_info(session: Session) -> _Fields:
         for side, name, rating in zip(_SIDES, session.names, details.ratings, strict=True)
     }
     is_analysed = any(game.verdicts for game in games)
+    is_rolled_out = any(verdict.hint.rollout for game in games for verdict in game.verdicts)
     return players | _given(
         {
             "match-length": rules.match_length,
@@ -78,6 +91,7 @@ def _match_info(session: Session) -> _Fields:
             "variation": "Nackgammon" if session.variation == Variation.NACKGAMMON else "Standard",
             "rules": tuple(name for name, holds in named.items() if holds) or None,
             "default-eval-context": context_fields(session.settings.analysis.chequerplay) if is_analysed else None,
+            "default-rollout-context": rollout_context(session.settings.rollout) if is_rolled_out else None,
         }
     )
 
@@ -93,7 +107,7 @@ def _game_info(game: GameRecord) -> _Fields:
     return info
 
 
-def _event(event: Event, analysis: bool, boards: bool) -> _Fields:
+def _event(event: Event, wanted: _Wanted) -> _Fields:
     before, after, player = event.before, event.after, _SIDES[event.seat]
     match event.kind:
         case SetUp.BOARD:
@@ -109,34 +123,72 @@ def _event(event: Event, analysis: bool, boards: bool) -> _Fields:
     fields: _Fields = {"action": _ACTIONS.get(event.kind, event.kind.value), "player": player}
     if event.action and event.kind == Act.PLAY:
         fields |= {"dice": before.dice, "move": sorted_steps(event.action.path)}
-    if boards and fields["action"] in ("move", "double"):
+    if wanted.boards and fields["action"] in ("move", "double"):
         fields["board"] = position_id(before.board)
-    judged = {key: value for verdict in event.analysis for key, value in _given(_analysis(verdict)).items()}
-    return fields | _given({"analysis": judged if analysis and judged else None, "comment": event.comment or None})
+    verdicts = event.analysis if wanted.analysis else ()
+    judged = {key: value for verdict in verdicts for key, value in _given(_analysis(verdict, wanted)).items()}
+    return fields | _given({"analysis": judged or None, "comment": event.comment or None})
 
 
-def _analysis(verdict: Verdict) -> _Fields:
-    hint, position = verdict.hint, verdict.action.position
-    if position.doubled:
+def _analysis(verdict: Verdict, wanted: _Wanted) -> _Fields:
+    hint = verdict.hint
+    if verdict.action.position.doubled:
         return {"skill": verdict.mark}
     if hint.cube:
-        no_double, double_take = (
-            match_chance(position, equity) if position.match_length else equity
-            for equity in (hint.cube.no_double, hint.cube.double_take)
-        )
-        figures = {"probs": tuple(hint.probabilities), "nd-cubeful-eq": no_double, "dt-cubeful-eq": double_take}
-        return {"type": "eval", **figures, "cube-skill" if verdict.action.act == Act.ROLL else "skill": verdict.mark}
-    plays = tuple(
-        {"type": "eval", "move": sorted_steps(play.path), "probs": tuple(play.probabilities), "score": play.equity}
-        for play in hint.plays
-    )
+        skill = "cube-skill" if verdict.action.act == Act.ROLL else "skill"
+        return _cube_analysis(hint, hint.cube, wanted) | {skill: verdict.mark}
     return {
-        "moves": plays or None,
+        "moves": tuple(_play_analysis(hint, rank, wanted.session) for rank in range(len(hint.plays))) or None,
         "imove": verdict.played and hint.plays.index(verdict.played),
         "luck-value": verdict.luck,
         "luck": verdict.luck_mark and _LUCK[verdict.luck_mark],
         "skill": verdict.mark,
     }
+
+
+def _cube_analysis(hint: Hint, cube: CubeAction, wanted: _Wanted) -> _Fields:
+    position, session = hint.position, wanted.session
+    if hint.rollout:
+        fields = _rollout_method(hint.rollout.estimates[0], session)
+        for side, estimate in zip(("nd", "dt"), hint.rollout.estimates, strict=True):
+            fields |= {
+                f"{side}-{key}": value for key, value in rollout_fields(position, estimate, side == "dt").items()
+            }
+        return fields
+    cubeless = cubeless_equity(position, hint.probabilities) if wanted.verbose else None
+    return {
+        "type": "eval",
+        "probs": tuple(hint.probabilities),
+        "nd-cubeful-eq": output(position, cube.no_double),
+        "dt-cubeful-eq": output(position, cube.double_take),
+        "nd-match-eq": cubeless,
+        "dt-match-eq": cubeless,
+        "eval-context": _unusual_search(replace(session.settings.analysis.cubedecision, plies=hint.plies), session),
+    }
+
+
+def _play_analysis(hint: Hint, rank: int, session: Session) -> _Fields:
+    play = hint.plays[rank]
+    if estimate := hint.rollout_of(rank):
+        fields = _rollout_method(estimate, session) | rollout_fields(hint.position, estimate)
+    else:
+        context = _unusual_search(replace(session.settings.analysis.chequerplay, plies=play.plies), session)
+        fields = {"type": "eval", "probs": tuple(play.probabilities), "score": play.equity, "evalcontext": context}
+    return _given(fields) | {"move": sorted_steps(play.path)}
+
+
+def _unusual_search(context: EvalContext, session: Session) -> _Fields | None:
+    return _unusual(context_fields(context), context_fields(session.settings.analysis.chequerplay))
+
+
+def _rollout_method(estimate: Estimate, session: Session) -> _Fields:
+    context = _unusual(rollout_context(session.settings.rollout, estimate), rollout_context(session.settings.rollout))
+    return {"type": "rollout", "trials": estimate.trials, "rollout-context": context}
+
+
+def _unusual(context: _Fields, default: _Fields) -> _Fields | None:
+    """A context has only what differs from the match's default."""
+    return {key: value for key, value in context.items() if value != default[key]} or None
 
 
 def _statistics(games: list[GameRecord]) -> _Fields:

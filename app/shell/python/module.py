@@ -141,6 +141,12 @@ class _Functions:
             }
             for rank, play in enumerate(hint.plays, 1)
         ]
+        for fields, estimate in zip(plays, hint.rollout.estimates if hint.rollout else (), strict=False):
+            from .rollout_shapes import rollout_context, rollout_fields
+
+            details = rollout_fields(hint.position, estimate) | {"score": estimate.equity, "trials": estimate.trials}
+            method = rollout_context(self._session.settings.rollout, estimate)
+            fields |= {"type": "rollout", "details": details | {"stopped-on-jsd": 0}, "context": method}
         return {"hinttype": "chequer", "gnubgid": state.gnubg_id, "hint": plays}
 
     def findbestmove(
@@ -182,6 +188,10 @@ class _Functions:
                 (hint.equity, hint.equity, hint.equity, 1.0),
             )
         return *figures, _VERDICTS.index(verdict if verdict in _VERDICTS else "Unknown cube decision"), verdict
+
+    def classifypos(self, board: Board | None = None, variation: int = 0) -> int:
+        shapes.check_variation(variation)
+        return shapes.class_of(board or shapes.board_tuples(self._session.state.position.board))
 
     def eq2mwc(self, equity: float = 0.0, cube: Fields | None = None) -> float:
         return match_chance(self._state(None, cube).position, equity)
@@ -228,7 +238,7 @@ class _Functions:
 
         if not self._session.cursor.games:
             return None
-        return match_fields(self._session, bool(analysis), bool(boards), bool(statistics))
+        return match_fields(self._session, bool(analysis), bool(boards), bool(statistics), bool(verbose))
 
     def _state(self, board: Board | None, cube: Fields | None = None) -> MatchState:
         state = self._session.state.changed(beavers=self._session.settings.beavers > 0)

@@ -18,6 +18,7 @@ from barpoint.protocol.ids.gnubg_ids import board_from_counts
 Board = Sequence[Sequence[int]]
 Fields = Mapping[str, Any]
 
+_OVER, _TWO_SIDED_TABLE, _ONE_SIDED_TABLE, _RACE, _CRASHED, _CONTACT = 0, 4, 6, 8, 9, 10
 _CONTEXT_KEYS = ("cubeful", "plies", "deterministic", "prune", "noise")
 _CUBE_KEYS = ("cube", "cubeowner", "move", "matchto", "score", "crawford", "jacoby", "beavers", "gammonprice", "bgv")
 
@@ -31,6 +32,21 @@ def read_board(board: Board) -> bytes:
     if [len(side) for side in board] != [BAR, BAR] or min(map(min, board)) < 0:
         raise InputError("a board is two sequences of 25 counts")
     return board_from_counts(board[1], board[0])
+
+
+def class_of(board: Board) -> int:
+    """gnubg's number for the evaluator that it would use, with only the bear-off tables that it comes with."""
+    read_board(board)
+    rearmost = [max((point for point, count in enumerate(side, 1) if count), default=0) for side in board]
+    if not all(rearmost):
+        return _OVER
+    if sum(rearmost) >= BAR:
+        # A point made on the ace is out of play, and so are the spares on the deuce.
+        in_play = (sum(side) - side[0] * (side[0] > 1) - max(side[1] - 1, 0) for side in board)
+        return _CRASHED if min(in_play) <= 6 else _CONTACT
+    if max(rearmost) > 6:
+        return _RACE
+    return _TWO_SIDED_TABLE if max(map(sum, board)) <= 6 else _ONE_SIDED_TABLE
 
 
 def swapboard(board: Board) -> Board:
@@ -80,11 +96,15 @@ def _gammon_prices(position: Position) -> tuple[float, float]:
     return gammon - single, backgammon - gammon
 
 
+def check_variation(number: int) -> None:
+    """1 is Nackgammon, whose rules are the same, and the higher numbers are Hypergammon."""
+    if number not in (0, 1):
+        raise Unsupported("bgv", str(number))
+
+
 def read_cube(position: Position, given: Fields) -> Position:
     _check_keys(given, _CUBE_KEYS)
-    # 1 is Nackgammon, whose rules are the same, and the higher numbers are Hypergammon.
-    if given.get("bgv") not in (None, 0, 1):
-        raise Unsupported("bgv", str(given["bgv"]))
+    check_variation(given.get("bgv") or 0)
     owner = given.get("cubeowner", position.cube_owner)
     first, second = given.get("score", position.score)
     position = replace(

@@ -11,7 +11,7 @@ const cellsOf = ({ key, label, basis, equity, difference }) => [
 ];
 
 // What came with the match's file. Other engines' tables stay open from one decision to the next.
-function showNotes(box, { comment, stored = [] }) {
+export function showStored(box, { comment, stored = [] }) {
   const ontoggle = ({ target }) => box.toggleAttribute("data-open", target.open);
   const table = ({ summary, choices, note }) =>
     element(
@@ -71,7 +71,7 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   part("basis").textContent = answer.basis;
   part("ticks").textContent = ticked && arePlays ? "Roll out" : "";
   part("choices").replaceChildren(...rows);
-  showNotes(part("file-notes"), answer);
+  showStored(part("file-notes"), answer);
 
   const focusedRow = rows.find((row) => row.dataset.label === focused);
   (focusedTick ? focusedRow?.querySelector("input") : focusedRow)?.focus({ preventScroll: true });

@@ -3,12 +3,15 @@ import { offerMoves } from "./checkers.js";
 import { address, byId, showButtons, showDrawing } from "./dom.js";
 import { forgetRoll } from "./explanation.js";
 import { POLL_MS, filtersFor, showFilters, showWaiting, watchFilters } from "./filters.js";
+import { relatedPanel } from "./related.js";
 import { ask, onlyLatest, pause } from "./server.js";
 
 // A card goes from `question` to `answer`. Without a card, there is nothing to ask just now.
 const state = { query: {}, queue: null, card: null, question: null, answer: null, busy: false };
 const nextSignal = onlyLatest();
 const nextWatch = onlyLatest();
+const showRelated = relatedPanel(byId("drill-related"));
+const playerOf = (card) => (card.match ? state.queue.player : "you");
 
 async function request(path, body) {
   const signal = nextSignal();
@@ -43,11 +46,12 @@ export async function open(query) {
   showFilters(byId("drill-filters"), query, queue);
   Object.assign(state, { query, queue, card: null, question: null, answer: null });
   watchQueue(nextWatch());
-  if (queue.first) pose({ match: queue.first[0], step: queue.first[1], moves: [] });
+  if (queue.first) pose({ ...queue.first, moves: [] });
   else draw();
 }
 
 export function close() {
+  showRelated(null);
   nextSignal();
   nextWatch();
 }
@@ -82,10 +86,12 @@ function drawCounts() {
 function draw() {
   const { queue, card, question, answer } = state;
   drawCounts();
-  byId("drill-stakes").textContent = question && !answer ? `For ${queue.player}: ${question.stakes}` : "";
+  byId("drill-stakes").textContent = question && !answer ? `For ${playerOf(card)}: ${question.stakes}` : "";
   byId("give-up").hidden = !card || Boolean(answer);
   byId("drill-answer").hidden = byId("drill-links").hidden = !answer;
   forgetRoll(byId("drill-answer"));
+  const { moves, ...place } = card ?? {};
+  showRelated(answer && { position: answer.position, player: queue.player, source: "Drill", ...place });
   if (answer) drawAnswer();
   else if (card) drawQuestion();
   else drawRest();
@@ -113,16 +119,18 @@ function drawAnswer() {
   const { card, answer } = state;
   const status = `${answer.history} It comes back ${fromNow(answer.due)}.`;
   say(answer.result, status, [["next", "Next"]], { className: answer.mark ? "bad" : "good" });
-  showAnswer(byId("drill-answer"), byId("drill-board"), answer, { who: state.queue.player });
+  showAnswer(byId("drill-answer"), byId("drill-board"), answer, { who: playerOf(card) });
+  byId("drill-in-match").hidden = !card.match;
   byId("drill-review").href = address("review", { match: card.match, step: card.step });
   byId("drill-study").href = address("study", { position: answer.position, effort: answer.effort });
 }
 
 function drawRest() {
-  const { next_due, players, waiting } = state.queue;
+  const { next_due, players, waiting, references } = state.queue;
   byId("drill-board").replaceChildren();
   if (next_due) say("All done for now", `The next one is due ${fromNow(next_due)}.`, [["next", "Look again"]]);
   else if (waiting) say("Nothing to drill yet", "", []);
+  else if (references) say("Nothing to drill", "No reference position with a choice fits these filters.", []);
   else say("Nothing to drill", players.length ? "No mistake fits these filters." : "Add matches to the library, or play one.", []);
 }
 

@@ -4,11 +4,12 @@ import { byId, showError } from "./dom.js";
 import * as drill from "./drill.js";
 import * as library from "./library.js";
 import * as play from "./play.js";
+import * as positions from "./positions.js";
 import * as progress from "./progress.js";
 import * as review from "./review.js";
 import * as study from "./study.js";
 
-const SCREENS = new Map(Object.entries({ play, study, library, review, progress, drill }));
+const SCREENS = new Map(Object.entries({ play, study, library, review, positions, progress, drill }));
 let current = null;
 
 function route() {

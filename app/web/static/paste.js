@@ -31,7 +31,7 @@ export function watchPastes(onPosition, onSame) {
     submit();
   };
   addEventListener("paste", (event) => {
-    if (byId("study").hidden || byId("settings").contains(event.target)) return;
+    if (byId("study").hidden || event.target.closest?.("#settings, #study-related")) return;
     event.preventDefault();
     [box.value, accepted] = [event.clipboardData.getData("text"), ""];
     submit();

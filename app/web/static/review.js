@@ -1,6 +1,8 @@
 import { showAnswer } from "./answer.js";
 import { address, byId, cell, chip, element, option, rating, showDrawing, showError, showProgress } from "./dom.js";
-import { saveNotes, showNote } from "./note.js";
+import { noteEditor, saveNotes } from "./note.js";
+import { relatedPanel } from "./related.js";
+import { rolloutControl } from "./rolling.js";
 import { ask, onlyLatest, pause } from "./server.js";
 
 const POLL_MS = 700;
@@ -17,8 +19,11 @@ const KEYS = {
 };
 
 // `at` is a place in `match.steps`, and `whose` the seat whose mistakes to stop at, or null for both.
-const state = { id: null, match: null, at: 0, viewer: 1, whose: null };
+const state = { id: null, match: null, at: 0, viewer: 1, whose: null, answer: null, ticked: new Set() };
 const nextSignal = onlyLatest();
+const showNote = noteEditor(byId("note"), byId("note-status"), "review/note");
+const showRelated = relatedPanel(byId("review-related"));
+const rollout = rolloutControl(byId("review-rollout").lastElementChild, rolloutRequest, showCorrections);
 
 export async function open({ match: id, step, whose, viewer }) {
   const signal = nextSignal();
@@ -54,7 +59,33 @@ function writeAddress() {
   history.replaceState(null, "", address("review", query));
 }
 
-export const close = nextSignal;
+export function close() {
+  nextSignal();
+  showRelated(null);
+}
+
+function rolloutRequest() {
+  const { id, match, whose, answer, ticked } = state;
+  const by = byId("rolled").value;
+  return by ? { by, filters: { match: id, player: match.players[whose]?.name } } : { position: answer.position, plays: [...ticked] };
+}
+
+function offerRollout() {
+  const isOfThis = !byId("rolled").value;
+  rollout.offer(!isOfThis || state.answer.has_choice, isOfThis && state.answer.is_rolled_out);
+}
+
+// A rollout changes the marks and the ratings, and may add a step to the list.
+async function showCorrections() {
+  const shown = state.match;
+  if (byId("review").hidden || !shown) return;
+  const match = await ask("review", { match: state.id });
+  if (byId("review").hidden || state.match !== shown || !match?.steps) return;
+  const { step } = shown.steps[state.at];
+  state.match = match;
+  drawMatch();
+  goTo(Math.max(0, match.steps.findIndex((each) => each.step >= step)));
+}
 
 export function onKey(event) {
   const way = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
@@ -97,7 +128,12 @@ async function goTo(at) {
   byId("review").ariaBusy = false;
   writeAddress();
   const stakes = `${answer.stakes}; ${answer.kind}`;
-  showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes, comment: "" }, { who: state.match.players[answer.seat].name });
+  const who = state.match.players[answer.seat].name;
+  if (answer.position !== state.answer?.position) state.ticked.clear();
+  state.answer = answer;
+  showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes, comment: "" }, { who, ticked: answer.has_choice && state.ticked });
+  offerRollout();
+  showRelated({ position: answer.position, player: who, source: `match ${state.id}`, match: state.id, step });
   const sign = byId(`step-${at}`).querySelector(".has-note");
   showNote(answer.decision, answer.comment, (note) => (sign.hidden = !note));
   byId("review-study").href = address("study", { position: answer.position, effort: answer.effort });
@@ -136,7 +172,7 @@ function drawMatch() {
       cell("faint", step.move),
       cell("text", chip(step.seat), step.dice),
       cell("text name", step.played, element("span", { className: "good has-note", title: "Has a note", hidden: !step.has_comment }, " ✎")),
-      cell("", step.cost),
+      cell("", step.cost, step.is_rolled_out ? element("abbr", { className: "faint", title: "Rolled out" }, " R") : ""),
     );
     return step.game === steps[at - 1]?.game ? [row] : [heading, row];
   });
@@ -188,6 +224,10 @@ byId("whose").onchange = ({ target }) => {
   target.blur();
   writeAddress();
   drawPlace();
+};
+byId("rolled").onchange = ({ target }) => {
+  target.blur();
+  offerRollout();
 };
 byId("flip").onclick = () => {
   state.viewer = 1 - state.viewer;

@@ -4,8 +4,10 @@ import { showAnswer } from "./answer.js";
 import { address, byId, clickToEnd, showDrawing, showError, showProgress } from "./dom.js";
 import { forgetRoll } from "./explanation.js";
 import { showFigure } from "./figure.js";
+import { rememberedPlayer } from "./filters.js";
 import { findingsOn, knownPosition } from "./findings.js";
 import { showId, watchPastes } from "./paste.js";
+import { relatedPanel } from "./related.js";
 import { ask, follow, inTurn, onlyLatest } from "./server.js";
 import { beginSetUp, endSetUp, isSettingUp } from "./set-up.js";
 import { showSettings, watchSettings } from "./settings.js";
@@ -19,6 +21,7 @@ let found = null;
 let drawn = {};
 const queue = inTurn();
 const nextJob = onlyLatest();
+const showRelated = relatedPanel(byId("study-related"));
 const link = () => address("study", { position: state.position.id, effort: state.effort });
 
 // A new position gets a place in the browser's history. Only a return to an old one brings back its set-up.
@@ -123,6 +126,7 @@ function draw() {
   showProgress(byId("job").firstElementChild, done);
   if (!position || isSettingUp()) return;
   const answer = found.shown;
+  showRelated(byId("study").hidden ? null : { position: position.id, player: rememberedPlayer(), source: "Study" });
   byId("effort").value = state.effort;
   byId("deepen").disabled = !deeperEffort();
   byId("gnubg-id").textContent = position.gnubg_id;
@@ -178,6 +182,8 @@ export async function open({ position, effort }) {
   await show({ position: state.position?.id ?? OPENING }, { isReturn });
   showError(reason);
 }
+
+export const close = () => showRelated(null);
 
 watchPastes(
   (asked) => show(asked, { isNew: true, form: byId(isSettingUp() ? "set-up-tools" : "paste") }),

@@ -70,9 +70,7 @@ def test_the_rules_are_enforced_by_the_server(client, path, body):
     assert response.status == 400 and response.json["error"]
 
 
-@pytest.mark.parametrize(
-    ("content", "reason"), [(b"", "no "), (START.encode(), "Study"), (bytes(LARGEST_FILE + 1), "10 MB")], ids=range(3)
-)
+@pytest.mark.parametrize(("content", "reason"), [(b"", "no "), (bytes(LARGEST_FILE + 1), "10 MB")], ids=range(2))
 def test_a_file_that_is_no_match_is_refused_with_the_reason(client, content, reason):
     assert reason in client.post("/api/library/add?name=a", data=content).json["error"]
 

@@ -1,0 +1,115 @@
+"""Brings the library's figures up to date with its rollouts."""
+
+import re
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from barpoint.analysis.sameness import rollout_form
+from barpoint.engine.opinions import Opinion
+from barpoint.engine.rules.position import Position
+from barpoint.engine.verdict import Verdict
+from barpoint.protocol.ids.gnubg_ids import read_position_id
+from barpoint.protocol.ids.xgid import board_letters, read_written
+
+from .analyses import match_row
+from .records import DamagedRecord, StoredMatch, reading_record, stored_match, unpack_verdicts
+from .references import index_answers
+from .rollouts import (
+    FROM_A_FILE,
+    StoredRollout,
+    key_of,
+    method_of,
+    pack_result,
+    settings_of,
+    store_rollout,
+    stored_rollout,
+    work_of,
+)
+from .tallies import store_tallies
+
+
+class Correction(NamedTuple):
+    match: int
+    player: str
+    searched: Verdict
+    verdict: Verdict
+
+
+class _Occurrence(NamedTuple):
+    match: int
+    record: StoredMatch
+    form: Position
+    play: str | None  # the Position ID of its result
+
+
+def plays_made(database: sqlite3.Connection, forms: Collection[Position]) -> dict[Position, list[bytes]]:
+    """In the library's matches, by `rollout_form`."""
+    plays: dict[Position, list[bytes]] = {form: [] for form in forms}
+    for each in _occurrences(database, forms):
+        if each.play and each.form.dice and (board := read_position_id(each.play)) not in plays[each.form]:
+            plays[each.form].append(board)
+    return plays
+
+
+def correct(database: sqlite3.Connection, forms: Collection[Position]) -> list[Correction]:
+    """Call this when the rollouts of these positions have changed. Returns the matches' decisions in them."""
+    index_answers(database, forms)
+    corrections = []
+    for match_id, record in {each.match: each.record for each in _occurrences(database, forms)}.items():
+        if not (row := match_row(database, match_id))["games_judged"]:
+            continue
+        with suppress(DamagedRecord):
+            searched = unpack_verdicts(row["verdicts"])
+            verdicts = store_tallies(database, match_id, searched, [game.date for game in record.games])
+            corrections += [
+                Correction(match_id, row[f"player{before.seat}"], before, after)
+                for before, after in zip(searched, verdicts, strict=True)
+                if after.hint.rollout and rollout_form(after.action.position) in forms
+            ]
+    return corrections
+
+
+def keep_results(database: sqlite3.Connection, results: Mapping[Position, Opinion]) -> None:
+    """Takes barpoint's rollouts that came with a file, by `rollout_form`."""
+
+    def from_file(form: Position, result: Opinion) -> StoredRollout:
+        method = method_of(FROM_A_FILE, settings_of(result)[0])
+        # One that still has its trials comes first.
+        return StoredRollout(key_of(form), method, 0, work_of(result), pack_result(result), None)
+
+    keep_rollouts(database, [from_file(*each) for each in results.items()])
+
+
+def keep_rollouts(database: sqlite3.Connection, rollouts: Iterable[StoredRollout]) -> None:
+    """Each takes the place of the library's own, if it has gone further."""
+    changed = set()
+    for rollout in rollouts:
+        stored = stored_rollout(database, rollout.position, rollout.method)
+        if not stored or extent_of(rollout) > extent_of(stored):
+            store_rollout(database, rollout)
+            changed.add(rollout_form(read_written(rollout.position)))
+    if changed:
+        correct(database, changed)
+
+
+def extent_of(rollout: StoredRollout) -> tuple[float, int]:
+    return rollout.work, len(rollout.trials or b"")
+
+
+def _occurrences(database: sqlite3.Connection, forms: Collection[Position]) -> Iterator[_Occurrence]:
+    """Reading every match's text takes a tenth of a second for a thousand, which spares an index of all decisions."""
+    boards = {board_letters(form.seen_by(seat)) for form in forms for seat in (0, 1)}
+    query = "SELECT match, moves FROM matches JOIN copies ON digest = in_use"
+    for match_id, moves in database.execute(query).fetchall():
+        with suppress(DamagedRecord), reading_record("moves"):
+            if boards.isdisjoint(re.findall(r"XGID=(.{26})", zlib.decompress(moves).decode())):
+                continue
+            record = stored_match(moves)
+            for action in (action for game in record.games for action in game.actions if action.xgid[5:31] in boards):
+                position = read_written(action.xgid)
+                for form in {rollout_form(position), rollout_form(replace(position, dice=None))} & set(forms):
+                    yield _Occurrence(match_id, record, form, action.result)

@@ -1,0 +1,48 @@
+"""Positions like the one that a screen shows."""
+
+from typing import Any
+
+from barpoint.analysis.library.database import Library
+from barpoint.analysis.library.filters import Filters
+from barpoint.analysis.library.queries import ListedReference, Mistake
+from barpoint.analysis.library.similar import Similar, similar
+from barpoint.analysis.wording import question_in
+from barpoint.app.reports.board_svg import board_svg
+from barpoint.engine.engine import Engine
+from barpoint.protocol.ids.pasted import read_position
+
+from .progress import with_known_players
+from .reading import Index, PageRequest
+
+_SHOWN = 6
+
+
+class SimilarRequest(PageRequest):
+    position: str
+    player: str | None = None
+    # The decision or the reference position that is being shown, which is left out.
+    match: Index | None = None
+    step: Index | None = None
+    reference: Index | None = None
+
+
+def similar_view(engine: Engine, library: Library, request: SimilarRequest) -> dict[str, Any]:
+    def is_shown_already(found: Mistake | ListedReference) -> bool:
+        if isinstance(found, Mistake):
+            return (found.match, found.step) == (request.match, request.step)
+        return found.number == request.reference
+
+    filters, _ = with_known_players(library, Filters(player=request.player))
+    found = similar(library, engine, read_position(request.position), filters, _SHOWN + 1)
+    others = [each for each in found if not is_shown_already(each.found)]
+    return {"player": filters.player, "found": list(map(_card, others[:_SHOWN]))}
+
+
+def _card(similar: Similar) -> dict[str, Any]:
+    position, found = similar.position, similar.found
+    card = {"board": board_svg(position, position.decider), "question": question_in(position)}
+    if isinstance(found, Mistake):
+        story = f"{found.played} lost {found.loss:.3f} against {found.opponent}; best is {found.best}."
+        return card | {"story": story, "mark": found.mark, "match": found.match, "step": found.step}
+    name, best = ", ".join([f"P{found.number}", *found.tags.splitlines()]), found.best and f"; best is {found.best}."
+    return card | {"story": name + (best or ""), "note": found.note, "position": found.xgid}

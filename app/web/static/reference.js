@@ -1,0 +1,30 @@
+// The tags and the note of a reference position. Both are saved as they are changed.
+
+import { noteEditor } from "./note.js";
+import { post, reasonFor } from "./server.js";
+
+// The returned function shows a position in the editor.
+export function referenceEditor(box) {
+  const [tags, note, status] = ["input", "textarea", "[role=status]"].map((selector) => box.querySelector(selector));
+  const showNote = noteEditor(note, status, "positions/note");
+  let shown = null;
+
+  tags.onchange = async () => {
+    const [edited, typed] = [shown, tags.value];
+    try {
+      const answer = await (await post("positions/tags", { reference: edited.reference, tags: typed, before: edited.tags })).json();
+      edited.tags = answer.tags;
+      if (edited !== shown) return;
+      if (tags.value === typed) tags.value = answer.tags;
+      status.textContent = "Saved.";
+    } catch (error) {
+      status.textContent = `Not saved: ${reasonFor(error)}`;
+    }
+  };
+
+  return (reference) => {
+    shown = reference;
+    tags.value = reference.tags;
+    showNote({ reference: reference.reference }, reference.comment);
+  };
+}

@@ -15,7 +15,7 @@ from .sameness import plain_form
 # What each difference adds. These were set by how often neighbours in self-play have the same best play for a roll.
 _A_PIP, _A_POINT_MADE, _A_POINT_OCCUPIED, _A_CHANCE = 1 / 8, 1, 1 / 2, 10
 # And these by eye.
-_AN_EFFECT_OF_THE_PLAY, _OTHER_DICE, _OTHER_STAKES, _OTHER_SIDE_OF_THE_CUBE = 2, 1.5, 0.5, 1
+_AN_EFFECT_OF_THE_PLAY, _OTHER_DICE, _OTHER_STAKES, _OTHER_SIDE_OF_THE_CUBE = 1, 1.5, 0.5, 8
 OTHER_TYPE = 15  # a play, and a cube action
 
 

@@ -9,6 +9,7 @@ from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.effort import Effort, Judge, at_plies
 from barpoint.engine.engine import Engine
+from barpoint.engine.marks import GNUBG_MARKS
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act
 from barpoint.engine.search.alternatives import Alternatives
@@ -49,12 +50,13 @@ def second_look_at(
 
 
 def expected_revisions(engine: Engine, verdicts: Sequence[Verdict]) -> Iterator[float]:
-    """How far each loss is to be expected from the true one."""
+    """How far each loss is to be expected from the true one. Beyond the worst mark, that does not count."""
+    most = GNUBG_MARKS.very_bad
     uncertainties = engine.uncertainties([verdict.hint_with_played for verdict in verdicts]) if verdicts else []
     for verdict, (alternatives, uncertainty) in zip(verdicts, uncertainties, strict=True):
         if _has_rival(verdict.action, alternatives):
             loss, likely_losses = _likely_losses(verdict.action, alternatives, uncertainty)
-            yield float(np.abs(likely_losses - loss).mean())
+            yield float(np.abs(likely_losses.clip(max=most) - min(loss, most)).mean())
         else:
             yield 0.0
 

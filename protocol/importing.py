@@ -12,6 +12,9 @@ from pathlib import Path
 from typing import IO
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.game import GameRecord
+from barpoint.engine.rules.position import Act
+from barpoint.engine.rules.variation import variation_starting_at
 from barpoint.protocol.files import LARGEST_FILE, LARGEST_TABLE, NothingFound, decode, decoded_lines, opened
 from barpoint.protocol.ids.id_line import holds_id
 from barpoint.protocol.ids.overrides import Overrides
@@ -132,6 +135,22 @@ def import_matches(content: bytes, reading: Reading = _AS_WRITTEN, most_moves: i
         has_positions = contents or any(map(holds_id, text[:_HEAD].splitlines()))
         raise NothingFound("the file holds positions, not a match" if has_positions else "the file holds no match")
     return matches
+
+
+def with_positions_as_such(content: Content) -> Content:
+    """Programs save an analysed position as a game of one move, which is then no match to rate a player by."""
+    if isinstance(content, PositionList) or len(content.match.games) > 1 or content.problems:
+        return content
+    [game] = content.match.games
+    moves = [event for event in game.events if event.action]
+    if not moves or any(event.kind == Act.PLAY or not event.before.doubled for event in moves[1:]):
+        return content
+    last = moves[-1]
+    is_rolled_out = any(estimate.trials for opinion in last.opinions for estimate in opinion.estimates.values())
+    if variation_starting_at(moves[0].before.board) and not is_rolled_out:
+        return content
+    comments = [content.match.details.comment, game.comment, *(event.comment for event in game.events)]
+    return saved_positions({1: GameRecord(last.before, [], "\n".join(filter(None, comments)), last.opinions)})
 
 
 def _copied_whole(chunks: Iterator[bytes], file: IO[bytes], most_bytes: int) -> bool:

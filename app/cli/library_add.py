@@ -19,7 +19,7 @@ from barpoint.analysis.library.reference_record import tags_in
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.engine.errors import InputError
 from barpoint.protocol.ids.id_line import holds_id
-from barpoint.protocol.importing import Reading
+from barpoint.protocol.importing import Reading, with_positions_as_such
 from barpoint.protocol.matchfiles.replay import Replayed
 from barpoint.protocol.position_list import PositionList
 from barpoint.protocol.saving import STANDARD_STREAM
@@ -94,8 +94,8 @@ class _Adder:
                 advice = "`barpoint library import` would restore its positions, rollouts, drills and names too"
                 self._console.warn(f"{path} is an export; {advice}")
         sources = Sources(paths, reading, self._console, as_json=False)
-        for path, content in sources:
-            if isinstance(content, Replayed):
+        for path, read in sources:
+            if isinstance(content := with_positions_as_such(read), Replayed):
                 self._add_match(path, content)
             else:
                 self._add_list(path, content)

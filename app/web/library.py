@@ -7,7 +7,7 @@ from barpoint.analysis.library import queries
 from barpoint.analysis.library.adding import Outcome
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.players import players
-from barpoint.protocol.importing import import_bytes
+from barpoint.protocol.importing import import_bytes, with_positions_as_such
 from barpoint.protocol.matchfiles.replay import Replayed, without_option
 from barpoint.protocol.position_list import PositionList
 
@@ -42,7 +42,7 @@ def library_view(analyst: Analyst) -> dict[str, Any]:
 
 
 def add_file(analyst: Analyst, name: str, content: bytes) -> dict[str, Any]:
-    contents = import_bytes(content)
+    contents = list(map(with_positions_as_such, import_bytes(content)))
     found = [each for each in contents if isinstance(each, Replayed)]
     outcomes, notes = Counter[Outcome](), []
     for each in found:

@@ -21,7 +21,7 @@ from barpoint.app.reports.choices import stakes_for
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.turn import has_choice
 from barpoint.protocol.ids.pasted import read_position
-from barpoint.protocol.importing import import_text
+from barpoint.protocol.importing import import_text, with_positions_as_such
 from barpoint.protocol.output.words import plural
 from barpoint.protocol.position_list import PositionList
 
@@ -106,7 +106,7 @@ def keep_position(library: Library, request: KeepRequest) -> dict[str, Any]:
 
 
 def paste_positions(library: Library, request: PasteRequest) -> dict[str, Any]:
-    contents = import_text(request.text)
+    contents = map(with_positions_as_such, import_text(request.text))
     if not (lists := [each for each in contents if isinstance(each, PositionList)]):
         raise InputError("this is a match; add its file to the library")
     return add_lists(library, lists, "pasted", tags_in(request.tags))

@@ -37,7 +37,7 @@ def choices_of(hint: Hint, verdict: Verdict | None = None) -> list[Choice]:
     return [
         choice._replace(
             behind=best.equity - (hint.comparable_equity(choice.play) if choice.play else choice.equity),
-            basis=_stored_basis(by_label[choice.label]) if choice.label in by_label else choice.basis,
+            basis=_error_of(by_label[choice.label]) if choice.label in by_label else choice.basis,
         )
         for choice in choices
     ]
@@ -86,8 +86,11 @@ def stored_choices(stored: StoredHint) -> list[Choice]:
 
 
 def _stored_basis(estimate: Estimate) -> str:
-    error = estimate.standard_error
-    return estimate.level if error is None else f"{estimate.trials:,} trials, \u00b1{error:.3f}"
+    return estimate.level if estimate.standard_error is None else f"{estimate.trials:,} trials, {_error_of(estimate)}"
+
+
+def _error_of(estimate: Estimate) -> str:
+    return f"\u00b1{estimate.standard_error or 0:.3f}"
 
 
 def rollout_note(estimates: Sequence[Estimate]) -> str:
@@ -99,7 +102,9 @@ def basis_note(hint: Hint) -> str:
     """What a reader has to know of how a table's equities were found."""
     if hint.rollout:
         others = " Plays that were only searched rank below, by how far the search had them behind."
-        return rollout_note(hint.rollout.estimates) + others * (len(hint.plays) > len(hint.rollout.estimates))
+        estimates = hint.rollout.estimates
+        trials = " to ".join(dict.fromkeys(f"{end(each.trials for each in estimates):,}" for end in (min, max)))
+        return f"{trials} trials. {rollout_note(estimates)}" + others * (len(hint.plays) > len(estimates))
     if len({play.plies for play in hint.plays}) < 2:
         return ""
     return "Plays that looked weaker were searched less deeply, and rank below the rest whatever their equity."

@@ -105,7 +105,7 @@ def _table(hint: Hint, choices: list[Choice], seat: int, viewer: int) -> dict[st
         "position": full_id(position),
         "stakes": stakes_for(position, seat),
         "choices": list(map(row, choices)),
-        "basis": "Basis" if hint.rollout else "Depth" if hint.plays else "",
+        "basis": "Error" if hint.rollout else "Depth" if hint.plays else "",
         "note": basis_note(hint),
     }
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
-from barpoint.analysis.library.queries import ListedReference, Mistake
+from barpoint.analysis.library.queries import Mistake
 from barpoint.analysis.library.similar import Similar, similar
+from barpoint.analysis.sameness import plain_form
 from barpoint.analysis.wording import question_in
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.engine.engine import Engine
@@ -20,21 +21,21 @@ _SHOWN = 6
 class SimilarRequest(PageRequest):
     position: str
     player: str | None = None
-    # The decision or the reference position that is being shown, which is left out.
+    # The decision that is being shown, which is left out.
     match: Index | None = None
     step: Index | None = None
-    reference: Index | None = None
 
 
 def similar_view(engine: Engine, library: Library, request: SimilarRequest) -> dict[str, Any]:
-    def is_shown_already(found: Mistake | ListedReference) -> bool:
-        if isinstance(found, Mistake):
-            return (found.match, found.step) == (request.match, request.step)
-        return found.number == request.reference
+    def is_shown_already(each: Similar) -> bool:
+        if isinstance(each.found, Mistake):
+            return (each.found.match, each.found.step) == (request.match, request.step)
+        return plain_form(each.position) == plain_form(position)
 
+    position = read_position(request.position)
     filters, _ = with_known_players(library, Filters(player=request.player))
-    found = similar(library, engine, read_position(request.position), filters, _SHOWN + 1)
-    others = [each for each in found if not is_shown_already(each.found)]
+    found = similar(library, engine, position, filters, _SHOWN + 2)
+    others = [each for each in found if not is_shown_already(each)]
     return {"player": filters.player, "found": list(map(_card, others[:_SHOWN]))}
 
 

@@ -194,6 +194,13 @@ def test_confidence_counts_the_dice_and_the_network():
     assert 0.5 < noisy < truncated < full < 0.99 and in_doubt and not still_in_doubt
 
 
+def test_the_confidence_is_about_the_play_that_is_listed_first():
+    """So few trials often rank these otherwise than 2-ply does."""
+    results = [rolled_out(START, "43", "--trials", 12, "--seed", seed) for seed in range(6)]
+    assert len({each["plays"][0]["move"] for each in results}) > 1
+    assert all(each["confidence"] > 1 / 3 for each in results)
+
+
 def test_a_list_is_rolled_out_row_by_row(tmp_path):
     (listed := tmp_path / "ids.txt").write_text(f"{START} 31\n{START[:-1]}\n{RACE}\n")
     alternatives = ["--trials", 4, "--truncate", 1, "--workers", 1, "--away", "3-5"]

@@ -35,6 +35,16 @@ def test_a_rollout_survives_a_worker_killed_midway(cluster, monkeypatch):
     assert killed and remote == run_json(*arguments, "--workers", 1)
 
 
+def test_the_librarys_rollouts_run_on_the_cluster(cluster):
+    run("library", "add", START, "21", "--plies", 0)
+    [remote] = run_json(
+        "library", "rollout", "P1", "--trials", 36, "--truncate", 2, "--cluster", cluster.scheduler_address
+    )
+    assert (
+        remote["plays"] == run_json("rollout", START, "21", "--trials", 36, "--truncate", 2, "--workers", 1)[0]["plays"]
+    )
+
+
 def test_analysis_and_self_play_run_on_the_cluster(cluster, tmp_path):
     on_cluster = ["--cluster", cluster.scheduler_address]
     assert run_json("analyse", FIXTURES / "short.mat", *on_cluster) == run_json("analyse", FIXTURES / "short.mat")

@@ -23,6 +23,7 @@ from barpoint.protocol.notation import find_play, read_steps, write_play
 from barpoint.protocol.output.hint_text import cube_verdict
 
 from . import shapes
+from .rollout_shapes import hinted_rollout
 from .shapes import Board, Fields
 
 # In the order of gnubg's codes for them.
@@ -142,11 +143,7 @@ class _Functions:
             for rank, play in enumerate(hint.plays, 1)
         ]
         for fields, estimate in zip(plays, hint.rollout.estimates if hint.rollout else (), strict=False):
-            from .rollout_shapes import rollout_context, rollout_fields
-
-            details = rollout_fields(hint.position, estimate) | {"score": estimate.equity, "trials": estimate.trials}
-            method = rollout_context(self._session.settings.rollout, estimate)
-            fields |= {"type": "rollout", "details": details | {"stopped-on-jsd": 0}, "context": method}
+            fields |= hinted_rollout(hint.position, estimate, self._session.settings.rollout)
         return {"hinttype": "chequer", "gnubgid": state.gnubg_id, "hint": plays}
 
     def findbestmove(

@@ -33,6 +33,13 @@ def rollout_fields(position: Position, estimate: Estimate, is_taken: bool = Fals
     }
 
 
+def hinted_rollout(position: Position, estimate: Estimate, settings: GnubgRolloutSettings) -> dict[str, Any]:
+    details = {key: value for key, value in rollout_fields(position, estimate).items() if not key.endswith("eq-std")}
+    details |= {"score": estimate.equity, "score2": details["match-eq"], "trials": estimate.trials}
+    context = rollout_context(settings, estimate)
+    return {"type": "rollout", "details": details | {"stopped-on-jsd": 0.0}, "context": context}
+
+
 def rollout_context(settings: GnubgRolloutSettings, estimate: Estimate | None = None) -> dict[str, Any]:
     """An estimate knows the main settings that it was made with."""
     if estimate:

@@ -90,8 +90,7 @@ function draw() {
   byId("give-up").hidden = !card || Boolean(answer);
   byId("drill-answer").hidden = byId("drill-links").hidden = !answer;
   forgetRoll(byId("drill-answer"));
-  const { moves, ...place } = card ?? {};
-  showRelated(answer && { position: answer.position, player: queue.player, source: "Drill", ...place });
+  showRelated(answer && { position: answer.position, player: queue.player, source: "Drill", match: card.match, step: card.step });
   if (answer) drawAnswer();
   else if (card) drawQuestion();
   else drawRest();

@@ -28,7 +28,7 @@ def opinion_of(hint: Hint) -> Opinion:
     if hint.cube:
         no_double, take = hint.cube.no_double, hint.cube.double_take
         cube = estimate(0, no_double, hint.probabilities, hint.plies), estimate(1, take, hint.probabilities, hint.plies)
-    return Opinion(OWN_ENGINE, plays, cube, confidence=hint.confidence if hint.rollout else None)
+    return Opinion(OWN_ENGINE, plays, cube)
 
 
 def hint_of(opinion: Opinion, position: Position) -> tuple[Hint, Sequence[Estimate]] | None:
@@ -53,7 +53,7 @@ def hint_of(opinion: Opinion, position: Position) -> tuple[Hint, Sequence[Estima
 
 
 def _hint(position: Position, decision: Decision, estimates: Sequence[Estimate]) -> Hint:
-    first, rolled = estimates[0], tuple(takewhile(lambda each: each.trials, estimates))
+    first, rolled = estimates[0], {rank: each for rank, each in enumerate(estimates) if each.trials}
     hint = Hint(position, decision, first.plies, first.cubeful, first.equity, Probabilities(*first.chances))
     return replace(hint, effort=first.level, rollout=RolledOut(rolled) if rolled else None)
 
@@ -76,22 +76,21 @@ def rollouts_among(
 
 
 def rolled_out(hint: Hint, rollout: Opinion | None) -> Hint:
-    """The hint with the rollout's figures. Plays that were not rolled out follow the others, as they were searched."""
+    """The hint with the rollout's figures. A play that was not rolled out follows, unless it is still the best."""
     found = hint_of(rollout, hint.position) if rollout and (hint.plays or hint.cube) and not hint.resignation else None
-    if not rollout or not found:
+    if not found:
         return hint
     trials, estimates = found
-    equities = {play.board: play.equity for play in trials.plays}
-    correction = next((equities[play.board] - play.equity for play in hint.plays if play.board in equities), 0.0)
-    plays = [play._replace(plies=hint.plies) for play in trials.plays]
-    return replace(
-        trials,
-        plies=hint.plies,
-        plays=(*plays, *(play for play in hint.plays if play.board not in equities)),
-        effort=ROLLOUT,
-        confidence=rollout.confidence,
-        rollout=RolledOut(tuple(estimates), correction),
+    if not hint.plays:
+        return replace(trials, plies=hint.plies, effort=ROLLOUT)
+    rolled = {play.board: play._replace(plies=hint.plies) for play in trials.plays}
+    correction = next((rolled[play.board].equity - play.equity for play in hint.plays if play.board in rolled), 0.0)
+    ahead = list(
+        takewhile(lambda play: play.board not in rolled and play.equity + correction > trials.equity, hint.plays)
     )
+    behind = [play for play in hint.plays[len(ahead) :] if play.board not in rolled]
+    figures = RolledOut(dict(enumerate(estimates, len(ahead))), correction)
+    return replace(hint, effort=ROLLOUT, confidence=None, rollout=figures).led_by((*ahead, *rolled.values(), *behind))
 
 
 def joined(plays: Opinion | None, cube: Opinion | None) -> Opinion:

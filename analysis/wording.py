@@ -83,10 +83,10 @@ def basis_of(estimate: Estimate) -> str:
     return f"{estimate.level}, {estimate.trials:,} trials" if estimate.trials else estimate.level
 
 
-def method_of(hint: Hint) -> str:
+def basis_text(hint: Hint) -> str:
     if first := hint.rollout_of(0):
         return f"rolled out {first.trials:,} times, \u00b1{first.standard_error or 0:.3f}"
-    return f"at {hint.effort}"
+    return "by the search; others were rolled out" if hint.rollout else f"at {hint.effort}"
 
 
 def candidate_names(report: RolloutReport) -> list[str]:

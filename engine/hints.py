@@ -123,9 +123,13 @@ class ResignationAnswer:
 
 
 class RolledOut(NamedTuple):
-    estimates: tuple["Estimate", ...]  # of a hint's first plays, or of no double and double/take
+    by_rank: dict[int, "Estimate"]  # of a hint's plays, or of no double and double/take
     # A search errs alike in all of a roll's plays, so the others are compared as if the trials had moved them too.
     correction: float = 0.0
+
+    @property
+    def estimates(self) -> list["Estimate"]:
+        return list(self.by_rank.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,15 +148,15 @@ class Hint:
     rollout: RolledOut | None = None
 
     def rollout_of(self, rank: int) -> "Estimate | None":
-        return self.rollout.estimates[rank] if self.rollout and rank < len(self.rollout.estimates) else None
+        return self.rollout.by_rank.get(rank) if self.rollout else None
 
     def comparable_equity(self, play: RankedPlay) -> float:
-        if self.rollout and play not in self.plays[: len(self.rollout.estimates)]:
+        if self.rollout and self.plays.index(play) not in self.rollout.by_rank:
             return play.equity + self.rollout.correction
         return play.equity
 
     def loss_of(self, play: RankedPlay) -> float:
-        return max(self.plays[0].equity - self.comparable_equity(play), 0.0)
+        return max(self.comparable_equity(self.plays[0]) - self.comparable_equity(play), 0.0)
 
     def best_action(self, may_beaver: bool = True) -> Action:
         """The best action in the game itself, once any resignation has been turned down."""

@@ -48,7 +48,6 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
     mark: str | None = None
     no_double_mark: str | None = None
     luck_mark: str | None = None
-    confidence: float | None = None  # of a rollout, in its first choice
 
     @property
     def estimates(self) -> dict[object, Estimate]:

@@ -71,17 +71,19 @@ class Verdict:
 
     @property
     def rollout(self) -> Evidence | None:
-        """None unless the choice that was made has been rolled out."""
+        """None unless the choice that was made has been rolled out, and the best one too."""
         hint = self.hint_with_played
         if not hint.rollout or not (hint.cube or self.played):
             return None
-        rank = hint.plays.index(self.played) if self.played else 0
-        if not hint.rollout_of(rank):
+        rolled = hint.rollout.by_rank
+        if hint.cube:
+            shares = {1: 1} if hint.position.doubled else {0: 1, 1: hint.cube.times_take}
+        else:
+            shares = {0: 1, hint.plays.index(self.played) or min(rolled.keys() - {0}, default=0): 1}
+        if not shares.keys() <= rolled.keys():
             return None
-        # A pass is exact.
-        compared = list(filter(None, map(hint.rollout_of, [1] if hint.position.doubled else [0, rank or 1])))
-        error = math.hypot(*(each.standard_error or 0 for each in compared))
-        return Evidence(min(each.trials for each in compared), round(error, 5))
+        error = math.hypot(*(share * (rolled[rank].standard_error or 0) for rank, share in shares.items()))
+        return Evidence(min(rolled[rank].trials for rank in shares), round(error, 5))
 
     @property
     def mark(self) -> str | None:

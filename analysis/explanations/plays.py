@@ -59,7 +59,8 @@ def _comparable_plays(engine: Engine, hint: Hint, against: RankedPlay | None) ->
     best, other = hint.plays[0], against or next(iter(hint.plays[1:]), None)
     # Judges blend their opinions, which makes all that they looked at comparable.
     if other and other.plies >= min(best.plies, PLIES):
-        return best, other._replace(equity=hint.comparable_equity(other))
+        best, other = (each._replace(equity=hint.comparable_equity(each)) for each in (best, other))
+        return best, other
     named = [play.board for play in (best, against) if play]
     listing = Listing.of(at_plies(PLIES), 1 if against else 2, cubeless=not hint.cubeful)
     [searched] = Query([hint.position], listing, named).answer(engine)

@@ -63,7 +63,8 @@ class ReferenceAnalyser:
         if not verdicts:
             list(self.analyse({number: row["xgid"]}))
             return self.read(number)
-        verdict = replace(verdicts[0], marks=self._library.marks)
+        verdict = verdicts[0] if verdicts[0] is searched else _on_the_best_choice(verdicts[0].hint)
+        verdict = replace(verdict, marks=self._library.marks)
         return AnsweredReference(number, reference_in(row), verdict, row["weights"])
 
     def _positions(self, condition: str, *values: str) -> dict[int, str]:
@@ -72,4 +73,4 @@ class ReferenceAnalyser:
 
 
 def _on_the_best_choice(hint: Hint) -> Verdict:
-    return verdict_on(Question(1, 1, hint.best_action()), hint, PLAYS_KEPT)
+    return verdict_on(Question(1, 1, hint.best_action()), hint, None)

@@ -38,7 +38,7 @@ def offered_by(listed: PositionList, tags: Sequence[str]) -> Iterator[Offered]:
     for line, position, (comment, own_tags) in listed.annotated_positions():
         try:
             opinions = listed.saved[line].opinions if line in listed.saved else ()
-            yield checked(Offered(position, comment, [*tags, *tags_in(own_tags)], opinions))
+            yield checked(Offered(position, comment, [*tags, own_tags], opinions))
         except InputError as error:
             listed.refuse(line, str(error))
 
@@ -47,8 +47,7 @@ def checked(offered: Offered) -> Offered:
     if offered.position.resignation:
         raise InputError("a resignation on offer cannot be kept as a reference position")
     check_note(comment := tidy_note(offered.comment))
-    Reference("", "", "").tagged(offered.tags)
-    return offered._replace(comment=comment)
+    return offered._replace(comment=comment, tags=tags_in(*offered.tags))
 
 
 def collect(library: Library, offers: Iterable[Offered], source: str, note: str = "") -> Iterator[list[Collected]]:

@@ -16,13 +16,15 @@ from barpoint.protocol.ids.gnubg_ids import read_position_id
 from barpoint.protocol.ids.xgid import board_letters, read_written
 
 from .analyses import match_row
+from .database import Library
 from .records import DamagedRecord, StoredMatch, reading_record, stored_match, unpack_verdicts
 from .references import index_answers
 from .rollouts import (
     FROM_A_FILE,
     StoredRollout,
+    extent_of,
     key_of,
-    method_of,
+    method_key,
     pack_result,
     settings_of,
     store_rollout,
@@ -55,7 +57,7 @@ def plays_made(database: sqlite3.Connection, forms: Collection[Position]) -> dic
     return plays
 
 
-def correct(database: sqlite3.Connection, forms: Collection[Position]) -> list[Correction]:
+def retally(database: sqlite3.Connection, forms: Collection[Position]) -> list[Correction]:
     """Call this when the rollouts of these positions have changed. Returns the matches' decisions in them."""
     index_answers(database, forms)
     corrections = []
@@ -77,7 +79,7 @@ def keep_results(database: sqlite3.Connection, results: Mapping[Position, Opinio
     """Takes barpoint's rollouts that came with a file, by `rollout_form`."""
 
     def from_file(form: Position, result: Opinion) -> StoredRollout:
-        method = method_of(FROM_A_FILE, settings_of(result)[0])
+        method = method_key(FROM_A_FILE, settings_of(result)[0])
         # One that still has its trials comes first.
         return StoredRollout(key_of(form), method, 0, work_of(result), pack_result(result), None)
 
@@ -89,15 +91,20 @@ def keep_rollouts(database: sqlite3.Connection, rollouts: Iterable[StoredRollout
     changed = set()
     for rollout in rollouts:
         stored = stored_rollout(database, rollout.position, rollout.method)
-        if not stored or extent_of(rollout) > extent_of(stored):
+        if extent_of(rollout) > extent_of(stored):
             store_rollout(database, rollout)
             changed.add(rollout_form(read_written(rollout.position)))
     if changed:
-        correct(database, changed)
+        retally(database, changed)
 
 
-def extent_of(rollout: StoredRollout) -> tuple[float, int]:
-    return rollout.work, len(rollout.trials or b"")
+def forget_rollouts(library: Library, positions: Iterable[Position]) -> int:
+    """The search counts again in these positions. Returns how many rollouts were deleted."""
+    forms = set(map(rollout_form, positions))
+    with library.writing() as database:
+        count = database.executemany("DELETE FROM rollouts WHERE position = ?", zip(map(key_of, forms))).rowcount
+        retally(database, forms)
+    return count
 
 
 def _occurrences(database: sqlite3.Connection, forms: Collection[Position]) -> Iterator[_Occurrence]:

@@ -31,7 +31,7 @@ def worst(library: Library, filters: Filters, most: int) -> list[Position]:
             loss = "max(loss, searched_loss)"
             rows, values = chosen_mistakes(database, filters, library.marks, loss)
             query = f"SELECT xgid FROM ({rows}) WHERE type != 'resignation' ORDER BY {loss} DESC, match, step"
-        return _first((read_written(row["xgid"]) for row in database.execute(query, values)), most)
+        return one_each((read_written(row["xgid"]) for row in database.execute(query, values)), most)
 
 
 def least_certain(
@@ -54,7 +54,7 @@ def least_certain(
             positions = (each.action.position for each in verdicts)
             doubts += zip(expected_revisions(engine, verdicts), positions, strict=True)
         on_progress(1)
-    return _first((position for doubt, position in sorted(doubts, key=lambda each: -each[0]) if doubt), most)
+    return one_each((position for doubt, position in sorted(doubts, key=lambda each: -each[0]) if doubt), most)
 
 
 def _searched(library: Library, match_id: int) -> list[Verdict]:
@@ -73,8 +73,8 @@ def _fits(verdict: Verdict, filters: Filters) -> bool:
     )
 
 
-def _first(positions: Iterable[Position], most: int) -> list[Position]:
-    """Those that one rollout serves count once."""
+def one_each(positions: Iterable[Position], most: int = 0) -> list[Position]:
+    """The first that offer a choice, or all for 0. Those that one rollout serves count once."""
     by_form: dict[Position, Position] = {}
     for position in filter(has_choice, positions):
         by_form.setdefault(rollout_form(position), position)

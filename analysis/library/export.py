@@ -20,7 +20,6 @@ from barpoint.protocol.saving import Output
 
 from .cards import answered_at, read_card
 from .copies import Copy
-from .corrections import extent_of
 from .database import Library
 from .export_format import (
     EXPORT_FILE,
@@ -36,9 +35,9 @@ from .export_format import (
 )
 from .matches import LibraryMatch, match_ids, read_match
 from .queries import is_empty
-from .records import DamagedRecord, is_damaged, pack_verdicts
+from .records import is_damaged, pack_verdicts
 from .references import reference_in
-from .rollouts import StoredRollout, earlier_trials, unpack_result
+from .rollouts import StoredRollout, earlier_trials, extent_of, result_in
 from .shown import ShownMatch
 
 # For each thing that an export holds, when it was last changed.
@@ -119,14 +118,13 @@ def _positions(library: Library, exported: ExportReport) -> Iterator[Entry]:
     """Rollouts come first, so that an import works out each figure once."""
     with library.reading() as database:
         for stored in map(StoredRollout._make, database.execute("SELECT * FROM rollouts")):
-            try:
-                result = unpack_result(stored.result) if stored.result else None
-                trials = stored.trials.decode() if stored.trials and earlier_trials(stored) else None
-                if stored.trials and not trials:
-                    exported.left_out.append(f"the trials of the rollout of {stored.position} are damaged")
-                yield ExportedRollout(stored.position, stored.method, stored.written, result, trials)
-            except DamagedRecord:
-                exported.left_out.append(f"the rollout of {stored.position} is damaged")
+            result, trials = (
+                result_in(stored),
+                stored.trials.decode() if stored.trials and earlier_trials(stored) else None,
+            )
+            if (stored.result and not result) or (stored.trials and not trials):
+                exported.left_out.append(f"a part of the rollout of {stored.position} is damaged")
+            yield ExportedRollout(stored.position, stored.method, stored.written, result, trials)
         for row in database.execute("SELECT * FROM positions"):
             is_answered = row["answer"] and not is_damaged(row["answer"])
             answer = (row["weights"], row["effort"], _unzipped(row["answer"])) if is_answered else ()

@@ -89,7 +89,8 @@ def index_answers(database: sqlite3.Connection, forms: Collection[Position]) -> 
 
 def _index(database: sqlite3.Connection, answers: dict[int, Verdict]) -> None:
     for number, verdict in zip(answers, corrected(database, list(answers.values())), strict=True):
-        hint, rollout = verdict.hint, verdict.rollout or (None, None)
+        hint = verdict.hint
+        rollout = replace(verdict, played=next(iter(hint.plays), None)).rollout or (None, None)
         database.execute(
             "UPDATE positions SET (has_choice, best, equity, trials, standard_error) = (?, ?, ?, ?, ?)"
             " WHERE number = ?",

@@ -43,7 +43,7 @@ def key_of(position: Position) -> str:
     return xgid(rollout_form(position))
 
 
-def method_of(weights: str, settings: TrialSettings) -> str:
+def method_key(weights: str, settings: TrialSettings) -> str:
     """Trials can be added together only where this is the same."""
     return f"{weights} {settings.plies} {settings.truncate} {settings.seed} {settings.variance_reduction:d}"
 
@@ -95,6 +95,19 @@ def earlier_trials(stored: StoredRollout | None) -> Rollout | None:
         if stored and stored.trials:
             return decode_rollouts(stored.trials, "a rollout").rollouts[0]
     return None
+
+
+def result_in(stored: StoredRollout | None) -> Opinion | None:
+    """None if it is damaged: the trials give it again."""
+    with suppress(DamagedRecord):
+        return unpack_result(stored.result) if stored and stored.result else None
+    return None
+
+
+def extent_of(stored: StoredRollout | None) -> tuple[float, int]:
+    """The work of its result, and the trials that it has. What is damaged counts for nothing."""
+    result, trials = result_in(stored), earlier_trials(stored)
+    return work_of(result) if result else 0, trials.trials_played if trials else 0
 
 
 def pack_result(result: Opinion) -> bytes:

@@ -48,6 +48,7 @@ def _rows_of(
         if max(verdict.loss or 0, searched[step].loss or 0) > _LEAST_MISTAKE:
             words = dice_text(verdict.hint), choice_made(verdict), best_choice(verdict)
             place, rollout = (verdict.seat, step, verdict.game, verdict.move), verdict.rollout or (None, None)
+            sort = *sort[:2], sort[2] or searched[step].cube_error or ""
             mistakes.append((*place, *sort, *words, verdict.loss, xgid(position), day, searched[step].loss, *rollout))
     return [(*key, len(group), *_sums(Rating("").add(group)), day) for (day, *key), group in groups.items()], mistakes
 

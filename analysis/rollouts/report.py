@@ -40,8 +40,7 @@ class RolloutReport:
         cube = self.hint.cube
         if not cube or not (self.hint.position.doubled or cube.double):
             return self.results[0].standard_error
-        times_cube = 2 if cube.beaver else 1 if cube.take else 0
-        return times_cube * self.results[1].standard_error
+        return cube.times_take * self.results[1].standard_error
 
     @property
     def loss(self) -> float | None:

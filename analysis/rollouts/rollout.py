@@ -118,6 +118,11 @@ class Rollout:
         for span in takewhile(lambda span: not self._lacking(span), self._spans()):
             self._count(span)
 
+    @property
+    def trials_played(self) -> int:
+        """Of all candidates, whether or not they count yet."""
+        return sum(span.trials for candidate in self.candidates for span in candidate.played)
+
     def take_trials_of(self, earlier: "Rollout") -> None:
         """Of the same decision, played in the same way. Call this before any trials are counted."""
         played = {each.start.board if each.path else at: each.played for at, each in enumerate(earlier.candidates)}
@@ -137,7 +142,7 @@ class Rollout:
             hint = with_cube_equities(hint, self._stake, equities[0], equities[-1])
             equities[0] = hint.cube.no_double if hint.cube else hint.equity
             results[0] = replace(results[0], equity=equities[0])
-        estimates = RolledOut(tuple(map(self._estimate_of, ranked, equities))) if ranked else None
+        estimates = RolledOut(dict(enumerate(map(self._estimate_of, ranked, equities)))) if ranked else None
         hint = replace(hint, confidence=self._confidence(hint, ranked), rollout=estimates)
         stopped_early = all(candidate.stopped for candidate in self.candidates)
         return RolloutReport(self.subject, self.settings, hint, tuple(results), stopped_early)

@@ -18,7 +18,6 @@ from barpoint.analysis.library.judging import LibraryAnalyser
 from barpoint.analysis.library.matches import match_ids
 from barpoint.analysis.library.players import join_names, separate_name
 from barpoint.analysis.library.queries import Listed, Mistake
-from barpoint.analysis.library.reference_record import tags_in
 from barpoint.analysis.library.restoring import restore
 from barpoint.analysis.library.standings import GROUPS, standings
 from barpoint.analysis.review_plan import ReviewPlan
@@ -38,6 +37,7 @@ from .library_options import (
     library_option,
     marked_library_option,
     match_filters,
+    tag_filter,
 )
 from .library_output import output_options, put_out, summary_of, warn_of_waiting
 from .library_positions import positions, similar, tag
@@ -165,13 +165,13 @@ def export(folder: Path, force: bool, library: Library) -> None:
 
 @library.command()
 @click.argument("named", nargs=-1, metavar="[MATCH | POSITION]...")
-@click.option("--tag", metavar="NAME", help="Delete the reference positions that have this tag.")
+@click.option("--tag", type=tag_filter, metavar="NAME", help="Delete the reference positions that have this tag.")
 @click.option("--all", "everything", is_flag=True, help="Empty the library.")
 @click.option("--yes", is_flag=True, help="Do not ask first, for --tag or --all.")
 @library_option
 def delete(named: tuple[str, ...], tag: str | None, everything: bool, yes: bool, library: Library) -> None:
     """Delete matches, named as 3, and reference positions, named as P12, with their notes, analysis and drills."""
-    if [bool(named), bool(tags_in(tag or "")), everything].count(True) != 1:
+    if [bool(named), bool(tag), everything].count(True) != 1:
         raise click.UsageError("give either the numbers of matches and positions, or --tag, or --all")
     if named:
         matches, references = _numbers(named)

@@ -71,6 +71,13 @@ def move_or_reference(text: str) -> Move | int:
     return Move(*map(int, found.groups()))
 
 
+def tag_filter(text: str) -> str:
+    """One that names no tag would choose everything."""
+    if not (names := tags_in(text)):
+        raise ValueError("give the name of a tag")
+    return ",".join(names)
+
+
 def _period(text: str) -> tuple[date, date]:
     """The first and last days of a year, a month or a day."""
     found = re.fullmatch(r"(\d{4})(?:[-./](\d\d?)(?:[-./](\d\d?))?)?", text.strip())
@@ -131,7 +138,9 @@ _OF_POSITIONS = [
     click.option("--kind", type=_kind, metavar="KIND", help=f"Only such positions: {', '.join(Kind)}."),
 ]
 _OF_REFERENCES = [
-    click.option("--tag", multiple=True, metavar="NAME", help="Only reference positions with this tag."),
+    click.option(
+        "--tag", type=tag_filter, multiple=True, metavar="NAME", help="Only reference positions with this tag."
+    ),
     click.option("--search", metavar="WORDS", help="Only those with these words in the note, tags, kind or source."),
 ]
 _OR_REFERENCES = [
@@ -172,7 +181,7 @@ def _with_filters(command: Command, added: list[Command], names_library: Command
             chosen["size"] = _size(chosen["size"], library.marks)
         if chosen.get("type") in list(CubeError):
             chosen["cube_error"] = CubeError(chosen.pop("type"))
-        chosen["tag"] = ",".join(tags_in(*chosen.get("tag", ()))) or None
+        chosen["tag"] = ",".join(chosen.get("tag", ())) or None
         filters = Filters(**chosen)
         of_references = {name: getattr(filters, name) for name in ("type", "kind", "references", "tag", "search")}
         if filters.is_of_references and filters != Filters(**of_references):

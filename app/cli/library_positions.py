@@ -17,7 +17,7 @@ from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.output.words import plural, printable
 
 from . import options
-from .library_options import filters_without_length, library_option, reference_filters, reference_number
+from .library_options import filters_without_length, library_option, reference_filters, reference_number, tag_filter
 from .library_output import output_options, put_out, warn_of_waiting
 
 
@@ -34,7 +34,7 @@ def positions(library: Library, filters: Filters, **output: Any) -> None:
 @click.argument("numbers", nargs=-1, type=reference_number, metavar="[POSITION]...")
 @click.option("--add", "added", multiple=True, metavar="NAME", help="Give them this tag.")
 @click.option("--remove", "removed", multiple=True, metavar="NAME", help="Take this tag off them.")
-@click.option("--tag", "had", metavar="NAME", help="Change all the positions that have this tag.")
+@click.option("--tag", "had", type=tag_filter, metavar="NAME", help="Change all the positions that have this tag.")
 @library_option
 def tag(
     numbers: tuple[int, ...], added: tuple[str, ...], removed: tuple[str, ...], had: str | None, library: Library

@@ -10,12 +10,12 @@ import click
 from click.core import ParameterSource
 
 from barpoint.analysis.library.answering import ReferenceAnalyser
-from barpoint.analysis.library.corrections import Correction
+from barpoint.analysis.library.corrections import Correction, forget_rollouts
 from barpoint.analysis.library.database import Library
-from barpoint.analysis.library.doubts import MATCHES_DOUBTED, least_certain, worst
+from barpoint.analysis.library.doubts import MATCHES_DOUBTED, least_certain, one_each, worst
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.matches import read_match
-from barpoint.analysis.library.rolling import LibraryRollout
+from barpoint.analysis.library.rollout_job import LibraryRollout
 from barpoint.analysis.rollouts.output import rollout_object, rollout_table
 from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.records import verdict_object
@@ -24,7 +24,7 @@ from barpoint.engine.rules.position import Position
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.efforts import DEFAULT_EFFORT
 from barpoint.protocol.notation import results_of
-from barpoint.protocol.output.words import printable
+from barpoint.protocol.output.words import plural, printable
 from barpoint.protocol.rollout_settings import MOST_CANDIDATES, USUAL_CANDIDATES, RolloutSettings
 
 from . import options
@@ -55,6 +55,7 @@ _USUAL_COUNT = 10
     "--plays", type=click.IntRange(1, MOST_CANDIDATES), default=USUAL_CANDIDATES, help="So many of the best plays."
 )
 @click.option("--play", "moves", multiple=True, metavar="MOVE", help="And this one, of a single decision.")
+@click.option("--forget", is_flag=True, help="Delete the rollouts of the decisions named, so that the search counts.")
 @options.workers_option
 @options.cluster_option
 @options.weights_option
@@ -68,6 +69,7 @@ def rollout(
     stop: bool | None,
     plays: int,
     moves: tuple[str, ...],
+    forget: bool,
     workers: int | None,
     cluster: str | None,
     weights: Path | None,
@@ -80,11 +82,13 @@ def rollout(
     settings = RolloutSettings(**of_trials, stop=has_usual_trials if stop is None else stop)
     if named and filters != Filters():
         raise click.UsageError("give either decisions or filters")
+    if forget and not named:
+        raise click.UsageError("name the decisions whose rollouts to forget, as 3/2/14 or P12")
     if by == "doubt" and (named or filters.is_of_references):
         raise click.UsageError("--by doubt chooses among the decisions of matches")
     if named:
         analyser = ReferenceAnalyser(library, engine, DEFAULT_EFFORT)
-        positions = [position for each in named for position in _positions_at(library, analyser, each)]
+        positions = one_each(position for each in named for position in _positions_at(library, analyser, each))
     elif by == "doubt":
         with options.progress_bar(0, "matches") as bar:
             positions = least_certain(library, engine, filters, top, bar.update)
@@ -93,7 +97,10 @@ def rollout(
     if not named:
         warn_of_waiting(library, filters)
     if not positions:
-        raise InputError("nothing in the library fits, so there is nothing to roll out")
+        raise InputError("found no decision with a choice, so there is nothing to roll out")
+    if forget:
+        click.echo(f"{plural(forget_rollouts(library, positions), 'rollout')} deleted")
+        return
     if moves and len(positions) > 1:
         raise InputError("--play is for a single decision, such as 3/2/14 or P12")
     also = results_of(positions[0], moves)

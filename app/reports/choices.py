@@ -32,21 +32,25 @@ def choices_of(hint: Hint, verdict: Verdict | None = None) -> list[Choice]:
     """With the `verdict` on that hint, the choice that was made is among them, and is marked."""
     hint = verdict.hint_with_played if verdict else hint
     choices = _choices(hint, *(verdict.action.act, verdict.played) if verdict else (None, None))
+
+    def comparable(choice: Choice) -> float:
+        return hint.comparable_equity(choice.play) if choice.play else choice.equity
+
     best = next(choice for choice in choices if choice.is_best)
-    by_label = _by_label(choices, hint.rollout.estimates if hint.rollout else ())
+    by_label = _by_label(choices, hint.rollout.by_rank if hint.rollout else {})
     return [
         choice._replace(
-            behind=best.equity - (hint.comparable_equity(choice.play) if choice.play else choice.equity),
+            behind=comparable(best) - comparable(choice),
             basis=_error_of(by_label[choice.label]) if choice.label in by_label else choice.basis,
         )
         for choice in choices
     ]
 
 
-def _by_label(choices: list[Choice], estimates: Sequence[Estimate]) -> dict[str, Estimate]:
+def _by_label(choices: list[Choice], estimates: dict[int, Estimate]) -> dict[str, Estimate]:
     """Of a cube's choices, a pass is exact and a beaver follows from the take."""
     if choices[0].play or len(estimates) < 2:
-        return dict(zip((choice.label for choice in choices), estimates, strict=False))
+        return {choice.label: estimates[rank] for rank, choice in enumerate(choices) if rank in estimates}
     return {"No double": estimates[0], "Double, take": estimates[1], "Take": estimates[1]}
 
 
@@ -77,7 +81,7 @@ def _basis(hint: Hint, play: RankedPlay) -> str:
 def stored_choices(stored: StoredHint) -> list[Choice]:
     """Another engine's table: its first few plays, those that it rolled out, and the one that was made."""
     choices = choices_of(stored.hint, stored.verdict)
-    estimates = _by_label(choices, stored.estimates)
+    estimates = _by_label(choices, dict(enumerate(stored.estimates)))
     return [
         choice._replace(basis=_stored_basis(estimate) if estimate else "")
         for rank, choice in enumerate(choices)
@@ -101,7 +105,7 @@ def rollout_note(estimates: Sequence[Estimate]) -> str:
 def basis_note(hint: Hint) -> str:
     """What a reader has to know of how a table's equities were found."""
     if hint.rollout:
-        others = " Plays that were only searched rank below, by how far the search had them behind."
+        others = " A play that was only searched is as far from the rolled-out ones as the search had it."
         estimates = hint.rollout.estimates
         trials = " to ".join(dict.fromkeys(f"{end(each.trials for each in estimates):,}" for end in (min, max)))
         return f"{trials} trials. {rollout_note(estimates)}" + others * (len(hint.plays) > len(estimates))

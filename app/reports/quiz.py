@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from barpoint.analysis.quiz import PLAYS_SHOWN, QuizProblem
 from barpoint.analysis.second_look import FIRST_LOOK
-from barpoint.analysis.wording import advice, method_of
+from barpoint.analysis.wording import advice, basis_text
 from barpoint.engine.hints import Hint
 from barpoint.engine.rules.position import Position
 from barpoint.protocol.ids.xgid import xgid
@@ -54,7 +54,7 @@ def _shown(problem: QuizProblem) -> _Shown:
         answer if hint.plays else answer.capitalize(),
         board_svg(position, _WHITE, [Arrows(play.path) for play in hint.plays[:1]]),
         [choice for rank, choice in enumerate(choices) if _is_printed(choice, rank, hint)],
-        method_of(hint),
+        basis_text(hint),
         xgid(hint.position),
     )
 
@@ -64,7 +64,7 @@ def _is_printed(choice: Choice, rank: int, hint: Hint) -> bool:
     if choice.play is None or choice.is_played:
         return True
     if hint.rollout:
-        return hint.rollout_of(rank) is not None
+        return choice.is_best or hint.rollout_of(rank) is not None
     return rank < PLAYS_SHOWN and choice.play.plies >= min(hint.plies, FIRST_LOOK.plies)
 
 

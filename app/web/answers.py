@@ -51,7 +51,7 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
     if rollout := verdict.rollout:
         detail += f" Rolled out {rollout.trials:,} times, \u00b1{rollout.standard_error:.3f}."
     elif verdict.hint.rollout:
-        detail += " Other plays were rolled out, and this one was not."
+        detail += " Only some of the plays were rolled out."
     else:
         detail += f" At {first}" + (f", rechecked by {' and '.join(later)}" if later else "")
         detail += ", with other weights than Study has." if other_weights else "."

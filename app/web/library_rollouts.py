@@ -9,7 +9,7 @@ from msgspec import Meta, field
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.doubts import least_certain, worst
 from barpoint.analysis.library.filters import Filters
-from barpoint.analysis.library.rolling import LibraryRollout, result_at
+from barpoint.analysis.library.rollout_job import LibraryRollout, result_at
 from barpoint.analysis.library.rollouts import settings_of
 from barpoint.analysis.opinion_hints import hint_of
 from barpoint.engine.engine import Engine

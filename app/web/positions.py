@@ -15,7 +15,7 @@ from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.reference_record import tags_in
 from barpoint.analysis.library.references import NoSuchReference, row_at
-from barpoint.analysis.wording import advice, method_of, question_in
+from barpoint.analysis.wording import advice, basis_text, question_in
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.choices import stakes_for
 from barpoint.engine.errors import InputError
@@ -83,7 +83,7 @@ def card_view(analyser: ReferenceAnalyser, number: int) -> dict[str, Any]:
         "stakes": stakes_for(position, position.decider),
         "board": board_svg(position, position.decider, [Arrows(play.path) for play in hint.plays[:1]]),
         "best": advice(hint),
-        "method": method_of(hint),
+        "method": basis_text(hint),
         "has_choice": has_choice(position),
         "is_rolled_out": hint.rollout is not None,
         "tags": ", ".join(reference.tags),

@@ -41,6 +41,11 @@ class CubeAction:
         return self.beavers and self.double_take < 0
 
     @property
+    def times_take(self) -> int:
+        """How many times double/take's equity, and so its error, is in that of doubling. A pass is exact."""
+        return 2 if self.beaver else int(self.take)
+
+    @property
     def doubled(self) -> float:
         """The equity of doubling, against the best answer."""
         return float(after_double(self.double_take, self.double_pass, self.beavers))

@@ -8,9 +8,11 @@ import pytest
 from match_files import mat, only_match
 from support import RACE, START, gnubg_script, run, run_json
 
+from barpoint.analysis.library.answering import ReferenceAnalyser
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.drills import judge_answer
 from barpoint.analysis.library.matches import read_match
+from barpoint.analysis.library.rollout_job import LibraryRollout
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.rollouts import rollout
 from barpoint.app.web.downloads import report
@@ -18,6 +20,7 @@ from barpoint.engine.effort import at_plies
 from barpoint.engine.search.trials import Trials
 from barpoint.protocol.ids.xgid import xgid
 from barpoint.protocol.matchfiles.sgf_writer import write_sgf
+from barpoint.protocol.rollout_settings import RolloutSettings
 
 QUICKLY = ["--plies", 0, "--workers", 1]
 SHORT = ["--truncate", 1, "--workers", 1]
@@ -102,6 +105,7 @@ def test_a_cleared_mistake_stays_cleared_and_shows_everywhere(tmp_path, contrary
     assert judge_answer(library, engine, ReviewPlan(at_plies(0)), verdict, best_by_search).mark
     assert "36 trials" in report(engine, library, 1)
     run("library", "add", xgid(verdict.action.position), *QUICKLY)
+    assert ReferenceAnalyser(library, engine, at_plies(0)).read(1).verdict.action.board == verdict.action.board
     run("quiz", "--positions", "--html", tmp_path / "quiz.html")
     assert re.search(r"(?s)1\. 6/2<.*rolled out 36 times", (tmp_path / "quiz.html").read_text())
 
@@ -152,6 +156,31 @@ def test_a_lesser_rollout_does_not_displace_a_greater(tmp_path):
     assert mistakes()["6/2"]["rollout"]["trials"] == 108
 
 
+def test_a_job_that_is_behind_another_takes_nothing_from_it(tmp_path, engine, library_path, blocks):
+    add(tmp_path)
+    library = Library(library_path)
+    position = read_match(library, 1).verdicts[0].action.position
+    small, large = (
+        LibraryRollout(library, engine, position, RolloutSettings(trials=n, truncate=1), 1) for n in (2, 108)
+    )
+    list(large.run()), list(small.run())
+    blocks.fail_at = {len(blocks): KeyboardInterrupt()}
+    run("library", "rollout", "1/1/1", *SHORT, "--plays", 3, "--trials", 36)
+    assert mistakes()["6/2"]["rollout"]["trials"] == 108
+    assert roll_out("1/1/1", "--plays", 1, "--trials", 36)[0]["trials"] == 108 and len(blocks) == 4 + 2
+
+
+def test_a_rollout_of_a_bad_play_alone_leaves_it_a_mistake_and_can_be_forgotten(tmp_path):
+    add(tmp_path)
+    searched, position = everything(), mistakes()["6/2"]["xgid"]
+    run("rollout", position, "--play", "6/2", *SHORT, "--trials", 36, "--sgf", tmp_path / "one.sgf")
+    run("library", "add", tmp_path / "one.sgf", *QUICKLY)
+    assert everything() == searched and run_json("library", "positions")[0]["best"] == "8/5 6/5"
+    roll_out("P1", "--trials", 72)
+    assert everything() != searched
+    assert run("library", "rollout", "1/1/1", "--forget").stdout == "2 rollouts deleted\n" and everything() == searched
+
+
 def test_rollouts_travel_in_an_export_and_in_its_sgf(tmp_path, blocks):
     add(tmp_path)
     roll_out("--trials", 36)
@@ -180,12 +209,14 @@ def test_a_damaged_rollout_is_passed_over_and_can_be_made_again(tmp_path, librar
     add(tmp_path)
     roll_out("1/1/1", "--trials", 36)
     expected = everything()
-    with closing(sqlite3.connect(library_path)) as database, database:
-        database.execute("UPDATE rollouts SET result = x'00', trials = x'00'")
-    assert not read_match(Library(library_path), 1).verdicts[0].rollout
-    assert "is damaged" in run("library", "export", tmp_path / "export").stderr
-    roll_out("1/1/1", "--trials", 36)
-    assert everything() == expected and read_match(Library(library_path), 1).verdicts[0].rollout
+    run("library", "export", tmp_path / "backup")
+    for mend in (["rollout", "1/1/1", *SHORT, "--trials", 36], ["import", tmp_path / "backup"]):
+        with closing(sqlite3.connect(library_path)) as database, database:
+            database.execute("UPDATE rollouts SET result = x'00', trials = x'00'")
+        assert not read_match(Library(library_path), 1).verdicts[0].rollout
+        assert "is damaged" in run("library", "export", tmp_path / mend[0]).stderr
+        run("library", *mend)
+        assert everything() == expected and read_match(Library(library_path), 1).verdicts[0].rollout
 
 
 def test_the_least_certain_decision_is_no_plain_blunder(tmp_path):

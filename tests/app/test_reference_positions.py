@@ -154,6 +154,7 @@ def test_a_damaged_record_or_answer_loses_no_note(library_path, tmp_path):
         (["note", "P9", "text"], "no position P9"),
         (["tag", "P1", "P9", "--add", "y"], "no position P9"),
         (["tag", "P1", "--add", "y" * 101], "at most 100"),
+        (["tag", "--tag", "#", "--add", "y"], "name of a tag"),
         (["delete", "P1", "P9"], "no position P9"),
         (["delete", "first"], "neither a match"),
         (["add", START, "--note", "y" * 20_001], "at most 20,000"),

@@ -142,8 +142,9 @@ class _Functions:
             }
             for rank, play in enumerate(hint.plays, 1)
         ]
-        for fields, estimate in zip(plays, hint.rollout.estimates if hint.rollout else (), strict=False):
-            fields |= hinted_rollout(hint.position, estimate, self._session.settings.rollout)
+        for rank, fields in enumerate(plays):
+            if estimate := hint.rollout_of(rank):
+                fields |= hinted_rollout(hint.position, estimate, self._session.settings.rollout)
         return {"hinttype": "chequer", "gnubgid": state.gnubg_id, "hint": plays}
 
     def findbestmove(

@@ -11,6 +11,7 @@ const TYPING_MS = 300;
 const [paste, form, gallery] = ["paste", "filters", "cards"].map((part) => byId(`positions-${part}`));
 const state = { query: {}, count: 0 };
 const nextSignal = onlyLatest();
+const rolledOut = new Map();
 let typing = null;
 
 export async function open({ search, tag, type, kind }) {
@@ -29,7 +30,7 @@ async function load(skipped) {
   if (!answer) return;
   state.count = answer.count;
   if (!skipped) gallery.replaceChildren();
-  const cards = answer.cards.map(cardFor);
+  const cards = answer.cards.map((shown) => busyCard(shown.reference) ?? cardFor(shown));
   gallery.append(...cards);
   if (skipped) cards[0]?.querySelector("a").focus();
   drawFilters(answer.tags);
@@ -57,6 +58,9 @@ function drawCount() {
   byId("positions-csv").href = `/positions.csv?${queryString(query)}`;
 }
 
+// A card whose rollout is running is shown again as it is, so that it can still be stopped.
+const busyCard = (reference) => (rolledOut.get(reference)?.rollout.isRunning() ? rolledOut.get(reference).card : null);
+
 function cardFor(shown) {
   const card = byId("position-card").content.firstElementChild.cloneNode(true);
   const part = (name) => card.querySelector(`[data-part=${name}]`);
@@ -80,7 +84,12 @@ function cardFor(shown) {
     drawCount();
   }
 
-  const rollout = rolloutControl(part("rolling"), () => ({ position }), async () => drawAnswer(await ask("positions/card", { reference })));
+  function rolloutRequest() {
+    rolledOut.set(reference, { card, rollout });
+    return { position };
+  }
+
+  const rollout = rolloutControl(part("rolling"), rolloutRequest, async () => drawAnswer(await ask("positions/card", { reference })));
   card.querySelector("h3").textContent = `${name}. ${shown.question}`;
   part("board").href = part("study").href = address("study", { position });
   part("board").ariaLabel = `Study ${name}`;

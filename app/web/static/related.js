@@ -22,9 +22,9 @@ export function relatedPanel(box) {
 
   // Failures are left to the screen's own requests to report.
   async function lookUp() {
-    const signal = nextLookUp();
+    const [signal, { position }] = [nextLookUp(), shown];
     await saveNotes();
-    const kept = await post("positions/kept", { position: shown.position }, signal).then((reply) => reply.json()).catch(() => ({}));
+    const kept = await post("positions/kept", { position }, signal).then((reply) => reply.json()).catch(() => ({}));
     if (!signal.aborted) drawKept(kept);
   }
 

@@ -35,6 +35,7 @@ export function rolloutControl(box, request, onChange) {
 
   button.onclick = ({ detail }) => detail > 1 || void (state.running ? state.running.abort() : run());
   return {
+    isRunning: () => Boolean(state.running),
     offer(isOffered, isRolledOut) {
       Object.assign(state, { isOffered, isRolledOut });
       draw();

@@ -20,15 +20,18 @@ from barpoint.engine.rules.turn import has_choice
 from barpoint.engine.workers.pool import INLINE, Pool
 from barpoint.protocol.rollout_settings import RolloutSettings
 
-from .corrections import Correction, correct, plays_made
+from .corrections import Correction, plays_made, retally
 from .database import Library
 from .rollouts import (
     StoredRollout,
     earlier_trials,
+    extent_of,
     key_of,
-    method_of,
+    method_key,
     pack_result,
+    result_in,
     results_for,
+    settings_of,
     store_rollout,
     stored_rollout,
     work_of,
@@ -57,17 +60,17 @@ class LibraryRollout:
         if not has_choice(position):
             raise InputError("there is no choice of plays or cube actions to roll out here")
         self._library, self._engine, self._form = library, engine, rollout_form(position)
-        self._key = key_of(position), method_of(engine.weights.fingerprint, settings.for_trials)
+        self._key = key_of(position), method_key(engine.weights.fingerprint, settings.for_trials)
         self.corrections: list[Correction] = []
         with library.reading() as database:
-            earlier = earlier_trials(stored_rollout(database, *self._key))
+            stored = stored_rollout(database, *self._key)
             also = [*named, *(plays_made(database, [self._form])[self._form] if position.dice else ())]
-        if earlier:
-            earlier.recount()
+        # No trial that has counted is given up.
+        if result := result_in(stored):
+            settings = structs.replace(settings, trials=max(settings.trials, settings_of(result)[1]))
+        if earlier := earlier_trials(stored):
             also += earlier.subject.results
-            # No trial that has counted is given up.
-            trials = max(settings.trials, *(candidate.trials for candidate in earlier.candidates))
-            settings = structs.replace(settings, trials=trials, stop=settings.stop and earlier.settings.stop)
+            settings = structs.replace(settings, stop=settings.stop and earlier.settings.stop)
         [subject] = with_candidates(engine, [Subject(position, also=tuple(dict.fromkeys(also)))], top, cubeless=False)
         self._settings = SavedSettings(**structs.asdict(settings), cubeless=False, top=top, mistakes=None)
         self.rollout = Rollout(subject, self._settings)
@@ -97,15 +100,21 @@ class LibraryRollout:
         return bool(counting and report.results and work_of(counting) > work_of(opinion_of(report.hint)))
 
     def _save(self) -> None:
-        """A rollout that is under way counts once it has enough trials, and more than it had before."""
-        report = self.rollout.report()
-        trials = SavedRollouts(self._engine.weights.fingerprint, self._settings, [self.rollout]).encode()
+        """Another job may have gone further meanwhile, so the trials and the result are replaced only by more."""
+        report, is_finished = self.rollout.report(), self.rollout.is_finished
         with self._library.writing() as database:
             stored = stored_rollout(database, *self._key) or StoredRollout(*self._key, 0, 0, None, None)
-            counts = self.rollout.is_finished or report.trials >= LEAST_TRIALS
-            work = work_of(result := opinion_of(report.hint)) if counts else 0
-            if work > stored.work or self.rollout.is_finished:
-                stored = stored._replace(written=time.time(), work=work, result=pack_result(result))
-            store_rollout(database, stored._replace(trials=trials))
+            (work, trials), before = extent_of(stored), result_in(stored)
+            if self.rollout.trials_played >= trials:
+                saved = SavedRollouts(self._engine.weights.fingerprint, self._settings, [self.rollout])
+                stored = stored._replace(trials=saved.encode())
+            counts = is_finished or report.trials >= LEAST_TRIALS
             if counts:
-                self.corrections = correct(database, [self._form])
+                result = opinion_of(report.hint)
+                has_new_plays = before and not result.estimates.keys() <= before.estimates.keys()
+                counts = work_of(result) > work or (is_finished and (work_of(result) == work or bool(has_new_plays)))
+            if counts:
+                stored = stored._replace(written=time.time(), work=work_of(result), result=pack_result(result))
+            store_rollout(database, stored)
+            if counts or is_finished:
+                self.corrections = retally(database, [self._form])

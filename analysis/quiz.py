@@ -26,6 +26,7 @@ from .library.filters import Filters
 from .library.matches import LibraryMatch, read_match
 from .library.queries import Mistake, mistakes, references
 from .stored_analysis import MatchNotes
+from .wording import stored_summary
 
 MOST_PROBLEMS = 500
 # Four pages of diagrams.
@@ -80,9 +81,11 @@ def quiz_references(library: Library, filters: Filters) -> list[int]:
 
 
 def reference_problems(analyser: ReferenceAnalyser, numbers: Sequence[int]) -> Iterator[QuizProblem]:
-    for number, reference, verdict, _ in map(analyser.read, numbers):
-        source = ", ".join([f"P{number}", *reference.tags])
-        yield QuizProblem(verdict.hint, explain(analyser.engine, verdict.hint), source, reference.note)
+    for answered in map(analyser.read, numbers):
+        hint, notes = answered.verdict.hint, answered.notes
+        lines = [notes.comment, *(stored_summary(each) for each in notes.hints if each.has_rollout)]
+        source = ", ".join([f"P{answered.number}", *answered.reference.tags])
+        yield QuizProblem(hint, explain(analyser.engine, hint), source, "\n".join(filter(None, lines)))
 
 
 def quiz_positions(name: str, listed: PositionList, filters: Filters) -> list[ListedPosition]:

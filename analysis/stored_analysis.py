@@ -48,7 +48,11 @@ class Notes:
 
 def position_notes(game: GameRecord) -> Notes:
     """The notes on a saved position."""
-    return Notes(game.comment, _other_hints(game.opinions, game.start, None))
+    return notes_of(game.start, game.comment, game.opinions)
+
+
+def notes_of(position: Position, comment: str, opinions: Sequence[Opinion]) -> Notes:
+    return Notes(comment, _other_hints(opinions, position, None))
 
 
 class MatchNotes:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from barpoint.analysis.lists import answer_rows
 from barpoint.analysis.review import PLAYS_KEPT, Question, verdict_on
-from barpoint.analysis.stored_analysis import Notes, position_notes
+from barpoint.analysis.stored_analysis import Notes, notes_of
 from barpoint.engine.effort import Effort
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.queries import Listing
-from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.verdict import Verdict
 from barpoint.engine.workers.pool import INLINE, Pool
 from barpoint.protocol.ids.rows import Row
@@ -31,8 +30,7 @@ class AnsweredReference(NamedTuple):
 
     @property
     def notes(self) -> Notes:
-        position, reference = self.verdict.action.position, self.reference
-        return position_notes(GameRecord(position, comment=reference.note, opinions=reference.opinions))
+        return notes_of(self.verdict.action.position, self.reference.note, self.reference.opinions)
 
 
 class ReferenceAnalyser:

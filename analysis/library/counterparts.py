@@ -8,6 +8,7 @@ from typing import NamedTuple
 from barpoint.analysis.review import Question
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import Act
+from barpoint.engine.verdict import Verdict
 
 from .copies import Copy
 from .recognition import game_pairs, seated_like
@@ -24,7 +25,7 @@ class Place(NamedTuple):
     act: Act
 
 
-def place_of(question: Question) -> Place:
+def place_of(question: Question | Verdict) -> Place:
     return Place(question.game, question.move, question.action.act)
 
 

@@ -1,12 +1,15 @@
 """Questions to the library: its matches, its mistakes and its reference positions."""
 
+import sqlite3
 from collections import Counter
 from typing import NamedTuple
 
+from barpoint.engine.opinions import Opinion
 from barpoint.protocol.output.words import folded
 
 from .database import Library
 from .filters import Filters, chosen_mistakes, chosen_references, chosen_sides
+from .references import reference_in, reference_row
 
 _MARK_OF_LOSS = "CASE WHEN loss > :very_bad THEN 'very bad' WHEN loss > :bad THEN 'bad' ELSE 'doubtful' END"
 
@@ -46,6 +49,7 @@ class ListedReference(NamedTuple):
     effort: str | None
     source: str
     added: str
+    opinions: tuple[Opinion, ...]  # other engines'
 
 
 class Listed(NamedTuple):
@@ -86,11 +90,15 @@ def mistakes(library: Library, filters: Filters, most: int | None = None) -> lis
 def references(library: Library, filters: Filters, most: int | None = None, skipped: int = 0) -> list[ListedReference]:
     """In the order in which they were added."""
     rows, values = chosen_references(filters)
-    return _references(library, f"({rows}) ORDER BY number LIMIT {most or -1} OFFSET {skipped}", values)
+    with library.reading() as database:
+        return list(
+            map(_listed, database.execute(f"{rows} ORDER BY number LIMIT {most or -1} OFFSET {skipped}", values))
+        )
 
 
-def listed_reference(library: Library, number: int) -> ListedReference | None:
-    return next(iter(_references(library, "positions WHERE number = :number", {"number": number})), None)
+def listed_reference(library: Library, number: int) -> ListedReference:
+    with library.reading() as database:
+        return _listed(reference_row(database, number))
 
 
 def count_references(library: Library, filters: Filters) -> int:
@@ -113,10 +121,8 @@ def is_empty(library: Library) -> bool:
         return not database.execute("SELECT 1 FROM matches UNION ALL SELECT 1 FROM positions").fetchone()
 
 
-def _references(library: Library, rows: str, values: dict[str, object]) -> list[ListedReference]:
-    with library.reading() as database:
-        query = f"SELECT {', '.join(ListedReference._fields)} FROM {rows}"
-        return list(map(ListedReference._make, database.execute(query, values)))
+def _listed(row: sqlite3.Row) -> ListedReference:
+    return ListedReference._make([*(row[name] for name in ListedReference._fields[:-1]), reference_in(row).opinions])
 
 
 def listing(library: Library, filters: Filters) -> list[Listed]:

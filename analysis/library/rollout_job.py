@@ -23,9 +23,11 @@ from barpoint.protocol.rollout_settings import RolloutSettings
 from .corrections import Correction, plays_made, retally
 from .database import Library
 from .rollouts import (
+    LARGEST_ERROR,
     StoredRollout,
     earlier_trials,
     extent_of,
+    is_exact_enough,
     key_of,
     method_key,
     pack_result,
@@ -94,10 +96,13 @@ class LibraryRollout:
             for report in reports:
                 on_progress(report.trials / self._settings.trials)
 
-    def is_overruled(self) -> bool:
-        """Whether another rollout of the position was more work."""
+    def why_it_does_not_count(self) -> str | None:
         counting, report = result_at(self._library, self._form), self.rollout.report()
-        return bool(counting and report.results and work_of(counting) > work_of(opinion_of(report.hint)))
+        if not report.results:
+            return None
+        if not is_exact_enough(result := opinion_of(report.hint)):
+            return f"its standard error is above {LARGEST_ERROR}"
+        return "another of this position was more work" if counting and work_of(counting) > work_of(result) else None
 
     def _save(self) -> None:
         """Another job may have gone further meanwhile, so the trials and the result are replaced only by more."""

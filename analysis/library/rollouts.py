@@ -23,6 +23,8 @@ from .records import DamagedRecord, reading_record
 
 # In place of the weights, for a rollout whose trials were not kept.
 FROM_A_FILE = "file"
+# A rollout with a larger standard error says less than any search, and does not count.
+LARGEST_ERROR = 0.15
 
 # Without it a trial is quicker, and its variance some ten times larger.
 _WORTH_WITHOUT_VARIANCE_REDUCTION = 0.1
@@ -60,6 +62,10 @@ def work_of(result: Opinion) -> float:
     return worth * trials * float(settings.seconds_a_trial())
 
 
+def is_exact_enough(result: Opinion) -> bool:
+    return all((each.standard_error or 0) <= LARGEST_ERROR for each in result.estimates.values())
+
+
 def results_for(database: sqlite3.Connection, positions: Iterable[Position]) -> dict[Position, Opinion]:
     """By `rollout_form`. Of a position's rollouts, the one that was the most work counts."""
     if not database.execute("SELECT 1 FROM rollouts").fetchone():
@@ -72,7 +78,8 @@ def results_for(database: sqlite3.Connection, positions: Iterable[Position]) -> 
         (json.encode(list(by_key)).decode(),),
     ):
         with suppress(DamagedRecord):
-            results[by_key[key]] = unpack_result(result)
+            if is_exact_enough(opinion := unpack_result(result)):
+                results[by_key[key]] = opinion
     return results
 
 

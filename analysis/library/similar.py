@@ -1,5 +1,6 @@
 """Finds the mistakes and reference positions that are most like a given position."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from barpoint.protocol.ids.xgid import read_written, read_written_boards
 from .database import Library
 from .filters import Filters, chosen_mistakes, chosen_references
 from .queries import ListedReference, Mistake, listed_reference, mistakes
+from .references import NoSuchReference
 
 MOST_SIMILAR = 1000
 # Among 100,000, this many by the checkers alone hold 95% of the nearest ten.
@@ -46,7 +48,9 @@ def similar(library: Library, engine: Engine, position: Position, filters: Filte
 
     def described(number: int, step: int | None) -> Mistake | ListedReference | None:
         if step is None:
-            return listed_reference(library, number)
+            with suppress(NoSuchReference):
+                return listed_reference(library, number)
+            return None
         return next((each for each in mistakes(library, replace(filters, match=number)) if each.step == step), None)
 
     nearest = np.argsort(found.round(2), kind="stable")[:most].tolist()

@@ -13,7 +13,6 @@ from barpoint.analysis.library.editing import change_note
 from barpoint.analysis.library.matches import LibraryMatch, read_match
 from barpoint.analysis.library.queries import listed_reference, noted_matches
 from barpoint.analysis.library.records import DamagedRecord
-from barpoint.analysis.library.references import NoSuchReference
 from barpoint.analysis.library.shown import Note
 from barpoint.analysis.review import Question
 from barpoint.analysis.wording import action_text
@@ -23,7 +22,8 @@ from barpoint.engine.rules.position import Act
 from barpoint.protocol.output.words import printable, printable_lines
 
 from .console import Console
-from .library_options import Move, ids_argument, library_option, marked_library_option, move_or_reference
+from .library_naming import Move, likeliest, move_or_reference, questions_at
+from .library_options import ids_argument, library_option, marked_library_option
 from .library_output import output_options, put_out
 
 _DECISIONS = {
@@ -64,7 +64,7 @@ def note(
     entry = read_match(library, move.match)
     in_use = entry.shown.in_use
     written = {note.question: note for note in entry.shown.notes if note.copy is in_use}
-    at_move = _at_move(entry, move)
+    at_move = questions_at(entry, move)
     found = [each for each in at_move if not decision or each.action.act in _DECISIONS[decision]]
     if not found:
         raise InputError(f"that move has no decision to {decision}; it has {printable(_names(entry, at_move))}")
@@ -74,7 +74,7 @@ def note(
         return
     if deletes and not noted:
         raise InputError("there is no note to delete there")
-    question = _only(entry, noted if noted and (deletes or replaces) else _likeliest(entry, found))
+    question = _only(entry, noted if noted and (deletes or replaces) else likeliest(entry, found))
     change_note(library, entry.id, place_of(question), changed)
     heading = note_heading(note_row(entry, Note(in_use, question, "")))
     click.echo(printable(f"{'Deleted the note' if deletes else 'Noted'} on {heading}"))
@@ -98,33 +98,12 @@ def notes(ids: tuple[int, ...], library: Library, **output: Any) -> None:
     sys.exit(1 if failures else 0)
 
 
-def questions_at(entry: LibraryMatch, move: Move) -> list[Question]:
-    """The decisions that a move is likely to stand for."""
-    return _likeliest(entry, _at_move(entry, move))
-
-
-def _at_move(entry: LibraryMatch, move: Move) -> list[Question]:
-    if found := [each for each in entry.shown.in_use.questions.get(move.game, []) if each.move == move.move]:
-        return found
-    advice = "; for another copy's move, first `library use` that copy" if entry.shown.others else ""
-    raise InputError("match {} has no game {} with a move {}".format(*move) + advice)
-
-
 def _note_on_reference(library: Library, number: int, change: Callable[[str], str] | None) -> None:
     if change:
         note = change_references(library, [number], lambda each: each.noted(change(each.note)))[number].note
         click.echo(f"{'Noted' if note else 'Deleted the note'} on P{number}")
-    elif listed := listed_reference(library, number):
-        click.echo(printable_lines(listed.note) or "There is no note.")
     else:
-        raise NoSuchReference(number)
-
-
-def _likeliest(entry: LibraryMatch, questions: list[Question]) -> list[Question]:
-    """The mistakes, if there are any. Otherwise not doubling, which comes with most moves, is not what is meant."""
-    marked = {(verdict.game, verdict.move, verdict.action.act) for verdict in entry.verdicts if verdict.mark}
-    mistakes = [question for question in questions if place_of(question) in marked]
-    return mistakes or [each for each in questions if each.action.act not in (Act.ROLL, Act.ACCEPT)] or questions
+        click.echo(printable_lines(listed_reference(library, number).note) or "There is no note.")
 
 
 def _only(entry: LibraryMatch, questions: list[Question]) -> Question:

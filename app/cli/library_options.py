@@ -6,7 +6,7 @@ import re
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
@@ -49,26 +49,6 @@ def marked_library_option(command: Command) -> Command:
 
 def judging_options(command: Command) -> Command:
     return review_options(workers_option(weights_option(library_option(command))))
-
-
-class Move(NamedTuple):
-    match: int
-    game: int
-    move: int
-
-
-def reference_number(text: str) -> int:
-    if not (found := re.fullmatch(r"\s*[Pp]?(\d{1,18})\s*", text)):
-        raise ValueError("give a reference position as P12, as `library positions` does")
-    return int(found[1])
-
-
-def move_or_reference(text: str) -> Move | int:
-    if text.strip().upper().startswith("P"):
-        return reference_number(text)
-    if not (found := re.fullmatch(r"\s*(\d{1,18})/(\d{1,9})/(\d{1,9})\s*", text)):
-        raise ValueError("give the match, the game and the move as 3/2/14, or a reference position as P12")
-    return Move(*map(int, found.groups()))
 
 
 def tag_filter(text: str) -> str:
@@ -133,9 +113,10 @@ _OF_MISTAKES = [
     click.option("--match", type=NUMBER, help="Only the library's match with this number."),
     click.option("--size", metavar="LOSS", help="Only mistakes above this loss, or from bad or very-bad up."),
 ]
+_OF_KIND = click.option("--kind", type=_kind, metavar="KIND", help=f"Only such positions: {', '.join(Kind)}.")
 _OF_POSITIONS = [
     click.option("--type", type=_type, metavar="TYPE", help=f"Only these decisions: {', '.join(_TYPES)}."),
-    click.option("--kind", type=_kind, metavar="KIND", help=f"Only such positions: {', '.join(Kind)}."),
+    _OF_KIND,
 ]
 _OF_REFERENCES = [
     click.option(
@@ -158,7 +139,8 @@ def decision_filters(command: Command) -> Command:
 
 
 def reference_filters(command: Command) -> Command:
-    return _with_filters(command, _OF_REFERENCES + _OF_POSITIONS, library_option)
+    of_type = click.option("--type", type=click.Choice(["checker", "cube"]), help="Only these decisions.")
+    return _with_filters(command, [*_OF_REFERENCES, of_type, _OF_KIND], library_option)
 
 
 def any_filters(command: Command) -> Command:

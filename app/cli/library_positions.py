@@ -17,7 +17,8 @@ from barpoint.protocol.ids.overrides import Overrides
 from barpoint.protocol.output.words import plural, printable
 
 from . import options
-from .library_options import filters_without_length, library_option, reference_filters, reference_number, tag_filter
+from .library_naming import is_name, move_or_reference, positions_named, reference_number
+from .library_options import filters_without_length, library_option, reference_filters, tag_filter
 from .library_output import output_options, put_out, warn_of_waiting
 
 
@@ -71,8 +72,15 @@ def similar(
     weights: Path | None,
     **output: Any,
 ) -> None:
-    """List the mistakes and reference positions that are most like a position, the nearest first."""
-    found = find_similar(library, options.load_engine(weights), options.position_from(words, overrides), filters, top)
+    """List the mistakes and reference positions that are most like a position, the nearest first.
+
+    POSITION may also be one of the library's, as 3/2/14 or P12.
+    """
+    if len(words) == 1 and is_name(words[0]):
+        position = overrides.apply(positions_named(library, move_or_reference(words[0]))[0])
+    else:
+        position = options.position_from(words, overrides)
+    found = find_similar(library, options.load_engine(weights), position, filters, top)
     rows = list(map(reports.similar_row, found))
     put_out(reports.SIMILAR_COLUMNS, rows, lambda: reports.similar_table(rows), **output)
     warn_of_waiting(library, filters)

@@ -1,36 +1,33 @@
 """`barpoint library rollout`."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from barpoint.analysis.library.answering import ReferenceAnalyser
 from barpoint.analysis.library.corrections import Correction, forget_rollouts
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.doubts import MATCHES_DOUBTED, least_certain, one_each, worst
 from barpoint.analysis.library.filters import Filters
-from barpoint.analysis.library.matches import read_match
 from barpoint.analysis.library.rollout_job import LibraryRollout
 from barpoint.analysis.rollouts.output import rollout_object, rollout_table
 from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.records import verdict_object
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.position import Position
 from barpoint.engine.workers.pool import open_pool
-from barpoint.protocol.efforts import DEFAULT_EFFORT
 from barpoint.protocol.notation import results_of
 from barpoint.protocol.output.words import plural, printable
 from barpoint.protocol.rollout_settings import MOST_CANDIDATES, USUAL_CANDIDATES, RolloutSettings
 
 from . import options
 from .console import Console
-from .library_notes import questions_at
-from .library_options import Move, any_filters, move_or_reference
+from .library_naming import Move, move_or_reference, positions_named
+from .library_options import any_filters
 from .library_output import warn_of_waiting
 from .rollout_options import trial_options
 
@@ -87,13 +84,19 @@ def rollout(
     if by == "doubt" and (named or filters.is_of_references):
         raise click.UsageError("--by doubt chooses among the decisions of matches")
     if named:
-        analyser = ReferenceAnalyser(library, engine, DEFAULT_EFFORT)
-        positions = one_each(position for each in named for position in _positions_at(library, analyser, each))
+        found = {each: positions_named(library, each) for each in named}
+        console.warn(
+            *(f"{_name(each)} has no choice, and is passed over" for each in named if not one_each(found[each]))
+        )
+        positions = one_each(chain(*found.values()))
     elif by == "doubt":
         with options.progress_bar(0, "matches") as bar:
             positions = least_certain(library, engine, filters, top, bar.update)
     else:
-        positions = worst(library, filters, top)
+        positions = worst(library, filters, top and top + 1)
+        if top and positions[top:] and filters.is_of_references:
+            console.warn(f"These are the first {top} positions; --top 0 takes them all.")
+        positions = positions[: top or None]
     if not named:
         warn_of_waiting(library, filters)
     if not positions:
@@ -124,11 +127,8 @@ def rollout(
     console.raise_any_failure()
 
 
-def _positions_at(library: Library, analyser: ReferenceAnalyser, named: Move | int) -> Iterator[Position]:
-    if isinstance(named, int):
-        yield analyser.read(named).verdict.action.position
-    else:
-        yield from (each.action.position for each in questions_at(read_match(library, named.match), named))
+def _name(named: Move | int) -> str:
+    return f"P{named}" if isinstance(named, int) else "/".join(map(str, named))
 
 
 def _print_object(print_text: Callable[[str], None], job: LibraryRollout) -> None:
@@ -142,8 +142,8 @@ def _print_object(print_text: Callable[[str], None], job: LibraryRollout) -> Non
 
 def _print_table(print_text: Callable[[str], None], job: LibraryRollout) -> None:
     lines = [rollout_table(job.rollout.report())]
-    if job.is_overruled():
-        lines.append("Another rollout of this position was more work, and is the one that counts.")
+    if reason := job.why_it_does_not_count():
+        lines.append(f"This rollout does not count, since {reason}.")
     for match, player, searched, verdict in job.corrections:
         losses = f"loses {verdict.loss or 0:.3f} ({verdict.mark or 'no mark'}); the search had {searched.loss or 0:.3f}"
         lines.append(printable(f"{match}/{verdict.game}/{verdict.move}, {player}: {choice_made(verdict)} {losses}."))

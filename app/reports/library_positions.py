@@ -6,10 +6,12 @@ from typing import Any
 
 from barpoint.analysis.library.queries import ListedReference, Mistake
 from barpoint.analysis.library.similar import Similar
+from barpoint.analysis.stored_analysis import notes_of
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import read_written
 
 from .library import Row, mistake_row, table_of, with_rollout
+from .records import stored_analysis
 
 REFERENCE_COLUMNS = (
     *("number", "id", "xgid", "type", "kind", "dice", "tags", "note", "best", "equity"),
@@ -25,8 +27,10 @@ _NOTE_WIDTH = 50
 
 def reference_row(reference: ListedReference) -> Row:
     position = read_written(reference.xgid)
-    row = {"number": reference.number, "id": gnubg_id(position), "dice": "".join(map(str, position.dice or ()))}
-    return with_rollout(row | reference._asdict() | {"tags": reference.tags.splitlines()})
+    row: Row = {"number": reference.number, "id": gnubg_id(position), "dice": "".join(map(str, position.dice or ()))}
+    row |= reference._asdict() | {"tags": reference.tags.splitlines()}
+    row["stored_analysis"] = stored_analysis(notes_of(position, "", row.pop("opinions")))
+    return with_rollout(row)
 
 
 def similar_row(similar: Similar) -> Row:

@@ -107,8 +107,11 @@ def verdict_object(verdict: Verdict) -> dict[str, Any]:
 
 
 def _file_notes(notes: Notes) -> dict[str, Any]:
-    stored = [stored_object(each) | {"choices": _stored_choices(each)} for each in notes.hints]
-    return {"comment": notes.comment or None, "stored_analysis": stored}
+    return {"comment": notes.comment or None, "stored_analysis": stored_analysis(notes)}
+
+
+def stored_analysis(notes: Notes) -> list[dict[str, Any]]:
+    return [stored_object(each) | {"choices": _stored_choices(each)} for each in notes.hints]
 
 
 def stored_object(stored: StoredHint) -> dict[str, Any]:

@@ -42,7 +42,8 @@ class Layout:
         label = "Rollout" if estimate else f"{'Cubeful' if hint.cubeful else 'Cubeless'} {play.plies}-ply"
         worth = f"{'MWC' if self.shows_mwc(position) else 'Eq.'}: {self.worth(position, play.equity)}"
         if rank > 1:
-            worth += f" ({self.difference(position, play.equity, hint.equity)})"
+            best = hint.comparable_equity(hint.plays[0])
+            worth += f" ({self.difference(position, hint.comparable_equity(play), best)})"
         heading = f"{mark}{rank:5d}. {label:<16} {write_play(play.path):<28} {worth}"
         figures = self.rolled_out(position, estimate) if estimate else [f"  {self.chances(play.probabilities)}"]
         return "\n     ".join([heading, *figures])

@@ -1,4 +1,4 @@
-"""Judges the library's waiting matches in the background, while the page stays in use."""
+"""Judges the library's waiting matches and positions in the background, while the page stays in use."""
 
 import asyncio
 import logging
@@ -64,6 +64,10 @@ class Analyst:
             try:
                 while waiting := set(await lane.call(self._analyser.waiting)) - self.failures.keys():
                     await self._take_a_step(self._next_of(waiting), lane)
+                async for _ in lane.each(self.references.analyse(await lane.call(self.references.waiting))):
+                    # Matches come first, and the rest of the positions after them.
+                    if woken.is_set():
+                        break
             except BarpointError as error:
                 _LOG.warning("%s", error)
             except Exception:

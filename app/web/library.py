@@ -54,6 +54,6 @@ def add_file(analyst: Analyst, name: str, content: bytes) -> dict[str, Any]:
             notes += [f"Assumed: {without_option(assumption)}" for assumption in each.assumptions]
     news = [f"{count} {_NEWS[outcome]}" if len(found) > 1 else _NEWS[outcome] for outcome, count in outcomes.items()]
     if lists := [each for each in contents if isinstance(each, PositionList)]:
-        collected = add_lists(analyst.library, lists, name, [])
+        collected = add_lists(analyst, lists, name, [])
         news, notes = [*news, f"{collected['outcome']}; see Positions"], notes + collected["notes"]
     return {"outcome": ", ".join(news), "notes": list(dict.fromkeys(notes))}

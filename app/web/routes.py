@@ -39,7 +39,6 @@ from .explaining import ExplanationRequest, RollRequest, explanation_view, roll_
 from .library import NamesRequest, add_file, library_view
 from .library_rollouts import DECISIONS_AT_ONCE, RolloutRequest, roll_out
 from .play import PlayRequest, PlayScreen
-from .positions import card_view
 from .progress import progress_view
 from .reading import PageRequest, read_filters, read_json
 from .saved_game import SKILL_NAMES
@@ -102,11 +101,11 @@ class _Page:
         answer("drill", Filters, partial(drill.queue_view, analyst))
         answer("drill/question", drill.CardRequest, partial(drill.question_view, analyst))
         answer("drill/answer", drill.CardRequest, partial(drill.answer_view, self._engine, analyst))
-        answer("positions", positions.ListRequest, partial(positions.positions_view, analyst.references, library))
-        answer("positions/card", positions.ReferenceRequest, lambda body: card_view(analyst.references, body.reference))
+        answer("positions", positions.ListRequest, partial(positions.positions_view, analyst))
+        answer("positions/card", positions.ReferenceRequest, lambda body: positions.card_view(analyst, body.reference))
         answer("positions/kept", positions.KeepRequest, partial(positions.kept_view, library))
-        answer("positions/keep", positions.KeepRequest, partial(positions.keep_position, library))
-        answer("positions/paste", positions.PasteRequest, partial(positions.paste_positions, library))
+        answer("positions/keep", positions.KeepRequest, partial(positions.keep_position, analyst))
+        answer("positions/paste", positions.PasteRequest, partial(positions.paste_positions, analyst))
         answer("positions/tags", positions.TagsRequest, partial(positions.save_tags, library))
         answer("positions/note", positions.ReferenceNoteRequest, partial(positions.save_reference_note, library))
         answer("positions/delete", positions.ReferenceRequest, lambda body: delete(library, (), [body.reference]))

@@ -33,6 +33,7 @@ __all__ = ["Pasted", "read_dice", "read_position"]
 _DICE_LINE = re.compile(r"(?i)\b(?:dice|roll|rolls|rolled|to play)\W{0,3}(\d[-, ]?\d)\W*$")
 # One word, perhaps with dice. In a list it is taken for what is left of an ID.
 _LONE_WORD = re.compile(r"\s*[\w+/=:-]+(?:[\s,;]+\d[- ]?\d)?\s*")
+_WORDS_AFTER = re.compile(r"\s*([^\s,;]+)(?:[\s,;]+[1-6][- ]?[1-6]\b)?[\s,;]+(?=.*[^\W\d]{3})(.*)")
 _NAME = re.compile(r"\W*[A-Z][a-z]*\s*")
 
 
@@ -106,7 +107,12 @@ class Pasted:
                 yield Row(line, (shown,), InputError(fault) if fault else position)
 
     def remarks_on(self, row: Row) -> Remarks:
-        return Remarks(comment_in(self._shown[row.line - 1]))
+        """In a list, words that follow a line's ID and dice are a note even without a #."""
+        line = self._shown[row.line - 1]
+        found = _WORDS_AFTER.fullmatch(without_comment(line))
+        is_note = found and is_clean(found[1]) and not holds_id(found[2]) and not _DICE_LINE.search(found[2][:200])
+        words = found[2].split("\t") if found and is_note else []
+        return Remarks("\n".join(filter(None, [*map(str.strip, words), comment_in(line)])))
 
     def pastings(self) -> Iterator[_Pasting]:
         paired = {row + self._match_id_step for row in self._id_rows} if self._match_id_rows else set()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from barpoint.engine.errors import InputError
+from barpoint.engine.opinions import OWN_ENGINE
 from barpoint.engine.rules.game import GameRecord
 from barpoint.engine.rules.match import Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position, check_score_is_in_table
@@ -84,7 +85,10 @@ def saved_position(transcript: Transcript) -> GameRecord | None:
     game = played.game
     comment = "\n".join(filter(None, [transcript.details.comment, game.comment, *(e.comment for e in game.events)]))
     opinions = game.events[-1].opinions if game.events else game.opinions
-    return GameRecord(game.position, [], comment, opinions, variation=transcript.variation)
+    # barpoint makes a double only so that gnubg will read its rollout. For a take it writes the answer too.
+    is_own = any(opinion.engine == OWN_ENGINE and opinion.cube and opinion.cube[0].trials for opinion in opinions)
+    position = replace(game.position, doubled=False) if is_own else game.position
+    return GameRecord(position, [], comment, opinions, variation=transcript.variation)
 
 
 def _rules_of(transcript: Transcript) -> Position:

@@ -156,6 +156,12 @@ def test_a_lesser_rollout_does_not_displace_a_greater(tmp_path):
     assert mistakes()["6/2"]["rollout"]["trials"] == 108
 
 
+def test_a_rollout_that_is_all_noise_changes_nothing(tmp_path):
+    add(tmp_path)
+    before, noisy = everything(), ["--trials", 6, "--no-variance-reduction", "--workers", 1]
+    assert "does not count" in run("library", "rollout", "1/1/1", *noisy).stdout and everything() == before
+
+
 def test_a_job_that_is_behind_another_takes_nothing_from_it(tmp_path, engine, library_path, blocks):
     add(tmp_path)
     library = Library(library_path)
@@ -242,4 +248,7 @@ def test_a_rollouts_files_have_its_figures_and_gnubg_reads_them(tmp_path):
         assert "(depth 2) with variance reduction" in shown and "36 games" in shown
         read = [float(each) for each in re.findall(r"CF [-+]([\d.]+)", shown)]
         assert all(pytest.approx(abs(equity), abs=0.001) in read for equity in equities)
+        run("library", "add", files["sgf"], *QUICKLY)
+        assert "1 already" in run("library", "add", *position.split(), *QUICKLY).stdout
+    assert [each["rollout"]["trials"] for each in run_json("library", "positions")] == [36] * 3
     assert "would be lost" in run("rollout", RACE, "--sgf", files["sgf"]).stderr

@@ -50,6 +50,19 @@ def test_a_list_is_kept_with_its_notes_and_counts_for_no_rating():
     ]
 
 
+@pytest.mark.parametrize(
+    ("rest", "note"),
+    [
+        ("\t53\tthe three point\tearly", "the three point\nearly"),
+        (" 53 Robertie # p. 12", "Robertie\np. 12"),
+        (" dice 53", ""),
+    ],
+)
+def test_words_after_an_id_are_not_lost(rest, note):
+    add(START + rest)
+    assert [(each["dice"], each["note"]) for each in listed()] == [("53", note)]
+
+
 def test_a_position_is_stored_once_however_it_is_written():
     position = replace(read_position(f"{START} 43"), match_length=7, score=(2, 4), jacoby=False)
     same = [position.mirrored(), replace(position, match_length=5, score=(0, 2)), replace(position, cube_limit=64)]
@@ -94,7 +107,7 @@ def test_a_saved_position_keeps_its_comment_and_analysis(tmp_path, engine, libra
     run("library", "add", tmp_path / "position.sgf", *QUICKLY)
     notes = ReferenceAnalyser(Library(library_path), engine, at_plies(0)).read(1).notes
     assert "too] deep" in notes.comment and notes.hints[0].estimates[0].trials == 5184
-    assert run_json("library", "list") == []
+    assert run_json("library", "list") == [] and listed()[0]["stored_analysis"][0]["choices"][0]["trials"] == 5184
 
 
 def test_tags_and_notes_are_changed_and_no_older_export_undoes_it(tmp_path):
@@ -186,6 +199,7 @@ def test_similar_positions_are_the_players_mistakes_and_the_references(tmp_path)
     assert run_json("library", "similar", START, 31) == []
     run("library", "add", match, *QUICKLY)
     add(RACE, "--tag", "x")
+    assert run_json("library", "similar", "1/1/1")[0]["played"] == "6/2"
     mine = run_json("library", "similar", START, 31, "--player", "Ann", "--length", 5)
     assert [each.get("player") for each in mine] == ["Ann", "Ann", None] and mine[0]["played"] == "6/2"
     assert mine[0]["distance"] == 0 and [

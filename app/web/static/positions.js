@@ -71,6 +71,7 @@ function cardFor(shown) {
     if (!answer) return;
     showDrawing(part("board"), answer.board);
     for (const text of ["best", "method", "stakes"]) part(text).textContent = answer[text];
+    showStored(part("file-notes"), { stored: answer.stored });
     rollout.offer(answer.has_choice, answer.is_rolled_out);
   }
 
@@ -94,7 +95,6 @@ function cardFor(shown) {
   part("board").href = part("study").href = address("study", { position });
   part("board").ariaLabel = `Study ${name}`;
   Object.assign(part("delete"), { ariaLabel: `Delete ${name}`, onclick: remove });
-  showStored(part("file-notes"), { stored: shown.stored });
   referenceEditor(part("editor"))(shown);
   drawAnswer(shown);
   return card;

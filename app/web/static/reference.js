@@ -3,6 +3,14 @@
 import { noteEditor } from "./note.js";
 import { post, reasonFor } from "./server.js";
 
+// Tags are sent when their field is left, which leaving the page does not do.
+addEventListener("beforeunload", (event) => {
+  const field = document.activeElement;
+  if (!field.matches(".editor input") || field.value === field.defaultValue) return;
+  field.onchange();
+  event.preventDefault();
+});
+
 // The returned function shows a position in the editor.
 export function referenceEditor(box) {
   const [tags, note, status] = ["input", "textarea", "[role=status]"].map((selector) => box.querySelector(selector));
@@ -15,6 +23,7 @@ export function referenceEditor(box) {
       const answer = await (await post("positions/tags", { reference: edited.reference, tags: typed, before: edited.tags })).json();
       edited.tags = answer.tags;
       if (edited !== shown) return;
+      tags.defaultValue = answer.tags;
       if (tags.value === typed) tags.value = answer.tags;
       status.textContent = "Saved.";
     } catch (error) {
@@ -24,7 +33,7 @@ export function referenceEditor(box) {
 
   return (reference) => {
     shown = reference;
-    tags.value = reference.tags;
+    tags.value = tags.defaultValue = reference.tags;
     showNote({ reference: reference.reference }, reference.comment);
   };
 }

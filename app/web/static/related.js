@@ -1,18 +1,21 @@
 // What the library has to do with the position on a screen: whether it is kept as a reference, and which are like it.
 
+import { showStored } from "./answer.js";
 import { address, element, showDrawing } from "./dom.js";
 import { saveNotes } from "./note.js";
 import { referenceEditor } from "./reference.js";
 import { ask, onlyLatest, post, reasonFor } from "./server.js";
 
 // The returned function takes the `position`, whose mistakes to look among as `player`, and the decision's place.
-export function relatedPanel(box) {
+// Study, whose own answer is always a search, `showsStored` rollouts and other engines' analysis too.
+export function relatedPanel(box, { showsStored = false, noteToKeep = () => "" } = {}) {
   const part = (name) => box.querySelector(`[data-part=${name}]`);
   const [nextLookUp, nextSearch] = [onlyLatest(), onlyLatest()];
   const edit = referenceEditor(part("editor"));
   let shown = null;
 
   function drawKept(kept) {
+    if (showsStored) showStored(part("stored"), { stored: kept.stored });
     part("keep").hidden = Boolean(kept.reference);
     part("kept").hidden = !kept.reference;
     if (!kept.reference) return;
@@ -47,7 +50,7 @@ export function relatedPanel(box) {
   part("similar").ontoggle = findSimilar;
   part("keep").onclick = async () => {
     const signal = nextLookUp();
-    const kept = await ask("positions/keep", { position: shown.position, source: shown.source });
+    const kept = await ask("positions/keep", { position: shown.position, source: shown.source, note: noteToKeep() });
     if (!kept || signal.aborted) return;
     drawKept(kept);
     part("editor").querySelector("input").focus();

@@ -22,7 +22,7 @@ const KEYS = {
 const state = { id: null, match: null, at: 0, viewer: 1, whose: null, answer: null, ticked: new Set() };
 const nextSignal = onlyLatest();
 const showNote = noteEditor(byId("note"), byId("note-status"), "review/note");
-const showRelated = relatedPanel(byId("review-related"));
+const showRelated = relatedPanel(byId("review-related"), { noteToKeep: () => byId("note").value });
 const rollout = rolloutControl(byId("review-rollout").lastElementChild, rolloutRequest, showCorrections);
 
 export async function open({ match: id, step, whose, viewer }) {

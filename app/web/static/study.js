@@ -21,7 +21,7 @@ let found = null;
 let drawn = {};
 const queue = inTurn();
 const nextJob = onlyLatest();
-const showRelated = relatedPanel(byId("study-related"));
+const showRelated = relatedPanel(byId("study-related"), { showsStored: true });
 const link = () => address("study", { position: state.position.id, effort: state.effort });
 
 // A new position gets a place in the browser's history. Only a return to an old one brings back its set-up.

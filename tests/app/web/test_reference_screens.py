@@ -66,6 +66,7 @@ def test_study_keeps_a_position_which_is_then_drilled_beside_those_like_it(page,
     page.keyboard.type("Eleven pips")
     page.click("#drill-tab")
     wait_until(lambda: stored() == [(["races"], "Eleven pips")])
+    wait_until(lambda: run_json("library", "positions")[0]["best"])
 
     page.select_option("#drill-filters [name=source]", "positions")
     page.click("#drill-buttons button:text('No double')")
@@ -87,6 +88,9 @@ def test_review_rolls_out_a_decision_then_more_trials_then_the_worst(page, match
         expect(button).to_have_text("More trials")
     expect(page.locator("#review-answer [data-part=choices] td:text('±')")).to_have_count(5)
     assert page.inner_text("#review-players") != before
+    page.click("#review-study")
+    expect(page.locator("#study-related")).to_contain_text("rollout, 72 trials")
+    page.go_back()
     page.select_option("#rolled", "loss")
     button.click()
     expect(page.locator("#steps abbr")).to_have_count(len(run_json("library", "mistakes")))

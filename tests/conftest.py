@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import played_positions
 
+from barpoint.analysis.rollouts import rollout
 from barpoint.bench.players.gnubg import Gnubg
 from barpoint.engine.engine import Engine
 
@@ -43,3 +44,27 @@ def positions():
 def gnubg():
     with Gnubg(["set player 0 human", "set automatic roll off"]) as process:
         yield process
+
+
+@pytest.fixture
+def a_block_a_task(monkeypatch):
+    monkeypatch.setattr(rollout, "SIDE_BY_SIDE", rollout.BLOCK)
+
+
+@pytest.fixture
+def blocks(monkeypatch, a_block_a_task):
+    """The first trial of each block that is played. An exception in `fail_at` is raised in place of that block."""
+
+    class Blocks(list):
+        fail_at = {}  # noqa: RUF012
+
+    played, play_blocks = Blocks(), rollout.play_blocks
+
+    def counted(engine, task, settings):
+        if failure := played.fail_at.pop(len(played), None):
+            raise failure
+        played.extend(span.first for _, span in task)
+        return play_blocks(engine, task, settings)
+
+    monkeypatch.setattr(rollout, "play_blocks", counted)
+    return played

@@ -2,11 +2,13 @@
 
 import sqlite3
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
+
+from msgspec import Raw, json
 
 from barpoint.engine.errors import InputError
 from barpoint.protocol.ids.rows import in_batches
@@ -23,6 +25,7 @@ from .export_format import (
     EXPORT_FILE,
     Entry,
     ExportedCopy,
+    ExportedDrill,
     ExportedMatch,
     ExportedName,
     ExportedReference,
@@ -59,33 +62,39 @@ def restore(library: Library, folder: Path, on_progress: Callable[[int], object]
 
 
 def _restore(database: sqlite3.Connection, entries: list[Entry], restored: Restored) -> None:
-    rollouts = []
+    keep_rollouts(database, [entry.stored() for entry in entries if isinstance(entry, ExportedRollout)])
+    _restore_references(database, [entry for entry in entries if isinstance(entry, ExportedReference)], restored)
     for entry in entries:
         if isinstance(entry, ExportedName):
             add_alias(database, entry.name, entry.player)
         elif isinstance(entry, ExportedMatch):
             _restore_match(database, entry, restored)
-        elif isinstance(entry, ExportedReference):
-            _restore_reference(database, entry, restored)
-        elif isinstance(entry, ExportedRollout):
-            rollouts.append(entry.stored())
-        elif card := entry.read():
-            keep_later_card(database, entry.xgid, card)
-        else:
-            restored.left_out.append(f"the drill of {entry.xgid} is damaged")
-    keep_rollouts(database, rollouts)
+        elif isinstance(entry, ExportedDrill):
+            _restore_drill(database, entry, restored)
 
 
-def _restore_reference(database: sqlite3.Connection, listed: ExportedReference, restored: Restored) -> None:
-    position = read_written(listed.record.xgid).check()
-    number, outcome = keep_reference(database, listed.record, position, wanted_number=listed.number)
-    restored.references[outcome] += 1
-    row = reference_row(database, number)
-    if card := stored_card(database, listed.record.xgid):
-        keep_later_card(database, row["xgid"], card)
-    if listed.weights and listed.effort and not row["weights"] and row["xgid"] == listed.record.xgid:
-        [answer] = unpack_verdicts(zlib.compress(listed.answer, 0))
-        store_answers(database, {number: answer}, listed.weights, listed.effort)
+def _restore_drill(database: sqlite3.Connection, listed: ExportedDrill, restored: Restored) -> None:
+    if card := listed.read():
+        keep_later_card(database, listed.xgid, card)
+    else:
+        restored.left_out.append(f"the drill of {listed.xgid} is damaged")
+
+
+def _restore_references(database: sqlite3.Connection, entries: list[ExportedReference], restored: Restored) -> None:
+    answers: dict[tuple[str, str], dict[int, Raw]] = defaultdict(dict)
+    for listed in entries:
+        text = listed.record.xgid
+        number, outcome = keep_reference(database, listed.record, read_written(text), wanted_number=listed.number)
+        restored.references[outcome] += 1
+        row = reference_row(database, number)
+        # The library may have the position with other seats.
+        if row["xgid"] != text and (card := stored_card(database, text)):
+            keep_later_card(database, row["xgid"], card)
+        if row["xgid"] == text and listed.weights and listed.effort and not row["weights"]:
+            answers[listed.weights, listed.effort][number] = json.decode(listed.answer, type=tuple[Raw])[0]
+    for method, by_number in answers.items():
+        verdicts = unpack_verdicts(zlib.compress(json.encode(list(by_number.values())), 0))
+        store_answers(database, dict(zip(by_number, verdicts, strict=True)), *method)
 
 
 def _restore_match(database: sqlite3.Connection, listed: ExportedMatch, restored: Restored) -> None:

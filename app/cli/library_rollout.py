@@ -95,7 +95,7 @@ def rollout(
     else:
         positions = worst(library, filters, top and top + 1)
         if top and positions[top:] and filters.is_of_references:
-            console.warn(f"These are the first {top} positions; --top 0 takes them all.")
+            console.warn(f"More positions fit than these {top}; --top 0 takes them all.")
         positions = positions[: top or None]
     if not named:
         warn_of_waiting(library, filters)

@@ -109,7 +109,7 @@ class Pasted:
     def remarks_on(self, row: Row) -> Remarks:
         """In a list, words that follow a line's ID and dice are a note even without a #."""
         line = self._shown[row.line - 1]
-        found = _WORDS_AFTER.fullmatch(without_comment(line))
+        found = _WORDS_AFTER.fullmatch(re.split(r"\s#", line)[0])
         is_note = found and is_clean(found[1]) and not holds_id(found[2]) and not _DICE_LINE.search(found[2][:200])
         words = found[2].split("\t") if found and is_note else []
         return Remarks("\n".join(filter(None, [*map(str.strip, words), comment_in(line)])))

@@ -17,30 +17,6 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def a_block_a_task(monkeypatch):
-    monkeypatch.setattr(rollout, "SIDE_BY_SIDE", rollout.BLOCK)
-
-
-@pytest.fixture
-def blocks(monkeypatch, a_block_a_task):
-    """The first trial of each block that is played. An exception in `fail_at` is raised in place of that block."""
-
-    class Blocks(list):
-        fail_at = {}  # noqa: RUF012
-
-    played, play_blocks = Blocks(), rollout.play_blocks
-
-    def counted(engine, task, settings):
-        if failure := played.fail_at.pop(len(played), None):
-            raise failure
-        played.extend(span.first for _, span in task)
-        return play_blocks(engine, task, settings)
-
-    monkeypatch.setattr(rollout, "play_blocks", counted)
-    return played
-
-
 def rolled_out(*arguments):
     return run_json("rollout", *arguments, "--workers", 1)
 

@@ -45,26 +45,6 @@ def everything(*options):
 
 
 @pytest.fixture
-def blocks(monkeypatch):
-    """The blocks that are played. An exception in `fail_at` is raised in place of that block."""
-
-    class Blocks(list):
-        fail_at = {}  # noqa: RUF012
-
-    played, play_blocks = Blocks(), rollout.play_blocks
-
-    def counted(engine, task, settings):
-        if failure := played.fail_at.pop(len(played), None):
-            raise failure
-        played.extend(task)
-        return play_blocks(engine, task, settings)
-
-    monkeypatch.setattr(rollout, "SIDE_BY_SIDE", rollout.BLOCK)
-    monkeypatch.setattr(rollout, "play_blocks", counted)
-    return played
-
-
-@pytest.fixture
 def contrary(monkeypatch):
     """Trials that turn every equity round, so that they overrule the search."""
     play_blocks = rollout.play_blocks

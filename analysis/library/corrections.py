@@ -3,9 +3,10 @@
 import re
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from barpoint.analysis.sameness import rollout_form
@@ -41,27 +42,23 @@ class Correction(NamedTuple):
     verdict: Verdict
 
 
-class _Occurrence(NamedTuple):
-    match: int
-    record: StoredMatch
-    form: Position
-    play: str | None  # the Position ID of its result
+def plays_made(database: sqlite3.Connection, position: Position) -> list[bytes]:
+    """In the library's matches."""
+    results = (
+        action.result
+        for _, record, texts in _matches_with(database, {rollout_form(position)})
+        for game in record.games
+        for action in game.actions
+        if action.xgid in texts and action.result
+    )
+    return list(map(read_position_id, dict.fromkeys(results)))
 
 
-def plays_made(database: sqlite3.Connection, forms: Collection[Position]) -> dict[Position, list[bytes]]:
-    """In the library's matches, by `rollout_form`."""
-    plays: dict[Position, list[bytes]] = {form: [] for form in forms}
-    for each in _occurrences(database, forms):
-        if each.play and each.form.dice and (board := read_position_id(each.play)) not in plays[each.form]:
-            plays[each.form].append(board)
-    return plays
-
-
-def retally(database: sqlite3.Connection, forms: Collection[Position]) -> list[Correction]:
+def retally(database: sqlite3.Connection, forms: set[Position]) -> list[Correction]:
     """Call this when the rollouts of these positions have changed. Returns the matches' decisions in them."""
     index_answers(database, forms)
     corrections = []
-    for match_id, record in {each.match: each.record for each in _occurrences(database, forms)}.items():
+    for match_id, record, _ in _matches_with(database, forms):
         if not (row := match_row(database, match_id))["games_judged"]:
             continue
         with suppress(DamagedRecord):
@@ -80,7 +77,7 @@ def keep_results(database: sqlite3.Connection, results: Mapping[Position, Opinio
 
     def from_file(form: Position, result: Opinion) -> StoredRollout:
         method = method_key(FROM_A_FILE, settings_of(result)[0])
-        # One that still has its trials comes first.
+        # As the earliest, it gives way to the same rollout with its trials.
         return StoredRollout(key_of(form), method, 0, work_of(result), pack_result(result), None)
 
     keep_rollouts(database, [from_file(*each) for each in results.items()])
@@ -107,16 +104,18 @@ def forget_rollouts(library: Library, positions: Iterable[Position]) -> int:
     return count
 
 
-def _occurrences(database: sqlite3.Connection, forms: Collection[Position]) -> Iterator[_Occurrence]:
-    """Reading every match's text takes a tenth of a second for a thousand, which spares an index of all decisions."""
+def _matches_with(database: sqlite3.Connection, forms: set[Position]) -> Iterator[tuple[int, StoredMatch, set[str]]]:
+    """Each with the XGIDs of its actions there. Searching the matches' text spares an index of all their decisions."""
     boards = {board_letters(form.seen_by(seat)) for form in forms for seat in (0, 1)}
+
+    @cache
+    def is_wanted(text: str) -> bool:
+        position = read_written(text)
+        return not forms.isdisjoint(map(rollout_form, (position, replace(position, dice=None))))
+
     query = "SELECT match, moves FROM matches JOIN copies ON digest = in_use"
     for match_id, moves in database.execute(query).fetchall():
         with suppress(DamagedRecord), reading_record("moves"):
-            if boards.isdisjoint(re.findall(r"XGID=(.{26})", zlib.decompress(moves).decode())):
-                continue
-            record = stored_match(moves)
-            for action in (action for game in record.games for action in game.actions if action.xgid[5:31] in boards):
-                position = read_written(action.xgid)
-                for form in {rollout_form(position), rollout_form(replace(position, dice=None))} & set(forms):
-                    yield _Occurrence(match_id, record, form, action.result)
+            found = re.findall(r'(XGID=(.{26})[^"]*)', zlib.decompress(moves).decode())
+            if texts := {text for text, board in found if board in boards and is_wanted(text)}:
+                yield match_id, stored_match(moves), texts

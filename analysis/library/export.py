@@ -118,10 +118,8 @@ def _positions(library: Library, exported: ExportReport) -> Iterator[Entry]:
     """Rollouts come first, so that an import works out each figure once."""
     with library.reading() as database:
         for stored in map(StoredRollout._make, database.execute("SELECT * FROM rollouts")):
-            result, trials = (
-                result_in(stored),
-                stored.trials.decode() if stored.trials and earlier_trials(stored) else None,
-            )
+            result = result_in(stored)
+            trials = stored.trials.decode() if stored.trials and earlier_trials(stored) else None
             if (stored.result and not result) or (stored.trials and not trials):
                 exported.left_out.append(f"a part of the rollout of {stored.position} is damaged")
             yield ExportedRollout(stored.position, stored.method, stored.written, result, trials)

@@ -66,7 +66,7 @@ class LibraryRollout:
         self.corrections: list[Correction] = []
         with library.reading() as database:
             stored = stored_rollout(database, *self._key)
-            also = [*named, *(plays_made(database, [self._form])[self._form] if position.dice else ())]
+            also = [*named, *(plays_made(database, position) if position.dice else ())]
         # No trial that has counted is given up.
         if result := result_in(stored):
             settings = structs.replace(settings, trials=max(settings.trials, settings_of(result)[1]))
@@ -106,20 +106,24 @@ class LibraryRollout:
 
     def _save(self) -> None:
         """Another job may have gone further meanwhile, so the trials and the result are replaced only by more."""
-        report, is_finished = self.rollout.report(), self.rollout.is_finished
         with self._library.writing() as database:
             stored = stored_rollout(database, *self._key) or StoredRollout(*self._key, 0, 0, None, None)
-            (work, trials), before = extent_of(stored), result_in(stored)
-            if self.rollout.trials_played >= trials:
+            if self.rollout.trials_played >= extent_of(stored)[1]:
                 saved = SavedRollouts(self._engine.weights.fingerprint, self._settings, [self.rollout])
                 stored = stored._replace(trials=saved.encode())
-            counts = is_finished or report.trials >= LEAST_TRIALS
-            if counts:
-                result = opinion_of(report.hint)
-                has_new_plays = before and not result.estimates.keys() <= before.estimates.keys()
-                counts = work_of(result) > work or (is_finished and (work_of(result) == work or bool(has_new_plays)))
-            if counts:
+            if result := self._result_beyond(result_in(stored)):
                 stored = stored._replace(written=time.time(), work=work_of(result), result=pack_result(result))
             store_rollout(database, stored)
-            if counts or is_finished:
-                self.corrections = retally(database, [self._form])
+            if result or self.rollout.is_finished:
+                self.corrections = retally(database, {self._form})
+
+    def _result_beyond(self, before: Opinion | None) -> Opinion | None:
+        """None while it has too few trials to count, or adds nothing."""
+        report, is_finished = self.rollout.report(), self.rollout.is_finished
+        if not is_finished and report.trials < LEAST_TRIALS:
+            return None
+        result = opinion_of(report.hint)
+        if not before or work_of(result) > work_of(before):
+            return result
+        has_new_plays = not result.estimates.keys() <= before.estimates.keys()
+        return result if is_finished and (has_new_plays or work_of(result) == work_of(before)) else None

@@ -1,6 +1,5 @@
 """`barpoint library`."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,7 @@ from . import options
 from .console import Console
 from .library_add import add
 from .library_copies import copies, merge, split, use
+from .library_naming import is_name, reference_number
 from .library_notes import note, notes
 from .library_options import (
     decision_filters,
@@ -193,7 +193,8 @@ def _numbers(named: tuple[str, ...]) -> tuple[list[int], list[int]]:
     """Of matches, and of reference positions."""
     matches, references = set[int](), set[int]()
     for word in named:
-        if not (found := re.fullmatch(r"\s*([Pp]?)(\d{1,18})\s*", word)):
-            raise click.UsageError(f"{word!r} is neither a match, such as 3, nor a position, such as P12")
-        (references if found[1] else matches).add(int(found[2]))
+        try:
+            (references if is_name(word) else matches).add(reference_number(word))
+        except ValueError:
+            raise click.UsageError(f"{word!r} is neither a match, such as 3, nor a position, such as P12") from None
     return sorted(matches), sorted(references)

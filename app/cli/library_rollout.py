@@ -19,6 +19,7 @@ from barpoint.analysis.rollouts.output import rollout_object, rollout_table
 from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.records import verdict_object
 from barpoint.engine.errors import InputError
+from barpoint.engine.rules.position import Position
 from barpoint.engine.workers.pool import open_pool
 from barpoint.protocol.notation import results_of
 from barpoint.protocol.output.words import plural, printable
@@ -84,11 +85,7 @@ def rollout(
     if by == "doubt" and (named or filters.is_of_references):
         raise click.UsageError("--by doubt chooses among the decisions of matches")
     if named:
-        found = {each: positions_named(library, each) for each in named}
-        console.warn(
-            *(f"{_name(each)} has no choice, and is passed over" for each in named if not one_each(found[each]))
-        )
-        positions = one_each(chain(*found.values()))
+        positions = one_each(chain.from_iterable(_with_a_choice(library, each, console) for each in named))
     elif by == "doubt":
         with options.progress_bar(0, "matches") as bar:
             positions = least_certain(library, engine, filters, top, bar.update)
@@ -127,8 +124,11 @@ def rollout(
     console.raise_any_failure()
 
 
-def _name(named: Move | int) -> str:
-    return f"P{named}" if isinstance(named, int) else "/".join(map(str, named))
+def _with_a_choice(library: Library, named: Move | int, console: Console) -> list[Position]:
+    if not (positions := one_each(positions_named(library, named))):
+        name = f"P{named}" if isinstance(named, int) else "/".join(map(str, named))
+        console.warn(f"{name} has no choice, and is passed over")
+    return positions
 
 
 def _print_object(print_text: Callable[[str], None], job: LibraryRollout) -> None:

@@ -101,13 +101,9 @@ def rollout(
         check_all(files.outputs, [*inputs, *filter(None, [resume])])
         check_all([*files.outputs, *filter(None, [output])])
 
-    def write_files(rollouts: list[Rollout]) -> None:
-        reports, is_whole = [each.report() for each in rollouts], all(each.is_finished for each in rollouts)
-        files.write(engine, marks, reports, given.reviewed if given else [], is_whole)
-
     if saved and reason:
         RolloutRun(saved, None, console, as_json, files.is_printed).print_results()
-        write_files(saved.rollouts)
+        files.write(engine, marks, saved.rollouts, [])
         console.raise_any_failure()
         if not all(each.is_finished for each in saved.rollouts):
             raise InputError(refusal)
@@ -120,14 +116,13 @@ def rollout(
             saved = SavedRollouts(engine.weights.fingerprint, settings, rollouts)
         elif given:
             saved.check_is_of(subjects)
-        if not saved.rollouts:
-            console.warn("There is no mistake or position to roll out.")
-        try:
-            if saved.rollouts:
+        if saved.rollouts:
+            try:
                 RolloutRun(saved, output, console, as_json, files.is_printed).run(engine, pool)
-        finally:
-            if files.outputs:
-                write_files(saved.rollouts)
+            finally:
+                files.write(engine, marks, saved.rollouts, given.reviewed if given else [])
+        else:
+            console.warn("There is no mistake or position to roll out.")
     console.raise_any_failure()
     sys.exit(1 if given and given.any_refused else 0)
 

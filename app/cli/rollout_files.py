@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.analysis.rollouts.report import RolloutReport
+from barpoint.analysis.rollouts.rollout import Rollout
 from barpoint.app.reports.html import is_html_report, rollouts_page
 from barpoint.app.reports.rollouts import is_rollout_csv, rollouts_csv, rollouts_sgf
 from barpoint.app.reports.spreadsheet import BYTE_ORDER_MARK
@@ -27,22 +27,15 @@ class RolloutFiles:
     def is_printed(self) -> bool:
         return any(output.path == STANDARD_STREAM for output in self.outputs)
 
-    def write(
-        self,
-        engine: Engine,
-        marks: Marks,
-        reports: Sequence[RolloutReport],
-        matches: Sequence[MatchReport],
-        is_whole: bool,
-    ) -> None:
+    def write(self, engine: Engine, marks: Marks, rollouts: Sequence[Rollout], matches: Sequence[MatchReport]) -> None:
         """Rollouts that are not finished replace no earlier report."""
 
         def write(output: Output, text: Callable[[], str]) -> None:
-            if not is_whole and output.path.is_file() and output.path.stat().st_size:
+            if not all(each.is_finished for each in rollouts) and output.path.is_file() and output.path.stat().st_size:
                 raise BarpointError(f"{output.path} is left as it was, since the rollout was not finished")
-            output.write(text().removeprefix(BYTE_ORDER_MARK) if output.path == STANDARD_STREAM else text())
+            output.write(text().removeprefix(BYTE_ORDER_MARK if output.path == STANDARD_STREAM else ""))
 
-        begun = [report for report in reports if report.results]
+        begun = [report for each in rollouts if (report := each.report()).results] if self.outputs else []
         texts = [
             (self._csv, partial(rollouts_csv, begun)),
             (self._html, partial(rollouts_page, engine, begun, marks)),

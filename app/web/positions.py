@@ -34,8 +34,7 @@ from .answers import notes_view
 from .notes import NoteChange
 from .reading import Index, PageRequest
 
-PAGE = 12
-
+_CARDS_AT_ONCE = 12
 _NEWS = {Outcome.ADDED: "added", Outcome.EXTENDED: "with more tags or notes", Outcome.KNOWN: "already there"}
 _PROBLEMS_SHOWN = 20
 
@@ -72,7 +71,7 @@ class ReferenceNoteRequest(NoteChange):
 def positions_view(analyst: Analyst, request: ListRequest) -> dict[str, Any]:
     library, cards = analyst.library, []
     analyst.wake()
-    for listed in queries.references(library, request.filters, PAGE, request.skipped):
+    for listed in queries.references(library, request.filters, _CARDS_AT_ONCE, request.skipped):
         with suppress(NoSuchReference):
             cards.append(card_view(analyst, listed.number))
     count = queries.count_references(library, request.filters)

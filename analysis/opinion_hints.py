@@ -49,7 +49,9 @@ def hint_of(opinion: Opinion, position: Position) -> tuple[Hint, Sequence[Estima
         return None
     cube = CubeAction(opinion.cube[0].equity, opinion.cube[1].equity, beavers=position.may_beaver)
     hint = _hint(position, Decision.TAKE if position.doubled else Decision.DOUBLE, opinion.cube)
-    return replace(hint, cube=cube, equity=cube.doubled if position.doubled else cube.equity), opinion.cube
+    equity = cube.doubled if position.doubled else cube.equity
+    rollout = hint.rollout if all(each.trials for each in opinion.cube) else None
+    return replace(hint, cube=cube, equity=equity, rollout=rollout), opinion.cube
 
 
 def _hint(position: Position, decision: Decision, estimates: Sequence[Estimate]) -> Hint:

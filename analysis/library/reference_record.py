@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import Opinion, merged_opinions
-from barpoint.protocol.output.words import folded
+from barpoint.protocol.output.words import folded, printable
 
 from .notes import MOMENT, Writing, combined, rewritten
 
@@ -74,6 +74,6 @@ def tags_in(*texts: str) -> list[str]:
     if len(names) > MOST_TAGS:
         raise InputError(f"a position has at most {MOST_TAGS} tags")
     for name in names:
-        if len(name) > LONGEST_TAG or not name.isprintable():
-            raise InputError(f"a tag has at most {LONGEST_TAG} characters, all of them printable")
+        if len(name) > LONGEST_TAG or printable(name) != name:
+            raise InputError(f"a tag has at most {LONGEST_TAG} characters, and no control codes")
     return names

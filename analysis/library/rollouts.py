@@ -26,7 +26,7 @@ FROM_A_FILE = "file"
 # A rollout with a larger standard error says less than any search, and does not count.
 LARGEST_ERROR = 0.15
 
-# Without it a trial is quicker, and its variance some ten times larger.
+# Without it a trial is quicker, but its variance is many times larger.
 _WORTH_WITHOUT_VARIANCE_REDUCTION = 0.1
 
 

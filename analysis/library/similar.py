@@ -30,13 +30,11 @@ class Similar(NamedTuple):
 def similar(library: Library, engine: Engine, position: Position, filters: Filters, most: int) -> list[Similar]:
     """The nearest first. Reference positions are nobody's, so a filter by player or date leaves them in."""
     with library.reading() as database:
-        cursor = database.cursor()
-        cursor.row_factory = None  # plain tuples take half the time
         rows, values = chosen_references(filters)
-        held = cursor.execute(f"SELECT xgid, number, NULL FROM ({rows})", values).fetchall()
+        held = database.execute(f"SELECT xgid, number, NULL FROM ({rows})", values).fetchall()
         if not filters.is_of_references:
             rows, values = chosen_mistakes(database, filters, library.marks)
-            held += cursor.execute(f"SELECT xgid, match, step FROM ({rows}) WHERE type != 'resignation'", values)
+            held += database.execute(f"SELECT xgid, match, step FROM ({rows}) WHERE type != 'resignation'", values)
     if not held:
         return []
     boards, have_dice = read_written_boards([row[0] for row in held])

@@ -80,7 +80,7 @@ def _columns(answered: Sequence[tuple[Answer, Hint]]) -> dict[str, Column]:
         "loss": _rounded([answer.loss for answer, _ in answered]),
         "error": [answer.error for answer, _ in answered],
         "decision": [str(hint.decision) for hint in hints],
-        "dice": [dice_text(hint) or None for hint in hints],
+        "dice": [dice_text(hint.position) or None for hint in hints],
         "id": [f"{board}:{match_id(position)}" for board, position in zip(boards, positions, strict=True)],
         "xgid": xgids(positions),
         "plies": [hint.plies for hint in hints],

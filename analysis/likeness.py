@@ -40,10 +40,12 @@ def distances(engine: Engine, position: Position, others: Sequence[Position]) ->
     boards = stack_boards(each.board for each in positions)
     hints = engine.hints(positions, plies=0, top=1, cubeless=True)
     features = summarise(flip(boards), "tactical")
-    after = stack_boards(hint.plays[0].board if hint.plays else flip(hint.position.points).tobytes() for hint in hints)
-    effects = summarise(flip(after), "tactical") - summarise(boards, "tactical")
     figures = np.hstack([features, _A_CHANCE * np.array([hint.probabilities for hint in hints])])
     if position.dice:
+        after = stack_boards(
+            hint.plays[0].board if hint.plays else flip(hint.position.points).tobytes() for hint in hints
+        )
+        effects = summarise(flip(after), "tactical") - summarise(boards, "tactical")
         figures = np.hstack([figures, _AN_EFFECT_OF_THE_PLAY * effects])
     asked = plain_form(position)
     questions = [_question_distance(asked, plain_form(other)) for other in others]

@@ -83,10 +83,10 @@ class MatchNotes:
 def _other_hints(opinions: Sequence[Opinion], position: Position, judged_by: str | None) -> list[StoredHint]:
     """barpoint's own earlier answers are left out, and so are those of the engine whose verdicts are being shown."""
     others = [opinion for opinion in opinions if opinion.engine not in (OWN_ENGINE, judged_by)]
-    return [hint for opinion in others if (hint := _stored_hint(opinion, position))]
+    return [hint for opinion in others if (hint := stored_hint(opinion, position))]
 
 
-def _stored_hint(opinion: Opinion, position: Position) -> StoredHint | None:
+def stored_hint(opinion: Opinion, position: Position) -> StoredHint | None:
     return StoredHint(opinion.engine, *found) if (found := hint_of(opinion, position)) else None
 
 
@@ -97,7 +97,7 @@ def stored_verdicts(match: Match) -> Iterator[Verdict]:
         action, opinions = question.action, match.games[question.game - 1].events[question.event].opinions
         for opinion in opinions[:1]:
             luck = opinion.luck if action.act == Act.PLAY else None
-            if found := _stored_hint(opinion, action.position):
+            if found := stored_hint(opinion, action.position):
                 yield (last := replace(_verdict(question, found), luck=luck))
             elif luck is not None:
                 # A roll that cannot be played has only its luck in a file.

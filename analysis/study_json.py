@@ -27,7 +27,9 @@ def study_object(position: Position, study: Study, table: RollTable | None) -> d
     }
     for column, name in enumerate(("take_points", "gammon_prices", "gammon_prices_after_take")):
         fields[name] = study.at_score and [_rounded(side[column]) for side in study.at_score]
-    listed = [{"dice": dice_text(hint), "move": _move(hint), "equity": round(hint.equity, 5)} for hint in rolls]
+    listed = [
+        {"dice": dice_text(hint.position), "move": _move(hint), "equity": round(hint.equity, 5)} for hint in rolls
+    ]
     return fields | {"rolls": listed, "effort": rolls[0].effort if rolls else None}
 
 

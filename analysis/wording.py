@@ -66,8 +66,8 @@ def question_in(position: Position) -> str:
     return "Take or pass?" if position.doubled else "On roll"
 
 
-def dice_text(hint: Hint) -> str:
-    return "".join(map(str, hint.position.dice or ()))
+def dice_text(position: Position) -> str:
+    return "".join(map(str, position.dice or ()))
 
 
 def stored_summary(stored: StoredHint) -> str:

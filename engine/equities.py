@@ -16,6 +16,15 @@ def equity_at_chance(position: Position, chance: float) -> float:
     return equity_of(stake_of(position), 2 * chance - 1)
 
 
+def gnubg_output(position: Position, equity: float) -> float:
+    """In a match gnubg keeps cubeful equities as chances of winning it."""
+    return match_chance(position, equity) if position.match_length else equity
+
+
+def gnubg_output_error(position: Position, standard_error: float) -> float:
+    return gnubg_output(position, standard_error) - gnubg_output(position, 0)
+
+
 def cost_of(position: Position, equity: float) -> float:
     """What an error or a stroke of luck is worth: points for money, or match winning chances."""
     if position.match_length:

@@ -52,6 +52,11 @@ class Output:
             raise InputError(f"{path} exists and {reason}; choose another name, or give --force to replace it")
         return self
 
+    def refuse_replacing(self, reason: str) -> None:
+        """For unfinished work, which may be written only where nothing would be lost, even with force."""
+        if self.path.is_file() and self.path.stat().st_size:
+            raise BarpointError(f"{self.path} is left as it was, since {reason}")
+
     def _reason_to_keep(self) -> str | None:
         if not self.is_earlier:
             return "would be lost"

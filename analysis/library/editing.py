@@ -1,6 +1,5 @@
 """What the user says of a match: its notes, which copy to use, and which copies belong together."""
 
-import time
 from collections.abc import Callable
 
 from msgspec import structs
@@ -13,7 +12,7 @@ from .counterparts import Place, place_of
 from .database import Library
 from .filing import file_copies
 from .matches import shown_match
-from .notes import MOMENT, StoredNote, rewritten, store_note
+from .notes import StoredNote, rewritten, store_note, time_after
 from .shown import ShownMatch
 
 
@@ -38,7 +37,7 @@ def use_copy(library: Library, match_id: int, number: int) -> None:
     with library.writing() as database:
         shown = shown_match(database, match_id)
         copy = _numbered(shown, number)
-        copy.chosen_at = max(time.time(), shown.in_use.chosen_at + MOMENT)
+        copy.chosen_at = time_after([shown.in_use.chosen_at])
         database.execute("UPDATE copies SET chosen_at = ? WHERE id = ?", (copy.chosen_at, copy.id))
         file_copies(database, shown.copies)
 

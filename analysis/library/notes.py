@@ -15,7 +15,7 @@ from .counterparts import Place
 from .records import digest_of
 
 LONGEST_NOTE = 20_000
-MOMENT = 0.001
+_MOMENT = 0.001
 
 _Number = Annotated[int, Meta(ge=1, le=10**9)]
 
@@ -55,12 +55,16 @@ def store_note(database: sqlite3.Connection, copy: Copy, note: StoredNote) -> No
     database.execute("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
+def time_after(earlier: Iterable[float]) -> float:
+    """The present, or later if the clock has been put back: of two changes, the later one counts."""
+    return max([time.time(), *(each + _MOMENT for each in earlier)])
+
+
 def rewritten(before: str, text: str, earlier: Sequence[Writing]) -> Writing:
     """What takes the place of the `earlier` writings, when a note that read as `before` is changed to `text`."""
     check_note(text := tidy_note(text), before)
     seen = digests_of_lines(before).union(*(each.lines_seen for each in earlier))
-    # It must be the later one even if the clock has been put back.
-    now = max([time.time(), *(each.written + MOMENT for each in earlier)])
+    now = time_after(each.written for each in earlier)
     return Writing(now, text, " ".join(sorted(seen - digests_of_lines(text))))
 
 

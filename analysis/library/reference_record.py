@@ -1,7 +1,6 @@
 """A reference position as the library keeps it: what was read, and what the user wrote. This is a stored format."""
 
 import re
-import time
 from collections.abc import Iterable
 
 from msgspec import Struct, structs
@@ -10,7 +9,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import Opinion, merged_opinions
 from barpoint.protocol.output.words import folded, printable
 
-from .notes import MOMENT, Writing, combined, rewritten
+from .notes import Writing, combined, rewritten, time_after
 
 LONGEST_TAG, MOST_TAGS = 100, 100
 
@@ -52,7 +51,7 @@ class Reference(Struct, omit_defaults=True):
         )
 
     def tagged(self, names: Iterable[str], is_on: bool = True) -> "Reference":
-        now = max([time.time(), *(each.written + MOMENT for each in self.taggings)])
+        now = time_after(each.written for each in self.taggings)
         has = set(map(folded, self.tags))
         changes = tuple(Tagging(name, now, is_on) for name in names if (folded(name) in has) != is_on)
         changed = self.merged(Reference("", "", "", taggings=changes)) if changes else self

@@ -46,7 +46,7 @@ def _rows_of(
         sort = type_of(verdict), kind_of(position.points), verdict.cube_error or ""
         groups[day, verdict.seat, *sort].append(verdict)
         if max(verdict.loss or 0, searched[step].loss or 0) > _LEAST_MISTAKE:
-            words = dice_text(verdict.hint), choice_made(verdict), best_choice(verdict)
+            words = dice_text(verdict.hint.position), choice_made(verdict), best_choice(verdict)
             place, rollout = (verdict.seat, step, verdict.game, verdict.move), verdict.rollout or (None, None)
             sort = *sort[:2], sort[2] or searched[step].cube_error or ""
             mistakes.append((*place, *sort, *words, verdict.loss, xgid(position), day, searched[step].loss, *rollout))

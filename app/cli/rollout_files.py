@@ -10,7 +10,6 @@ from barpoint.app.reports.html import is_html_report, rollouts_page
 from barpoint.app.reports.rollouts import is_rollout_csv, rollouts_csv, rollouts_sgf
 from barpoint.app.reports.spreadsheet import BYTE_ORDER_MARK
 from barpoint.engine.engine import Engine
-from barpoint.engine.errors import BarpointError
 from barpoint.engine.marks import Marks
 from barpoint.protocol.saving import STANDARD_STREAM, Output, write_all
 
@@ -31,8 +30,8 @@ class RolloutFiles:
         """Rollouts that are not finished replace no earlier report."""
 
         def write(output: Output, text: Callable[[], str]) -> None:
-            if not all(each.is_finished for each in rollouts) and output.path.is_file() and output.path.stat().st_size:
-                raise BarpointError(f"{output.path} is left as it was, since the rollout was not finished")
+            if not all(each.is_finished for each in rollouts):
+                output.refuse_replacing("the rollout was not finished")
             output.write(text().removeprefix(BYTE_ORDER_MARK if output.path == STANDARD_STREAM else ""))
 
         begun = [report for each in rollouts if (report := each.report()).results] if self.outputs else []

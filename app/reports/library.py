@@ -11,7 +11,7 @@ from barpoint.analysis.library.queries import Listed, Mistake
 from barpoint.analysis.library.shown import Note
 from barpoint.analysis.library.standings import Standing
 from barpoint.analysis.ratings import Rating
-from barpoint.analysis.wording import action_text
+from barpoint.analysis.wording import action_text, dice_text
 from barpoint.engine.rules.variation import Variation
 from barpoint.engine.verdict import Evidence
 from barpoint.protocol.ids.xgid import xgid
@@ -152,7 +152,7 @@ def note_row(entry: LibraryMatch, note: Note) -> Row:
     """It names a copy only if the one in use lacks the decision."""
     question, action, is_in_use = note.question, note.question.action, note.copy is entry.shown.in_use
     player = (entry.players if is_in_use else note.copy.record.names)[action.seat]
-    choice = "".join(map(str, action.position.dice or ())), action_text(action)
+    choice = dice_text(action.position), action_text(action)
     copy = None if is_in_use else entry.shown.number_of(note.copy)
     cells = entry.id, question.game, question.move, player, *choice, note.text, xgid(action.position), copy
     return dict(zip(NOTE_COLUMNS, cells, strict=True))

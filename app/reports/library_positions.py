@@ -7,6 +7,7 @@ from typing import Any
 from barpoint.analysis.library.queries import ListedReference, Mistake
 from barpoint.analysis.library.similar import Similar
 from barpoint.analysis.stored_analysis import notes_of
+from barpoint.analysis.wording import dice_text
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import read_written
 
@@ -27,7 +28,7 @@ _NOTE_WIDTH = 50
 
 def reference_row(reference: ListedReference) -> Row:
     position = read_written(reference.xgid)
-    row: Row = {"number": reference.number, "id": gnubg_id(position), "dice": "".join(map(str, position.dice or ()))}
+    row: Row = {"number": reference.number, "id": gnubg_id(position), "dice": dice_text(position)}
     row |= reference._asdict() | {"tags": reference.tags.splitlines()}
     row["stored_analysis"] = stored_analysis(notes_of(position, "", row.pop("opinions")))
     return with_rollout(row)

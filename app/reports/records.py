@@ -93,7 +93,7 @@ def verdict_object(verdict: Verdict) -> dict[str, Any]:
         "move": verdict.move,
         "player": verdict.seat,
         "decision": decision_name(verdict),
-        "dice": dice_text(verdict.hint) or None,
+        "dice": dice_text(verdict.hint.position) or None,
         "played": choice_made(verdict),
         "best": best_choice(verdict),
         "loss": _rounded(verdict.loss),

@@ -48,7 +48,7 @@ def rollouts_sgf(reports: Sequence[RolloutReport], matches: Sequence[MatchReport
 
 def _rows(report: RolloutReport) -> Iterator[dict[str, Any]]:
     hint, position, made = report.hint, report.hint.position, report.subject.made
-    shared = {"id": gnubg_id(position), "xgid": xgid(position), "dice": dice_text(hint), "cubeful": hint.cubeful}
+    shared = {"id": gnubg_id(position), "xgid": xgid(position), "dice": dice_text(position), "cubeful": hint.cubeful}
     shared |= {"best": action_text(hint.best_action()), "confidence": hint.confidence}
     shared |= {"played": made and action_text(made), "loss": report.loss}
     shared |= {name: getattr(report.settings, name) for name in ("plies", "truncate", "seed")}

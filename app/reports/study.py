@@ -32,7 +32,7 @@ def rolls_table(table: RollTable) -> str:
         lines.append(f"For the doubler, after a take, per unit of the cube at {rolls[0].position.cube}")
     for hint in sorted(rolls, key=lambda hint: -hint.equity):
         play = write_play(hint.plays[0].path) if hint.plays else "No legal play"
-        lines.append(f"  {dice_text(hint)}  {hint.equity:+.3f}  {play}")
+        lines.append(f"  {dice_text(hint.position)}  {hint.equity:+.3f}  {play}")
     return "\n".join(lines)
 
 

@@ -120,7 +120,7 @@ def _summary(report: MatchReport, mistakes: int) -> list[str]:
         worst = worst_first(report.of_seat(seat))[:mistakes]
         lines += ["", f"Worst mistakes of {name}"] if worst else []
         for verdict in worst:
-            roll = f"{dice_text(verdict.hint)}: " if verdict.hint.position.dice else ""
+            roll = f"{dice_text(verdict.hint.position)}: " if verdict.hint.position.dice else ""
             uncounted = " (not counted in the PR or the error rate)" if verdict.is_resignation else ""
             lines += [
                 f"  -{verdict.loss:.3f}  game {verdict.game}, move {verdict.move}: {roll}{choice_made(verdict)} "

@@ -5,7 +5,6 @@ from typing import Generic, TypeVar
 
 from barpoint.analysis.lists import Answer, ListReport
 from barpoint.analysis.reviewed import MatchReport
-from barpoint.engine.errors import BarpointError
 from barpoint.protocol.saving import Output, failure_explained
 from barpoint.protocol.spool import Spool
 
@@ -43,10 +42,9 @@ class FileWriter(Writer, Generic[_Piece]):
     def finish(self, is_complete: bool) -> None:
         if self._is_empty:
             return
-        path = self._output.path
-        if not is_complete and path.is_file() and path.stat().st_size:
-            raise BarpointError(f"{path} is left as it was, since the analysis was not finished")
-        with failure_explained(path):
+        if not is_complete:
+            self._output.refuse_replacing("the analysis was not finished")
+        with failure_explained(self._output.path):
             pieces = iter(self._pieces)
         self._save(pieces)
 

@@ -23,24 +23,9 @@ _SWITCHES = {
     "set rollout truncation enable": "truncates",
     "set rollout limit enable": "stops_when_exact",
 }
-_TRUNCATES = "truncate *cubeless* rollouts when reaching {} bearoff database"
-_WITHOUT_EFFECT = {
-    "set rollout truncate-equal-player0": (
-        "ends_as_player_0",
-        "Evaluation of rollouts at truncation point will be same as player 0.",
-        "Evaluation of rollouts at truncation point are separately specified.",
-    ),
-    **{
-        f"set rollout bearofftruncation {keyword}": (
-            name,
-            f"Will {_TRUNCATES.format(tables)}",
-            f"Will not {_TRUNCATES.format(tables)}",
-        )
-        for keyword, name, tables in (
-            ("exact", "ends_in_exact_tables", "exact"),
-            ("onesided", "ends_in_one_sided_tables", "one-sided"),
-        )
-    },
+_BEAROFF_TABLES = {
+    "set rollout bearofftruncation exact": ("ends_in_exact_tables", "exact"),
+    "set rollout bearofftruncation onesided": ("ends_in_one_sided_tables", "one-sided"),
 }
 _NUMBERS = {
     "set rollout trials": ("trials", range(1, MOST_TRIALS + 1), "a number of trials"),
@@ -66,11 +51,18 @@ def _set_rollout(session: Session, call: Call) -> str:
     return next(sentence for names, sentence in _describe(settings).items() if name in names)
 
 
-@commands.add("", *_WITHOUT_EFFECT)
-def _set_ending(session: Session, call: Call) -> str:
-    name, on, off = _WITHOUT_EFFECT[call.command]
-    setattr(session.settings.rollout, name, call.switch())
-    return on if call.switch() else off
+@commands.add("", "set rollout truncate-equal-player0")
+def _set_truncation_player(session: Session, call: Call) -> str:
+    """It changes nothing: see docs/shell.md."""
+    evaluation = "will be same as player 0" if call.switch() else "are separately specified"
+    return f"Evaluation of rollouts at truncation point {evaluation}."
+
+
+@commands.add("", *_BEAROFF_TABLES)
+def _set_bearoff_truncation(session: Session, call: Call) -> str:
+    name, tables = _BEAROFF_TABLES[call.command]
+    setattr(session.settings.rollout, name, is_on := call.switch())
+    return f"{'Will' if is_on else 'Will not'} truncate *cubeless* rollouts when reaching {tables} bearoff database"
 
 
 @commands.add("Show how rollouts are played", "show rollout")
@@ -150,7 +142,7 @@ def settings_of(session: Session, earlier: Rollout | None = None) -> RolloutSett
     chosen = session.settings.rollout
     return RolloutSettings(
         # A standard error needs two.
-        trials=max(chosen.trials or USUAL_TRIALS, earlier.report().trials if earlier else 2, 2),
+        trials=max(chosen.trials or USUAL_TRIALS, earlier.report().trials if earlier else 0, 2),
         truncate=chosen.truncation if chosen.truncates else 0,
         plies=_depths(chosen)[0],
         seed=chosen.seed,

@@ -56,8 +56,7 @@ class GnubgRolloutSettings:
     stops_when_exact: bool = False
     least_trials: int = 324
     largest_error: float = 0.01
-    # These three change nothing: see docs/shell.md.
-    ends_as_player_0: bool = False
+    # These two are only reported back: see docs/shell.md.
     ends_in_exact_tables: bool = True
     ends_in_one_sided_tables: bool = True
 

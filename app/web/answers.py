@@ -24,7 +24,7 @@ def full_id(position: Position) -> str:
 
 def hint_view(hint: Hint) -> dict[str, Any]:
     position, words = hint.position, advice(hint)
-    title = f"{dice_text(hint)}: {words}" if position.dice and not hint.resignation else words.capitalize()
+    title = f"{dice_text(position)}: {words}" if position.dice and not hint.resignation else words.capitalize()
     sureness = "" if hint.confidence is None else f", {hint.confidence:.0%} sure of the first choice"
     return _table(hint, choices_of(hint), position.decider, position.player) | {
         "title": title,
@@ -39,7 +39,7 @@ def rollout_view(report: RolloutReport) -> dict[str, Any]:
 
 
 def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str, Any]:
-    roll, luck = dice_text(verdict.hint), verdict.luck_mark
+    roll, luck = dice_text(verdict.hint.position), verdict.luck_mark
     if verdict.loss is None:
         detail = "The file does not give a legal play here."
     elif verdict.loss >= LEAST_SHOWN:

@@ -16,8 +16,7 @@ from barpoint.analysis.library.filters import Filters
 from barpoint.analysis.library.reference_record import tags_in
 from barpoint.analysis.library.references import NoSuchReference, reference_in, row_at
 from barpoint.analysis.library.rollout_job import result_at
-from barpoint.analysis.opinion_hints import hint_of
-from barpoint.analysis.stored_analysis import Notes, StoredHint, notes_of
+from barpoint.analysis.stored_analysis import Notes, notes_of, stored_hint
 from barpoint.analysis.wording import advice, basis_text, question_in
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.choices import stakes_for
@@ -150,5 +149,5 @@ def save_reference_note(library: Library, request: ReferenceNoteRequest) -> dict
 
 def _with_own_rollout(library: Library, position: Position, notes: Notes) -> dict[str, Any]:
     result = result_at(library, position)
-    own = [StoredHint(result.engine, *found)] if result and (found := hint_of(result, position)) else []
+    own = [found] if result and (found := stored_hint(result, position)) else []
     return notes_view(replace(notes, hints=[*own, *notes.hints]))

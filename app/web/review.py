@@ -76,7 +76,10 @@ def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
     if verdict.loss is None:
         actions = read_match(analyst.library, request.match).match.games[verdict.game - 1].actions
         if verdict.move == sum(action.act == Act.PLAY for action in actions):
-            shown |= {"title": f"{dice_text(verdict.hint)}: not played", "detail": "The game's moves end at this roll."}
+            shown |= {
+                "title": f"{dice_text(verdict.hint.position)}: not played",
+                "detail": "The game's moves end at this roll.",
+            }
     notes = read_notes(analyst.library, request.match, verdict)
     decision = {"match": request.match, "game": verdict.game, "move": verdict.move, "act": verdict.action.act}
     return shown | notes_view(notes) | {"kind": kind_of(verdict.action.position.points), "decision": decision}
@@ -125,7 +128,7 @@ def _step(step: int, verdict: Verdict, place: float, notes: Notes) -> dict[str, 
         "game": verdict.game,
         "move": verdict.move,
         "seat": verdict.seat,
-        "dice": dice_text(verdict.hint),
+        "dice": dice_text(verdict.hint.position),
         "played": choice_made(verdict),
         "mark": verdict.mark,
         "cost": f"{verdict.loss:.3f} {SIGNS[verdict.mark]}" if verdict.mark else "",

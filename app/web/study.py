@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import field
 
+from barpoint.analysis.wording import dice_text
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.data import FARTHEST_AWAY
 from barpoint.engine.errors import InputError
@@ -51,7 +52,7 @@ def position_view(request: PositionRequest) -> dict[str, Any]:
         "board": board_svg(position, position.player),
         "settings": {
             "player": position.player,
-            "dice": "".join(map(str, position.dice or ())),
+            "dice": dice_text(position),
             "cube": position.cube,
             "owner": {None: "centre", position.player: "me"}.get(position.cube_owner, "opponent"),
             "length": position.match_length,

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import structs
 
-from barpoint.engine.equities import cubeless_equity, equity_at_chance, match_chance
+from barpoint.engine.equities import cubeless_equity, equity_at_chance, gnubg_output, gnubg_output_error
 from barpoint.engine.hints import ROLLOUT, Probabilities
 from barpoint.engine.opinions import OWN_ENGINE, Estimate, Opinion, RatedPlay, describe_trials
 from barpoint.engine.rules.position import Position
@@ -160,10 +160,6 @@ def _as_equity(position: Position, figure: float) -> float:
     return equity_at_chance(position, figure) if position.match_length else figure
 
 
-def _as_output(position: Position, equity: float) -> float:
-    return match_chance(position, equity) if position.match_length else equity
-
-
 def _luck_marks(seat: int) -> dict[str, tuple[str, str]]:
     good, bad = f"G{COLOURS[seat]}", f"G{COLOURS[1 - seat]}"
     return {"lucky": (good, "1"), "very lucky": (good, "2"), "unlucky": (bad, "1"), "very unlucky": (bad, "2")}
@@ -220,13 +216,13 @@ def _cube_text(cube: tuple[Estimate, Estimate], position: Position) -> str:
 
 def _outputs(estimate: Estimate, position: Position) -> str:
     # At a lopsided score, a millionth of the match is much equity.
-    return f"{figures(*estimate.chances, _cubeless(estimate, position))} {_as_output(position, estimate.equity):.10f}"
+    return f"{figures(*estimate.chances, _cubeless(estimate, position))} {gnubg_output(position, estimate.equity):.10f}"
 
 
 def _results(estimate: Estimate, position: Position) -> str:
     error = estimate.standard_error or 0
     cubeless = figures(*estimate.cubeless_errors or (0, 0, 0, 0, 0, error))
-    errors = f"{cubeless} {_as_output(position, error) - _as_output(position, 0):.10f}"
+    errors = f"{cubeless} {gnubg_output_error(position, error):.10f}"
     return f"Output {_outputs(estimate, position)} StdDev {errors}"
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from barpoint.analysis.statistics import Statistics, lost
 from barpoint.app.shell.session import Session
 from barpoint.app.shell.state import resigned_size
-from barpoint.engine.equities import cubeless_equity
+from barpoint.engine.equities import cubeless_equity, gnubg_output
 from barpoint.engine.hints import CubeAction, Hint
 from barpoint.engine.opinions import Estimate
 from barpoint.engine.rules.events import Event, SetUp
@@ -20,7 +20,7 @@ from barpoint.engine.verdict import Verdict
 from barpoint.protocol.evalcontext import EvalContext
 from barpoint.protocol.ids.gnubg_ids import position_id
 
-from .rollout_shapes import output, rollout_context, rollout_fields
+from .rollout_shapes import rollout_context, rollout_fields
 from .shapes import context_fields, sorted_steps
 
 _SIDES = "XO"
@@ -159,8 +159,8 @@ def _cube_analysis(hint: Hint, cube: CubeAction, wanted: _Wanted) -> _Fields:
     return {
         "type": "eval",
         "probs": tuple(hint.probabilities),
-        "nd-cubeful-eq": output(position, cube.no_double),
-        "dt-cubeful-eq": output(position, cube.double_take),
+        "nd-cubeful-eq": gnubg_output(position, cube.no_double),
+        "dt-cubeful-eq": gnubg_output(position, cube.double_take),
         "nd-match-eq": cubeless,
         "dt-match-eq": cubeless,
         "eval-context": _unusual_search(replace(session.settings.analysis.cubedecision, plies=hint.plies), session),

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from barpoint.app.shell.session import GnubgRolloutSettings
-from barpoint.engine.equities import cubeless_equity, match_chance
+from barpoint.engine.equities import cubeless_equity, gnubg_output, gnubg_output_error
 from barpoint.engine.hints import Probabilities
 from barpoint.engine.opinions import Estimate
 from barpoint.engine.rules.position import Position
@@ -15,21 +15,16 @@ _UNUSED = {"initial-position": 0, "late-eval": 0, "late-on-move-n": 5}
 _UNUSED_JSD = {"stop-on-jsd": 0, "minimum-jsd-games": 324, "jsd-limit": 2.33}
 
 
-def output(position: Position, equity: float) -> float:
-    """In a match gnubg keeps cubeful equities as chances of winning it."""
-    return match_chance(position, equity) if position.match_length else equity
-
-
 def rollout_fields(position: Position, estimate: Estimate, is_taken: bool = False) -> dict[str, Any]:
     *chance_errors, cubeless_error = estimate.cubeless_errors or (0.0,) * 6
     cubed = position.with_cube_taken() if is_taken else position
     return {
         "probs": tuple(estimate.chances),
         "match-eq": cubeless_equity(cubed, Probabilities(*estimate.chances)),
-        "cubeful-eq": output(position, estimate.equity),
+        "cubeful-eq": gnubg_output(position, estimate.equity),
         "probs-std": tuple(chance_errors),
         "match-eq-std": cubeless_error,
-        "cubeful-eq-std": output(position, estimate.standard_error or 0) - output(position, 0),
+        "cubeful-eq-std": gnubg_output_error(position, estimate.standard_error or 0),
     }
 
 

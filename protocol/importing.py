@@ -22,8 +22,10 @@ from barpoint.protocol.lines import Problem
 from barpoint.protocol.matchfiles.bgf_reader import looks_like_bgf, read_bgf
 from barpoint.protocol.matchfiles.mat_reader import looks_like_gam, looks_like_mat, read_gam, read_mat
 from barpoint.protocol.matchfiles.pos_reader import looks_like_pos, read_pos
-from barpoint.protocol.matchfiles.replay import Replayed, replay, saved_position
-from barpoint.protocol.matchfiles.sgf_reader import looks_like_sgf, read_sgf
+from barpoint.protocol.matchfiles.replay import Replayed, all_comments, assumed_stakes, replay, saved_position
+from barpoint.protocol.matchfiles.sgf_reader import read_sgf
+from barpoint.protocol.matchfiles.sgf_trees import looks_like_sgf, stated_encoding
+from barpoint.protocol.matchfiles.sites import as_played_on_its_site
 from barpoint.protocol.matchfiles.transcript import Transcript
 from barpoint.protocol.matchfiles.xg_reader import looks_like_xg, read_xg
 from barpoint.protocol.position_list import PositionList, list_in_file, read_position_list, saved_positions
@@ -61,11 +63,13 @@ class Reading:
         return Overrides(length=self.length, jacoby=self.jacoby, beavers=self.beavers)
 
     def applied_to(self, transcript: Transcript) -> Transcript:
+        if self.length is None:
+            transcript = as_played_on_its_site(transcript)
+        else:
+            transcript = replace(transcript.at_length(self.length), money_reason=None)
         changes = {name: value for name in ("jacoby", "beavers") if (value := getattr(self, name)) is not None}
         if self.cubeless:
             changes = {"jacoby": False, "cube_limit": 1} | changes
-        if self.length is not None:
-            changes |= {"length": self.length, "money_reason": None}
         return replace(transcript, **changes)
 
 
@@ -110,7 +114,7 @@ def import_bytes(content: bytes, reading: Reading = _AS_WRITTEN) -> list[Content
         return [_list_in_workbook(io.BytesIO(content), reading)]
     if content.startswith(_OTHER_WORKBOOKS) or b"opendocument.spreadsheet" in content[:100]:
         raise NothingFound("it is not a text file; save a spreadsheet as .xlsx or CSV, and without a password")
-    return import_text(decode(content, reading.encoding), reading)
+    return import_text(_text_of(content, reading), reading)
 
 
 def import_text(text: str, reading: Reading = _AS_WRITTEN) -> list[Content]:
@@ -124,7 +128,7 @@ def import_matches(content: bytes, reading: Reading = _AS_WRITTEN, most_moves: i
     if transcript := _read_binary(content):
         text, transcripts = "", [transcript]
     else:
-        text = decode(content, reading.encoding)
+        text = _text_of(content, reading)
         if most_moves and next(islice(_MOVE.finditer(text), most_moves, None), None):
             raise TooManyMoves(most_moves)
         transcripts = _read_text(text) or []
@@ -149,8 +153,11 @@ def with_positions_as_such(content: Content) -> Content:
     is_rolled_out = any(estimate.trials for opinion in last.opinions for estimate in opinion.estimates.values())
     if variation_starting_at(moves[0].before.board) and not is_rolled_out:
         return content
-    comments = [content.match.details.comment, game.comment, *(event.comment for event in game.events)]
-    return saved_positions({1: GameRecord(last.before, [], "\n".join(filter(None, comments)), last.opinions)})
+    return saved_positions({1: GameRecord(last.before, [], all_comments(content.match.details, game), last.opinions)})
+
+
+def _text_of(content: bytes, reading: Reading) -> str:
+    return decode(content, reading.encoding or stated_encoding(content))
 
 
 def _copied_whole(chunks: Iterator[bytes], file: IO[bytes], most_bytes: int) -> bool:
@@ -186,18 +193,19 @@ def _read_text(text: str) -> list[Transcript] | None:
 def _replay_all(transcripts: list[Transcript], reading: Reading) -> list[Content]:
     """A match that cannot be read does not cost the others in its file."""
     contents: list[Content] = []
-    saved, failures = [], []
+    saved, assumptions, failures = [], [], []
     for transcript in (reading.applied_to(each) for each in transcripts if each.games):
         line = transcript.games[0].line
         try:
             if game := saved_position(transcript):
                 saved.append((line, game))
+                assumptions += assumed_stakes(transcript)
             else:
                 contents.append(replay(transcript))
         except InputError as error:
             failures.append(Problem(line, str(error)))
     if saved:
-        contents.append(saved_positions(dict(saved)))
+        contents.append(replace(saved_positions(dict(saved)), assumptions=list(dict.fromkeys(assumptions))))
     if not contents:
         raise InputError(failures[0].message if failures else "the match has no games")
     contents[0].problems += [Problem(line, f"this match is left out: {reason}") for line, reason in failures]

@@ -94,6 +94,7 @@ def xg_header(rules, names=("Ann", "Bob"), variation=0):
         0,
         (92, "2i3?", rules.match_length or 99999, variation, True, rules.jacoby, rules.beavers),
         (104, "2d8xd", 1712.5, 1600, 45352.75),
+        (552, "i", 30),
         (612, "i", 10),
         *((offset, "258s", text.encode("utf-16-le")) for offset, text in texts),
     )
@@ -162,14 +163,16 @@ def annotated_xg():
         double, (92, "i", 3), (124, "10f", *chances, 0.1, 0.25, -0.125, 1), (200, "d", 0.375), (292, "i", 2)
     )
     rollout = with_fields(
-        bytes(2184), (0, "?3xi", True, 9), (28, "i", 2), (64, "i", 77), (84, "i", 5184), (2020, "f", 0.0098)
+        bytes(2184), (0, "?3xi", True, 9), (32, "i", 2), (64, "i", 77), (84, "i", 5184), (2020, "f", 0.0098)
     )
     texts = [b"The final.", rb"Caf\'e9 <b>[too] deep\par" + b"\1\2" + rb"\u-10179?\u-8704?", b"=Far too early."]
     records = [with_fields(header, (576, "i", 0)), game, unturned, play, double, end]
     return xg_file(records, [rb"{\rtf1\ansi %b\par}" % text for text in texts], [rollout])
 
 
-def bgf_file(match):
+def bgf_file(match, change=lambda whole: None):
+    """`change` may alter the file's fields."""
+
     def move(action):
         red, green = action.position.dice or ([Act.DOUBLE, Act.TAKE, Act.PASS].index(action.act) + 1, 7)
         steps = [hop[:2] for hop in hops_of(action.path)]
@@ -188,6 +191,7 @@ def bgf_file(match):
     whole = dict(zip(("nameGreen", "nameRed", "finalGreen", "finalRed"), values, strict=True))
     whole |= {"matchlen": match.length, "useCrawford": True, "date": "2024.03.01", "games": games}
     whole["gameMode"] = int(match.variation != "backgammon")
+    change(whole)
     return b'{"format":"BGF","version":"1.0","compress":true}\n' + gzip.compress(b":)\n\0" + _smile(whole))
 
 
@@ -199,4 +203,7 @@ def _smile(value):
         return b"\xf8%b\xf9" % b"".join(map(_smile, value))
     if isinstance(value, str):
         return bytes([0x3F + len(value)]) + value.encode()
-    return bytes([0x22 + value] if isinstance(value, bool) else [0x24, 0x80 | (value << 1 ^ value >> 31)])
+    if isinstance(value, bool):
+        return bytes([0x22 + value])
+    signed = value << 1 ^ value >> 31
+    return bytes([0x24, signed >> 13, signed >> 6 & 0x7F, 0x80 | signed & 0x3F])

@@ -40,6 +40,12 @@ class PartialPlay:
                 if step.complete or any(step.steps()):
                     yield step
 
+    def continuations(self) -> Iterator["PartialPlay"]:
+        """This play after any number of further steps."""
+        for step in self.steps():
+            yield step
+            yield from step.continuations()
+
     def moves(self) -> dict[tuple[int, int], "PartialPlay"]:
         """Every move of one checker with one die or more, by its source and target."""
         found: dict[tuple[int, int], PartialPlay] = {}

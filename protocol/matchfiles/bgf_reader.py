@@ -23,6 +23,7 @@ from .transcript import (
     cube_entries,
     play_entry,
     read_date,
+    read_rating,
 )
 
 # About 200 games with their analysis.
@@ -51,16 +52,20 @@ def read_bgf(content: bytes) -> Transcript:
 
 
 def _transcript(match: Any) -> Transcript:
-    length, limit = int(match["matchlen"]), int(match.get("cubeLimit") or LARGEST_CUBE)
-    event, round_, site = (str(match.get(name) or "") or None for name in ("event", "round", "site"))
+    # Without a limit, BGBlitz writes -1.
+    length, limit = int(match["matchlen"]), int(match.get("cubeLimit") or -1)
+    limit = LARGEST_CUBE if length or limit < 1 else min(limit, LARGEST_CUBE)
+    event, round_, comment = (_text(match, name) or None for name in ("event", "round", "comment"))
+    site = _text(match, "site") or _text(match, "location") or None
+    ratings = read_rating(_text(match, "ratingGreen")), read_rating(_text(match, "ratingRed"))
     transcript = Transcript(
         length,
-        (str(match["nameGreen"]), str(match["nameRed"])),
-        details=Details(read_date(str(match.get("date") or "")), event, round_, site),
+        (_text(match, "nameGreen"), _text(match, "nameRed")),
+        details=Details(read_date(_text(match, "date")), event, round_, site, ratings, comment=comment),
         crawford_rule=bool(match.get("useCrawford")),
-        jacoby=bool(match.get("useJacoby")),
-        beavers=bool(match.get("useBeaver")),
-        cube_limit=1 if not match.get("useCube", True) else LARGEST_CUBE if length else min(limit, LARGEST_CUBE),
+        jacoby=None if length else bool(match.get("useJacoby")),
+        beavers=None if length else bool(match.get("useBeaver")),
+        cube_limit=limit if match.get("useCube", True) else 1,
         is_whole=True,
     )
     scores = [(int(game["scoreGreen"]), int(game["scoreRed"])) for game in match["games"]]
@@ -69,9 +74,15 @@ def _transcript(match: Any) -> Transcript:
     for game, (before, after) in zip(match["games"], pairwise(scores), strict=True):
         transcript.games.append(_game(number, game, before, after))
         number += 1 + len(game["moves"])
+    if any(game["initial"].get("egyptian") for game in match["games"]):
+        raise other_game("backgammon with the Egyptian rule")
     if match.get("gameMode"):
         transcript.variation = _variation_of(transcript.games[0])
     return transcript
+
+
+def _text(fields: Any, name: str) -> str:
+    return str(fields.get(name) or "").strip()
 
 
 def _variation_of(game: GameTranscript) -> Variation:
@@ -85,18 +96,20 @@ def _variation_of(game: GameTranscript) -> Variation:
 def _game(number: int, game: Any, before: tuple[int, int], after: tuple[int, int]) -> GameTranscript:
     initial = game["initial"]
     # The points are in Red's order, with Green's checkers positive, and the bars follow.
-    *points, green_bar, red_bar = map(int, initial["points"][: BAR + 1])
-    entries = [
-        Entry(number, 0, EntryKind.SET_UP, board=board_from_counts(*counts_by_side(points[::-1], green_bar, red_bar))),
-        *cube_entries(number, int(initial["cube"]), _SEATS.get(initial["cubeOwner"], CENTRE)),
-    ]
-    entries += [entry for at, move in enumerate(game["moves"], number + 1) if (entry := _entry(at, move))]
+    *counts, green_bar, red_bar = map(int, initial["points"][: BAR + 1])
+    board = board_from_counts(*counts_by_side(counts[::-1], green_bar, red_bar))
+    recorded = GameTranscript(number, before, crawford=bool(game.get("isCrawford")))
+    recorded.entries.append(Entry(number, 0, EntryKind.SET_UP, board=board))
+    recorded.entries += cube_entries(number, int(initial["cube"]), _SEATS.get(initial["cubeOwner"], CENTRE))
+    for at, move in enumerate(game["moves"], number + 1):
+        if entry := _entry(at, move):
+            recorded.entries.append(entry)
+        recorded.comment(_text(move, "comment"))
     gains = [after[seat] - before[seat] for seat in (0, 1)]
-    forfeit = bool(game.get("lostOnTime") or game.get("wasForfeit"))
-    result = (
-        StatedResult(entries[-1].line, gains.index(max(gains)), max(gains), forfeit=forfeit) if max(gains) > 0 else None
-    )
-    return GameTranscript(number, before, entries, result, bool(game.get("isCrawford")))
+    if (points := max(gains)) > 0:
+        is_forfeit = bool(game.get("lostOnTime") or game.get("wasForfeit"))
+        recorded.result = StatedResult(recorded.entries[-1].line, gains.index(points), points, is_unrated=is_forfeit)
+    return recorded
 
 
 def _entry(number: int, move: Any) -> Entry | None:

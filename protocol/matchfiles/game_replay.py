@@ -12,6 +12,7 @@ from barpoint.engine.rules.board import is_race
 from barpoint.engine.rules.dice import Dice
 from barpoint.engine.rules.events import SetUp
 from barpoint.engine.rules.game import GameRecord, Unfollowed
+from barpoint.engine.rules.partial_play import PartialPlay
 from barpoint.engine.rules.position import Act, Position, stack_boards
 from barpoint.engine.rules.turn import legal_results, move_checkers, turned
 from barpoint.protocol.lines import Problem
@@ -94,7 +95,7 @@ class GameReplay:
         return False
 
     def _follow(self, entry: Entry, following: Entry | None) -> None:
-        game, last = self.game, following is None
+        game = self.game
         if game.position.beavers_made and entry.kind not in _ANSWERS_TO_A_BEAVER:
             # Most programs do not record that a beaver was taken.
             game.act_on_cube(Act.TAKE)
@@ -106,8 +107,10 @@ class GameReplay:
                 raise InputError(f"cannot read {(entry.text or '')[:60]!r}")
             case EntryKind.SET_UP | EntryKind.TURN | EntryKind.CUBE_VALUE | EntryKind.CUBE_OWNER if game.over:
                 pass
-            case EntryKind.SET_UP if entry.board:
-                game.set_up(SetUp.BOARD, replace(position.with_on_roll(0), board=entry.board).check())
+            case EntryKind.SET_UP:
+                before = position.with_on_roll(0)
+                board = entry.edit(before.board) if entry.edit else entry.board or before.board
+                game.set_up(SetUp.BOARD, before.with_board(board).check())
                 self._whose_turn_is_open = True
             case EntryKind.TURN if entry.dice and game.has_actions and _leaves_unplayed(entry, following):
                 self._give_turn_to(entry.seat)
@@ -134,7 +137,12 @@ class GameReplay:
                     self._report(entry.line, f"this is a double to {entry.points}, but the cube is at {position.cube}")
             case Act.PLAY if entry.dice:
                 self._give_turn_to(entry.seat)
-                self._play(entry, entry.dice, last)
+                self._play(entry, entry.dice, following)
+            case Act.PLAY if following:
+                raise InputError(f"{self._names[entry.seat]}'s roll was not recorded")
+            case Act.PLAY:
+                # The game ended before the roll, as by a resignation.
+                pass
             case _:
                 raise InputError("no double has been offered")
 
@@ -156,9 +164,13 @@ class GameReplay:
         self._roll(dice)
         self.game.add(events.unplayed_roll(self.game.position))
 
-    def _play(self, entry: Entry, dice: Dice, last: bool) -> None:
-        legal = legal_results(self.game.position.board, dice)
+    def _play(self, entry: Entry, dice: Dice, following: Entry | None) -> None:
+        board, last = self.game.position.board, following is None
+        legal = legal_results(board, dice)
         name = f"{self._names[entry.seat]}'s {dice[0]}{dice[1]}"
+        if last and self._result and _is_cut_short(entry, board, dice):
+            self._leave_unplayed(dice)
+            return
         if entry.text or entry.board:
             self._roll(dice)
             self._play_as_written(entry, dice, name)
@@ -168,7 +180,7 @@ class GameReplay:
         if len(legal) == 1 and (not resigns or 0 in legal.values()):
             self._roll(dice)
             self.game.play(*next(iter(legal.items())))
-        elif last:
+        elif following is None or following.kind == EntryKind.SET_UP:
             self._leave_unplayed(dice)
         else:
             self._roll(dice)
@@ -206,13 +218,13 @@ class GameReplay:
         game = self.game
         self.points_by_rules, needed = game.points, self._needed(game.winner or 0)
         if result.points and min(result.points, needed) != min(game.points, needed):
-            if not (result.forfeit or (result.ends_match and result.points > game.points)):
+            if not (result.is_unrated or (result.ends_match and result.points > game.points)):
                 worth = plural(game.points, "point")
                 self._report(result.line, f"the game is worth {worth}, but its result says {result.points}")
             game.end(game.winner or 0, result.points)
 
     def _end_early(self, result: StatedResult) -> None:
-        """Ends the game by a resignation, which is to be judged, or by a forfeit, as on time, which is not."""
+        """Ends the game by a resignation, which is to be judged, or by a forfeit or a settlement, which are not."""
         game, position = self.game, self.game.position
         cube, needed = position.cube, self._needed(result.winner)
         points = result.points or cube
@@ -220,7 +232,7 @@ class GameReplay:
         is_a_games_worth = points in (cube, 2 * cube, 3 * cube) or needed <= points < cube
         if result.ends_match and points < needed < math.inf:
             game.end(result.winner, int(needed))
-        elif result.forfeit or not self.followed or (ends_match and not is_a_games_worth):
+        elif result.is_unrated or not self.followed or (ends_match and not is_a_games_worth):
             game.end(result.winner, int(min(points, max(needed, 3 * cube))))
         elif not is_a_games_worth:
             self._report(result.line, f"a game cannot be worth {plural(points, 'point')} with the cube at {cube}")
@@ -246,6 +258,20 @@ def _unfollowed(entries: list[Entry]) -> Iterator[Unfollowed]:
         if isinstance(entry.kind, Act):
             with suppress(InputError):
                 yield Unfollowed(entry.seat, entry.kind, entry.dice, tuple(read_steps(entry.text or "")))
+
+
+def _is_cut_short(play: Entry, board: bytes, dice: Dice) -> bool:
+    """Whether a legal play was begun and not finished. Sites record that when somebody resigns in mid-move."""
+    try:
+        if play.board:
+            reached = turned(play.board) if play.seat else play.board
+        else:
+            reached = move_checkers(board, read_steps(play.text or ""))
+    except InputError:
+        return False
+    if reached == board or turned(reached) in legal_results(board, dice):
+        return False
+    return any(begun.board == reached for begun in PartialPlay.begin(board, dice).continuations())
 
 
 def _leaves_unplayed(roll: Entry, following: Entry | None) -> bool:

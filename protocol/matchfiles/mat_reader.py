@@ -36,8 +36,6 @@ _GAM_NAME_WIDTH = 31
 _TAG = re.compile(r'\[(\w[\w ]{0,40}?) "(.*?)"\]')
 _SET_POSITION = re.compile(r"(?i); ?set pos ?= ?([^/ ]*)(?:/(-?\d{1,2}))?")
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
-# Backgammon Galaxy heads a money game with its limit, as if that were the length of a match.
-_GALAXY_LIMITS = (4, 8, 16, 32, 64)
 
 
 def looks_like_mat(text: str) -> bool:
@@ -142,24 +140,17 @@ def _set_up(number: int, found: re.Match[str]) -> list[Entry]:
 def _tagged(transcript: Transcript, tags: dict[str, str]) -> Transcript:
     crawford, jacoby, beavers = (_SWITCH.get(tags.get(name, "").lower()) for name in ("crawford", "jacoby", "beaver"))
     limit = int(tags["cubelimit"]) if re.fullmatch(r"[1-9]\d{0,5}", tags.get("cubelimit", "")) else LARGEST_CUBE
-    is_money = (
-        "galaxy" in tags.get("site", "").lower()
-        and transcript.length in _GALAXY_LIMITS
-        and [game.score or (0, 0) for game in transcript.games] == [(0, 0)]
-    )
     names, ratings = _players(transcript.names, tags)
     event, round_, site = (tags.get(name) or None for name in ("event", "round", "site"))
     return replace(
         transcript,
-        length=0 if is_money else transcript.length,
         names=names,
         details=Details(read_date(tags.get("eventdate") or tags.get("date", "")), event, round_, site, ratings),
         crawford_rule=crawford,
-        jacoby=True if is_money and jacoby is None else jacoby,
+        jacoby=jacoby,
         beavers=beavers,
         cube_limit=cube_limit(limit.bit_length() - 1),
         variation=variation_named(tags.get("variation") or "backgammon"),
-        money_reason="Backgammon Galaxy heads a money game with its limit" if is_money else None,
     )
 
 

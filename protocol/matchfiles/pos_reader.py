@@ -39,13 +39,15 @@ def read_pos(content: bytes) -> Transcript:
     names = text(), text()
     _, crawford, _ = numbers(3)
     text()  # the last play
-    first_die, second_die = map(abs, numbers(2))
+    first_die, second_die = numbers(2)
     # Each cell has the count now, and the one before the last play. Seat 1's are positive, from its bar to its home.
     bar, *points, opposing_bar = (count - _OFFSET for count in numbers(52)[::2])
-    if owner not in range(3) or turn not in range(5):
+    if owner not in range(3) or turn not in range(5) or (turn < 3 and max(abs(first_die), second_die) > 6):
         raise InputError("this Jellyfish position is damaged")
     board = board_from_counts(*counts_by_side([-count for count in points], -opposing_bar, -bar))
-    dice = (max(first_die, second_die), min(first_die, second_die)) if turn < 3 and first_die and second_die else None
+    # The first die's sign is no part of the roll. Before the roll, BGBlitz writes 1 and -1.
+    low, high = sorted((abs(first_die), second_die))
+    dice = (high, low) if turn < 3 and low > 0 else None
     entries = [
         Entry(1, 0, EntryKind.SET_UP, board=board),
         *cube_entries(1, cube, owner - 1),

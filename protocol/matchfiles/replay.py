@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.opinions import OWN_ENGINE
 from barpoint.engine.rules.game import GameRecord
-from barpoint.engine.rules.match import Match
+from barpoint.engine.rules.match import Details, Match
 from barpoint.engine.rules.position import LARGEST_CUBE, Act, Position, check_score_is_in_table
 from barpoint.engine.rules.variation import Variation
 from barpoint.protocol.lines import Problem
@@ -83,12 +82,25 @@ def saved_position(transcript: Transcript) -> GameRecord | None:
     if played.problems:
         raise InputError(played.problems[0].message.partition("; this game")[0])
     game = played.game
-    comment = "\n".join(filter(None, [transcript.details.comment, game.comment, *(e.comment for e in game.events)]))
     opinions = game.events[-1].opinions if game.events else game.opinions
-    # barpoint makes a double only so that gnubg will read its rollout. For a take it writes the answer too.
-    is_own = any(opinion.engine == OWN_ENGINE and opinion.cube and opinion.cube[0].trials for opinion in opinions)
-    position = replace(game.position, doubled=False) if is_own else game.position
-    return GameRecord(position, [], comment, opinions, variation=transcript.variation)
+    return GameRecord(
+        game.position, [], all_comments(transcript.details, game), opinions, variation=transcript.variation
+    )
+
+
+def all_comments(details: Details, game: GameRecord) -> str:
+    """For a game that stands for one position."""
+    comments = [details.comment, game.comment, *(event.comment for event in game.events)]
+    return "\n".join(dict.fromkeys(filter(None, comments)))
+
+
+def assumed_stakes(transcript: Transcript) -> list[str]:
+    """What is taken for the stakes that is not what the file says."""
+    play = "money play with the Jacoby rule" if transcript.jacoby else "money play"
+    assumptions = [f"{play}, since {transcript.money_reason} (--length overrules this)"] * bool(transcript.money_reason)
+    if transcript.has_unused_analysis:
+        assumptions.append("that any analysis stored in the file is for other stakes, so it is left out")
+    return assumptions
 
 
 def _rules_of(transcript: Transcript) -> Position:
@@ -110,13 +122,12 @@ def _rules_of(transcript: Transcript) -> Position:
 class _MatchReplay:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._rules = transcript, _rules_of(transcript)
-        self.replayed = Replayed(_empty_match(transcript), is_partial=transcript.has_side_lines)
+        is_partial = transcript.has_side_lines or transcript.has_unused_analysis
+        self.replayed = Replayed(_empty_match(transcript), [], assumed_stakes(transcript), is_partial)
         self.jacoby_shown: set[bool] = set()
         self._games = self.replayed.match.games
         self._previous: GameRecord | None = None
         if transcript.money_reason:
-            play = "money play with the Jacoby rule" if self._rules.jacoby else "money play"
-            self.assume(f"{play}, since {transcript.money_reason} (--length overrules this)")
             self.guess("length")
         if transcript.crawford_rule is None:
             self.guess("crawford_rule")

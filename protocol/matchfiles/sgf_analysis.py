@@ -28,10 +28,8 @@ _UNKNOWN = -20_000
 _DECIMALS = 6
 
 
-def read_opinions(properties: Properties, program: str, length: int, position: Position) -> tuple[Opinion, ...]:
-    """`program` wrote the file, for a match of that `length`. A figure that cannot be read is left out."""
-    if position.match_length != length:
-        return ()
+def read_opinions(properties: Properties, program: str, position: Position) -> tuple[Opinion, ...]:
+    """`program` wrote the file. A figure that cannot be read is left out."""
     groups = [properties]
     for value in properties.get("OP", ()):
         name, _, text = value.partition(" ")

@@ -1,174 +1,109 @@
-"""Reads gnubg's SGF matches and positions."""
+"""Reads SGF matches and positions, as gnubg writes them and as the format's specification has them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import partial
 
 from barpoint.engine.errors import InputError
-from barpoint.engine.rules.board import BAR
+from barpoint.engine.opinions import OWN_ENGINE
 from barpoint.engine.rules.match import Details
-from barpoint.engine.rules.position import LARGEST_CUBE, Act
+from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.engine.rules.variation import variation_named
-from barpoint.protocol.ids.gnubg_ids import board_from_counts
 
-from .sgf_analysis import ANALYSIS_PROPERTIES, read_opinions
-from .sgf_syntax import point_of, read_steps, unescaped
-from .sgf_writer import REMARK_PATTERN
-from .transcript import (
-    CENTRE,
-    Entry,
-    EntryKind,
-    GameTranscript,
-    StatedResult,
-    Transcript,
-    play_entry,
-    read_date,
-    read_rating,
-)
+from .sgf_moves import SEATS, add_nodes, cube_owner_letter
+from .sgf_trees import Node, Tree, read_trees
+from .transcript import GameTranscript, StatedResult, Transcript, read_date, read_rating
 
-MOST_NODES = 300_000
-
-_TOKEN = re.compile(r"[();]|[A-Z]+|\[((?:[^\\\]]++|\\.)*+)(\]|\\?\Z)", re.DOTALL)
-_PLAY = re.compile(r"([1-6])([1-6])((?:[a-z]{2}){0,4})")
-_CUBE_ACTS = {"double": Act.DOUBLE, "take": Act.TAKE, "drop": Act.PASS}
-_SEATS = {"W": 0, "B": 1}
-_OWNERS = {"w": 0, "b": 1, "c": CENTRE}
-# gnubg has no node for a resignation, but other programs do.
-_RESIGNATION = re.compile(r"(?i)resign\b.*|accept|reject")
-
-
-@dataclass(slots=True)
-class _Node:
-    line: int
-    values: dict[str, list[str]] = field(default_factory=dict)
-
-    def first(self, name: str, default: str = "") -> str:
-        return (self.values.get(name) or [default])[0]
-
-
-def looks_like_sgf(text: str) -> bool:
-    return bool(re.search(r"(?m)^\W{0,3}\(\s{0,9};\s{0,9}[A-Z]{2}\[", text))
+_BACKGAMMON = "6"
+# The winner, perhaps the points, and perhaps how: by resignation, on time or by forfeit.
+_RESULT = re.compile(r"(?i)([WB]) ?\+ ?(\d{0,9})(?:\.0+)? ?(R\(forfeit|[TF])?")
 
 
 def read_sgf(text: str) -> list[Transcript]:
+    """Games of other kinds in the same file are passed over."""
     transcripts: list[Transcript] = []
-    for (root, *nodes), is_whole, has_side_lines in _games(text):
-        if root.first("GM") != "6":
-            if transcripts and "GM" not in root.values:
+    first_number, other_game = 0, None
+    for tree in read_trees(text):
+        info = _game_info(tree)
+        if info.simple_text("GM") != _BACKGAMMON:
+            if transcripts and "GM" not in info.values:
                 transcripts[-1].is_whole = False
                 break
-            raise InputError(f"line {root.line}: this SGF file is not of backgammon")
-        facts = {
-            fact[1]: int(fact[2])
-            for value in root.values.get("MI", [])
-            if (fact := re.fullmatch(r"\s?(\w{1,20}):(\d{1,5})\s?", value))
-        }
-        if not transcripts or facts.get("game") == 0:
-            transcripts.append(_new_transcript(root, facts.get("length", 0)))
-        game = GameTranscript(root.line, (facts["ws"], facts["bs"]) if {"ws", "bs"} <= facts.keys() else None)
-        game.faults, program = tuple(root.values.get("FT", ())), root.first("AP").partition(":")[0][:100]
-        if (date := read_date(root.first("DT"))) != transcripts[-1].details.date:
-            game.date = date
-        for node in (root, *nodes):
-            game.entries += _entries(node)
-            game.comment(REMARK_PATTERN.sub("", _text(node, "C")))
-            if ANALYSIS_PROPERTIES & node.values.keys():
-                reader = partial(read_opinions, node.values, program or "another program", transcripts[-1].length)
-                game.opinions[len(game.entries)] = reader
-        game.crawford = "CrawfordGame" in root.first("RU").split(":")
-        # The result stands first in the file; it means nothing if the file stops before the game does.
-        if (result := re.match(r"([WB])\+(\d{1,9})(R\(forfeit)?", root.first("RE"))) and is_whole:
-            game.result = StatedResult(root.line, _SEATS[result[1]], int(result[2]), forfeit=bool(result[3]))
-        transcripts[-1].games.append(game)
-        transcripts[-1].is_whole = is_whole
-        transcripts[-1].has_side_lines |= has_side_lines
+            other_game = other_game or info
+            continue
+        facts = _match_facts(info)
+        # gnubg counts a match's games from 0, and the specification from 1.
+        is_first = "game" in facts and facts["game"] <= first_number
+        if not transcripts or is_first or _is_of_another_match(info, facts, transcripts[-1]):
+            transcripts.append(_new_transcript(info, facts.get("length", 0)))
+            first_number = facts.get("game", 0)
+        _add_game(transcripts[-1], tree, info, facts)
+    if other_game and not transcripts:
+        raise InputError(f"line {other_game.line}: this SGF file is not of backgammon")
     return transcripts
 
 
-def _new_transcript(root: _Node, length: int) -> Transcript:
-    rules = root.first("RU").split(":")
-    variation = next((rule for rule in rules if rule.startswith(("Nack", "Hyper"))), "backgammon")
-    event, round_, site, annotator, comment = (_text(root, name) or None for name in ("EV", "RO", "PC", "AN", "GC"))
-    ratings = read_rating(root.first("WR")), read_rating(root.first("BR"))
+def _game_info(tree: Tree) -> Node:
+    """The properties of the game as a whole, which need not stand in its first node."""
+    values: dict[str, list[str]] = {}
+    for node in reversed(tree.main_line):
+        values |= node.values
+    return Node(tree.main_line[0].line, values)
+
+
+def _match_facts(info: Node) -> dict[str, int]:
+    facts = (re.fullmatch(r"(\w{1,20}) ?: ?([0-9]{1,5})", value.strip()) for value in info.values.get("MI", []))
+    return {fact[1].lower(): int(fact[2]) for fact in facts if fact}
+
+
+def _rules(info: Node) -> list[str]:
+    return [rule.strip() for rule in info.simple_text("RU").lower().split(":")]
+
+
+def _program(info: Node) -> str:
+    return info.simple_text("AP").partition(":")[0][:100]
+
+
+def _is_of_another_match(info: Node, facts: dict[str, int], match: Transcript) -> bool:
+    names = tuple(info.simple_text(name) or known for name, known in zip(("PW", "PB"), match.names, strict=True))
+    return facts.get("length", match.length) != match.length or names != match.names
+
+
+def _new_transcript(info: Node, length: int) -> Transcript:
+    rules, is_barpoints = _rules(info), _program(info) == OWN_ENGINE
+    variation = next((rule.title() for rule in rules if rule.startswith(("nack", "hyper"))), "backgammon")
+    event, round_, site, annotator = (info.simple_text(name) or None for name in ("EV", "RO", "PC", "AN"))
+    ratings = read_rating(info.simple_text("WR")), read_rating(info.simple_text("BR"))
+    date = read_date(info.simple_text("DT"))
     # gnubg keeps neither beavers nor a limit; barpoint adds them to its rules.
-    limit = re.search(r"\bCubeLimit(2|4|8|16|32|64|128|256|512)\b", root.first("RU"))
+    limit = re.search(r"\bcubelimit(2|4|8|16|32|64|128|256|512)\b", ":".join(rules))
     return Transcript(
         length,
-        (root.first("PW", "White"), root.first("PB", "Black")),
-        details=Details(read_date(root.first("DT")), event, round_, site, ratings, annotator, comment),
-        crawford_rule="Crawford" in rules,
-        jacoby="Jacoby" in rules,
-        beavers="Beavers" in rules if root.first("AP").startswith("barpoint") else None,
-        cube_limit=1 if "NoCube" in rules else int(limit[1]) if limit else LARGEST_CUBE,
+        (info.simple_text("PW") or "White", info.simple_text("PB") or "Black"),
+        details=Details(date, event, round_, site, ratings, annotator, info.text("GC") or None),
+        crawford_rule="crawford" in rules or "crawfordgame" in rules,
+        jacoby=("jacoby" in rules or None) if length else "jacoby" in rules,
+        beavers="beavers" in rules if is_barpoints else None,
+        cube_limit=1 if "nocube" in rules else int(limit[1]) if limit else LARGEST_CUBE,
         variation=variation_named(variation),
+        is_barpoints=is_barpoints,
     )
 
 
-def _games(text: str) -> Iterator[tuple[list[_Node], bool, bool]]:
-    """The main line of each game tree, whether the tree is complete, and whether it has other lines."""
-    nodes: list[_Node] = []
-    values: list[str] | None = None
-    depth, line, read, node_count, in_main_line = 0, 1, 0, 0, True
-    has_side_lines = False
-    for token in _TOKEN.finditer(text):
-        if token[0] == "(":
-            depth += 1
-            has_side_lines = not in_main_line
-        elif token[0] == ")" and depth:
-            depth -= 1
-            in_main_line = not depth
-            if nodes and not depth:
-                yield nodes, True, has_side_lines
-                nodes = []
-        elif not depth or not in_main_line:
-            continue
-        elif token[0] == ";":
-            if (node_count := node_count + 1) > MOST_NODES:
-                raise InputError(f"it has more than the limit of {MOST_NODES:,} SGF nodes")
-            line += text.count("\n", read, token.start())
-            read = token.start()
-            nodes.append(_Node(line))
-        elif token[2] == "]":
-            if values is not None:
-                values.append(unescaped(token[1]))
-        elif nodes and token[1] is None:
-            values = nodes[-1].values.setdefault(token[0], [])
-    if nodes:
-        yield nodes, False, has_side_lines
-
-
-def _text(node: _Node, name: str) -> str:
-    return re.sub(r"\r\n?", "\n", node.first(name)).strip()
-
-
-def _entries(node: _Node) -> Iterator[Entry]:
-    if "AW" in node.values or "AB" in node.values:
-        yield _set_up(node)
-    if node.first("CV").isdecimal():
-        yield Entry(node.line, CENTRE, EntryKind.CUBE_VALUE, points=int(node.first("CV")[:9]))
-    if node.first("CP") in _OWNERS:
-        yield Entry(node.line, _OWNERS[node.first("CP")], EntryKind.CUBE_OWNER)
-    if node.first("PL") in _SEATS:
-        dice = sorted(map(int, node.first("DI"))) if re.fullmatch("[1-6]{2}", node.first("DI")) else None
-        yield Entry(node.line, _SEATS[node.first("PL")], EntryKind.TURN, (dice[1], dice[0]) if dice else None)
-    for colour, seat in _SEATS.items():
-        for value in node.values.get(colour, [])[:1]:
-            if value in _CUBE_ACTS:
-                yield Entry(node.line, seat, _CUBE_ACTS[value])
-            elif play := _PLAY.fullmatch(value):
-                steps = " ".join(f"{source}/{target}" for source, target in read_steps(play[3], seat))
-                yield play_entry(node.line, seat, (int(play[1]), int(play[2])), steps)
-            elif not _RESIGNATION.fullmatch(value):
-                yield Entry(node.line, seat, EntryKind.UNREADABLE, text=value)
-
-
-def _set_up(node: _Node) -> Entry:
-    sides = []
-    for seat, name in enumerate(("AW", "AB")):
-        points = [point_of(value, seat) for value in node.values.get(name, [])[:100] if re.fullmatch("[a-y]", value)]
-        sides.append([points.count(point) for point in range(1, BAR + 1)])
-    try:
-        return Entry(node.line, 0, EntryKind.SET_UP, board=board_from_counts(*sides))
-    except InputError as error:
-        return Entry(node.line, 0, EntryKind.UNREADABLE, text=str(error))
+def _add_game(match: Transcript, tree: Tree, info: Node, facts: dict[str, int]) -> None:
+    score = (facts.get("ws", 0), facts.get("bs", 0)) if facts.keys() & {"ws", "bs"} else None
+    game = GameTranscript(info.line, score, crawford="crawfordgame" in _rules(info))
+    game.faults = tuple(info.values.get("FT", ()))
+    if (date := read_date(info.simple_text("DT"))) != match.details.date:
+        game.date = date
+    # The result stands first in the file; it means nothing if the file stops before the game does.
+    if (result := _RESULT.match(info.simple_text("RE"))) and tree.is_whole:
+        game.result = StatedResult(info.line, SEATS[result[1].upper()], int(result[2] or 0), is_unrated=bool(result[3]))
+    # There is no cube in the Crawford game, nor in cubeless play.
+    if cube_owner_letter(info) == "n" and not game.crawford:
+        if match.length and (score or (0, 0)).count(match.length - 1) == 1:
+            game.crawford = match.crawford_rule = True
+        elif not match.games:
+            match.cube_limit = 1
+    add_nodes(game, tree.main_line, _program(info))
+    match.games.append(game)
+    match.is_whole = tree.is_whole
+    match.has_side_lines |= tree.has_side_lines

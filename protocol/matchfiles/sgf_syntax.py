@@ -17,7 +17,7 @@ def written(name: str, *values: str) -> str:
 
 def unescaped(value: str) -> str:
     """A backslash before a line break joins the lines."""
-    return re.sub(r"\\(?:\r\n?|\n|(.))", r"\1", value) if "\\" in value else value
+    return re.sub(r"\\(?:\r\n?|\n\r?|(.))", r"\1", value) if "\\" in value else value
 
 
 def letter_of(point: int, seat: int) -> str:

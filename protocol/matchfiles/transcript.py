@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -37,10 +37,11 @@ class Entry:
     line: int
     seat: int
     kind: Act | EntryKind
-    dice: Dice | None = None
+    dice: Dice | None = None  # a play has none if the player's turn came, and no roll
     text: str | None = None  # of a play: empty if left blank, and None if marked as unrecorded
     points: int = 0  # the cube's value, as set or as doubled to
     board: bytes | None = None  # seen by seat 0: of a set-up, or after a play if the file gives that
+    edit: Callable[[bytes], bytes] | None = None  # of a set-up that changes the board as it stands, seen likewise
 
 
 class StatedResult(NamedTuple):
@@ -48,7 +49,7 @@ class StatedResult(NamedTuple):
     winner: int
     points: int  # 0 if not given
     ends_match: bool = False  # the file says so
-    forfeit: bool = False  # likewise
+    is_unrated: bool = False  # nobody resigned: it is a forfeit or a settlement, or moves are missing
 
 
 @dataclass(slots=True)
@@ -71,7 +72,7 @@ class GameTranscript:
 
 @dataclass
 class Transcript:
-    """A rule that the file does not mention is None."""
+    """A rule that the file does not mention is None. So are those of money play where a match leaves them unused."""
 
     length: int
     names: tuple[str, str] = UNNAMED
@@ -85,6 +86,15 @@ class Transcript:
     is_whole: bool = False  # the format shows that the file was not cut short, so it may stop in mid-game
     has_side_lines: bool = False  # which are not read
     money_reason: str | None = None  # why it is taken for money play, if it does not say so
+    is_barpoints: bool = False  # so its length is the one that the user had it judged at
+    has_unused_analysis: bool = False
+
+    def at_length(self, length: int) -> "Transcript":
+        """Stored analysis holds only for the stakes at which it was made."""
+        if length == self.length:
+            return self
+        games = [replace(game, opinions={}) for game in self.games]
+        return replace(self, length=length, games=games, has_unused_analysis=any(game.opinions for game in self.games))
 
 
 def cube_entries(line: int, value: int, owner: int) -> list[Entry]:
@@ -98,6 +108,8 @@ def signed_cube_entries(line: int, code: int, positive_seat: int) -> list[Entry]
 
 
 def play_entry(line: int, seat: int, dice: tuple[int, int], text: str | None, board: bytes | None = None) -> Entry:
+    if not any(dice) and not text:
+        return Entry(line, seat, Act.PLAY)
     if not 1 <= min(dice) <= max(dice) <= 6:
         return Entry(line, seat, EntryKind.UNREADABLE, text=f"{dice[0]}{dice[1]}: {text or ''}")
     return Entry(line, seat, Act.PLAY, (max(dice), min(dice)), text, board=board)

@@ -1,7 +1,7 @@
 """Reads eXtreme Gammon's .xg matches and .xgp positions."""
 
 import datetime
-from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from barpoint.engine.errors import InputError
@@ -12,7 +12,6 @@ from barpoint.engine.rules.variation import Variation, other_game, variation_nam
 from barpoint.protocol.ids.xgid import cube_limit
 
 from .transcript import (
-    CENTRE,
     Entry,
     EntryKind,
     GameTranscript,
@@ -29,8 +28,10 @@ _RECORD_SIZE = 2560
 _MONEY = 99999
 _VARIATIONS = {0: "Backgammon", 1: "Nackgammon", 2: "Hypergammon", 3: "Longgammon"}
 _ANSWERS = {0: Act.PASS, 1: Act.TAKE, 2: Act.BEAVER}
-_DOUBLED, _RACCOON, _MATCH_RESIGNED = 1, 2, 104
-_CUBE_COMMENT, _PLAY_COMMENT = 292, 2524
+_DOUBLED, _RACCOON = 1, 2
+# Of a game's endings. A settlement is the usual ending with this much added.
+_MATCH_RESIGNED, _SETTLED = 104, 1000
+_FIRST_VERSION_WITH_UNICODE = 24
 _DAY_ZERO = datetime.date(1899, 12, 30)
 
 
@@ -60,26 +61,27 @@ def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
         raise other_game(None)
     variation = variation_named(_VARIATIONS[header.integer(96)])
     length, limit = header.integer(92), header.integer(612)
-    # Old versions have the names only in Windows' code page.
-    first, second = (
-        header.text(offset) or header.values("41p", old_offset)[0].decode("cp1252", "replace")
-        for offset, old_offset in ((880, 9), (1138, 50))
-    )
+    has_unicode = header.integer(552) not in range(1, _FIRST_VERSION_WITH_UNICODE)
+
+    def text(offset: int, old_offset: int, old_size: int) -> str:
+        """Old versions have only the field in Windows' code page."""
+        return (has_unicode and header.text(offset)) or header.old_text(old_offset, old_size)
+
     first_rating, second_rating = (
         round(rating, 2) if 0 < rating < 10**5 else None for rating in header.values("2d", 104)
     )
     [days] = header.values("d", 128)
     date = (_DAY_ZERO + datetime.timedelta(days)).isoformat() if 1 <= days < 10**5 else None
-    event, round_, site = (header.text(offset) or None for offset in (622, 1654, 1396))
-    comment = notes.comment(header, 576, 580) or None
+    event, round_, site = text(622, 136, 129) or None, text(1654, 417, 129) or None, text(1396, 283, 129) or None
+    comment = notes.comment(*header.values("2i", 576)) or None
     crawford, jacoby, beavers = header.values("3?", 100)
     return Transcript(
         0 if length == _MONEY else length,
-        (first, second),
+        (text(880, 9, 41), text(1138, 50, 41)),
         details=Details(date, event, round_, site, (first_rating, second_rating), comment=comment),
         crawford_rule=crawford,
-        jacoby=jacoby,
-        beavers=beavers,
+        jacoby=jacoby if length == _MONEY else None,
+        beavers=beavers if length == _MONEY else None,
         cube_limit=cube_limit(min(limit, 20)) if length == _MONEY and limit > 0 else LARGEST_CUBE,
         variation=variation,
         is_whole=True,
@@ -88,10 +90,8 @@ def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
 
 def _game(header: Record, records: list[Record], notes: XgNotes, variation: Variation, alone: bool) -> GameTranscript:
     game = GameTranscript(header.number, header.values("2i", 12), crawford=header.values("?", 20)[0])
-    game.comment(notes.comment(header, 56, 60))
-    for record in records:
-        if record.kind == RecordKind.GAME_END:
-            game.result = _result(header, record)
+    game.comment(notes.comment(*header.values("2i", 56)))
+    game.result = _result(header, records)
     # XG ends an unfinished turn with a play that has no dice.
     turns = [
         each for each in records if each.kind == RecordKind.CUBE or (each.kind == RecordKind.PLAY and any(each.dice))
@@ -101,22 +101,13 @@ def _game(header: Record, records: list[Record], notes: XgNotes, variation: Vari
         return game
     is_position = alone and not game.result and len(plays) <= 1
     first = plays[0] if is_position and plays else turns[0]
-    game.entries += _set_up(header, first, variation)
+    # The game's own board is often left empty, so this goes by its first action.
+    board = first.board_before or header.board(21) or variation.board
+    game.entries += _set_up(header, first, board)
     if is_position:
         _add_position(game, turns[0] if turns[0].kind == RecordKind.CUBE else None, first, notes)
-        return game
-    unturned = None
-    for record in turns:
-        if record.kind == RecordKind.PLAY:
-            game.entries.append(_play(record))
-            _add_notes_of_turn(game, unturned, record, notes)
-            unturned = None
-        elif record.integer(16) == _DOUBLED:
-            _add_cube_actions(game, record, notes)
-        else:
-            unturned = record
-    if unturned:
-        game.comment(notes.comment(unturned, _CUBE_COMMENT))
+    else:
+        _add_turns(game, header, turns, notes)
     return game
 
 
@@ -126,30 +117,52 @@ def _add_position(game: GameTranscript, cube: Record | None, record: Record, not
     game.entries.append(Entry(record.number, record.seat, EntryKind.TURN, dice))
     if not play and record.integer(16) == _DOUBLED and record.integer(20) not in _ANSWERS:
         game.entries.append(Entry(record.number, record.seat, Act.DOUBLE))
-    _add_notes_of_turn(game, cube, play, notes)
-
-
-def _add_notes_of_turn(game: GameTranscript, cube: Record | None, play: Record | None, notes: XgNotes) -> None:
-    for record, offset in ((cube, _CUBE_COMMENT), (play, _PLAY_COMMENT)):
-        game.comment(notes.comment(record, offset) if record else "")
+    game.comment(notes.comment_on_position([each.comment_number for each in (cube, play) if each]))
     game.opinions[len(game.entries)] = partial(notes.of_turn, cube, play)
 
 
-def _set_up(header: Record, first: Record, variation: Variation) -> Iterator[Entry]:
-    """The game's own board is often left empty, so this goes by its first action."""
-    is_cube = first.kind == RecordKind.CUBE
-    board = first.board(36 if is_cube else 9) or header.board(21) or variation.board
-    yield Entry(first.number, 0, EntryKind.SET_UP, board=board)
-    if code := first.integer(32 if is_cube else 108):
-        yield from signed_cube_entries(first.number, code, positive_seat=0)
-    elif 0 < (automatic_doubles := header.integer(64)) < 10:
-        yield Entry(header.number, CENTRE, EntryKind.CUBE_VALUE, points=1 << automatic_doubles)
+def _add_turns(game: GameTranscript, header: Record, turns: list[Record], notes: XgNotes) -> None:
+    unturned = None
+    for previous, record in zip([None, *turns], turns, strict=False):
+        if previous and _is_set_up(previous, record):
+            game.entries += _set_up(header, record, record.board_before)
+        if record.kind == RecordKind.PLAY:
+            game.entries.append(_play(record))
+            game.comment(notes.comment(*(each.comment_number for each in (unturned, record) if each)))
+            game.opinions[len(game.entries)] = partial(notes.of_turn, unturned, record)
+            unturned = None
+        elif record.integer(16) == _DOUBLED:
+            _add_cube_actions(game, record, notes)
+        else:
+            unturned = record
+    if unturned:
+        game.comment(notes.comment(unturned.comment_number))
+
+
+def _is_set_up(previous: Record, record: Record) -> bool:
+    """An edit is marked on both records of its turn. Old versions mark none, and moves may be missing."""
+    try:
+        board = record.board_before
+        expected = previous.board_before if previous.kind == RecordKind.CUBE else _play(previous).board
+    except InputError:
+        return False
+    if board and expected and board != expected:
+        return True
+    return bool(board) and record.is_edited and not (previous.kind == RecordKind.CUBE and previous.is_edited)
+
+
+def _set_up(header: Record, record: Record, board: bytes | None) -> list[Entry]:
+    """The records' cubes leave out the game's automatic doubles."""
+    value, owner = signed_cube_entries(record.number, record.cube_code, positive_seat=0)
+    automatic_doubles = header.integer(64) if 0 < header.integer(64) < 10 else 0
+    value = replace(value, points=value.points << automatic_doubles)
+    return [Entry(record.number, 0, EntryKind.SET_UP, board=board), value, owner]
 
 
 def _add_cube_actions(game: GameTranscript, record: Record, notes: XgNotes) -> None:
     answer, answer_to_beaver = record.values("2i", 20)
     game.entries.append(Entry(record.number, record.seat, Act.DOUBLE))
-    game.comment(notes.comment(record, _CUBE_COMMENT))
+    game.comment(notes.comment(record.comment_number))
     game.opinions[len(game.entries)] = partial(notes.of_cube_action, record)
     if answer in _ANSWERS:
         game.entries.append(Entry(record.number, 1 - record.seat, _ANSWERS[answer]))
@@ -172,11 +185,19 @@ def _play(record: Record) -> Entry:
     return play_entry(record.number, record.seat, record.dice, text)
 
 
-def _result(header: Record, end: Record) -> StatedResult | None:
-    winner, points, ending = end.values("3i", 24)
+def _result(header: Record, records: list[Record]) -> StatedResult | None:
+    last_of_kind = {record.kind: record for record in records}
+    end, gap = last_of_kind.get(RecordKind.GAME_END), last_of_kind.get(RecordKind.MISSING_MOVES)
+    if not (stating := end or gap):
+        return None
+    winner, points = stating.values("2i", 24)
     if not winner or points <= 0:
         return None
     seat = int(winner < 0)
-    # Where a whole match is resigned, the points can be more than the score gains.
-    gained = end.values("2i", 12)[seat] - header.values("2i", 12)[seat]
-    return StatedResult(end.number, seat, gained if 0 < gained < points else points, forfeit=ending == _MATCH_RESIGNED)
+    if not end:
+        return StatedResult(stating.number, seat, points, is_unrated=True)
+    # The points can be more than the score gains where a match is resigned, and fewer after automatic doubles.
+    gained, ending = end.values("2i", 12)[seat] - header.values("2i", 12)[seat], end.integer(32)
+    points = gained if gained > 0 and (gained < points or header.integer(64) > 0) else points
+    is_unrated = bool(gap) or ending == _MATCH_RESIGNED or ending >= _SETTLED
+    return StatedResult(end.number, seat, points, is_unrated=is_unrated)

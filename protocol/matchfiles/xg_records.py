@@ -16,6 +16,7 @@ class RecordKind(IntEnum):
     CUBE = 2
     PLAY = 3
     GAME_END = 4
+    MISSING_MOVES = 7
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,32 @@ class Record:
     def dice(self) -> tuple[int, int]:
         return self.integer(100), self.integer(104)
 
+    @property
+    def board_before(self) -> bytes | None:
+        """Of a cube record or a play, seen by seat 0."""
+        return self.board(36 if self.kind == RecordKind.CUBE else 9)
+
+    @property
+    def cube_code(self) -> int:
+        return self.integer(32 if self.kind == RecordKind.CUBE else 108)
+
+    @property
+    def comment_number(self) -> int:
+        return self.integer(292 if self.kind == RecordKind.CUBE else 2524)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether somebody changed the position at this cube record or play."""
+        return self.data[296 if self.kind == RecordKind.CUBE else 2528] == 1
+
     def values(self, form: str, offset: int) -> tuple[Any, ...]:
         return struct.unpack_from(f"<{form}", self.data, offset)
 
     def integer(self, offset: int) -> int:
         return self.values("i", offset)[0]
+
+    def old_text(self, offset: int, size: int) -> str:
+        return self.values(f"{size}p", offset)[0].decode("cp1252", "replace").strip()
 
     def text(self, offset: int) -> str:
         return str(self.data[offset : offset + 258], "utf-16-le", "replace").partition("\0")[0].strip()

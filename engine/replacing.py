@@ -2,17 +2,25 @@
 
 import os
 import shutil
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 UNFINISHED = ".barpoint-*.part"
+# In seconds. On Windows, virus scanners and indexers hold a file open for a moment after each change.
+PAUSES_FOR_A_LOCK = (0.05, 0.1, 0.25, 0.5) if sys.platform == "win32" else ()
+
+
+def unfinished_name(path: Path) -> Path:
+    return path.with_name(UNFINISHED.replace("*", os.urandom(4).hex()))
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    unfinished = path.with_name(UNFINISHED.replace("*", os.urandom(4).hex()))
+    unfinished = unfinished_name(path)
     try:
         with unfinished.open("xb") as file:
             if path.exists():
@@ -20,6 +28,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        for pause in PAUSES_FOR_A_LOCK:
+            with suppress(PermissionError):
+                unfinished.replace(path)
+                return
+            time.sleep(pause)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.replacing import replacing
 
 from . import written
+from .file_system import can_create_beside, is_locked, unused_name_like, why_windows_forbids
 
 # As a file's name, this is stdin or stdout.
 STANDARD_STREAM = Path("-")
@@ -33,14 +34,16 @@ class Output:
         """Raises InputError unless `write` may go ahead. Even force does not replace one of the `inputs`."""
         if self.path == STANDARD_STREAM:
             return self
-        path, folder = self.path, Path(os.path.realpath(self.path)).parent
+        path = self.path
+        if sys.platform == "win32" and (reason := why_windows_forbids(path.name)):
+            raise InputError(f"cannot write {path}: on Windows, {reason}")
         if os.path.islink(os.path.realpath(path)):
             raise InputError(f"{path} is a loop of symbolic links")
         if path.is_dir():
             raise InputError(f"{path} is a folder; name a file")
         if self._is_stream:
             return self
-        if not folder.is_dir() or not os.access(folder, os.W_OK):
+        if not can_create_beside(Path(os.path.realpath(path))):
             raise InputError(f"cannot write in the folder {path.parent}")
         if not path.exists():
             return self
@@ -48,6 +51,8 @@ class Output:
             raise InputError(f"{path} is being read, so it cannot be written as well")
         if not os.access(path, os.W_OK):
             raise InputError(f"{path} is read-only")
+        if is_locked(path):
+            raise InputError(f"{path} is open in another program; close it there, or choose another name")
         if not self.force and path.stat().st_size and (reason := self._reason_to_keep()):
             raise InputError(f"{path} exists and {reason}; choose another name, or give --force to replace it")
         return self
@@ -73,6 +78,9 @@ class Output:
         data = content.encode(errors="replace") if isinstance(content, str) else content
         chunks = [data] if isinstance(data, bytes) else data
         with failure_explained(self.path):
+            if not self.continues and is_locked(self.path):
+                Output(spare := unused_name_like(self.path)).write(chunks)
+                raise BarpointError(f"{self.path} is now open in another program, so {spare} was written instead")
             # Something else may have taken the name while the work went on.
             self.check()
             if self.path == STANDARD_STREAM:

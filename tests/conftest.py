@@ -1,4 +1,5 @@
 import os
+import sys
 import uuid
 
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -14,6 +15,9 @@ from barpoint.engine.engine import Engine
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
+if sys.platform == "win32":
+    pytest_plugins = ["windows_skips"]
+
 
 @pytest.fixture(autouse=True)
 def library_path(tmp_path_factory, monkeypatch):
@@ -27,6 +31,7 @@ def library_path(tmp_path_factory, monkeypatch):
 def state_folder(library_path, monkeypatch):
     """Keeps the checksums of what tests write away from the user's."""
     monkeypatch.setenv("XDG_STATE_HOME", f"{library_path.parent}-state")
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", f"{library_path.parent}-state")
 
 
 @pytest.fixture(scope="session")

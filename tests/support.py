@@ -1,6 +1,8 @@
 """Helpers that several test modules use."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,11 +13,12 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pytest
 from click.testing import CliRunner
 
 from barpoint.app.cli.main import barpoint
 from barpoint.bench.arena.runner import Conditions, Runner
-from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
+from barpoint.bench.players import gnubg
 from barpoint.bench.players.players import RandomPlayer
 from barpoint.engine.errors import InputError
 from barpoint.engine.evaluation import inference, libraries
@@ -28,6 +31,19 @@ ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "fixtures"
 START = "4HPwATDgc/ABMA"
 RACE = "2HtmBAC492wAAA"
+IS_WINDOWS = sys.platform == "win32"
+
+posix_only = pytest.mark.skipif(IS_WINDOWS, reason="needs POSIX")
+windows_only = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows: run scripts/test-windows")
+
+_CTRL_C_ON_WINDOWS = """
+import ctypes, sys
+kernel = ctypes.windll.kernel32
+kernel.FreeConsole()
+assert kernel.AttachConsole(int(sys.argv[1]))
+kernel.SetConsoleCtrlHandler(None, True)
+assert kernel.GenerateConsoleCtrlEvent(0, 0)
+"""
 
 
 def in_library(library):
@@ -50,14 +66,23 @@ def run_json(*arguments, stdin=None):
 
 
 @contextmanager
-def started(*arguments, **options):
-    """Runs a command as a process, with pipes."""
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*BARPOINT, *map(str, arguments)], text=True, bufsize=1, **pipes, **options) as process:
+def started(*arguments, program=BARPOINT, **options):
+    """Runs a command as a process, with pipes, and with a console or a session of its own."""
+    options |= dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    options |= {"creationflags": subprocess.CREATE_NO_WINDOW} if IS_WINDOWS else {"start_new_session": True}
+    with subprocess.Popen([*program, *map(str, arguments)], encoding="utf-8", bufsize=1, **options) as process:
         try:
             yield process
         finally:
             process.kill()
+
+
+def press_ctrl_c(process):
+    """As at a terminal, it goes to a process that was `started` and to its children."""
+    if IS_WINDOWS:
+        subprocess.run([sys.executable, "-c", _CTRL_C_ON_WINDOWS, str(process.pid)], check=True)
+    else:
+        os.killpg(process.pid, signal.SIGINT)
 
 
 def wait_until(condition, seconds=60):
@@ -76,9 +101,9 @@ def shell_script(commands):
 def gnubg_script(commands, timeout=300):
     with tempfile.TemporaryDirectory() as home:
         return subprocess.run(
-            [find_gnubg(), *FLAGS],
+            [gnubg.find_gnubg(), *gnubg.FLAGS],
             input="\n".join(commands) + "\n",
-            env=clean_environment(home),
+            env=gnubg.clean_environment(home),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

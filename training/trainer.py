@@ -16,6 +16,7 @@ from barpoint.engine.evaluation.network import Network
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import Boards
 from barpoint.engine.workers.pool import Pool
+from barpoint.engine.workers.waiting import awaited
 
 from .cube_play import cube_play
 from .distillation import distillation_play
@@ -102,7 +103,7 @@ class Trainer:
             try:
                 while self.progress.run_games < self._recipe.games:
                     tasks.extend(self._hand_out(pool, place) for place in range(len(tasks), len(self._unfinished)))
-                    self._learn(tasks.popleft().result())
+                    self._learn(awaited(tasks.popleft()))
                     on_progress(self.progress)
                     if time.monotonic() - saved_at >= checkpoint_seconds:
                         self._checkpoint(on_metrics)

@@ -89,7 +89,8 @@ def hint(
 
         engine, listing = options.load_engine(weights, threads, is_awaited=True), Listing.of(effort, top, cubeless)
         if sys.stdin.isatty():
-            click.echo("Type or paste a position on each line; Ctrl-D ends.", err=True)
+            end_of_input = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+            click.echo(f"Type or paste a position on each line; {end_of_input} ends.", err=True)
         options.collect_seldom()
         if as_csv:
             from .hint_csv import serve_rows

@@ -12,10 +12,10 @@ from typing import Any
 
 import click
 
-# Torch's ARM kernels and OpenBLAS read this once, on import; their idle threads would spin against ours.
-os.environ["OMP_NUM_THREADS"] = "1"
-
 from barpoint.engine.errors import BarpointError
+from barpoint.engine.workers.cores import ONE_THREAD_EACH
+
+os.environ.update(ONE_THREAD_EACH)
 
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 # The module that has each subcommand.
@@ -85,9 +85,15 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     # Being terminated is like Ctrl-C: children are closed and what is known gets reported.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform == "win32":
+        from .windows import reporting_a_closed_pipe, with_files_listed
+
+        signal.signal(signal.SIGBREAK, signal.default_int_handler)
+        sys.stdout, sys.stderr = map(reporting_a_closed_pipe, (sys.stdout, sys.stderr))
+        arguments = arguments or list(with_files_listed(sys.argv[1:]))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     barpoint(arguments, prog_name="barpoint")
 
 

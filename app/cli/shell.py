@@ -1,7 +1,9 @@
 """`barpoint shell`, which is also the program `barpoint-gnubg`."""
 
 import getpass
+import os
 import signal
+import stat
 import sys
 from contextlib import suppress
 from functools import partial
@@ -67,7 +69,7 @@ def shell(
 
     interactive = sys.stdin.isatty() and not (commands or script)
     terminal = Terminal(sys.stdin.buffer, sys.stdout, sys.stderr, interactive)
-    is_script = bool(commands or script) or sys.stdin.seekable()
+    is_script = bool(commands or script) or _is_stdin_a_file()
     load_engine = partial(options.load_engine, weights, is_awaited=interactive or not is_script)
     session = Session(terminal, load_engine, threads or available_cores(), _user_name())
     if weights:
@@ -89,6 +91,13 @@ def shell(
         interpreter.run_call(session, Call("load python", [str(script)]))
     else:
         interpreter.serve(session)
+
+
+def _is_stdin_a_file() -> bool:
+    # On Windows even a pipe claims to be seekable.
+    with suppress(OSError):
+        return stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
+    return True
 
 
 def _user_name() -> str:

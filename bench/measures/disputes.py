@@ -13,6 +13,7 @@ from barpoint.bench.players.players import Player, result_of
 from barpoint.engine.errors import BarpointError
 from barpoint.engine.rules.position import Position
 from barpoint.engine.workers.cores import available_cores
+from barpoint.engine.workers.waiting import mapped
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 
 LISTED_PLAY = re.compile(r"^ *(\d+)\. (?:Cube\w+ \d-ply|Rollout) +(.+?) +Eq\.: *([-+.\d]+)", re.MULTILINE)
@@ -83,4 +84,4 @@ def settle(disputes: Sequence[Dispute], trials: int, truncate: int, seed: int) -
     with ThreadPoolExecutor(available_cores()) as threads, ExitStack() as referees:
         for _ in range(available_cores()):
             idle.put(referees.enter_context(Referee(trials, truncate)))
-        yield from threads.map(judge, range(len(disputes)))
+        yield from mapped(threads, judge, range(len(disputes)))

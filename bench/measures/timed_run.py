@@ -26,14 +26,14 @@ def run_gnubg(commands: Sequence[str], program: str | None = None) -> TimedRun:
 
 def run_timed(command: list[str], lines: Sequence[str] = (), env: dict[str, str] | None = None) -> TimedRun:
     # With files at both ends, the program never waits for this one.
-    with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+", errors="replace") as sink:
-        source.writelines(f"{line}\n" for line in lines)
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as sink:
+        source.writelines(f"{line}\n".encode() for line in lines)
         source.seek(0)
         before = children_cpu_seconds()
-        run = subprocess.run(command, stdin=source, stdout=sink, stderr=subprocess.PIPE, text=True, env=env)
+        run = subprocess.run(command, stdin=source, stdout=sink, stderr=subprocess.PIPE, env=env)
         seconds = children_cpu_seconds() - before
         if run.returncode:
-            raise BarpointError(f"{' '.join(command)} failed: {run.stderr.strip()[-300:]}")
+            raise BarpointError(f"{' '.join(command)} failed: {run.stderr.decode(errors='replace').strip()[-300:]}")
         sink.seek(0)
         return TimedRun(seconds, sink.read())
 

@@ -29,15 +29,23 @@ def find_gnubg() -> str:
     if chosen := os.environ.get("BARPOINT_GNUBG"):
         found = shutil.which(chosen)
     else:
-        folders = os.pathsep.join([os.environ.get("PATH", ""), "/usr/games", "/usr/local/games"])
+        folders = os.pathsep.join([os.environ.get("PATH", ""), *_usual_folders()])
         # Where there are both, as on Windows, `gnubg` is the one with windows.
         found = shutil.which("gnubg-cli", path=folders) or shutil.which("gnubg", path=folders)
     if not found:
+        source = "with `sudo apt-get install gnubg`" if shutil.which("apt-get") else "from gnu.org/software/gnubg"
         raise BarpointError(
-            f"{chosen or 'gnubg'} was not found. Install it (`sudo apt-get install gnubg`, or from gnu.org), "
-            "or set BARPOINT_GNUBG to the program's path"
+            f"{chosen or 'gnubg'} was not found. Install it {source}, or set BARPOINT_GNUBG to the program's path"
         )
     return found
+
+
+def _usual_folders() -> list[str]:
+    """Where gnubg is installed without being put on PATH."""
+    if os.name != "nt":
+        return ["/usr/games", "/usr/local/games"]
+    parents = filter(None, map(os.environ.get, ("LOCALAPPDATA", "PROGRAMFILES(X86)", "PROGRAMFILES")))
+    return [os.path.join(parent, "gnubg") for parent in parents]
 
 
 def pool_size(plies: int) -> int:

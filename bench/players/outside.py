@@ -11,6 +11,7 @@ from typing import IO
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.position import Act, Position
+from barpoint.engine.workers.waiting import WAKING_SECONDS
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.notation import find_play
 
@@ -29,12 +30,12 @@ class Replies:
 
     def next(self, deadline: float) -> str:
         """Raises TimeoutError, or EOFError once the engine has gone."""
-        try:
+        line = None
+        while line is None:
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
-            line = self._lines.get(timeout=left)
-        except queue.Empty:
-            raise TimeoutError from None
+            with suppress(queue.Empty):
+                line = self._lines.get(timeout=min(left, WAKING_SECONDS))
         if not line:
             raise EOFError
         return line.decode(errors="replace").strip("\0\ufeff \t\r\n")

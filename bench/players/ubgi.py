@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 import threading
 import time
 from collections import deque
@@ -79,11 +80,8 @@ class UbgiPlayer(OutsidePlayer):
     def _launch(self) -> None:
         self._process, self._complaints = None, deque[bytes](maxlen=1)
         try:
-            # Windows splits a command line itself. In a session of its own, the engine is spared our Ctrl-C.
-            arguments = self._command if os.name == "nt" else list(map(os.path.expanduser, shlex.split(self._command)))
-            pipe = subprocess.PIPE
             with interrupts_deferred():
-                self._process = subprocess.Popen(arguments, -1, None, pipe, pipe, pipe, start_new_session=True)
+                self._process = _started(self._command)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise Failure(Fault.CRASH, f"cannot start {self._command}: {reason}") from error
@@ -145,3 +143,14 @@ class UbgiPlayer(OutsidePlayer):
         assert self._process and self._process.stdin
         self._process.stdin.write("".join(f"{command}\n" for command in commands).encode())
         self._process.stdin.flush()
+
+
+def _started(command: str) -> "subprocess.Popen[bytes]":
+    """In a group or a session of its own, the engine is spared our Ctrl-C."""
+    pipe = subprocess.PIPE
+    if sys.platform == "win32":
+        # Windows splits a command line itself.
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, creationflags=apart)
+    arguments = list(map(os.path.expanduser, shlex.split(command)))
+    return subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)

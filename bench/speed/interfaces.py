@@ -16,7 +16,8 @@ ONE_THREAD = ["--threads", "1"]
 _WITH_TORCH = [sys.executable, "-c", "from barpoint.app.cli.main import main; import torch; main()"]
 _SCRIPT = """
 import os, sys
-os.environ["OMP_NUM_THREADS"] = "1"
+from barpoint.engine.workers.cores import ONE_THREAD_EACH
+os.environ.update(ONE_THREAD_EACH)
 from barpoint.api import *
 if {is_large}: import torch
 engine, lines = Engine(quick_start=True), sys.stdin.read().splitlines()

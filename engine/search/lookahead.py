@@ -14,6 +14,7 @@ from barpoint.engine.evaluation import bearoff
 from barpoint.engine.evaluation.outcomes import OUTCOMES, swap_sides
 from barpoint.engine.rules.board import CHECKERS, OFF, WIDTH, Boards, flip, is_race, pips
 from barpoint.engine.rules.dice import ROLL_COUNT, mean_over_rolls
+from barpoint.engine.workers.waiting import mapped
 
 from .best_plays import ChosenPlays, best_plays
 from .leaves import Leaves, OpponentsCube, Valuation
@@ -200,7 +201,7 @@ class Lookahead:
                 work(self, part)
         else:
             shares = np.array_split(items, min(-(-parts // threads) * threads, len(items)))
-            list(_pool(self.threads).map(partial(work, replace(self, threads=1)), shares))
+            list(mapped(_pool(self.threads), partial(work, replace(self, threads=1)), shares))
 
 
 @cache

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from .pool import Pool
+from .waiting import awaited
 
 _Result = TypeVar("_Result")
 
@@ -17,9 +18,9 @@ def results_in_order(pool: Pool, tasks: Iterable[Callable[[], _Result]]) -> Iter
         for task in tasks:
             running.append(pool.executor.submit(task))
             if len(running) >= ahead:
-                yield running.popleft().result()
+                yield awaited(running.popleft())
         while running:
-            yield running.popleft().result()
+            yield awaited(running.popleft())
     finally:
         for future in running:
             future.cancel()

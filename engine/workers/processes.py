@@ -8,13 +8,14 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
-from multiprocessing import resource_tracker
+from multiprocessing import connection, resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -69,31 +70,48 @@ class LocalWorkers(Executor):
             if self._is_shut:
                 raise BarpointError("the workers have been stopped")
             try:
-                _keep_interrupts_from_children()
                 ours, theirs = context.Pipe()
                 process = context.Process(target=_serve, args=(theirs, self._packer.pool_name), daemon=True)
-                with theirs:
+                with theirs, _interrupts_kept_from_children():
                     process.start()
             except OSError as error:
                 raise BarpointError(
                     f"cannot start a worker ({error.strerror}); ask for fewer with --workers"
                 ) from error
             self._workers.append((process, ours))
+        # On Windows the pipe stays open if the worker dies before it has taken its end, and sending would never return.
+        if ours not in connection.wait([ours, process.sentinel]):
+            raise EOFError
+        ours.recv_bytes()
         return ours
 
 
-def _keep_interrupts_from_children() -> None:
-    """A child inherits this thread's mask, so Ctrl-C cannot reach it even while it is still starting up."""
-    if hasattr(signal, "pthread_sigmask"):
-        # Starting the tracker, which the first child would do, clears the mask.
+@contextmanager
+def _interrupts_kept_from_children() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C cannot reach it even while it is still starting up."""
+    if sys.platform == "win32":
+        from ctypes import windll
+
+        # This holds for the whole process, so it must not last.
+        windll.kernel32.SetConsoleCtrlHandler(None, True)
+        try:
+            yield
+        finally:
+            windll.kernel32.SetConsoleCtrlHandler(None, False)
+    else:
+        # The mask is this thread's own. Starting the tracker, which the first child would do, clears it.
         resource_tracker.ensure_running()
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        yield
 
 
 def _serve(pipe: Connection, pool_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
+        pipe.send_bytes(b"ready")
         install_resident(pool_name, pipe.recv_bytes())
         while True:
             pipe.send_bytes(_outcome(pipe.recv_bytes()))

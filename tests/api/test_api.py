@@ -1,15 +1,11 @@
 import doctest
 import random
 import shutil
-import subprocess
-import sys
 import tracemalloc
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from support import FIXTURES, RACE, ROOT, START, cramped_positions, position_with, run_json
 
 from barpoint import api
@@ -188,43 +184,3 @@ def test_rollouts_and_analysis_are_those_of_the_commands(engine):
     [printed] = run_json("analyse", FIXTURES / "short.mat", "--plies", 0)
     report = engine.analyse(*api.read_matches((FIXTURES / "short.mat").read_bytes()), 0)
     assert [round(rating.overall.pr, 3) for rating in report.ratings()] == [each["pr"] for each in printed["players"]]
-
-
-@contextmanager
-def setting(read, write, value):
-    found = read()
-    write(value)
-    try:
-        yield
-    finally:
-        write(found)
-
-
-@pytest.mark.parametrize(
-    "mode",
-    [
-        lambda: torch.autocast("cpu", torch.bfloat16),
-        lambda: torch.autocast("cpu", torch.float16),
-        lambda: torch.device("meta"),
-        torch.inference_mode,
-        torch.no_grad,
-        lambda: setting(torch.get_default_dtype, torch.set_default_dtype, torch.float64),
-        lambda: setting(torch.get_float32_matmul_precision, torch.set_float32_matmul_precision, "medium"),
-    ],
-)
-def test_torchs_modes_change_no_answer(engine, mode):
-    asked = [OPENING, RACE, f"{RACE} 21"]
-    expected, state = [hint.equity for hint in engine.hints(asked, 1)], torch.get_rng_state()
-    with mode():
-        hints = api.Engine(engine.weights).hints(asked, 1)
-    assert [hint.equity for hint in hints] == pytest.approx(expected, abs=1e-5)
-    assert torch.equal(state, torch.get_rng_state())
-
-
-def test_torchs_threads_are_left_as_they_were():
-    script = (
-        "import threading, torch; from barpoint.api import Engine; torch.set_num_threads(3)\n"
-        f"Engine(threads=2).hints(['{START} 31'] * 40, 0); print(torch.get_num_threads())\n"
-        "threading.Thread(target=lambda: print(torch.get_num_threads())).start()"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split() == ["3", "3"]

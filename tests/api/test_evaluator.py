@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from support import FIXTURES, RACE, ROOT, START, position_with
 
 from barpoint.api import Engine, InputError, Position, board_array, legal_plays, read_matches, read_position
@@ -97,7 +96,7 @@ def test_what_the_rules_exclude_and_small_slips_are_put_right():
     [
         (constant(0.5, 0.1, 0, 0.1, 0, 0), "(1, 5), with win, win_gammon"),
         (lambda boards: None, "not None"),
-        (lambda boards: torch.zeros(len(boards), 5, requires_grad=True), "detach"),
+        (lambda boards: pytest.importorskip("torch").zeros(len(boards), 5, requires_grad=True), "detach"),
         (constant(np.nan, 0, 0, 0, 0), f"the position {START}: that is not all numbers"),
         (constant(52, 14, 1, 12, 1), "from 0 to 1"),
         (constant(0.3, 0.5, 0, 0, 0), "win_gammon is more than win"),

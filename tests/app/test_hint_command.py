@@ -2,13 +2,12 @@ import doctest
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
-from support import BARPOINT, FIXTURES, RACE, START, position_with, run, run_json, started
+from support import BARPOINT, FIXTURES, IS_WINDOWS, RACE, START, position_with, press_ctrl_c, run, run_json, started
 
 import barpoint.api
 from barpoint.protocol.ids.pasted import read_position
@@ -58,7 +57,10 @@ def test_a_lone_line_is_answered_at_once_and_the_process_ends_quietly(ending):
         process.stdin.write(f"{START} 31\n")
         assert json.loads(process.stdout.readline())["line"] == 1
         if ending == "Ctrl-C":
-            process.send_signal(signal.SIGINT)
+            press_ctrl_c(process)
+            if IS_WINDOWS:
+                # There, Ctrl-C does not end a read from a pipe. It ends the program that feeds the pipe.
+                process.stdin.close()
         elif ending == "closed pipe":
             process.stdout.close()
             process.stdin.write(f"{START} 31\n")

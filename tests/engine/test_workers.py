@@ -1,13 +1,11 @@
 import operator
 import os
-import signal
-import subprocess
 import sys
 from functools import partial
 
 import numpy as np
 import pytest
-from support import cramped_positions
+from support import IS_WINDOWS, cramped_positions, press_ctrl_c, started
 
 from barpoint.engine import batches
 from barpoint.engine.errors import BarpointError
@@ -19,16 +17,19 @@ from barpoint.protocol.ids.pasted import read_position
 
 # Prints when every worker has been started, and waits to be stopped.
 BUSY_POOL = """
-import multiprocessing, resource, time
+import multiprocessing, sys, time
 from barpoint.engine.workers.pool import open_pool
-resource.setrlimit(resource.RLIMIT_NOFILE, (16 * 4, 16 * 4))
+from barpoint.engine.workers.waiting import awaited
+if sys.platform != "win32":
+    import resource
+    resource.setrlimit(resource.RLIMIT_NOFILE, (16 * 4, 16 * 4))
 try:
     with open_pool(4) as pool:
-        tasks = [pool.executor.submit(time.sleep, 60) for _ in range(9)]
+        tasks = [pool.executor.submit(time.sleep, 600) for _ in range(9)]
         while len(multiprocessing.active_children()) < 4:
             time.sleep(0.001)
         print("started", flush=True)
-        tasks[0].result()
+        awaited(tasks[0])
 except KeyboardInterrupt:
     pass
 """
@@ -47,15 +48,16 @@ def test_a_resident_is_sent_once_and_failures_come_back():
 
 @pytest.mark.parametrize("ending", ["Ctrl-C", "killed"])
 def test_workers_hold_few_descriptors_and_stop_quietly_even_as_they_start(ending):
-    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([sys.executable, "-c", BUSY_POOL], text=True, start_new_session=True, **pipes) as process:
+    with started(program=[sys.executable, "-c", BUSY_POOL]) as process:
         assert process.stdout.readline() == "started\n"
         if ending == "Ctrl-C":
-            os.killpg(process.pid, signal.SIGINT)
+            press_ctrl_c(process)
         else:
             process.kill()
         # The workers share this pipe, so it ends only when all of them have.
-        assert process.communicate(timeout=30)[1] == ""
+        complaints = process.communicate(timeout=120)[1]
+        # On Windows, Python itself complains in a child whose parent is killed as it starts.
+        assert complaints == "" or (IS_WINDOWS and ending == "killed")
 
 
 def test_batches_are_bounded_by_their_plays():

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 from servers import serving
+from support import IS_WINDOWS
 
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.review_plan import ReviewPlan
@@ -22,6 +23,8 @@ def client(engine, library_path):
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if IS_WINDOWS and not chromium:
+        pytest.skip("needs Chromium")
     assert chromium, "these tests need Chromium: sudo apt-get install chromium"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

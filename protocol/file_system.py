@@ -1,0 +1,49 @@
+"""Finds out beforehand what the system would refuse when a file is written."""
+
+import re
+import sys
+import time
+from itertools import count
+from pathlib import Path
+
+from barpoint.engine.replacing import PAUSES_FOR_A_LOCK, unfinished_name
+
+_FORBIDDEN_ON_WINDOWS = re.compile(r'[<>:"|?*\0-\37]')
+# With or without a suffix. NUL alone is left to those who mean it.
+_WINDOWS_DEVICE = re.compile(r"(?i)(?!nul$)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\..*)?")
+
+
+def why_windows_forbids(name: str) -> str | None:
+    if character := _FORBIDDEN_ON_WINDOWS.search(name):
+        return f"a name cannot have {character[0]!r} in it"
+    if device := _WINDOWS_DEVICE.fullmatch(name):
+        return f"{device[1].upper()} is the name of a device"
+    return "a name cannot end in a dot or a space" if name.endswith((".", " ")) and name != ".." else None
+
+
+def can_create_beside(path: Path) -> bool:
+    """By trying, since `os.access` does not look at Windows' permissions."""
+    try:
+        (trial := unfinished_name(path)).touch(exist_ok=False)
+        trial.unlink()
+    except OSError:
+        return False
+    return True
+
+
+def is_locked(path: Path) -> bool:
+    """Windows does not let a file be replaced while another program has it open. Nor renamed, which is the test."""
+    if sys.platform != "win32" or not path.is_file():
+        return False
+    for pause in PAUSES_FOR_A_LOCK:
+        try:
+            path.replace(path)
+            return False
+        except PermissionError:
+            time.sleep(pause)
+    return True
+
+
+def unused_name_like(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    return next(name for name in names if not name.exists())

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.rules import events
@@ -49,10 +50,12 @@ class GameReplay:
 
     def _follow_all(self, recorded: GameTranscript) -> None:
         entries = recorded.entries
+        # Turns without a roll may close a game, as when a player resigns.
+        end = len(entries) - len(list(takewhile(_has_no_roll, reversed(entries))))
         self._keep(recorded.comments.get(0))
         for at, entry in enumerate(entries):
             try:
-                self._follow(entry, next(iter(entries[at + 1 : at + 2]), None))
+                self._follow(entry, entries[at + 1] if at + 1 < end else None)
             except InputError as error:
                 self.followed = False
                 has_reply = self._follow_reply(entry, entries[at + 1 : at + 2])
@@ -103,6 +106,8 @@ class GameReplay:
         match entry.kind:
             case EntryKind.STRAY:
                 self._report(entry.line, f"{(entry.text or '')[:60]!r} is not a move, and is passed over")
+            case EntryKind.GAP:
+                self._report(entry.line, "moves seem to be missing before this one; the game goes on from its position")
             case EntryKind.UNREADABLE:
                 raise InputError(f"cannot read {(entry.text or '')[:60]!r}")
             case EntryKind.SET_UP | EntryKind.TURN | EntryKind.CUBE_VALUE | EntryKind.CUBE_OWNER if game.over:
@@ -110,11 +115,14 @@ class GameReplay:
             case EntryKind.SET_UP:
                 before = position.with_on_roll(0)
                 board = entry.edit(before.board) if entry.edit else entry.board or before.board
-                game.set_up(SetUp.BOARD, before.with_board(board).check())
+                game.set_up(SetUp.BOARD, before.with_board(board).with_on_roll(entry.seat).check())
                 self._whose_turn_is_open = True
             case EntryKind.TURN if entry.dice and game.has_actions and _leaves_unplayed(entry, following):
                 self._give_turn_to(entry.seat)
                 self._leave_unplayed(entry.dice)
+            case EntryKind.TURN if position.doubled and entry.seat != position.player:
+                # It is that player's turn only to answer.
+                pass
             case EntryKind.TURN:
                 turn = replace(position.with_on_roll(entry.seat), dice=entry.dice, doubled=position.doubled)
                 game.set_up(SetUp.TURN, turn.check())
@@ -141,7 +149,6 @@ class GameReplay:
             case Act.PLAY if following:
                 raise InputError(f"{self._names[entry.seat]}'s roll was not recorded")
             case Act.PLAY:
-                # The game ended before the roll, as by a resignation.
                 pass
             case _:
                 raise InputError("no double has been offered")
@@ -180,7 +187,7 @@ class GameReplay:
         if len(legal) == 1 and (not resigns or 0 in legal.values()):
             self._roll(dice)
             self.game.play(*next(iter(legal.items())))
-        elif following is None or following.kind == EntryKind.SET_UP:
+        elif last or (following and following.kind in (EntryKind.SET_UP, EntryKind.GAP)):
             self._leave_unplayed(dice)
         else:
             self._roll(dice)
@@ -258,6 +265,10 @@ def _unfollowed(entries: list[Entry]) -> Iterator[Unfollowed]:
         if isinstance(entry.kind, Act):
             with suppress(InputError):
                 yield Unfollowed(entry.seat, entry.kind, entry.dice, tuple(read_steps(entry.text or "")))
+
+
+def _has_no_roll(entry: Entry) -> bool:
+    return entry.kind == Act.PLAY and not entry.dice
 
 
 def _is_cut_short(play: Entry, board: bytes, dice: Dice) -> bool:

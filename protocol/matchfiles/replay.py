@@ -26,7 +26,7 @@ class Replayed:
     match: Match
     problems: list[Problem] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)  # what the file leaves open, and how it was taken
-    is_partial: bool = False  # the file has moves that the match lacks
+    is_partial: bool = False  # the file has moves or analysis that the match lacks
 
 
 def without_option(assumption: str) -> str:
@@ -96,8 +96,10 @@ def all_comments(details: Details, game: GameRecord) -> str:
 
 def assumed_stakes(transcript: Transcript) -> list[str]:
     """What is taken for the stakes that is not what the file says."""
-    play = "money play with the Jacoby rule" if transcript.jacoby else "money play"
-    assumptions = [f"{play}, since {transcript.money_reason} (--length overrules this)"] * bool(transcript.money_reason)
+    assumptions = []
+    if transcript.money_reason:
+        play = "money play with the Jacoby rule" if transcript.jacoby else "money play"
+        assumptions.append(f"{play}, since {transcript.money_reason} (--length overrules this)")
     if transcript.has_unused_analysis:
         assumptions.append("that any analysis stored in the file is for other stakes, so it is left out")
     return assumptions

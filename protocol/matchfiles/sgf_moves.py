@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import OWN_ENGINE
@@ -32,13 +33,16 @@ _MOST_POINTS = 100
 def add_nodes(game: GameTranscript, nodes: Sequence[Node], program: str) -> None:
     """`program` wrote the file."""
     on_roll = 0
-    edits: list[Node] = []  # since the last move or roll; the boards between them need not be possible ones
+    # The boards between consecutive edits need not be possible ones. So they share one entry, whose list grows.
+    edits: list[Node] = []
     for node in nodes:
         if _BOARD_PROPERTIES & node.values.keys():
             if not edits:
-                game.entries.append(Entry(node.line, 0, EntryKind.SET_UP, edit=partial(_edited, edits)))
+                game.entries.append(Entry(node.line, on_roll, EntryKind.SET_UP, edit=partial(_edited, edits)))
             edits.append(node)
-        for entry in (*_cube(node), *_turn(node, on_roll), *_moves(node)):
+        entries = [*_cube(node), *_turn(node, on_roll), *_moves(node)]
+        # A cube that is given beside a take is the one after it.
+        for entry in sorted(entries, key=lambda entry: entry.kind != Act.TAKE):
             game.entries.append(entry)
             on_roll = _on_roll_after(entry, on_roll)
             if entry.dice or isinstance(entry.kind, Act):
@@ -47,10 +51,11 @@ def add_nodes(game: GameTranscript, nodes: Sequence[Node], program: str) -> None
         if ANALYSIS_PROPERTIES & node.values.keys():
             game.opinions[len(game.entries)] = partial(read_opinions, node.values, program or "another program")
     acts = [entry.kind for entry in game.entries if isinstance(entry.kind, Act)]
-    if not acts:
-        _keep_dice_through_set_ups(game.entries)
-    elif acts == [Act.DOUBLE] == [game.entries[-1].kind] and not game.result and _is_own_rollout(nodes[-1], program):
+    is_lone_double = acts == [Act.DOUBLE] and game.entries[-1].kind == Act.DOUBLE and not game.result
+    if is_lone_double and _is_own_rollout(nodes[-1], program):
         game.entries[-1] = replace(game.entries[-1], kind=EntryKind.TURN)
+    elif not acts:
+        _keep_dice_through_set_ups(game.entries)
 
 
 def cube_owner_letter(node: Node) -> str:
@@ -94,13 +99,13 @@ def _cube(node: Node) -> Iterator[Entry]:
 
 
 def _turn(node: Node, on_roll: int) -> Iterator[Entry]:
-    """Without PL, dice and checkers are set for whoever is on roll already."""
+    """Without PL, dice are set for whoever is on roll already."""
     colour, digits = node.simple_text("PL").upper(), node.simple_text("DI")
     if colour and colour not in SEATS:
         yield _unreadable(node, "PL")
     elif not re.fullmatch("(?:[1-6]{2}|00)?", digits):
         yield _unreadable(node, "DI")
-    elif colour or digits or (on_roll and _BOARD_PROPERTIES & node.values.keys()):
+    elif colour or digits:
         dice = (int(max(digits)), int(min(digits))) if digits.strip("0") else None
         yield Entry(node.line, SEATS.get(colour, on_roll), EntryKind.TURN, dice)
 
@@ -123,10 +128,10 @@ def _edited(edits: list[Node], board: bytes) -> bytes:
     """AE empties points, and AW and AB add a checker for each time that they name one."""
     sides = [Position(board, player=0).seen_by(seat)[1 : BAR + 1].clip(0).tolist() for seat in (0, 1)]
     # Some programs take the board to be empty at first, as in Go.
-    if not any(node.values.get("AE") for node in edits):
-        added = [sum(len(list(_points(node, name, 0))) for node in edits) for name in ("AW", "AB")]
-        if all(added) and any(sum(side) + more > CHECKERS for side, more in zip(sides, added, strict=True)):
-            sides = [[0] * BAR, [0] * BAR]
+    first_edits = list(takewhile(lambda node: not node.values.get("AE"), edits))
+    added = [sum(len(list(_points(node, name, 0))) for node in first_edits) for name in ("AW", "AB")]
+    if all(added) and any(sum(side) + more > CHECKERS for side, more in zip(sides, added, strict=True)):
+        sides = [[0] * BAR, [0] * BAR]
     for node in edits:
         for seat, name in enumerate(("AW", "AB")):
             for point in _points(node, "AE", seat):

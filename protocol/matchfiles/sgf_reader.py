@@ -24,9 +24,8 @@ def read_sgf(text: str) -> list[Transcript]:
     for tree in read_trees(text):
         info = _game_info(tree)
         if info.simple_text("GM") != _BACKGAMMON:
-            if transcripts and "GM" not in info.values:
+            if transcripts and not tree.is_whole:
                 transcripts[-1].is_whole = False
-                break
             other_game = other_game or info
             continue
         facts = _match_facts(info)
@@ -64,7 +63,9 @@ def _program(info: Node) -> str:
 
 def _is_of_another_match(info: Node, facts: dict[str, int], match: Transcript) -> bool:
     names = tuple(info.simple_text(name) or known for name, known in zip(("PW", "PB"), match.names, strict=True))
-    return facts.get("length", match.length) != match.length or names != match.names
+    # A name may change from game to game, as by its rating, so a game's number counts for more.
+    has_other_players = names != match.names and ("game" not in facts or names == match.names[::-1])
+    return has_other_players or facts.get("length", match.length) != match.length
 
 
 def _new_transcript(info: Node, length: int) -> Transcript:
@@ -98,7 +99,7 @@ def _add_game(match: Transcript, tree: Tree, info: Node, facts: dict[str, int]) 
     if (result := _RESULT.match(info.simple_text("RE"))) and tree.is_whole:
         game.result = StatedResult(info.line, SEATS[result[1].upper()], int(result[2] or 0), is_unrated=bool(result[3]))
     # There is no cube in the Crawford game, nor in cubeless play.
-    if cube_owner_letter(info) == "n" and not game.crawford:
+    if set(map(cube_owner_letter, tree.main_line)) - {""} == {"n"} and not game.crawford:
         if match.length and (score or (0, 0)).count(match.length - 1) == 1:
             game.crawford = match.crawford_rule = True
         elif not match.games:

@@ -13,9 +13,11 @@ from .sgf_syntax import unescaped
 
 MOST_NODES = 300_000
 
-_START = re.compile(r"(?m)^\W{0,3}?(\(\s{0,99};\s{0,99}[a-z]{0,20}[A-Z][A-Za-z]{0,20}\s{0,99}\[)")
+_START = re.compile(r"\(\s{0,99};")
+_START_OF_A_LINE = re.compile(r"(?m)^\W{0,3}\(\s{0,99};\s{0,99}([A-Z]{2}\[)?")
+_BACKGAMMON = re.compile(r"G[a-z]{0,9}M[a-z]{0,9}\s{0,99}\[6\]")
 _TOKEN = re.compile(r"[();]|[A-Za-z]+|\[((?:[^\\\]]++|\\.)*+)(\]|\\?\Z)", re.DOTALL)
-_CHARSET = re.compile(rb"\A[^(]{0,1000}\(\s{0,99};(?:[^;]{0,2000}?\]\s{0,99})??CA\s{0,99}\[([\w -]{1,30})\]")
+_CHARSET = re.compile(rb"[;\]]\s{0,99}CA\s{0,99}\[([\w -]{1,30})\]")
 
 
 @dataclass(slots=True)
@@ -41,12 +43,13 @@ class Tree(NamedTuple):
 
 
 def looks_like_sgf(text: str) -> bool:
-    return bool(_START.search(text))
+    start = _START_OF_A_LINE.search(text)
+    return bool(start and (start[1] or _BACKGAMMON.search(text)))
 
 
 def stated_encoding(content: bytes) -> str | None:
     """The one that an SGF file names, unless an editor has plainly saved it as UTF-8 since."""
-    if (named := _CHARSET.match(content)) and content.decode(errors="ignore").encode() != content:
+    if (named := _CHARSET.search(content)) and content.decode(errors="ignore").encode() != content:
         with suppress(LookupError, ValueError):
             content.decode(encoding := named[1].decode().strip())
             # Windows programs give this name to their own code page, which has more letters.
@@ -61,7 +64,7 @@ def read_trees(text: str) -> Iterator[Tree]:
     has_side_lines = False
     # What comes before the first tree, such as the head of an email, may have brackets of its own.
     start = _START.search(text)
-    for token in _TOKEN.finditer(text, start.start(1) if start else 0):
+    for token in _TOKEN.finditer(text, start.start() if start else 0):
         if token[0] == "(":
             depth += 1
             has_side_lines = not in_main_line

@@ -10,7 +10,7 @@ _GALAXY_LIMITS = (4, 8, 16, 32, 64)
 
 def as_played_on_its_site(transcript: Transcript) -> Transcript:
     is_galaxy = "galaxy" in (transcript.details.site or "").casefold()
-    is_lone_game = [game.score or (0, 0) for game in transcript.games] == [(0, 0)]
+    is_lone_game = [game.score or (0, 0) for game in transcript.games if game.entries or game.result] == [(0, 0)]
     if not (is_galaxy and is_lone_game and transcript.length in _GALAXY_LIMITS) or transcript.is_barpoints:
         return transcript
     return replace(

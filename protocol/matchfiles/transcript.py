@@ -24,10 +24,11 @@ OpinionReader = Callable[[Position], tuple[Opinion, ...]]
 class EntryKind(Enum):
     """What a file can record besides the acts of the rules."""
 
-    SET_UP = auto()  # the file says where the checkers stand
+    SET_UP = auto()  # the file says where the checkers stand; the entry's seat is on roll, until another acts
     TURN = auto()  # or who is on roll, perhaps with dice
     CUBE_VALUE = auto()
     CUBE_OWNER = auto()  # the entry's seat, or CENTRE
+    GAP = auto()  # the next position does not follow from the last
     STRAY = auto()  # text that is no action, and can be passed over
     UNREADABLE = auto()
 
@@ -108,7 +109,7 @@ def signed_cube_entries(line: int, code: int, positive_seat: int) -> list[Entry]
 
 
 def play_entry(line: int, seat: int, dice: tuple[int, int], text: str | None, board: bytes | None = None) -> Entry:
-    if not any(dice) and not text:
+    if not any(dice) and "/" not in (text or ""):
         return Entry(line, seat, Act.PLAY)
     if not 1 <= min(dice) <= max(dice) <= 6:
         return Entry(line, seat, EntryKind.UNREADABLE, text=f"{dice[0]}{dice[1]}: {text or ''}")

@@ -64,7 +64,7 @@ class XgNotes:
     def comment_on_position(self, numbers: Sequence[int]) -> str:
         """A position saved from a match may have only its own comments, but under the numbers that they had there."""
         count = len(self._comments)
-        return self.comment(*(range(count) if max(numbers) >= count else numbers))
+        return self.comment(*(range(count) if count <= min(max(numbers), len(numbers)) else numbers))
 
     def of_turn(self, cube: Record | None, play: Record | None, position: Position) -> tuple[Opinion, ...]:
         """XG's opinion on not doubling, and on the play."""

@@ -8,7 +8,7 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE, Act
 from barpoint.engine.rules.turn import turned
-from barpoint.engine.rules.variation import Variation, other_game, variation_named
+from barpoint.engine.rules.variation import other_game, variation_named
 from barpoint.protocol.ids.xgid import cube_limit
 
 from .transcript import (
@@ -52,7 +52,26 @@ def read_xg(content: bytes) -> Transcript:
         elif games:
             games[-1].append(record)
     transcript = _new_transcript(records[0], notes)
-    transcript.games = [_game(game[0], game[1:], notes, transcript.variation, alone=len(games) == 1) for game in games]
+    for header, *rest in games:
+        transcript.games.append(game := _new_game(header, rest, notes))
+        # XG ends an unfinished turn with a play that has no dice.
+        turns = [
+            each for each in rest if each.kind == RecordKind.CUBE or (each.kind == RecordKind.PLAY and any(each.dice))
+        ]
+        if not turns:
+            continue
+        plays = [record for record in turns if record.kind == RecordKind.PLAY]
+        is_position = len(games) == 1 and not game.result and len(plays) <= 1
+        first = plays[0] if is_position and plays else turns[0]
+        # The game's own board is often left empty, so this goes by its first action.
+        game.entries += _set_up(header, first, first.board_before or header.board(21) or transcript.variation.board)
+        if is_position:
+            _add_position(game, turns[0] if turns[0].kind == RecordKind.CUBE else None, first, notes)
+            numbers = [*records[0].values("2i", 576), *header.values("2i", 56), turns[0].comment_number]
+            transcript.details, game.comments = replace(transcript.details, comment=None), {}
+            game.comment(notes.comment_on_position(list(dict.fromkeys([*numbers, first.comment_number]))))
+        else:
+            _add_turns(game, header, turns, notes)
     return transcript
 
 
@@ -88,26 +107,10 @@ def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
     )
 
 
-def _game(header: Record, records: list[Record], notes: XgNotes, variation: Variation, alone: bool) -> GameTranscript:
+def _new_game(header: Record, records: list[Record], notes: XgNotes) -> GameTranscript:
     game = GameTranscript(header.number, header.values("2i", 12), crawford=header.values("?", 20)[0])
     game.comment(notes.comment(*header.values("2i", 56)))
     game.result = _result(header, records)
-    # XG ends an unfinished turn with a play that has no dice.
-    turns = [
-        each for each in records if each.kind == RecordKind.CUBE or (each.kind == RecordKind.PLAY and any(each.dice))
-    ]
-    plays = [record for record in turns if record.kind == RecordKind.PLAY]
-    if not turns:
-        return game
-    is_position = alone and not game.result and len(plays) <= 1
-    first = plays[0] if is_position and plays else turns[0]
-    # The game's own board is often left empty, so this goes by its first action.
-    board = first.board_before or header.board(21) or variation.board
-    game.entries += _set_up(header, first, board)
-    if is_position:
-        _add_position(game, turns[0] if turns[0].kind == RecordKind.CUBE else None, first, notes)
-    else:
-        _add_turns(game, header, turns, notes)
     return game
 
 
@@ -117,15 +120,14 @@ def _add_position(game: GameTranscript, cube: Record | None, record: Record, not
     game.entries.append(Entry(record.number, record.seat, EntryKind.TURN, dice))
     if not play and record.integer(16) == _DOUBLED and record.integer(20) not in _ANSWERS:
         game.entries.append(Entry(record.number, record.seat, Act.DOUBLE))
-    game.comment(notes.comment_on_position([each.comment_number for each in (cube, play) if each]))
     game.opinions[len(game.entries)] = partial(notes.of_turn, cube, play)
 
 
 def _add_turns(game: GameTranscript, header: Record, turns: list[Record], notes: XgNotes) -> None:
     unturned = None
     for previous, record in zip([None, *turns], turns, strict=False):
-        if previous and _is_set_up(previous, record):
-            game.entries += _set_up(header, record, record.board_before)
+        if previous:
+            game.entries += _changes_between(previous, record, header)
         if record.kind == RecordKind.PLAY:
             game.entries.append(_play(record))
             game.comment(notes.comment(*(each.comment_number for each in (unturned, record) if each)))
@@ -139,16 +141,19 @@ def _add_turns(game: GameTranscript, header: Record, turns: list[Record], notes:
         game.comment(notes.comment(unturned.comment_number))
 
 
-def _is_set_up(previous: Record, record: Record) -> bool:
-    """An edit is marked on both records of its turn. Old versions mark none, and moves may be missing."""
+def _changes_between(previous: Record, record: Record, header: Record) -> list[Entry]:
     try:
         board = record.board_before
         expected = previous.board_before if previous.kind == RecordKind.CUBE else _play(previous).board
     except InputError:
-        return False
-    if board and expected and board != expected:
-        return True
-    return bool(board) and record.is_edited and not (previous.kind == RecordKind.CUBE and previous.is_edited)
+        return []
+    follows = expected in (None, board)
+    # An edit is marked on both records of its turn.
+    is_set_up_already = follows and previous.kind == RecordKind.CUBE and previous.is_edited
+    if not board or is_set_up_already or (follows and not record.is_edited):
+        return []
+    gap = [] if record.is_edited else [Entry(record.number, record.seat, EntryKind.GAP)]
+    return gap + _set_up(header, record, board)
 
 
 def _set_up(header: Record, record: Record, board: bytes | None) -> list[Entry]:
@@ -156,7 +161,7 @@ def _set_up(header: Record, record: Record, board: bytes | None) -> list[Entry]:
     value, owner = signed_cube_entries(record.number, record.cube_code, positive_seat=0)
     automatic_doubles = header.integer(64) if 0 < header.integer(64) < 10 else 0
     value = replace(value, points=value.points << automatic_doubles)
-    return [Entry(record.number, 0, EntryKind.SET_UP, board=board), value, owner]
+    return [Entry(record.number, record.seat, EntryKind.SET_UP, board=board), value, owner]
 
 
 def _add_cube_actions(game: GameTranscript, record: Record, notes: XgNotes) -> None:

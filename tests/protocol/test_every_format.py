@@ -103,6 +103,16 @@ def test_a_last_play_that_no_die_allows_is_still_illegal(form):
     assert "illegal" in replayed.problems[0].message
 
 
+@pytest.mark.parametrize("last_row", ["00: Cannot Move", "00:|00:", "62: 24/18|00:"])
+def test_other_ways_to_write_such_a_resignation(last_row):
+    replayed = only_match(mat([OPENING, last_row, "|Wins 1 point"], length=1))
+    assert replayed.problems == [] and replayed.match.games[0].resigned_at
+
+
+def test_galaxys_money_game_with_the_heading_of_another():
+    assert only_match(mat(CASH, [(1, 0)], length=16, tags=f'; [Site "{GALAXY}"]')).match.length == 0
+
+
 def test_a_roll_is_missed_where_the_game_goes_on():
     [problem, *_] = only_match(mat([OPENING, "00: ????|61: 13/7 8/7", "Wins 1 point"])).problems
     assert "Ann's roll was not recorded" in problem.message

@@ -33,6 +33,7 @@ def position_in(nodes, **parts):
         ";AE[a:y];AW[c:a];AB[s][x];AW[c][z]AB[ w ];PL[b];DI[65]",
         ";AW[a:c][c]AB[s][w:x]PL[B]DI[65]",
         ";PL[B];AddEmpty[a:y]AddWhite[a:c][c]AddBlack[s][w][x];DIce[65]",
+        ";AW[a:d][c]AB[s][w:x];AE[d];PL[B]DI[65]",
         f";PL[B]DI[65];PL[B]{BOARD}",
         ";AE[a:y]AW[a:f]AB[s:x];AE[d:f][t:v]AW[c];PL[B]DI[65]",
     ],
@@ -102,6 +103,21 @@ def test_a_collection_of_matches(first):
         import_text(go)
 
 
+def test_a_name_may_change_within_a_match():
+    second = game(facts="[length:5][game:1][ws:1]", names="PW[ann (1655)]PB[Bob]")
+    assert len(only_match(game(root="RE[W+1R]", names="PW[Ann (1650)]PB[Bob]") + second).match.games) == 2
+
+
+def test_prose_around_the_trees_costs_no_match():
+    assert len(import_text(f"First: {game()}Regards (me; Bob)\n{game()}")) == 2
+
+
+@pytest.mark.parametrize("answer", [";PL[B];B[take]", ";B[take]CV[2]CO[b]"])
+def test_a_take_with_its_turn_or_its_cube_spelt_out(answer):
+    position = only_match(game(f"{OPENING};W[double]{answer};W[65xrrm]")).match.games[0].position
+    assert (position.cube, position.cube_owner) == (2, 1)
+
+
 def test_games_of_other_players_are_not_credited_to_the_first_two():
     found = import_text(game(facts="[length:0]") + game(facts="[length:0]", names="PW[Bob]PB[Ann]"))
     assert [each.match.names for each in found] == [("Ann", "Bob"), ("Bob", "Ann")]
@@ -109,7 +125,7 @@ def test_games_of_other_players_are_not_credited_to_the_first_two():
 
 @pytest.mark.parametrize(("encoding", "name"), [("ISO-8859-2", "Łukasz"), ("KOI8-R", "Иван"), ("GB2312", "王伟")])
 def test_the_encoding_that_the_file_names(encoding, name):
-    text = game(root=f"CA[{encoding}]", names=f"PW[{name}]PB[Bob]")
+    text = game(root=f"C[a; (b)]CA[{encoding}]", names=f"PW[{name}]PB[Bob]")
     for content in (text.encode(encoding), text.encode()):
         assert import_bytes(content)[0].match.names == (name, "Bob")
 

@@ -83,7 +83,21 @@ def test_a_position_that_was_edited_in_mid_game(is_marked, player):
     turn = [with_fields(cube, (296, "?", is_marked)), with_fields(play, (2528, "?", is_marked))]
     replayed = read([*records, *turn, with_fields(end, (12, "i", 4), (28, "i", 4))])
     last = replayed.match.games[0].actions[-1]
-    assert (replayed.problems, last.position, last.set_up) == ([], edited, False) and last.board
+    assert (last.position, last.set_up) == (edited, False) and last.board
+    assert ["missing" in problem.message for problem in replayed.problems] == ([] if is_marked else [True])
+
+
+def test_an_edit_that_a_resignation_follows():
+    *records, end = resigned_game()
+    [cube] = xg_turn(edited := replace(POSITION, player=1), doubled=-1)
+    [game] = read([*records, with_fields(cube, (296, "?", True)), end]).match.games
+    assert replace(game.resigned_at, resignation=None) == edited
+
+
+def test_a_saved_position_keeps_the_matchs_comment_once():
+    header, cube = with_fields(xg_header(POSITION), (576, "i", 0)), with_fields(*xg_turn(POSITION), (292, "i", 7))
+    listed = read([header, xg_record(1), cube], comments=[rb"{\rtf1 match}", rb"{\rtf1 cube}"])
+    assert listed.saved[2].comment == "match\ncube"
 
 
 def test_an_edit_of_the_cube_alone():

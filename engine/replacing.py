@@ -14,8 +14,8 @@ UNFINISHED = ".barpoint-*.part"
 PAUSES_FOR_A_LOCK = (0.05, 0.1, 0.25, 0.5) if sys.platform == "win32" else ()
 
 
-def unfinished_name(path: Path) -> Path:
-    return path.with_name(UNFINISHED.replace("*", os.urandom(4).hex()))
+def unfinished_name(path: Path, least_length: int = 0) -> Path:
+    return path.with_name(UNFINISHED.replace("*", os.urandom(4).hex().zfill(least_length - len(UNFINISHED) + 1)))
 
 
 @contextmanager

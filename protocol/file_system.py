@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -21,18 +22,16 @@ def why_windows_forbids(name: str) -> str | None:
     return "a name cannot end in a dot or a space" if name.endswith((".", " ")) and name != ".." else None
 
 
-def can_create_beside(path: Path) -> bool:
-    """By trying, since `os.access` does not look at Windows' permissions."""
-    try:
-        (trial := unfinished_name(path)).touch(exist_ok=False)
+def try_creating_beside(path: Path) -> None:
+    """Raises OSError. `os.access` knows neither Windows' permissions nor its limit on a path's length."""
+    trial = unfinished_name(path, least_length=len(path.name))
+    trial.touch(exist_ok=False)
+    with suppress(PermissionError):
         trial.unlink()
-    except OSError:
-        return False
-    return True
 
 
 def is_locked(path: Path) -> bool:
-    """Windows does not let a file be replaced while another program has it open. Nor renamed, which is the test."""
+    """Windows does not let a file be replaced while another program has it open. Renaming it tests for that."""
     if sys.platform != "win32" or not path.is_file():
         return False
     for pause in PAUSES_FOR_A_LOCK:

@@ -12,7 +12,7 @@ from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.replacing import replacing
 
 from . import written
-from .file_system import can_create_beside, is_locked, unused_name_like, why_windows_forbids
+from .file_system import is_locked, try_creating_beside, unused_name_like, why_windows_forbids
 
 # As a file's name, this is stdin or stdout.
 STANDARD_STREAM = Path("-")
@@ -37,21 +37,23 @@ class Output:
         path = self.path
         if sys.platform == "win32" and (reason := why_windows_forbids(path.name)):
             raise InputError(f"cannot write {path}: on Windows, {reason}")
-        if os.path.islink(os.path.realpath(path)):
+        if os.path.islink(target := Path(os.path.realpath(path))):
             raise InputError(f"{path} is a loop of symbolic links")
         if path.is_dir():
             raise InputError(f"{path} is a folder; name a file")
         if self._is_stream:
             return self
-        if not can_create_beside(Path(os.path.realpath(path))):
-            raise InputError(f"cannot write in the folder {path.parent}")
+        try:
+            try_creating_beside(target)
+        except OSError as error:
+            raise InputError(f"cannot write in the folder {path.parent}: {error.strerror}") from error
         if not path.exists():
             return self
         if any(each.exists() and path.samefile(each) for each in inputs):
             raise InputError(f"{path} is being read, so it cannot be written as well")
         if not os.access(path, os.W_OK):
             raise InputError(f"{path} is read-only")
-        if is_locked(path):
+        if is_locked(target):
             raise InputError(f"{path} is open in another program; close it there, or choose another name")
         if not self.force and path.stat().st_size and (reason := self._reason_to_keep()):
             raise InputError(f"{path} exists and {reason}; choose another name, or give --force to replace it")
@@ -73,20 +75,20 @@ class Output:
             None if self.continues or written.is_unchanged(self.path) else "may have been changed since it was written"
         )
 
-    def write(self, content: str | bytes | Iterable[bytes]) -> None:
-        """Text is written as UTF-8, with its line endings as they are."""
+    def write(self, content: str | bytes | Iterable[bytes], is_final: bool = True) -> None:
+        """Text is written as UTF-8, with its line endings as they are. What `is_final` is not lost to a lock."""
         data = content.encode(errors="replace") if isinstance(content, str) else content
         chunks = [data] if isinstance(data, bytes) else data
         with failure_explained(self.path):
-            if not self.continues and is_locked(self.path):
-                Output(spare := unused_name_like(self.path)).write(chunks)
-                raise BarpointError(f"{self.path} is now open in another program, so {spare} was written instead")
-            # Something else may have taken the name while the work went on.
-            self.check()
             if self.path == STANDARD_STREAM:
                 sys.stdout.buffer.writelines(chunks)
                 sys.stdout.buffer.flush()
                 return
+            if is_final and is_locked(self.path.resolve()):
+                Output(spare := unused_name_like(self.path)).write(chunks)
+                raise BarpointError(f"{self.path} is now open in another program, so {spare} was written instead")
+            # Something else may have taken the name while the work went on.
+            self.check()
             if self._is_stream:
                 with self.path.open("ab") as stream:
                     stream.writelines(chunks)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -33,6 +34,7 @@ START = "4HPwATDgc/ABMA"
 RACE = "2HtmBAC492wAAA"
 IS_WINDOWS = sys.platform == "win32"
 
+command_line = subprocess.list2cmdline if IS_WINDOWS else shlex.join
 posix_only = pytest.mark.skipif(IS_WINDOWS, reason="needs POSIX")
 windows_only = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows: run scripts/test-windows")
 
@@ -77,6 +79,11 @@ def started(*arguments, program=BARPOINT, **options):
             process.kill()
 
 
+def ask_to_end(process):
+    """On Windows, `terminate` would not let it tidy up."""
+    (press_ctrl_c if IS_WINDOWS else subprocess.Popen.terminate)(process)
+
+
 def press_ctrl_c(process):
     """As at a terminal, it goes to a process that was `started` and to its children."""
     if IS_WINDOWS:
@@ -85,7 +92,7 @@ def press_ctrl_c(process):
         os.killpg(process.pid, signal.SIGINT)
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"

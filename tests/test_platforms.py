@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import time
 import tomllib
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from packaging.requirements import Requirement
 from servers import Client
 from support import FIXTURES, ROOT, START, press_ctrl_c, run, started, wait_until, windows_only
 
+from barpoint.analysis.rollouts import rollout
 from barpoint.app.cli.windows import with_files_listed
 from barpoint.engine.errors import BarpointError
 from barpoint.protocol.file_system import why_windows_forbids
@@ -116,6 +118,16 @@ def test_an_output_that_is_opened_during_the_work_is_written_beside_it():
 
 
 @windows_only
+def test_a_rollout_whose_file_is_opened_during_the_work_keeps_its_trials(monkeypatch, blocks):
+    rolling, play = ("rollout", START, "--trials", 72, "--truncate", 1, "--workers", 1), rollout.play_blocks
+    with ExitStack() as viewer:
+        monkeypatch.setattr(rollout, "play_blocks", lambda *task: viewer.enter_context(open("r.json")) and play(*task))
+        assert "r (2).json was written instead" in run(*rolling, "--save", "r.json").stderr
+    blocks.clear()
+    assert run("rollout", "--resume", "r (2).json").exit_code == 0 and blocks == []
+
+
+@windows_only
 @pytest.mark.parametrize("name", ["why?.csv", "12.30 at 10:15.csv", "con.csv"])
 def test_a_name_that_windows_forbids_is_refused_before_the_work(name):
     result = run("analyse", FOLDER, *QUICK, "--csv", name)
@@ -131,7 +143,7 @@ def test_the_names_that_windows_forbids():
 def test_patterns_of_files_are_filled_in_and_nothing_else():
     for name in ("a1.xg", "a[1].xg", "b.mat", "no"):
         Path(name).touch()
-    assert list(with_files_listed(["a[1]*.xg", "*.x?", "b.*"])) == ["a[1].xg", "a1.xg", "a[1].xg", "b.mat"]
+    assert list(with_files_listed(["a[1]*.xg", "*.x?", "b*"])) == ["a[1].xg", "a1.xg", "a[1].xg", "b.mat"]
     as_typed = ["a[1].xg", "*.sgf", "8/5*", "??", "lost $$ at 100%%", "%PATH%", "~ 3 points"]
     assert list(with_files_listed(as_typed)) == as_typed
 

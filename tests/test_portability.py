@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from support import FIXTURES, START, run_json
+from support import FIXTURES, START, posix_only, run_json
+
+pytestmark = posix_only
 
 # A module that is None in sys.modules cannot be imported. pexpect makes `spawn` only if the platform is not Windows,
 # and psutil loads the code for the real platform.

@@ -5,7 +5,7 @@ import pickle
 import shutil
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import MISSING, asdict, fields
 from pathlib import Path
 from typing import Any
@@ -80,7 +80,9 @@ class RunFolder:
             torch.save({"format_version": STATE_FORMAT_VERSION} | state, file)
         save_weights(weights, self.path / CHECKPOINT)
         for older in set(self.path.glob(_STATE_FILES)) - {path}:
-            older.unlink()
+            # If Windows has it locked, it goes with the next checkpoint.
+            with suppress(PermissionError):
+                older.unlink()
 
     def save_snapshot(self, weights: Weights, games: int) -> None:
         save_weights(weights, self.path / f"games-{games:09d}.safetensors")

@@ -93,7 +93,7 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
             saved, unsaved = None, [f"The games are not saved: {error}"]
     if progress and not header:
         path = progress.path
-        if save and os.path.realpath(path) == os.path.realpath(save):
+        if save and os.path.realpath(path).casefold() == os.path.realpath(save).casefold():
             raise InputError("--save and --resume need different files")
         if not force and path.is_file() and is_progress_file(path):
             raise InputError(f"{path} holds an unfinished run; add --resume {path} to go on, or --force to start again")

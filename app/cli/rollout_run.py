@@ -59,7 +59,7 @@ class RolloutRun:
                         raise
                     self._print(rollout, interrupted=False)
         finally:
-            self._save()
+            self._save(is_final=True)
 
     def _save_if_due(self) -> None:
         if self._timer.is_due:
@@ -68,10 +68,10 @@ class RolloutRun:
             except BarpointError as error:
                 self._console.warn(f"{error}; the rollout goes on")
 
-    def _save(self) -> None:
+    def _save(self, is_final: bool = False) -> None:
         with self._timer.saving():
             if self._output:
-                self._output.write(self._saved.encode())
+                self._output.write(self._saved.encode(), is_final)
 
     def _print(self, rollout: Rollout, interrupted: bool) -> None:
         if self._is_quiet:

@@ -5,11 +5,9 @@ import glob
 import io
 import os
 import re
+import stat
 from collections.abc import Iterator
 from typing import Any, TextIO
-
-# `games\*`, `*.xg` or `game?.mat`, but not a play such as `8/5*` or a remark such as `why??`.
-_FILE_PATTERN = re.compile(r"(?:.*[\\/])?\*|.*[*?].*\.\w+|.*\.\w*[*?]")
 
 
 class _Pipe(io.FileIO):
@@ -24,7 +22,7 @@ class _Pipe(io.FileIO):
 
 def reporting_a_closed_pipe(stream: TextIO) -> TextIO:
     """Windows calls writing to a closed pipe an invalid argument."""
-    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+    if not isinstance(stream, io.TextIOWrapper) or not stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode):
         return stream
     pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(pipe, line_buffering=stream.line_buffering or stream.write_through)
@@ -33,6 +31,8 @@ def reporting_a_closed_pipe(stream: TextIO) -> TextIO:
 def with_files_listed(arguments: list[str]) -> Iterator[str]:
     """click's own way would take `match[1].xg` for a pattern, and `$$` in a note for a variable."""
     for argument in arguments:
-        path = os.path.expanduser(argument) if argument.startswith(("~\\", "~/")) else argument
-        found = glob.glob(path.replace("[", "[[]"), recursive=True) if _FILE_PATTERN.fullmatch(path) else []
+        path = os.path.expanduser(argument) if re.match(r"~(?:[\\/]|$)", argument) else argument
+        # `??` alone is a mark.
+        is_pattern = "*" in path or ("?" in path and path.strip("?!"))
+        found = glob.glob(path.replace("[", "[[]"), recursive=True) if is_pattern else []
         yield from sorted(found) or [path]

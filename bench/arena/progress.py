@@ -128,7 +128,8 @@ class ProgressFile:
 
     def _rewrite(self, header: ProgressHeader, keep_contests: bool) -> None:
         contests = (stored for _, stored in self._stored_contests()) if keep_contests else ()
-        Output(self.path, is_progress_file, continues=True).write(map(checked_line, chain([header], contests)))
+        lines = map(checked_line, chain([header], contests))
+        Output(self.path, is_progress_file, continues=True).write(lines, is_final=False)
 
     def _stored_contests(self) -> Iterator[tuple[int, _PlayedContest]]:
         version = self.header().format_version

@@ -42,7 +42,7 @@ def measure_serving(ids: Sequence[str], clients: int, rounds: int, options: list
 @contextmanager
 def running(*arguments: str) -> Iterator[subprocess.Popen[str]]:
     pipe = subprocess.PIPE
-    with subprocess.Popen([*BARPOINT, *arguments], stdin=pipe, stdout=pipe, stderr=pipe, text=True) as process:
+    with subprocess.Popen([*BARPOINT, *arguments], stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
         try:
             yield process
         finally:

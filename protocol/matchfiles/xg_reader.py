@@ -52,26 +52,8 @@ def read_xg(content: bytes) -> Transcript:
         elif games:
             games[-1].append(record)
     transcript = _new_transcript(records[0], notes)
-    for header, *rest in games:
-        transcript.games.append(game := _new_game(header, rest, notes))
-        # XG ends an unfinished turn with a play that has no dice.
-        turns = [
-            each for each in rest if each.kind == RecordKind.CUBE or (each.kind == RecordKind.PLAY and any(each.dice))
-        ]
-        if not turns:
-            continue
-        plays = [record for record in turns if record.kind == RecordKind.PLAY]
-        is_position = len(games) == 1 and not game.result and len(plays) <= 1
-        first = plays[0] if is_position and plays else turns[0]
-        # The game's own board is often left empty, so this goes by its first action.
-        game.entries += _set_up(header, first, first.board_before or header.board(21) or transcript.variation.board)
-        if is_position:
-            _add_position(game, turns[0] if turns[0].kind == RecordKind.CUBE else None, first, notes)
-            numbers = [*records[0].values("2i", 576), *header.values("2i", 56), turns[0].comment_number]
-            transcript.details, game.comments = replace(transcript.details, comment=None), {}
-            game.comment(notes.comment_on_position(list(dict.fromkeys([*numbers, first.comment_number]))))
-        else:
-            _add_turns(game, header, turns, notes)
+    for game in games:
+        _add_game(transcript, records[0], game, notes, is_alone=len(games) == 1)
     return transcript
 
 
@@ -107,11 +89,28 @@ def _new_transcript(header: Record, notes: XgNotes) -> Transcript:
     )
 
 
-def _new_game(header: Record, records: list[Record], notes: XgNotes) -> GameTranscript:
+def _add_game(transcript: Transcript, match: Record, records: list[Record], notes: XgNotes, is_alone: bool) -> None:
+    header, *rest = records
     game = GameTranscript(header.number, header.values("2i", 12), crawford=header.values("?", 20)[0])
     game.comment(notes.comment(*header.values("2i", 56)))
-    game.result = _result(header, records)
-    return game
+    game.result = _result(header, rest)
+    transcript.games.append(game)
+    # XG ends an unfinished turn with a play that has no dice.
+    turns = [each for each in rest if each.kind == RecordKind.CUBE or (each.kind == RecordKind.PLAY and any(each.dice))]
+    if not turns:
+        return
+    plays = [record for record in turns if record.kind == RecordKind.PLAY]
+    is_position = is_alone and not game.result and len(plays) <= 1
+    first = plays[0] if is_position and plays else turns[0]
+    # The game's own board is often left empty, so this goes by its first action.
+    game.entries += _set_up(header, first, first.board_before or header.board(21) or transcript.variation.board)
+    if is_position:
+        _add_position(game, turns[0] if turns[0].kind == RecordKind.CUBE else None, first, notes)
+        numbers = [*match.values("2i", 576), *header.values("2i", 56), turns[0].comment_number]
+        transcript.details, game.comments = replace(transcript.details, comment=None), {}
+        game.comment(notes.comment_on_position(list(dict.fromkeys([*numbers, first.comment_number]))))
+    else:
+        _add_turns(game, header, turns, notes)
 
 
 def _add_position(game: GameTranscript, cube: Record | None, record: Record, notes: XgNotes) -> None:

@@ -1,7 +1,7 @@
 import os
-import signal
 import threading
 
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from support import FIXTURES, START, run, run_json, wait_until
@@ -25,7 +25,7 @@ def test_a_rollout_survives_a_worker_killed_midway(cluster, monkeypatch):
             pids = client.run(os.getpid)
             wait_until(lambda: cluster.scheduler.n_tasks > 5)
             busy = wait_until(lambda: [worker for worker, tasks in client.processing().items() if tasks])
-            os.kill(pids[busy[0]], signal.SIGKILL)
+            psutil.Process(pids[busy[0]]).kill()
             killed.append(busy[0])
 
     arguments = ["rollout", START, "21", "--trials", 648, "--truncate", 6, "--no-stop"]

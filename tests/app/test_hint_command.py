@@ -7,7 +7,19 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from support import BARPOINT, FIXTURES, IS_WINDOWS, RACE, START, position_with, press_ctrl_c, run, run_json, started
+from support import (
+    BARPOINT,
+    FIXTURES,
+    IS_WINDOWS,
+    RACE,
+    START,
+    position_with,
+    posix_only,
+    press_ctrl_c,
+    run,
+    run_json,
+    started,
+)
 
 import barpoint.api
 from barpoint.protocol.ids.pasted import read_position
@@ -70,6 +82,7 @@ def test_a_lone_line_is_answered_at_once_and_the_process_ends_quietly(ending):
         assert process.stderr.read() == ""
 
 
+@posix_only
 def test_the_locale_changes_nothing(tmp_path):
     # Few machines have a locale installed with a decimal comma and another encoding, so this makes one.
     if subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "made"]).returncode:

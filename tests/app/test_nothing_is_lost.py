@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import BARPOINT, FIXTURES, START, run, run_json, shell_script
+from support import BARPOINT, FIXTURES, START, posix_only, run, run_json, shell_script
 
 from barpoint.app.cli import analysis_run
 from barpoint.data import WEIGHTS
@@ -258,6 +258,7 @@ def test_resuming_a_rollout_with_fewer_trials_deletes_none(tmp_path):
         (*AGAINST_RANDOM, "--resume"),
     ],
 )
+@posix_only
 def test_a_loop_of_links_is_refused(command):
     os.symlink("loop", "loop")
     if "export" in command:

@@ -10,7 +10,7 @@ import aiohttp
 import msgspec
 import pytest
 from aiohttp import web
-from support import FIXTURES, RACE, START, run, run_json, started
+from support import FIXTURES, RACE, START, ask_to_end, run, run_json, started
 
 from barpoint.analysis.review_plan import ReviewPlan
 from barpoint.analysis.rollouts.output import RolloutReply
@@ -187,7 +187,7 @@ def test_the_command_listens_on_loopback_and_ends_quietly():
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert json.load(opener.open(f"{address}/v1/hint", json.dumps(ASKED).encode()))["plies"] == 0
         assert "cannot listen" in run("serve", "--port", port).stderr
-        process.terminate()
+        ask_to_end(process)
         assert (process.wait(30), process.stderr.read()) == (0, "")
 
 

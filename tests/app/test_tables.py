@@ -127,7 +127,9 @@ def test_passing_a_take_loses_the_difference():
 
 def test_users_text_is_never_a_formula(tmp_path):
     notes = ["=1+1", " @SUM(A1)", "-2+3", "+cmd|x", "-1e-05", "-5%"]
-    (given := tmp_path / "in.csv").write_text(text_of([["id", "=heading"], *([START, note] for note in notes)]))
+    (given := tmp_path / "in.csv").write_text(
+        text_of([["id", "=heading"], *([START, note] for note in notes)]), newline=""
+    )
     run("analyse", given, "--csv", tmp_path / "out.csv", "--xlsx", tmp_path / "out.xlsx", "--plies", 0)
     written = pd.read_csv(tmp_path / "out.csv")["'=heading"].tolist()
     assert written == [f"'{note}" for note in notes[:4]] + notes[4:]

@@ -1,5 +1,4 @@
 import json
-import shlex
 import socket
 import sys
 import threading
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import BARPOINT, FIXTURES, RACE, ROOT, START, run, run_json, wait_until
+from support import BARPOINT, FIXTURES, RACE, ROOT, START, command_line, run, run_json, wait_until
 
 from barpoint.bench.arena.runner import Runner
 from barpoint.protocol.external.replies import ExternalSettings
@@ -20,7 +19,7 @@ NO_FAULTS = {"crash": 0, "timeout": 0, "illegal": 0}
 
 
 def stand_in(habit):
-    return "ubgi:" + shlex.join([sys.executable, str(Path(__file__).with_name("stand_in_engine.py")), habit])
+    return "ubgi:" + command_line([sys.executable, str(Path(__file__).with_name("stand_in_engine.py")), habit])
 
 
 @contextmanager
@@ -43,7 +42,7 @@ def interrupt_after(monkeypatch, count):
 
 @pytest.mark.parametrize("rules", [(), ("--length", 3)])
 def test_barpoint_over_ubgi_is_level_with_itself(rules):
-    command = f"ubgi:{shlex.join([*BARPOINT, 'ubgi'])}"
+    command = f"ubgi:{command_line([*BARPOINT, 'ubgi'])}"
     [result] = run_json(*QUICK, "--games", 2, "--plies", 0, "--player", command, "--opponent", "shipped", *rules)
     assert (result["win_rate"], result["points_per_game"], result["abandoned"]) == (0.5, 0, [])
     assert result["names"][0].startswith("barpoint 0.") and result["settings"]["plies"] == 0
@@ -170,6 +169,6 @@ def test_bench_decisions_rates_any_player_and_a_failure_as_the_worst_choice(tmp_
 
 
 def test_an_engine_without_the_cube_is_refused_before_the_run():
-    command = f"ubgi:{shlex.join([sys.executable, str(ROOT / 'tests/bench/stand_in_engine.py'), 'bare'])}"
+    command = f"ubgi:{command_line([sys.executable, str(ROOT / 'tests/bench/stand_in_engine.py'), 'bare'])}"
     result = run("match", "--plies", 0, "--opponent", command, "--cube", "--games", 2)
     assert result.exit_code and result.stdout == "" and "cannot play with the cube" in result.stderr

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import FIXTURES, ROOT, START, gnubg_script, run, run_json, started, wait_until
+from support import FIXTURES, IS_WINDOWS, ROOT, START, gnubg_script, posix_only, run, run_json, started, wait_until
 
 from barpoint.bench.arena.results import summarise
 from barpoint.bench.arena.runner import Conditions, Runner
@@ -112,17 +112,19 @@ def test_an_illegal_play_abandons_the_game(engine):
     )
 
 
-@pytest.mark.parametrize("accident", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize("accident", ["SIGKILL", "SIGSTOP"])
+@posix_only
 def test_a_gnubg_that_dies_or_hangs_is_restarted(accident):
     with GnubgPool(2, LEVELS["expert"].commands(False), timeout=2) as pool:
         pids = pool.pids
-        os.kill(pids[0], accident)
+        os.kill(pids[0], signal.Signals[accident])
         contests = list(Runner((RandomPlayer(1), GnubgPlayer(pool)), Conditions(2, 1), None).play())
         assert pool.restarts >= 1 and summarise(contests, False).games == 2
         pids += pool.pids
     assert not any(map(is_running, pids))
 
 
+@posix_only
 def test_a_gnubg_that_keeps_dying_gives_no_wins(tmp_path, monkeypatch):
     wrapper = tmp_path / "gnubg"
     wrapper.write_text(
@@ -139,19 +141,21 @@ def test_a_gnubg_that_keeps_dying_gives_no_wins(tmp_path, monkeypatch):
 def test_a_missing_gnubg_gets_the_install_command(monkeypatch):
     monkeypatch.setenv("BARPOINT_GNUBG", "/no/such/gnubg")
     result = run("match")
-    assert result.exit_code == 1 and "apt-get install gnubg" in result.stderr
+    assert result.exit_code == 1 and ("apt-get install gnubg" in result.stderr) != IS_WINDOWS
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+@posix_only
 def test_no_child_outlives_the_run(ending):
     with started("match", "--plies", 0, "--games", 100_000, "--json") as process:
         wait_until(lambda: len(children_of(process.pid)) >= 16)
         children = children_of(process.pid)
-        process.send_signal(ending)
+        process.send_signal(signal.Signals[ending])
         process.wait(30)
         wait_until(lambda: not any(map(is_running, children)), 20)
 
 
+@posix_only
 def test_ctrl_c_just_as_gnubg_is_forked_is_not_lost():
     script = (
         "import os, signal; from barpoint.bench.players.gnubg import Gnubg\n"

@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from support import RACE, START, gnubg_script, started, wait_until
+from support import RACE, START, ask_to_end, gnubg_script, started, wait_until
 
 from barpoint.bench.players.gnubg import Gnubg
 from barpoint.protocol.efforts import DEFAULT_EFFORT
@@ -137,5 +137,5 @@ def test_stalled_and_rude_clients_harm_no_other():
             assert ask(polite, opening + "\r") == "8/5 6/5 "
             assert ask(stalled, opening[40:]) == "8/5 6/5 "
             assert ask(polite, "exit") == ask(stalled, "QUIT") == ""
-        server.terminate()
+        ask_to_end(server)
         assert server.stderr.read() == ""

@@ -59,7 +59,7 @@ def test_our_own_files_keep_their_rules_and_details(write, rules):
 
 @pytest.mark.parametrize("comment", ["Maë Väfé-Miçdätô", "囤父勘掉"])
 def test_utf_8_is_never_taken_for_anything_else(tmp_path, comment):
-    (path := tmp_path / "match").write_text(f"{SHORT}; {comment}", "utf-8")
+    (path := tmp_path / "match").write_bytes(f"{SHORT}; {comment}".encode())
     assert read_text(path) == f"{SHORT}; {comment}"
 
 

@@ -3,6 +3,7 @@ import os
 from functools import partial
 
 import pytest
+from support import posix_only
 
 from barpoint.engine.errors import BarpointError, InputError
 from barpoint.protocol.saving import Output, begins_with, check_all, write_all
@@ -54,6 +55,7 @@ def test_a_failed_write_keeps_the_old_file_and_the_other_outputs(tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"first": "report\nold", "second": "new"}
 
 
+@posix_only
 def test_a_link_is_written_through_and_a_new_file_has_the_usual_permissions(tmp_path):
     (tmp_path / "link").symlink_to(target := tmp_path / "target")
     Output(tmp_path / "link").write("new")
@@ -65,8 +67,8 @@ def test_an_earlier_report_is_replaced_only_while_it_is_unchanged(tmp_path):
     Output(tmp_path / "out").write("report\nold")
     moved = (tmp_path / "out").rename(tmp_path / "moved")
     Output(moved, IS_REPORT).write("report\nnew")
-    moved.write_text("report\nnew, and mine")
-    (tmp_path / "copy").write_text(moved.read_text())
+    moved.write_bytes(b"report\nnew, and mine")
+    (tmp_path / "copy").write_bytes(moved.read_bytes())
     for name, reason in (("moved", "has been changed"), ("copy", "may have been changed")):
         with pytest.raises(BarpointError, match=reason):
             Output(tmp_path / name, IS_REPORT).write("report\n")

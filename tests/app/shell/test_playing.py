@@ -6,7 +6,7 @@ import socket
 
 import pexpect
 import pytest
-from support import BARPOINT, RACE, START, gnubg_script, run, run_json, shell_script, started
+from support import BARPOINT, RACE, START, gnubg_script, posix_only, run, run_json, shell_script, started
 
 from barpoint.protocol.ids.fibs import board_line
 from barpoint.protocol.ids.pasted import read_position
@@ -121,6 +121,7 @@ def ask(port, request):
     return client, client.makefile().readline()
 
 
+@posix_only
 def test_on_a_terminal_ctrl_c_stops_the_socket_and_keeps_the_shell():
     with pexpect.spawn(BARPOINT[0], [*BARPOINT[1:], "shell"], encoding="utf-8", timeout=60) as shell:
         shell.expect_exact("(No game) ")

@@ -6,7 +6,7 @@ import re
 import socket
 import subprocess
 
-from support import BARPOINT, FIXTURES, START, gnubg_script, shell_script, started
+from support import BARPOINT, FIXTURES, START, gnubg_script, posix_only, shell_script, started
 
 from barpoint.bench.players.gnubg import FLAGS, clean_environment, find_gnubg
 from barpoint.protocol.ids.fibs import board_line
@@ -68,6 +68,7 @@ def test_luck_can_be_left_out_of_an_analysis():
     assert labels[0] == labels[1] != [] and "Dice rolls will not be analysed." in ours
 
 
+@posix_only
 def test_a_unix_socket_answers_and_is_removed(tmp_path):
     with started("shell", cwd=tmp_path) as shell, contextlib.chdir(tmp_path):
         shell.stdin.write("external ./bot\n")

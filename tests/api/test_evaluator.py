@@ -110,6 +110,7 @@ def test_a_fault_is_named(function, fault):
 
 
 def test_the_manuals_network_learns_and_is_rated_against_gnubg():
+    pytest.importorskip("torch")
     [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/research.md").read_text("utf-8"), re.S)
     exec(example, names := {})
     results = names["results"]

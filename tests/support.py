@@ -92,7 +92,7 @@ def press_ctrl_c(process):
         os.killpg(process.pid, signal.SIGINT)
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"

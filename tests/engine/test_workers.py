@@ -55,7 +55,7 @@ def test_workers_hold_few_descriptors_and_stop_quietly_even_as_they_start(ending
         else:
             process.kill()
         # The workers share this pipe, so it ends only when all of them have.
-        complaints = process.communicate(timeout=120)[1]
+        complaints = process.communicate(timeout=30)[1]
         # On Windows, Python itself complains in a child whose parent is killed as it starts.
         assert complaints == "" or (IS_WINDOWS and ending == "killed")
 

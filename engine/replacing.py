@@ -11,11 +11,20 @@ from typing import BinaryIO
 
 UNFINISHED = ".barpoint-*.part"
 # In seconds. On Windows, virus scanners and indexers hold a file open for a moment after each change.
-PAUSES_FOR_A_LOCK = (0.05, 0.1, 0.25, 0.5) if sys.platform == "win32" else ()
+_PAUSES_FOR_A_LOCK = (0.05, 0.1, 0.25, 0.5) if sys.platform == "win32" else ()
 
 
 def unfinished_name(path: Path, least_length: int = 0) -> Path:
     return path.with_name(UNFINISHED.replace("*", os.urandom(4).hex().zfill(least_length - len(UNFINISHED) + 1)))
+
+
+def rename_patiently(source: Path, target: Path) -> None:
+    for pause in _PAUSES_FOR_A_LOCK:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 @contextmanager
@@ -28,11 +37,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        for pause in PAUSES_FOR_A_LOCK:
-            with suppress(PermissionError):
-                unfinished.replace(path)
-                return
-            time.sleep(pause)
-        unfinished.replace(path)
+        rename_patiently(unfinished, path)
     finally:
         unfinished.unlink(missing_ok=True)

@@ -1,13 +1,13 @@
 """Finds out beforehand what the system would refuse when a file is written."""
 
+import os
 import re
 import sys
-import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from barpoint.engine.replacing import PAUSES_FOR_A_LOCK, unfinished_name
+from barpoint.engine.replacing import rename_patiently, unfinished_name
 
 _FORBIDDEN_ON_WINDOWS = re.compile(r'[<>:"|?*\0-\37]')
 # With or without a suffix. NUL alone is left to those who mean it.
@@ -34,13 +34,16 @@ def is_locked(path: Path) -> bool:
     """Windows does not let a file be replaced while another program has it open. Renaming it tests for that."""
     if sys.platform != "win32" or not path.is_file():
         return False
-    for pause in PAUSES_FOR_A_LOCK:
-        try:
-            path.replace(path)
-            return False
-        except PermissionError:
-            time.sleep(pause)
-    return True
+    try:
+        rename_patiently(path, path)
+    except PermissionError:
+        return True
+    return False
+
+
+def identity_of(path: Path) -> str:
+    """The same for names of one file, even a new one. Windows and macOS take no notice of case."""
+    return os.path.realpath(path).casefold()
 
 
 def unused_name_like(path: Path) -> Path:

@@ -12,7 +12,7 @@ from barpoint.engine.errors import BarpointError, InputError
 from barpoint.engine.replacing import replacing
 
 from . import written
-from .file_system import is_locked, try_creating_beside, unused_name_like, why_windows_forbids
+from .file_system import identity_of, is_locked, try_creating_beside, unused_name_like, why_windows_forbids
 
 # As a file's name, this is stdin or stdout.
 STANDARD_STREAM = Path("-")
@@ -130,10 +130,9 @@ def begins_with(pattern: bytes) -> Callable[[Path], bool]:
 
 
 def check_all(outputs: Sequence[Output], inputs: Sequence[Path] = ()) -> None:
-    # Windows and macOS take names that differ only in case for one file.
     taken: set[str] = set()
     for output in outputs:
-        if (name := os.path.realpath(output.check(inputs).path).casefold()) in taken:
+        if (name := identity_of(output.check(inputs).path)) in taken:
             raise InputError(f"two outputs would both be written to {output.path}")
         taken.add(name)
 

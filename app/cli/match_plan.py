@@ -1,7 +1,6 @@
 """Settles what `barpoint match` is to do, from its options and from any run that it resumes."""
 
 import math
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from barpoint.bench.arena.saving import SavedContests
 from barpoint.bench.arena.settings import MatchSettings, check_players
 from barpoint.bench.arena.starts import check_starts
 from barpoint.engine.errors import InputError
+from barpoint.protocol.file_system import identity_of
 from barpoint.protocol.saving import STANDARD_STREAM, Output
 
 from .console import Console
@@ -93,7 +93,7 @@ def plan_run(given: dict[str, Any], save: Path | None, resume: Path | None, forc
             saved, unsaved = None, [f"The games are not saved: {error}"]
     if progress and not header:
         path = progress.path
-        if save and os.path.realpath(path).casefold() == os.path.realpath(save).casefold():
+        if save and identity_of(path) == identity_of(save):
             raise InputError("--save and --resume need different files")
         if not force and path.is_file() and is_progress_file(path):
             raise InputError(f"{path} holds an unfinished run; add --resume {path} to go on, or --force to start again")

@@ -194,21 +194,21 @@ class GameReplay:
             raise InputError(f"the play of {name} was not recorded")
 
     def _play_as_written(self, entry: Entry, dice: Dice, name: str) -> None:
-        board, text = self.game.position.board, "" if entry.text == CANNOT_MOVE else entry.text or ""
+        board = self.game.position.board
         if entry.board:
-            result = entry.board if entry.seat == 1 else turned(entry.board)
+            result = _result_as_written(entry, board)
             if (path := legal_results(board, dice).get(result)) is not None:
                 self.game.play(result, path)
                 return
             reason = "no legal play leads to the board that follows it"
         else:
             try:
-                self.game.play(*find_play(board, dice, text))
+                self.game.play(*find_play(board, dice, _steps_text(entry)))
                 return
             except InputError as fault:
                 reason = str(fault)
             try:
-                result = turned(move_checkers(board, read_steps(text)))
+                result = _result_as_written(entry, board)
             except InputError as error:
                 raise InputError(f"{name} cannot be played as written: {error}") from error
         self.game.play(result, rated=False)
@@ -271,18 +271,26 @@ def _has_no_roll(entry: Entry) -> bool:
     return entry.kind == Act.PLAY and not entry.dice
 
 
+def _steps_text(play: Entry) -> str:
+    return "" if play.text == CANNOT_MOVE else play.text or ""
+
+
+def _result_as_written(play: Entry, board: bytes) -> bytes:
+    """With the opponent on roll, and with no regard to the dice."""
+    if play.board:
+        return play.board if play.seat == 1 else turned(play.board)
+    return turned(move_checkers(board, read_steps(_steps_text(play))))
+
+
 def _is_cut_short(play: Entry, board: bytes, dice: Dice) -> bool:
     """Whether a legal play was begun and not finished. Sites record that when somebody resigns in mid-move."""
     try:
-        if play.board:
-            reached = turned(play.board) if play.seat else play.board
-        else:
-            reached = move_checkers(board, read_steps(play.text or ""))
+        result = _result_as_written(play, board)
     except InputError:
         return False
-    if reached == board or turned(reached) in legal_results(board, dice):
+    if turned(result) == board or result in legal_results(board, dice):
         return False
-    return any(begun.board == reached for begun in PartialPlay.begin(board, dice).continuations())
+    return any(turned(begun.board) == result for begun in PartialPlay.begin(board, dice).continuations())
 
 
 def _leaves_unplayed(roll: Entry, following: Entry | None) -> bool:

@@ -10,15 +10,13 @@ from barpoint.engine.errors import InputError
 from barpoint.engine.opinions import OWN_ENGINE
 from barpoint.engine.rules.board import BAR, CHECKERS
 from barpoint.engine.rules.position import Act, Position
-from barpoint.protocol.ids.gnubg_ids import board_from_counts
+from barpoint.protocol.ids.gnubg_ids import board_from_counts, counts_by_side
 
 from .sgf_analysis import ANALYSIS_PROPERTIES, read_opinions
-from .sgf_syntax import point_of, read_steps
+from .sgf_syntax import SEATS, point_of, read_steps
 from .sgf_trees import Node
 from .sgf_writer import REMARK_PATTERN
 from .transcript import CENTRE, Entry, EntryKind, GameTranscript, play_entry
-
-SEATS = {"W": 0, "B": 1}
 
 _PLAY = re.compile(r"([0-6])([0-6])((?:[a-z]{2}){0,4})")
 _CUBE_ACTS = {"double": Act.DOUBLE, "take": Act.TAKE, "drop": Act.PASS}
@@ -126,12 +124,13 @@ def _moves(node: Node) -> Iterator[Entry]:
 
 def _edited(edits: list[Node], board: bytes) -> bytes:
     """AE empties points, and AW and AB add a checker for each time that they name one."""
-    sides = [Position(board, player=0).seen_by(seat)[1 : BAR + 1].clip(0).tolist() for seat in (0, 1)]
+    opposing_bar, *points, own_bar = Position(board).points[: BAR + 1].tolist()
+    sides = counts_by_side(points, own_bar, opposing_bar)
     # Some programs take the board to be empty at first, as in Go.
     first_edits = list(takewhile(lambda node: not node.values.get("AE"), edits))
     added = [sum(len(list(_points(node, name, 0))) for node in first_edits) for name in ("AW", "AB")]
     if all(added) and any(sum(side) + more > CHECKERS for side, more in zip(sides, added, strict=True)):
-        sides = [[0] * BAR, [0] * BAR]
+        sides = [0] * BAR, [0] * BAR
     for node in edits:
         for seat, name in enumerate(("AW", "AB")):
             for point in _points(node, "AE", seat):

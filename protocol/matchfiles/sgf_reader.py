@@ -8,7 +8,8 @@ from barpoint.engine.rules.match import Details
 from barpoint.engine.rules.position import LARGEST_CUBE
 from barpoint.engine.rules.variation import variation_named
 
-from .sgf_moves import SEATS, add_nodes, cube_owner_letter
+from .sgf_moves import add_nodes, cube_owner_letter
+from .sgf_syntax import SEATS
 from .sgf_trees import Node, Tree, read_trees
 from .transcript import GameTranscript, StatedResult, Transcript, read_date, read_rating
 

@@ -7,6 +7,7 @@ from barpoint.engine.opinions import Steps
 from barpoint.engine.rules.board import BAR
 
 COLOURS = "WB"
+SEATS = {colour: seat for seat, colour in enumerate(COLOURS)}
 
 
 def written(name: str, *values: str) -> str:

@@ -126,7 +126,7 @@ def _add_turns(game: GameTranscript, header: Record, turns: list[Record], notes:
     unturned = None
     for previous, record in zip([None, *turns], turns, strict=False):
         if previous:
-            game.entries += _changes_between(previous, record, header)
+            game.entries += _changes_between(previous, game.entries[-1], record, header)
         if record.kind == RecordKind.PLAY:
             game.entries.append(_play(record))
             game.comment(notes.comment(*(each.comment_number for each in (unturned, record) if each)))
@@ -140,10 +140,11 @@ def _add_turns(game: GameTranscript, header: Record, turns: list[Record], notes:
         game.comment(notes.comment(unturned.comment_number))
 
 
-def _changes_between(previous: Record, record: Record, header: Record) -> list[Entry]:
+def _changes_between(previous: Record, last: Entry, record: Record, header: Record) -> list[Entry]:
+    """If `previous` is a play, `last` is its entry."""
     try:
         board = record.board_before
-        expected = previous.board_before if previous.kind == RecordKind.CUBE else _play(previous).board
+        expected = previous.board_before if previous.kind == RecordKind.CUBE else last.board
     except InputError:
         return []
     follows = expected in (None, board)
@@ -155,7 +156,7 @@ def _changes_between(previous: Record, record: Record, header: Record) -> list[E
     return gap + _set_up(header, record, board)
 
 
-def _set_up(header: Record, record: Record, board: bytes | None) -> list[Entry]:
+def _set_up(header: Record, record: Record, board: bytes) -> list[Entry]:
     """The records' cubes leave out the game's automatic doubles."""
     value, owner = signed_cube_entries(record.number, record.cube_code, positive_seat=0)
     automatic_doubles = header.integer(64) if 0 < header.integer(64) < 10 else 0

@@ -12,6 +12,8 @@ from barpoint.engine.rules.plays import plays_for_all_rolls
 
 # The lowest point of the opponent's home board.
 FAR_HOME = 19
+# The opponent's bar point. Two checkers there or beyond are an anchor.
+FAR_BAR_POINT = 18
 
 
 class BoardCounts(NamedTuple):
@@ -38,7 +40,7 @@ def count_board(before: Boards, after: Boards) -> BoardCounts:
         outside_shots=outside_shots,
         blots=int((after[1:BAR] == 1).sum()),
         points=points_held(after),
-        prime=_prime(after),
+        prime=prime(after),
         back_checkers=back_checkers(after),
         off=int(after[OFF]),
         pips=(int(pips(after)), int(pips(flip(after)))),
@@ -58,21 +60,74 @@ def back_checkers(board: Boards) -> int:
     return int(board[FAR_HOME : BAR + 1].clip(0).sum())
 
 
+def checkers_to_escape(board: Boards) -> int:
+    """The back checkers, and those on the opponent's bar point."""
+    return int(board[FAR_BAR_POINT : BAR + 1].clip(0).sum())
+
+
+def buried_checkers(board: Boards) -> int:
+    """Those on the two lowest points, and any on the 3-point that do not hold it."""
+    _, ace, two, three = board[:4].clip(0).tolist()
+    return int(ace + two + (three - 2 if three >= 2 else three))
+
+
+def hit_points(before: Boards, after: Boards) -> list[int]:
+    return [point for point in range(1, BAR) if before[point] == -1 and after[point] >= 0]
+
+
+def home_points(board: Boards) -> int:
+    return int((board[1:7] >= 2).sum())
+
+
+def anchors(board: Boards) -> list[int]:
+    return [point for point in points_held(board) if point >= FAR_BAR_POINT]
+
+
+def race_lead(board: Boards) -> int:
+    return int(pips(flip(board))) - int(pips(board))
+
+
+def exposed_blots(board: Boards) -> list[int]:
+    """The mover's blots that an opposing checker has yet to pass, the highest first."""
+    return [point for point in range(BAR - 1, rearmost_opponent(board), -1) if board[point] == 1]
+
+
+def rearmost_opponent(board: Boards) -> int:
+    """By the mover's numbers, so 0 is the bar."""
+    return next((point for point in range(BAR) if board[point] < 0), BAR)
+
+
+def rearmost_checker(board: Boards) -> int:
+    return BAR - rearmost_opponent(flip(board))
+
+
+def prime(board: Boards) -> int:
+    return len(_prime_points(board))
+
+
+def checkers_behind_prime(board: Boards) -> int:
+    """The opponent's."""
+    return int(-board[: min(_prime_points(board), default=0)].clip(max=0).sum())
+
+
+def _prime_points(board: Boards) -> list[int]:
+    runs = groupby(range(rearmost_opponent(board) + 1, BAR), lambda point: board[point] >= 2)
+    return max((list(run) for is_held, run in runs if is_held), key=len, default=[])
+
+
 def has_exposed_blot(boards: Boards) -> Flags:
     """Whether an opposing checker has yet to pass one of the mover's blots."""
     is_ahead_of_opponent = np.logical_or.accumulate(boards[..., :BAR] < 0, axis=-1)
     return ((boards[..., :BAR] == 1) & is_ahead_of_opponent).any(axis=-1)
 
 
-def blotting_rolls(board: Boards) -> int:
-    """The mover's rolls that expose a blot, however they are played."""
-    plays = plays_for_all_rolls(board[None])
-    return 36 - _ways(plays.turn[~has_exposed_blot(plays.boards)])
-
-
 def crossovers(board: Boards) -> int:
     """The moves from one quarter of the board to the next that bring all the mover's checkers home."""
     return sum(int(board[point]) * ((point - 1) // 6) for point in range(1, BAR + 1) if board[point] > 0)
+
+
+def pips_to_home(board: Boards) -> int:
+    return sum(int(board[point]) * (point - 6) for point in range(7, BAR + 1) if board[point] > 0)
 
 
 def _shots(board: Boards) -> tuple[int, int]:
@@ -83,9 +138,3 @@ def _shots(board: Boards) -> tuple[int, int]:
 
 def _ways(rolls: Ints) -> int:
     return int(WAYS_TO_ROLL[np.unique(rolls)].sum())
-
-
-def _prime(board: Boards) -> int:
-    rearmost = next((point for point in range(BAR) if board[point] < 0), BAR)
-    runs = groupby(range(rearmost + 1, BAR), lambda point: board[point] >= 2)
-    return max((len(list(run)) for is_held, run in runs if is_held), default=0)

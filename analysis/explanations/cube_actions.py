@@ -13,13 +13,16 @@ from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, cube_action
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.dice import ROLL_COUNT, ROLL_DICE
+from barpoint.engine.rules.position import Position
 from barpoint.protocol.output.hint_text import cube_answer
 
-from .cube_points import cube_points
-from .cube_text import answer_paragraphs, double_paragraphs
+from .cube_case import CubeCase
+from .cube_points import CubePoints, cube_points
+from .cube_text import cube_paragraphs
 from .explanation import PLIES, ExplainedRoll, Explanation
 from .market import later_doubles
 from .outcome import after_take, plays_of
+from .threats import Market, main_threat
 
 
 class _Choice(NamedTuple):
@@ -62,8 +65,14 @@ def explain_cube_action(engine: Engine, hint: Hint, cube: CubeAction) -> Explana
         )
         for roll, dice in enumerate(ROLL_DICE)
     )
-    if hint.position.doubled:
-        paragraphs = answer_paragraphs(hint, cube, loss, points)
-    else:
-        paragraphs = double_paragraphs(hint, cube, loss, points, later)
+    threat, for_money = main_threat(position.points, taken), _for_money(engine, position)
+    paragraphs = cube_paragraphs(CubeCase(hint, cube, points, Market.of(later), threat, for_money), loss)
     return Explanation(paragraphs, *names, loss, rolls, points=points)
+
+
+def _for_money(engine: Engine, position: Position) -> tuple[CubeAction, CubePoints] | None:
+    if not position.match_length:
+        return None
+    money = replace(position, match_length=0, score=(0, 0), jacoby=False, beavers=False)
+    hint = engine.hint(money, plies=PLIES)
+    return (hint.cube, cube_points(stake_of(money), hint.probabilities, hint.cube)) if hint.cube else None

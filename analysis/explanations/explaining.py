@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint
 from barpoint.engine.verdict import Verdict
+from barpoint.protocol.output.hint_text import why_no_double
 
 from .cube_actions import explain_cube_action
 from .explanation import Explanation
@@ -22,7 +23,7 @@ def explain(engine: Engine, hint: Hint, named: Sequence[bytes] = ()) -> Explanat
     if hint.cube:
         return explain_cube_action(engine, hint, hint.cube)
     if not hint.plays:
-        return Explanation(("There is no legal play." if hint.position.dice else "No cube action is open.",))
+        return Explanation(("There is no legal play." if hint.position.dice else why_no_double(hint),))
     others = {play.board: play for play in hint.plays[1:]}
     return explain_play(engine, hint, next((others[board] for board in named if board in others), None))
 

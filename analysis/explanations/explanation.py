@@ -12,8 +12,8 @@ from .loss_parts import LossParts
 
 # The rolls are those of the search at this depth, whatever the effort of the hint.
 PLIES = 2
-# A smaller difference is about the size of that search's own error.
-LEAST_EXPLAINED = 0.01
+# Players do not call a smaller loss an error, and the search could have it the wrong way round.
+LEAST_EXPLAINED = 0.02
 
 
 class ExplainedRoll(NamedTuple):
@@ -38,6 +38,7 @@ class Explanation:
     parts: LossParts | None = None
     boards: tuple[BoardCounts, BoardCounts] | None = None
     answers: tuple[str | None, str | None] = (None, None)  # take, pass or beaver, where the opponent doubles first
+    caveat: str = ""  # why its figures are not those of the hint's list
     # For cube actions:
     points: CubePoints | None = None
 
@@ -45,7 +46,7 @@ class Explanation:
     def text(self) -> str:
         return " ".join(self.paragraphs)
 
-
-def paragraphs_of(*groups: list[str]) -> tuple[str, ...]:
-    """A paragraph for each group that has any sentences."""
-    return tuple(" ".join(sentences) for sentences in groups if sentences)
+    @property
+    def beside_the_list(self) -> tuple[str, ...]:
+        """The paragraphs, for where the hint's own figures are shown too."""
+        return (*self.paragraphs, self.caveat) if self.caveat else self.paragraphs

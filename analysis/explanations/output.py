@@ -5,7 +5,7 @@ from barpoint.protocol.output.match_context import DECIMALS
 from barpoint.protocol.output.replies import ExplainedRollReply, ExplanationReply
 
 from .explanation import ExplainedRoll, Explanation
-from .roll_lists import roll_name
+from .names import roll_name
 
 
 def explanation_object(explanation: Explanation) -> ExplanationReply:

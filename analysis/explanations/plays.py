@@ -1,23 +1,22 @@
 """Explains why one play is better than another."""
 
-from barpoint.engine.arrays import Floats
 from barpoint.engine.cube.stakes import stake_of
 from barpoint.engine.effort import at_plies
 from barpoint.engine.engine import Engine
 from barpoint.engine.hints import Hint, RankedPlay
 from barpoint.engine.queries import Listing, Query
+from barpoint.engine.rules.board import OPPONENT_OFF
 from barpoint.engine.rules.dice import ROLL_DICE
-from barpoint.engine.tables import mean_of_rolls
 from barpoint.protocol.notation import write_play
 
-from .board_text import board_sentences
-from .explanation import LEAST_EXPLAINED, PLIES, ExplainedRoll, Explanation, paragraphs_of
-from .loss_parts import loss_parts, part_sentences
-from .outcome import Outcome, outcome_of
-from .reply_text import reply_sentences
+from .comparison import Comparison
+from .explanation import LEAST_EXPLAINED, PLIES, ExplainedRoll, Explanation
+from .loss_parts import likely_prices, loss_parts
+from .outcome import outcome_of
+from .play_text import plan_of, reason_paragraphs
 
-# The text gives the 2-ply difference too, if it is this far from the hint's, as a share of that.
-_NOTABLE_REVISION = 0.25
+# Races are valued almost exactly, and a small loss in one has a plain reason.
+_LEAST_IN_A_RACE = 0.005
 
 
 def explain_play(engine: Engine, hint: Hint, against: RankedPlay | None) -> Explanation:
@@ -31,27 +30,37 @@ def explain_play(engine: Engine, hint: Hint, against: RankedPlay | None) -> Expl
     first, second = outcome_of(engine, hint, best, name), outcome_of(engine, hint, other, other_name)
     differences = first.equities - second.equities
     is_doubled = {first.answer, second.answer} <= {"take", "beaver"}
-    parts = loss_parts(stake, best.probabilities, other.probabilities, loss, is_doubled)
+    prices = likely_prices(stake, first.chances, second.chances, loss, is_doubled)
+    parts = loss_parts(prices, first.chances, second.chances, loss)
 
-    if abs(loss) < LEAST_EXPLAINED:
-        verdict = f"{move} and {other_move} are too close to explain: they are {abs(loss):.3f} apart."
-        paragraphs = paragraphs_of([verdict, *_cube_sentences(first, second)])
+    plays = Comparison(hint.position.points, first, second, parts, prices)
+    is_running_from_gammon = plays.before[OPPONENT_OFF] and parts.gammons_lost > parts.wins
+    is_race = is_running_from_gammon or not (first.counts.contact or second.counts.contact)
+    if abs(loss) < (_LEAST_IN_A_RACE if is_race else LEAST_EXPLAINED):
+        both = f"{_with_plan(move, plays)} and {_with_plan(other_move, plays.reversed())}"
+        paragraphs = [f"It is close: {both} are {abs(loss):.3f} apart."]
     elif loss < 0:
-        verdict = f"{move} is listed first, but at {PLIES}-ply {other_move} is better by {-loss:.3f}."
-        paragraphs = paragraphs_of([verdict, *_cube_sentences(first, second)])
+        verdict = f"{move} is listed first, but at {PLIES}-ply {other_move} is better by {-loss:.3f}"
+        paragraphs = reason_paragraphs(verdict, plays.reversed())
     else:
-        verdict = f"{move} is better than {other_move} by {loss:.3f}."
-        paragraphs = paragraphs_of(
-            [verdict, *part_sentences(stake, best.probabilities, other.probabilities, parts)],
-            board_sentences(hint.position.points, first, second),
-            _cube_sentences(first, second) + _roll_sentences(first, second, differences, loss),
-        )
+        verdict = f"{move} is better than {other_move} by {loss:.3f}"
+        paragraphs = reason_paragraphs(verdict, plays)
     rolls = tuple(
         ExplainedRoll(dice, float(differences[roll]), (first.reply_to(roll), second.reply_to(roll)))
         for roll, dice in enumerate(ROLL_DICE)
     )
     boards, answers = (first.counts, second.counts), (first.answer, second.answer)
-    return Explanation(paragraphs, move, other_move, loss, rolls, parts, boards, answers)
+    return Explanation(tuple(paragraphs), move, other_move, loss, rolls, parts, boards, answers, _caveat(hint, other))
+
+
+def _caveat(hint: Hint, other: RankedPlay) -> str:
+    listed = next((play for play in hint.plays if play.board == other.board), other)
+    if listed.plies == other.plies:
+        return ""
+    return (
+        f"The list has {write_play(other.path)} only at {listed.plies}-ply. "
+        f"These figures differ from it, because both plays were searched again at {PLIES}-ply."
+    )
 
 
 def _comparable_plays(engine: Engine, hint: Hint, against: RankedPlay | None) -> tuple[RankedPlay, RankedPlay | None]:
@@ -77,29 +86,5 @@ def _short_names(move: str, other_move: str) -> tuple[str, str]:
     return (" ".join(own), " ".join(other)) if own and other else (move, other_move)
 
 
-def _cube_sentences(first: Outcome, second: Outcome) -> list[str]:
-    def action(outcome: Outcome) -> str:
-        if outcome.answer:
-            return f"doubles, and you {outcome.answer}"
-        return "is too good to double" if outcome.is_too_good else "does not double"
-
-    if first.answer == second.answer:
-        return [f"After either play the opponent {action(first)}."] if first.answer else []
-    doubled, other = (second, first) if second.answer else (first, second)
-    if not other.replies and not other.answer:
-        return [f"After {doubled.name} the opponent {action(doubled)}."]
-    contrast = f"you can {other.answer}" if other.answer == "take" else f"the opponent {action(other)}"
-    return [f"After {doubled.name} the opponent {action(doubled)}; after {other.name} {contrast}."]
-
-
-def _roll_sentences(first: Outcome, second: Outcome, differences: Floats, loss: float) -> list[str]:
-    """In a race the opponent plays its rolls alike after both plays, so they explain nothing."""
-    if not (first.replies and second.replies) or not (first.counts.contact or second.counts.contact):
-        return []
-    mean = mean_of_rolls(differences.tolist())
-    if mean < LEAST_EXPLAINED:
-        found = "level" if mean > -LEAST_EXPLAINED else f"the other way round, by {-mean:.3f}"
-        return [f"A {PLIES}-ply search has the plays {found}, so the opponent's next roll does not show the reason."]
-    is_revised = abs(mean - loss) > max(_NOTABLE_REVISION * loss, LEAST_EXPLAINED)
-    caveat = [f"The rolls are searched at {PLIES}-ply, which has the plays {mean:.3f} apart."] if is_revised else []
-    return reply_sentences(first, second) + caveat
+def _with_plan(move: str, plays: Comparison) -> str:
+    return f"{move} (which {plan})" if (plan := plan_of(plays)) else move

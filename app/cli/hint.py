@@ -147,7 +147,7 @@ def _print_explanation(engine: Engine, hint: Hint, named: Sequence[bytes]) -> No
     from barpoint.analysis.explanations.explaining import explain
 
     width = min(shutil.get_terminal_size().columns, _WIDEST_TEXT)
-    for paragraph in explain(engine, hint, named).paragraphs:
+    for paragraph in explain(engine, hint, named).beside_the_list:
         click.echo(f"\n{click.wrap_text(paragraph, width) if sys.stdout.isatty() else paragraph}")
 
 

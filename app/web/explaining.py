@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Meta
 
 from barpoint.analysis.explanations.explaining import explain
-from barpoint.analysis.explanations.explanation import ExplainedRoll, Explanation
-from barpoint.analysis.explanations.roll_lists import count_rolls, name_rolls, roll_name
+from barpoint.analysis.explanations.explanation import PLIES, ExplainedRoll, Explanation
+from barpoint.analysis.explanations.names import count_rolls, name_rolls, roll_name
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import InputError
@@ -69,8 +69,8 @@ def explanation_view(engine: Engine, request: ExplanationRequest) -> dict[str, A
     whose = "The opponent's" if hint.position.dice or hint.position.doubled else "Your"
     rolls = sorted(explanation.rolls, key=lambda roll: -roll.difference)
     return {
-        "paragraphs": explanation.paragraphs,
-        "heading": f"{whose} rolls, by how far {explanation.play} is ahead",
+        "paragraphs": explanation.beside_the_list,
+        "heading": f"{whose} rolls, by how far {explanation.play} is ahead at {PLIES}-ply",
         "rolls": [_roll_view(explanation, roll, hint.position) for roll in rolls if any(roll.plays)],
     }
 

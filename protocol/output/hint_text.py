@@ -32,6 +32,20 @@ def cube_answer(cube: CubeAction) -> str:
     return "beaver" if cube.beaver else "take" if cube.take else "pass"
 
 
+def why_no_double(hint: Hint) -> str:
+    """A sentence, for a hint before the roll that has no cube action."""
+    position = hint.position
+    if position.crawford:
+        return "Nobody may double in the Crawford game."
+    if position.cube >= position.cube_limit:
+        return "The cube is at its limit." if position.cube > 1 else "This game is played without a cube."
+    if not position.may_double:
+        return "The opponent owns the cube."
+    if not hint.cubeful:
+        return "The cube was left out."
+    return "The cube is dead: this game already wins the match, so a double could only lose more."
+
+
 def resignation_answer(answer: ResignationAnswer) -> str:
     return "accept" if answer.accept else "reject"
 

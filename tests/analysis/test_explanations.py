@@ -6,8 +6,9 @@ import pytest
 from support import RACE, START, cramped_positions, position_with, run, run_json
 
 from barpoint import api
-from barpoint.analysis.explanations.board_counts import blotting_rolls, count_board
+from barpoint.analysis.explanations.board_counts import count_board
 from barpoint.analysis.explanations.explaining import explain
+from barpoint.analysis.explanations.next_turn import NextTurn
 from barpoint.engine.rules import events
 from barpoint.engine.rules.board import flip, make_board
 from barpoint.engine.rules.dice import ROLL_DICE
@@ -58,18 +59,26 @@ def test_a_double_is_told_where_the_opponents_own_hint_has_one(engine, mistakes)
     for hint, (_, explanation) in zip(engine.hints([after for after, _ in going_on]), going_on, strict=True):
         doubles = bool(hint.cube and hint.cube.double)
         assert (explanation.answers[0] is not None) == doubles
-        assert ("the opponent doubles" in explanation.text) == any(explanation.answers)
+        if "the opponent has a double" in explanation.text:
+            assert explanation.answers[1] and not explanation.answers[0]
 
 
-def test_the_rolls_said_to_hit_do(mistakes):
+def test_the_figures_in_the_text_are_those_of_the_board_and_the_replies(mistakes):
     claims = 0
     for _, explanation, _ in mistakes:
-        if found := re.search(r"(?<!Against that, )\b(\d+) of the opponent's rolls[^:]* hits? after", explanation.text):
+        if explanation.loss < 0:
+            continue
+        if found := re.search(r"leaves (\d+) shots?.*?, where [^,]*? leaves (\w+)\.", explanation.text):
+            own, other = (counts.outside_shots for counts in explanation.boards)
+            assert found.groups() == (str(other), str(own or "none"))
+            claims += 1
+        found = re.search(r"The opponent then hits with (\d+) rolls?, against (\d+)", explanation.text)
+        if found and not any(explanation.answers):
             hits = {
                 roll.dice: [any(hop.hits for hop in hops_of(each.path)) for each in roll.plays]
                 for roll in explanation.rolls
             }
-            assert int(found[1]) == sum(hits[dice] == [False, True] for dice in ALL_36)
+            assert list(map(int, found.groups())) == [sum(hits[dice][at] for dice in ALL_36) for at in (0, 1)]
             claims += 1
     assert claims >= 3
 
@@ -89,7 +98,7 @@ def test_gammons_keep_their_price_where_the_double_that_the_score_calls_for_does
 
 def test_a_game_that_is_lost_is_not_called_a_take(engine):
     text = explained(engine, read_position("AQAARAAAAAAAAA:cAkAAAAAAAAE")).text
-    assert f"{7 / 36:.1%} of two-roll sequences lose the game" in text and "a take next turn" not in text
+    assert f"{7 / 36:.0%} lose the game" in text and "no two-roll sequence gives the opponent a take" in text
 
 
 def test_gammons_count_for_nothing_at_double_match_point(engine):
@@ -114,20 +123,13 @@ def test_shots_are_counted_as_by_trying_every_roll(positions):
 
 def test_rolls_that_must_leave_a_blot_are_counted():
     # Only doubles move two checkers together, and that does not matter once they are past the opponent.
-    assert blotting_rolls(make_board({13: 2}, {24: 2})) == 30
-    assert blotting_rolls(make_board({13: 2}, {5: 2})) == 0
-
-
-def test_the_text_names_what_differs_on_the_board(engine):
-    opening = explained(engine, read_position(f"{START} 31"), "13/9").text
-    assert "8/5 6/5 makes your 5-point." in opening and "13/9 leaves 6 shots" in opening and "pips" not in opening
-    race = explained(engine, position_with({6: 3, 5: 2, 2: 2, 1: 2}, {6: 3, 5: 3, 4: 2}, dice=(2, 1)), "6/3").text
-    assert "bears off 2 more checkers than 6/3" in race and "opponent's" not in race
+    for opposing, rolls in (({24: 2}, 30), ({5: 2}, 0)):
+        assert NextTurn(make_board({13: 2}, opposing)[None].repeat(21, axis=0)).blotting() == pytest.approx(rolls)
 
 
 def test_close_and_forced_plays_are_not_given_reasons(engine):
     decided = explained(engine, position_with({6: 5, 5: 5}, {1: 1}, dice=(2, 1), cube=2, cube_owner=1))
-    assert len(decided.paragraphs) == 1 and "too close to explain" in decided.text and len(decided.rolls) == 21
+    assert len(decided.paragraphs) == 1 and "It is close" in decided.text and len(decided.rolls) == 21
     forced = explained(engine, position_with({6: 1}, {1: 1}, dice=(6, 6)))
     assert (forced.text, forced.against, forced.rolls) == ("6/off is the only legal play.", None, ())
 
@@ -143,6 +145,13 @@ def test_at_any_effort_the_rolls_are_those_of_2_plies(engine, settings):
     assert mean_difference(explanation) == pytest.approx(first - second, abs=1e-5)
 
 
+def test_it_says_why_its_figures_are_not_the_lists(engine):
+    position = read_position(f"{START} 31")
+    deep = explained(engine, position, "13/9")
+    quick = explain(engine, engine.hint(position, effort="quick", top=5))
+    assert quick.beside_the_list[-1].startswith(f"The list has {quick.against} only at 0-ply.") and not deep.caveat
+
+
 def test_a_last_roll_has_the_take_point_and_window_of_the_books(engine):
     explanation = explained(engine, position_with({5: 1, 2: 1}, {1: 1}))
     assert (explanation.play, explanation.against) == ("double", "no double")
@@ -150,7 +159,7 @@ def test_a_last_roll_has_the_take_point_and_window_of_the_books(engine):
     # 19 of the 36 rolls bear off both checkers, and after the others the game is lost.
     losers = {roll.dice: len(roll.market_losers) for roll in explanation.rolls}
     assert sum(losers[dice] == 21 for dice in ALL_36) == 19 and set(losers.values()) == {0, 21}
-    assert f"{19 / 36:.1%} of two-roll sequences lose the market" in explanation.text
+    assert f"{19 / 36:.0%} of two-roll sequences lose your market" in explanation.text
 
 
 def test_a_long_race_has_about_the_take_point_of_the_books(engine):

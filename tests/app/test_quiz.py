@@ -28,7 +28,7 @@ def test_problems_come_without_their_answers_and_each_once(folder):
     assert questions[:3] == ["White to play 42", "White on roll. Double or not?", "Black doubles to 2. Take or pass?"]
     assert len(questions) == answers.count("<article") == 5 and "<i>" not in problems
     assert not re.search(r"arrow|8/4|8/5|6/2|XGID", problems)
-    assert "8/5 6/5 is better than 6/2 by" in answers and "Take: passing loses" in answers and "arrow" in answers
+    assert "8/5 6/5 is better than 6/2 by" in answers and "Passing loses" in answers and "arrow" in answers
     assert sheet(folder, folder)[0] == questions, "an earlier sheet is replaced, and is not read as a list"
 
 

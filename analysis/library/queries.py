@@ -87,6 +87,14 @@ def mistakes(library: Library, filters: Filters, most: int | None = None) -> lis
         return list(map(Mistake._make, database.execute(query, values | {"most": most or -1})))
 
 
+def kinds_of_mistakes(library: Library, filters: Filters) -> set[str]:
+    """Of the plays and cube actions among them."""
+    with library.reading() as database:
+        rows, values = chosen_mistakes(database, filters, library.marks)
+        query = f"SELECT DISTINCT kind FROM ({rows}) WHERE type != 'resignation'"
+        return {kind for [kind] in database.execute(query, values)}
+
+
 def references(library: Library, filters: Filters, most: int | None = None, skipped: int = 0) -> list[ListedReference]:
     """In the order in which they were added."""
     rows, values = chosen_references(filters)

@@ -118,7 +118,7 @@ class _Adder:
         try:
             added = add_match(self._library, content.match, path.name, self._on_copy)
         except InputError as error:
-            warn(f"Passed over a match in {path}: {error}")
+            warn(f"{path}:{content.line}: this match is left out: {error}")
             return
         self.matches[added.outcome] += 1
         if added.outcome != Outcome.KNOWN or added.remarks:

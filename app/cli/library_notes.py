@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from itertools import starmap
 from typing import Any
 
 import click
@@ -11,7 +12,8 @@ from barpoint.analysis.library.counterparts import place_of
 from barpoint.analysis.library.database import Library
 from barpoint.analysis.library.editing import change_note
 from barpoint.analysis.library.matches import LibraryMatch, read_match
-from barpoint.analysis.library.queries import listed_reference, noted_matches
+from barpoint.analysis.library.noted import find_notes
+from barpoint.analysis.library.queries import listed_reference
 from barpoint.analysis.library.records import DamagedRecord
 from barpoint.analysis.library.shown import Note
 from barpoint.analysis.review import Question
@@ -82,19 +84,15 @@ def note(
 
 @click.command()
 @ids_argument
+@click.option("--search", default="", metavar="WORDS", help="Only notes that have all these words.")
 @library_option
 @output_options
-def notes(ids: tuple[int, ...], library: Library, **output: Any) -> None:
+def notes(ids: tuple[int, ...], search: str, library: Library, **output: Any) -> None:
     """List the notes on the decisions of those matches, or of all."""
-    rows, failures = [], []
-    for match_id in dict.fromkeys(ids or noted_matches(library)):
-        try:
-            entry = read_match(library, match_id)
-            rows += [note_row(entry, note) for note in entry.shown.notes]
-        except DamagedRecord as error:
-            failures.append(f"Left out: {error}")
+    failures: list[DamagedRecord] = []
+    rows = list(starmap(note_row, find_notes(library, search, failures.append, ids)))
     put_out(NOTE_COLUMNS, rows, lambda: notes_text(rows), **output)
-    Console(has_files_to_write=False).warn(*failures)
+    Console(has_files_to_write=False).warn(*(f"Left out: {error}" for error in failures))
     sys.exit(1 if failures else 0)
 
 

@@ -1,6 +1,6 @@
 """A quiz as one page for printing: the diagrams, and on later sheets their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -35,9 +35,21 @@ class _Shown(NamedTuple):
     xgid: str
 
 
-def quiz_page(problems: Sequence[QuizProblem], title: str = USUAL_TITLE, remarks: Sequence[str] = ()) -> str:
-    """The remarks are shown on a screen, and not printed."""
-    return render("quiz.html", title=title, remarks=remarks, problems=list(map(_shown, problems)))
+class Recount(NamedTuple):
+    """For a sheet that a server can make again with another number of problems."""
+
+    query: Mapping[str, str]  # the rest of its link
+    most: int
+
+
+def quiz_page(
+    problems: Sequence[QuizProblem],
+    title: str = USUAL_TITLE,
+    remarks: Sequence[str] = (),
+    recount: Recount | None = None,
+) -> str:
+    """The remarks and the form for a recount are shown on a screen, and not printed."""
+    return render("quiz.html", title=title, remarks=remarks, recount=recount, problems=list(map(_shown, problems)))
 
 
 def _shown(problem: QuizProblem) -> _Shown:

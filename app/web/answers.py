@@ -1,5 +1,6 @@
 """The engine's answer to one position, as Study, Review and Drill show it."""
 
+from dataclasses import replace
 from typing import Any
 
 from barpoint.analysis.rollouts.report import RolloutReport
@@ -8,11 +9,12 @@ from barpoint.analysis.wording import LEAST_SHOWN, advice, best_choice, choice_m
 from barpoint.app.reports.board_svg import Arrows, board_svg
 from barpoint.app.reports.choices import Choice, basis_note, choices_of, rollout_note, stakes_for, stored_choices
 from barpoint.engine.hints import Hint, Probabilities
-from barpoint.engine.rules.position import Position
+from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.rules.turn import has_choice
 from barpoint.engine.verdict import Verdict
 from barpoint.protocol.ids.gnubg_ids import gnubg_id
 from barpoint.protocol.ids.xgid import xgid
+from barpoint.protocol.output.hint_text import why_no_double
 
 from .explaining import explainable
 
@@ -26,9 +28,10 @@ def hint_view(hint: Hint) -> dict[str, Any]:
     position, words = hint.position, advice(hint)
     title = f"{dice_text(position)}: {words}" if position.dice and not hint.resignation else words.capitalize()
     sureness = "" if hint.confidence is None else f", {hint.confidence:.0%} sure of the first choice"
+    has_no_choice = not (position.dice or hint.cube or hint.resignation)
     return _table(hint, choices_of(hint), position.decider, position.player) | {
         "title": title,
-        "detail": f"At {hint.effort}{sureness}.",
+        "detail": f"{why_no_double(hint)} " * has_no_choice + f"At {hint.effort}{sureness}.",
     }
 
 
@@ -44,7 +47,7 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
         detail = "The file does not give a legal play here."
     elif verdict.loss >= LEAST_SHOWN:
         mark = f"{verdict.mark.capitalize()}: it" if verdict.mark else "It"
-        detail = f"{mark} loses {verdict.loss:.3f}. Best is {best_choice(verdict)}."
+        detail = f"{mark} loses {verdict.loss:.3f}. Best is {best_choice(verdict)}{_chances_left(verdict)}."
     else:
         detail = "Nothing is better."
     first, *later = verdict.hint.effort.split("+")
@@ -60,11 +63,23 @@ def verdict_view(verdict: Verdict, viewer: int, other_weights: bool) -> dict[str
         "title": f"{roll}: {choice_made(verdict)}" if roll else choice_made(verdict).capitalize(),
         "detail": detail + (f" The roll was {luck} ({verdict.luck:+.3f})." if luck else ""),
         "mark": verdict.mark,
-        # For the link to Study, which does not recheck.
+        # For the link to Study, which does not recheck, and has more to show of the game than of a resignation.
         "effort": None if verdict.hint.rollout else first,
+        "in_play": xgid(replace(verdict.hint.position, resignation=None)),
         "has_choice": has_choice(verdict.action.position),
         "is_rolled_out": verdict.hint.rollout is not None,
     }
+
+
+def _chances_left(verdict: Verdict) -> str:
+    """What a mistaken resignation, or its acceptance, gave up."""
+    if not verdict.is_resignation:
+        return ""
+    chances = verdict.hint.probabilities
+    chances = chances if verdict.seat == verdict.hint.position.player else chances.for_opponent()
+    if verdict.action.act == Act.RESIGN:
+        return f": you still win {chances.win:.1%}, and lose a gammon in {chances.lose_gammon:.1%}"
+    return f": you win a gammon in {chances.win_gammon:.1%}, and a backgammon in {chances.win_backgammon:.1%}"
 
 
 def notes_view(notes: Notes) -> dict[str, Any]:

@@ -14,10 +14,12 @@ from barpoint.analysis.wording import choice_made
 from barpoint.app.reports.board_svg import board_svg
 from barpoint.app.reports.choices import stakes_for
 from barpoint.engine.engine import Engine
+from barpoint.engine.errors import InputError
 from barpoint.engine.rules.action import Action
 from barpoint.engine.rules.events import require_legal
 from barpoint.engine.rules.position import Act, Position
 from barpoint.engine.verdict import Verdict
+from barpoint.protocol.ids.xgid import xgid
 
 from .analyst import Analyst
 from .answers import notes_view, verdict_view
@@ -32,6 +34,7 @@ class CardRequest(PageRequest):
     match: Index = 0
     step: Index = 0
     reference: Index | None = None
+    position: str | None = None  # as it was first asked
     moves: list[str] = field(default_factory=list)
     act: Literal["play", "roll", "double", "take", "pass", "beaver"] | None = None  # None gives up
 
@@ -48,7 +51,7 @@ def queue_view(analyst: Analyst, filters: Filters) -> dict[str, Any]:
 
 def question_view(analyst: Analyst, request: CardRequest) -> dict[str, Any]:
     position = _stored_verdict(analyst, request).action.position
-    stakes = {"stakes": stakes_for(position, position.decider)}
+    stakes = {"stakes": stakes_for(position, position.decider), "position": xgid(position)}
     if position.dice:
         return stakes | moving_view(position, request.moves)
     return stakes | {
@@ -83,8 +86,12 @@ def answer_view(engine: Engine, analyst: Analyst, request: CardRequest) -> dict[
 
 def _stored_verdict(analyst: Analyst, request: CardRequest) -> Verdict:
     if request.reference is None:
-        return read_verdict(analyst.library, request.match, request.step)
-    return analyst.references.read(request.reference).verdict
+        verdict = read_verdict(analyst.library, request.match, request.step)
+    else:
+        verdict = analyst.references.read(request.reference).verdict
+    if request.position not in (None, xgid(verdict.action.position)):
+        raise InputError("the library has changed since this was asked")
+    return verdict
 
 
 def _cube_choices(position: Position) -> dict[str, str]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from barpoint.analysis.library.matches import has_match
 from barpoint.analysis.review import judge_action
 from barpoint.engine.engine import Engine
 from barpoint.engine.errors import BarpointError, InputError
@@ -51,7 +52,7 @@ class PlayScreen:
 
     def answer(self, request: PlayRequest) -> dict[str, Any]:
         if request.game is None or request.action in ("new", "reset"):
-            return _reply(self._begin(request))
+            return self._reply(self._begin(request))
         saved, shown = SavedGame(read_stored(request.game)), {}
         if request.action == "next" or not saved.match.games:
             saved = self._next_game(saved)
@@ -64,7 +65,14 @@ class PlayScreen:
                 keep_earlier_matches(self.analyst, saved.stored)
         else:
             shown = self._human_acts(saved, request)
-        return _reply(saved, shown)
+        return self._reply(saved, shown)
+
+    def _reply(self, saved: SavedGame, shown: dict[str, Any] | None = None) -> dict[str, Any]:
+        kept_as = None
+        with suppress(BarpointError):
+            if saved.stored.kept_as and has_match(self.analyst.library, saved.stored.kept_as):
+                kept_as = saved.stored.kept_as
+        return {"game": saved.text, "view": view(saved) | {"kept_as": kept_as} | (shown or {})}
 
     def _begin(self, request: PlayRequest) -> SavedGame:
         """What was played goes to the library. After a money game, `new` carries on with the session."""
@@ -143,7 +151,3 @@ def _decision(saved: SavedGame, act: Act) -> Action:
         return finished_play(position, saved.stored.moves)
     require_legal(position, act)
     return Action(position, act)
-
-
-def _reply(saved: SavedGame, shown: dict[str, Any] | None = None) -> dict[str, Any]:
-    return {"game": saved.text, "view": view(saved) | (shown or {})}

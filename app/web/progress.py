@@ -46,9 +46,14 @@ def progress_view(analyst: Analyst, filters: Filters) -> dict[str, Any]:
     overall = standings(library, filters)
     if not overall:
         return form | {"overall": None}
+    # A resignation is no position to be asked about.
+    drillable = queries.kinds_of_mistakes(library, filters)
+    kinds = [
+        shown_row(each, "kind") | {"can_drill": each.group in drillable} for each in standings(library, filters, "kind")
+    ]
     return form | {
         "overall": shown_row(overall[0], "player"),
-        "kinds": [shown_row(each, "kind") for each in standings(library, filters, "kind")],
+        "kinds": kinds,
         "cube_errors": _cube_errors(library, filters, overall[0].rating),
         "chart": _chart(library, filters),
         "worst": [mistake._asdict() for mistake in queries.mistakes(library, filters, _WORST_LISTED)],

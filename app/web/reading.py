@@ -31,9 +31,12 @@ def read_json(text: str | bytes, kind: type[_Value], subject: str = "the request
         raise InputError(f"{subject} cannot be read: {error}") from error
 
 
-def read_filters(query: Mapping[str, str]) -> Filters:
-    """Those of a link."""
+def read_link(query: Mapping[str, str], kind: type[_Value]) -> _Value:
     try:
-        return msgspec.convert(dict(query), Filters, strict=False)
+        return msgspec.convert(dict(query), kind, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"its filters cannot be read: {error}") from error
+
+
+def read_filters(query: Mapping[str, str]) -> Filters:
+    return read_link(query, Filters)

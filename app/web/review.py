@@ -81,8 +81,7 @@ def step_view(analyst: Analyst, request: StepRequest) -> dict[str, Any]:
                 "detail": "The game's moves end at this roll.",
             }
     notes = read_notes(analyst.library, request.match, verdict)
-    decision = {"match": request.match, "game": verdict.game, "move": verdict.move, "act": verdict.action.act}
-    return shown | notes_view(notes) | {"kind": kind_of(verdict.action.position.points), "decision": decision}
+    return shown | notes_view(notes) | {"kind": kind_of(verdict.action.position.points)}
 
 
 def save_note(library: Library, request: NoteRequest) -> dict[str, Any]:
@@ -134,5 +133,6 @@ def _step(step: int, verdict: Verdict, place: float, notes: Notes) -> dict[str, 
         "cost": f"{verdict.loss:.3f} {SIGNS[verdict.mark]}" if verdict.mark else "",
         "place": place,
         "is_rolled_out": verdict.rollout is not None,
-        "has_comment": bool(notes.comment),
+        "act": verdict.action.act,
+        "comment": notes.comment,
     }

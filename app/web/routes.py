@@ -36,7 +36,7 @@ from barpoint.protocol.pipe.requests import Defaults
 from . import downloads, drill, positions, quiz, review
 from .analyst import Analyst
 from .explaining import ExplanationRequest, RollRequest, explanation_view, roll_board
-from .library import NamesRequest, add_file, library_view
+from .library import NamesRequest, NotesRequest, add_file, library_view, notes_list
 from .library_rollouts import DECISIONS_AT_ONCE, RolloutRequest, roll_out
 from .play import PlayRequest, PlayScreen
 from .progress import progress_view
@@ -45,7 +45,7 @@ from .saved_game import SKILL_NAMES
 from .set_up import SetUpRequest, set_up
 from .similar import SimilarRequest, similar_view
 from .study import PositionRequest, position_view
-from .study_jobs import JobRequest, run_job
+from .study_jobs import JobRequest, StudyJobs
 
 LARGEST_REQUEST = 400_000
 
@@ -87,6 +87,7 @@ class _Page:
         answer("study", PositionRequest, position_view)
         answer("study/set-up", SetUpRequest, set_up)
         answer("library", PageRequest, lambda _: library_view(analyst))
+        answer("library/notes", NotesRequest, partial(notes_list, library))
         answer("library/delete", review.MatchRequest, lambda body: {"notes": delete(library, [body.match])})
         answer("library/join", NamesRequest, lambda body: join_names(library, body.name, [body.other])._asdict())
         answer("library/separate", NamesRequest, lambda body: separate_name(library, body.name))
@@ -110,7 +111,7 @@ class _Page:
         answer("positions/note", positions.ReferenceNoteRequest, partial(positions.save_reference_note, library))
         answer("positions/delete", positions.ReferenceRequest, lambda body: delete(library, (), [body.reference]))
         answer("similar", SimilarRequest, partial(similar_view, self._engine, library))
-        app.router.add_post("/api/study/job", partial(self._job, JobRequest, partial(run_job, self._engine)))
+        app.router.add_post("/api/study/job", partial(self._job, JobRequest, StudyJobs(self._engine).run))
         rollouts = partial(roll_out, self._engine, library)
         app.router.add_post("/api/library/rollout", partial(self._job, RolloutRequest, rollouts))
         app.router.add_get("/positions.csv", partial(_as_a_page, self._download_positions))
@@ -182,7 +183,7 @@ class _Page:
         return await _text("html", report, request)
 
     async def _library_quiz(self, request: web.Request) -> web.Response:
-        steps = quiz.library_quiz(self._engine, self._analyst, read_filters(request.query))
+        steps = quiz.library_quiz(self._engine, self._analyst, request.query)
         return await _text("html", await self._lane.last(steps), request)
 
     async def _list_quiz(self, request: web.Request) -> web.Response:

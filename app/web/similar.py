@@ -44,6 +44,12 @@ def _card(similar: Similar) -> dict[str, Any]:
     card = {"board": board_svg(position, position.decider), "question": question_in(position)}
     if isinstance(found, Mistake):
         story = f"{found.played} lost {found.loss:.3f} against {found.opponent}; best is {found.best}."
-        return card | {"story": story, "mark": found.mark, "match": found.match, "step": found.step}
+        return card | {
+            "story": story,
+            "mark": found.mark,
+            "match": found.match,
+            "step": found.step,
+            "player": found.player,
+        }
     name, best = ", ".join([f"P{found.number}", *found.tags.splitlines()]), found.best and f"; best is {found.best}."
     return card | {"story": name + (best or ""), "note": found.note, "position": found.xgid}

@@ -27,6 +27,7 @@ class Replayed:
     problems: list[Problem] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)  # what the file leaves open, and how it was taken
     is_partial: bool = False  # the file has moves or analysis that the match lacks
+    line: int = 1  # of its first game
 
 
 def without_option(assumption: str) -> str:
@@ -40,13 +41,17 @@ def replay(transcript: Transcript) -> Replayed:
         replayed = _replay_as_stated(replace(transcript, variation=variation))
         reason = f"the plays fit its starting position, and not {transcript.variation.title()}'s"
         replayed.assumptions.insert(0, f"{variation.title()}, since {reason}")
-    games = replayed.match.games
+    games, replayed.line = replayed.match.games, transcript.games[0].line
     # In place of the tag, a file may set every game up.
     is_set_up = all(game.start.board == Variation.NACKGAMMON.board for game in games)
     for game in games:
         game.variation = Variation.NACKGAMMON if is_set_up else game.variation
     if not any(game.actions or game.over for game in games):
-        reason = "line {}: {}".format(*replayed.problems[0]) if replayed.problems else "it has no moves"
+        reason = (
+            "line {}: {}".format(*replayed.problems[0])
+            if replayed.problems
+            else f"line {replayed.line}: it has no moves"
+        )
         raise InputError(f"no play of the match could be read ({reason})")
     return replayed
 

@@ -146,10 +146,10 @@ def test_at_any_effort_the_rolls_are_those_of_2_plies(engine, settings):
 
 
 def test_it_says_why_its_figures_are_not_the_lists(engine):
-    position = read_position(f"{START} 31")
-    deep = explained(engine, position, "13/9")
-    quick = explain(engine, engine.hint(position, effort="quick", top=5))
-    assert quick.beside_the_list[-1].startswith(f"The list has {quick.against} only at 0-ply.") and not deep.caveat
+    hint = engine.hint(read_position(f"{START} 31"), top=16)
+    shallow = explain(engine, hint, [hint.plays[-1].board])
+    assert shallow.beside_the_list[-1].startswith(f"The list has {shallow.against} only at 0-ply.")
+    assert not explain(engine, hint).caveat
 
 
 def test_a_last_roll_has_the_take_point_and_window_of_the_books(engine):

@@ -24,6 +24,14 @@ export function showStored(box, { comment, stored = [] }) {
   box.replaceChildren(element("p", { className: "comment" }, comment ?? ""), ...stored.map(table));
 }
 
+function moveFocus(event) {
+  const { previousElementSibling: ArrowUp, nextElementSibling: ArrowDown } = event.currentTarget;
+  const next = { ArrowUp, ArrowDown }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
 // With the set `ticked`, each play can be ticked, and a later answer to the same position keeps the choice and focus.
 export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][answer.seat], ticked } = {}) {
   const part = (name) => card.querySelector(`[data-part=${name}]`);
@@ -32,14 +40,20 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   const [chosen, focused] = [labelOf(card.querySelector("tr[data-chosen]")), labelOf(document.activeElement)];
   const focusedTick = document.activeElement.matches("input");
 
+  // Taking the focus back after an update is no choice of the user's.
+  let isDrawing = true;
+
   function select(choice, byUser = true) {
-    showDrawing(boardBox, choice.board);
     const rival = choice.key === "best" ? answer.choices.find(({ key }) => key === "played") : choice;
     const against = rival?.is_play ? rival.label : null;
-    showExplanation(card, { ...answer, against }, boardBox, () => showDrawing(boardBox, choice.board));
+    const drawBoard = () => showDrawing(boardBox, choice.board);
+    const showsARoll = showExplanation(card, { ...answer, against }, boardBox, drawBoard, { isUpdate: isUpdate && isDrawing });
+    if (!showsARoll) drawBoard();
     part("chances").textContent = choice.chances;
     rows.forEach((row, at) => {
       row.ariaCurrent = answer.choices[at] === choice;
+      // Tab leaves the table with the row still chosen, and the arrows move within it.
+      row.tabIndex = answer.choices[at] === choice ? 0 : -1;
       row.toggleAttribute("data-chosen", byUser && answer.choices[at] === choice);
     });
   }
@@ -53,7 +67,7 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   const rows = answer.choices.map((choice) => {
     const row = element(
       "tr",
-      { tabIndex: 0, onfocus: () => select(choice), onclick: () => select(choice) },
+      { tabIndex: -1, onfocus: () => isDrawing || select(choice), onclick: () => select(choice), onkeydown: moveFocus },
       ...cellsOf(choice),
       cell("tick", ...tick(choice)),
     );
@@ -77,4 +91,5 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
   (focusedTick ? focusedRow?.querySelector("input") : focusedRow)?.focus({ preventScroll: true });
   const kept = answer.choices.find((choice) => choice.label === chosen);
   select(kept ?? answer.choices.find((choice) => choice.key === "best"), Boolean(kept));
+  isDrawing = false;
 }

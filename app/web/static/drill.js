@@ -4,7 +4,7 @@ import { address, byId, showButtons, showDrawing } from "./dom.js";
 import { forgetRoll } from "./explanation.js";
 import { POLL_MS, filtersFor, showFilters, showWaiting, watchFilters } from "./filters.js";
 import { relatedPanel } from "./related.js";
-import { ask, onlyLatest, pause } from "./server.js";
+import { Refusal, ask, onlyLatest, pause, post } from "./server.js";
 
 // A card goes from `question` to `answer`. Without a card, there is nothing to ask just now.
 const state = { query: {}, queue: null, card: null, question: null, answer: null, busy: false };
@@ -27,18 +27,28 @@ async function request(path, body) {
   return answer;
 }
 
-// While matches wait, the counts are kept up to date, and the first mistake to be found is asked.
+// Another tab or a command may change the library, and analysis finds new mistakes.
 async function watchQueue(signal) {
-  while (showWaiting(byId("drill-waiting"), state.queue)) {
-    await pause(POLL_MS);
-    const queue = await ask("drill", filtersFor(state.query), signal);
-    if (!queue) return;
-    if (queue.first && !state.card && !state.busy) return open(state.query);
+  for (;;) {
+    await pause(showWaiting(byId("drill-waiting"), state.queue) ? POLL_MS : 2 * POLL_MS);
+    if (signal.aborted) return;
+    if (document.hidden || state.busy) continue;
+    const { card, query } = state;
+    const isGone = card && !state.answer && (await quietly("drill/question", card)) instanceof Refusal;
+    const queue = await quietly("drill", filtersFor(query));
+    if (signal.aborted) return;
+    if (queue instanceof Error || state.busy || card !== state.card) continue;
+    if (isGone || (queue.first && !card)) return open(query);
+    if (JSON.stringify(queue) === JSON.stringify(state.queue)) continue;
     state.queue = queue;
-    if (state.card) drawCounts();
-    else if (!queue.waiting) draw();
+    showFilters(byId("drill-filters"), query, queue);
+    if (card) drawCounts();
+    else draw();
   }
 }
+
+// Resolves to the answer or to the error, and leaves alone whatever error is shown.
+const quietly = (path, body) => post(path, body).then((response) => response.json()).catch((error) => error);
 
 export async function open(query) {
   const queue = await request("drill", filtersFor(query));
@@ -63,7 +73,7 @@ export function onKey(event) {
 async function pose(card) {
   const question = await request("drill/question", card);
   if (!question) return;
-  Object.assign(state, { card, question });
+  Object.assign(state, { card: { ...card, position: question.position }, question });
   draw();
 }
 
@@ -120,7 +130,7 @@ function drawAnswer() {
   say(answer.result, status, [["next", "Next"]], { className: answer.mark ? "bad" : "good" });
   showAnswer(byId("drill-answer"), byId("drill-board"), answer, { who: playerOf(card) });
   byId("drill-in-match").hidden = !card.match;
-  byId("drill-review").href = address("review", { match: card.match, step: card.step });
+  byId("drill-review").href = address("review", { match: card.match, step: card.step, player: state.queue.player });
   byId("drill-study").href = address("study", { position: answer.position, effort: answer.effort });
 }
 

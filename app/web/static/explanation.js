@@ -11,6 +11,7 @@ class Panel {
   nextText = onlyLatest();
   nextBoard = onlyLatest();
   asked = null;
+  drawnRolls = null;
 
   constructor(box) {
     this.box = box;
@@ -22,18 +23,22 @@ class Panel {
     return this.box.querySelector(`[data-part=${name}]`);
   }
 
-  // The last explanation holds the place until this one comes.
-  async show({ explainable: hint, against, viewer }, boardBox, restoreBoard) {
-    this.forgetRoll();
+  // The last explanation holds the place until this one comes. An update of the same answer keeps the chosen roll.
+  show({ explainable: hint, against, viewer }, boardBox, restoreBoard, isUpdate) {
+    if (!isUpdate || !hint) this.forgetRoll();
     Object.assign(this, { viewer, boardBox, restoreBoard });
     const asked = JSON.stringify([hint, against]);
-    if (asked === this.asked) return;
-    this.asked = asked;
-    const signal = this.nextText();
-    Object.assign(this.box, { hidden: !hint, inert: true });
-    if (!hint) return;
-    const explanation = await this.request("explanation", { hint, against }, signal);
-    if (explanation) this.draw(explanation);
+    if (asked !== this.asked) {
+      this.asked = asked;
+      const signal = this.nextText();
+      Object.assign(this.box, { hidden: !hint, inert: !isUpdate });
+      if (hint) this.request("explanation", { hint, against }, signal).then((explanation) => explanation && this.draw(explanation));
+    }
+    return this.showsARoll;
+  }
+
+  get showsARoll() {
+    return this.part("replies").hasChildNodes();
   }
 
   async request(path, body, signal) {
@@ -53,6 +58,11 @@ class Panel {
     this.part("paragraphs").replaceChildren(...paragraphs.map((text) => element("p", {}, text)));
     this.rolls.hidden = !rolls.length;
     this.rolls.querySelector("summary").textContent = heading;
+    // Only another pair of choices has other rolls.
+    if (this.drawnRolls === JSON.stringify(rolls)) return;
+    this.drawnRolls = JSON.stringify(rolls);
+    if (this.rolls.contains(document.activeElement)) this.rolls.querySelector("summary").focus({ preventScroll: true });
+    this.leaveRoll();
     const button = (roll) => {
       const strength = Math.round(45 * Math.min(Math.abs(roll.difference) / LARGE_DIFFERENCE, 1));
       const style = `background: color-mix(in srgb, var(${roll.difference > 0 ? "--accent" : "--bad"}) ${strength}%, transparent)`;
@@ -80,7 +90,7 @@ class Panel {
   }
 
   leaveRoll() {
-    const wasShown = this.part("replies").hasChildNodes();
+    const wasShown = this.showsARoll;
     this.forgetRoll();
     if (wasShown) this.restoreBoard();
   }
@@ -104,7 +114,9 @@ function panelOf(card) {
 }
 
 // `subject` has the server's `explainable`, the play to compare the best one `against`, and the board's `viewer`.
-export const showExplanation = (card, subject, boardBox, restoreBoard) => panelOf(card).show(subject, boardBox, restoreBoard);
+// Returns whether the board is still taken by one of its rolls.
+export const showExplanation = (card, subject, boardBox, restoreBoard, { isUpdate = false } = {}) =>
+  panelOf(card).show(subject, boardBox, restoreBoard, isUpdate);
 
 // For a screen that is about to draw something else on the board.
 export const forgetRoll = (card) => panelOf(card).forgetRoll();

@@ -22,20 +22,22 @@ class Findings {
   }
 
   get shown() {
-    return this.showsRollout ? this.rollout : this.searched;
+    return (this.showsRollout && this.rollout) || this.searched;
   }
 
   get listedPlays() {
     return (this.searched?.choices ?? []).filter((choice) => choice.is_play).map((choice) => choice.label);
   }
 
+  // The best play and those that were rolled out before stay in, so that the first of the table is never a worse one.
   get playsToRollOut() {
-    const ticked = this.listedPlays.filter((play) => this.ticked.has(play));
-    return ticked.length ? ticked : this.listedPlays;
+    const listed = this.listedPlays;
+    const wanted = this.ticked.size ? [...listed.slice(0, 1), ...this.ticked] : listed;
+    return [...new Set([...(this.rollout?.plays ?? []), ...wanted])];
   }
 
   hasRolledOut(plays) {
-    return this.rollout?.plays === [...plays].sort().join();
+    return Boolean(this.rollout) && plays.every((play) => this.rollout.plays.includes(play));
   }
 
   // `request` is what the server was asked, and the rest is one line of its answer.
@@ -43,12 +45,10 @@ class Findings {
     if (partial) this.partial = partial;
     if (figure) this.figure = figure;
     if (answer) Object.assign(this, { answers: { ...this.answers, [effort]: answer }, effort, showsRollout: false });
-    if (!rollout) return;
-    this.showsRollout = true;
-    // A rollout that begins again repeats its trials, so it has no news until it passes the last one.
-    if (this.hasRolledOut(plays) && rollout.trials <= this.rollout.trials) return;
-    const scope = plays.length < this.listedPlays.length ? " Only the ticked plays are compared." : "";
-    this.rollout = { ...rollout, detail: rollout.detail + scope, plays: [...plays].sort().join() };
+    // A rollout that has gained a play counts from its first trial again, and has no news until it is level.
+    if (!rollout || (rollout.trials < (this.rollout?.trials ?? 0) && !rollout.is_finished)) return;
+    const scope = this.listedPlays.every((play) => plays.includes(play)) ? "" : " The other plays were not ticked.";
+    this.rollout = { ...rollout, detail: rollout.detail + scope, plays };
   }
 }
 

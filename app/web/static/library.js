@@ -1,5 +1,7 @@
 import { address, byId, cell, element, option, rating, showProgress } from "./dom.js";
 import { acceptDrops } from "./dropping.js";
+import { saveNotes } from "./note.js";
+import { showNotes } from "./note-list.js";
 import { ask, inTurn, onlyLatest, pause, post, reasonFor } from "./server.js";
 
 const POLL_MS = 700;
@@ -13,12 +15,15 @@ const namesForm = byId("names").querySelector("form");
 
 async function refresh() {
   const signal = nextSignal();
+  let polls = 0;
+  await saveNotes();
   for (let answer; (answer = await ask("library", {}, signal)); await pause(POLL_MS)) {
     const changed = (name) => JSON.stringify(answer[name]) !== JSON.stringify(state[name]);
     const [matchesChanged, playersChanged] = [changed("matches"), changed("players")];
     Object.assign(state, answer, { mostWaiting: answer.waiting && Math.max(answer.waiting, state.mostWaiting) });
     if (matchesChanged || playersChanged) drawMatches();
     if (playersChanged) drawNames();
+    if (!polls++) showNotes(state.matches.reduce((sum, match) => sum + match.notes, 0));
     drawWork();
     if (!state.waiting) return;
   }

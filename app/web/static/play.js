@@ -104,11 +104,20 @@ export function onKey(event) {
   if (event.key === "u" && state.view?.buttons.some(([action]) => action === "undo")) actIfIdle("undo");
 }
 
+// What is at stake in starting afresh, if anything.
+function questionBefore(action) {
+  const { view } = state;
+  if (!view) return stored() && "Replace the saved game?";
+  const endsSession = view.can_reset && (action === "reset" || chosenSettings().length > 0);
+  return [
+    view.is_unfinished && "Leave the game in progress? What was played goes to the library.",
+    endsSession && `End this session at ${view.score}? The score goes back to 0 – 0.`,
+  ].filter(Boolean).join("\n");
+}
+
 newGameForm.onsubmit = (event) => {
   event.preventDefault();
-  const question = state.view
-    ? state.view.is_unfinished && "Leave the game in progress? What was played goes to the library."
-    : stored() && "Replace the saved game?";
+  const question = questionBefore(event.submitter.value);
   if (question && !confirm(question)) return;
   byId("status").focus({ preventScroll: true });
   scrollTo(0, 0);
@@ -127,5 +136,7 @@ addEventListener("storage", ({ key }) => {
   if (key === STORED_GAME && !byId("play").hidden) act("look", {}, { watching: true });
 });
 addEventListener("focus", () => {
-  if (!byId("play").hidden && state.view?.automatic) open();
+  // The library's entry may have been deleted in the meantime.
+  const hasLink = state.view?.kept_as && !state.view.tutor;
+  if (!byId("play").hidden && (state.view?.automatic || hasLink)) open();
 });

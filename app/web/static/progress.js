@@ -23,11 +23,20 @@ function draw(answer, query) {
   byId("worst-card").hidden = !worst?.length;
   if (!overall) return;
   drawTotals(overall, { ...query, player });
+  byId("chart").previousElementSibling.textContent = `${prName(query)} over time`;
   showDrawing(byId("chart"), chart);
   drawKinds(kinds, { ...query, player });
   drawCubeErrors(cube_errors, { ...query, player });
   byId("progress-quiz").href = `/quiz.html?${queryString(filtersFor({ ...query, player, opponent: answer.opponent }))}`;
+  byId("progress-quiz").hidden = !kinds.some(({ can_drill }) => can_drill);
   drawWorst(worst, countMistakes(overall));
+}
+
+// A filter on size or on a cube error leaves out the other losses, but not their decisions.
+function prName(query, kind) {
+  const { size, cube_error } = filtersFor(query);
+  if (size || cube_error) return kind ? `${kind} part` : "Part of PR";
+  return kind ? `${kind} PR` : "PR";
 }
 
 const countMistakes = ({ doubtful, bad, very_bad }) => doubtful + bad + very_bad;
@@ -41,9 +50,9 @@ function linkToWorst(count, query) {
 function drawTotals(overall, query) {
   const interval = overall.pr_low === null ? "" : `${rating(overall.pr_low)} to ${rating(overall.pr_high)}`;
   const totals = {
-    PR: element("span", {}, rating(overall.pr, 2), element("small", { title: "The 95% interval" }, interval)),
-    "Checker PR": rating(overall.checker_pr, 2),
-    "Cube PR": rating(overall.cube_pr, 2),
+    [prName(query)]: element("span", {}, rating(overall.pr, 2), element("small", { title: "The 95% interval" }, interval)),
+    [prName(query, "Checker")]: rating(overall.checker_pr, 2),
+    [prName(query, "Cube")]: rating(overall.cube_pr, 2),
     "Best plays": overall.best_share === null ? "–" : `${Math.round(100 * overall.best_share)}%`,
     Matches: element("a", { href: "#library" }, overall.matches),
     Decisions: overall.pr_decisions,
@@ -54,14 +63,14 @@ function drawTotals(overall, query) {
 }
 
 function drawWorst(worst, count) {
-  const row = ({ match, step, loss, mark, dice, played, best, opponent, date, kind }) =>
+  const row = ({ match, step, player, loss, mark, dice, played, best, opponent, date, kind }) =>
     element(
       "tr",
       {},
       cell(mark, loss.toFixed(3)),
       cell(
         "text name",
-        element("a", { href: address("review", { match, step }) }, dice ? `${dice}: ${played}` : played),
+        element("a", { href: address("review", { match, step, player }) }, dice ? `${dice}: ${played}` : played),
         `, instead of ${best}`,
         element("small", {}, `Against ${opponent}, ${date}; ${kind}`),
       ),
@@ -75,7 +84,7 @@ const headingRow = (...texts) => element("tr", {}, ...texts.map((text) => elemen
 
 function drawKinds(kinds, query) {
   const most = Math.max(...kinds.map(({ loss }) => loss));
-  const row = ({ kind, loss, pr, ...marks }) =>
+  const row = ({ kind, loss, pr, can_drill, ...marks }) =>
     element(
       "tr",
       {},
@@ -84,9 +93,9 @@ function drawKinds(kinds, query) {
       cell("", loss.toFixed(2)),
       cell("", rating(pr)),
       cell("", linkToWorst(countMistakes(marks), { ...query, kind })),
-      cell("", countMistakes(marks) ? element("a", { href: address("drill", { ...query, kind, list: null }) }, "Drill") : ""),
+      cell("", can_drill ? element("a", { href: address("drill", { ...query, kind, list: null }) }, "Drill") : ""),
     );
-  byId("kinds").replaceChildren(headingRow("", "", "Lost", "PR", "Mistakes", ""), ...kinds.map(row));
+  byId("kinds").replaceChildren(headingRow("", "", "Lost", prName(query), "Mistakes", ""), ...kinds.map(row));
 }
 
 function drawCubeErrors(errors, query) {

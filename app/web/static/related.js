@@ -67,8 +67,8 @@ export function relatedPanel(box, { showsStored = false, noteToKeep = () => "" }
   };
 }
 
-function cardFor({ board, question, story, mark, note, match, step, position }) {
-  const href = match ? address("review", { match, step }) : address("study", { position });
+function cardFor({ board, question, story, mark, note, match, step, player, position }) {
+  const href = match ? address("review", { match, step, player }) : address("study", { position });
   const card = element("a", { href });
   showDrawing(card, board);
   card.append(element("b", {}, question), element("small", { className: mark ?? "" }, story), element("small", { className: "brief" }, note ?? ""));

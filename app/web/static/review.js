@@ -1,12 +1,13 @@
 import { showAnswer } from "./answer.js";
-import { address, byId, cell, chip, element, option, rating, showDrawing, showError, showProgress } from "./dom.js";
+import { address, byId, cell, chip, element, option, queryString, rating, showDrawing, showError, showProgress } from "./dom.js";
 import { noteEditor, saveNotes } from "./note.js";
 import { relatedPanel } from "./related.js";
 import { rolloutControl } from "./rolling.js";
-import { ask, onlyLatest, pause } from "./server.js";
+import { ask, isServerAway, onlyLatest, pause } from "./server.js";
 
 const POLL_MS = 700;
 const SWIPE_PIXELS = 40;
+const RESIGNING = ["resign", "accept"];
 const KEYS = {
   ArrowLeft: "back",
   ArrowRight: "forward",
@@ -18,14 +19,15 @@ const KEYS = {
   End: "last",
 };
 
-// `at` is a place in `match.steps`, and `whose` the seat whose mistakes to stop at, or null for both.
-const state = { id: null, match: null, at: 0, viewer: 1, whose: null, answer: null, ticked: new Set() };
+// `at` is a place in `match.steps`, and `shownAt` the last one whose answer came.
+// `whose` is the seat whose mistakes to stop at, or null for both.
+const state = { id: null, match: null, at: 0, shownAt: null, viewer: 1, whose: null, answer: null, ticked: new Set() };
 const nextSignal = onlyLatest();
 const showNote = noteEditor(byId("note"), byId("note-status"), "review/note");
 const showRelated = relatedPanel(byId("review-related"), { noteToKeep: () => byId("note").value });
 const rollout = rolloutControl(byId("review-rollout").lastElementChild, rolloutRequest, showCorrections);
 
-export async function open({ match: id, step, whose, viewer }) {
+export async function open({ match: id, step, game, move, act, player, whose, viewer }) {
   const signal = nextSignal();
   state.match = null;
   showParts(null);
@@ -37,10 +39,12 @@ export async function open({ match: id, step, whose, viewer }) {
     await pause(POLL_MS);
   }
   if (!match) return signal.aborted || showFailure();
-  Object.assign(state, { id: Number(id), match, viewer: seatIn(viewer) ?? match.viewer, whose: seatIn(whose) });
+  const seat = seatIn(String(match.players.findIndex(({ name }) => name === player)));
+  Object.assign(state, { id: Number(id), match, viewer: seatIn(viewer) ?? seat ?? match.viewer, whose: seatIn(whose) ?? seat, shownAt: null });
   showParts(null);
   drawMatch();
-  goTo(Math.max(0, match.steps.findIndex((each) => each.step >= Number(step ?? 0))));
+  const isWanted = (each) => (game ? [each.game, each.move, each.act].join() === [game, move, act].join() : each.step >= Number(step ?? 0));
+  goTo(Math.max(0, match.steps.findIndex(isWanted)));
 }
 
 const seatIn = (text) => (["0", "1"].includes(text) ? Number(text) : null);
@@ -82,7 +86,7 @@ async function showCorrections() {
   const match = await ask("review", { match: state.id });
   if (byId("review").hidden || state.match !== shown || !match?.steps) return;
   const { step } = shown.steps[state.at];
-  state.match = match;
+  Object.assign(state, { match, shownAt: null });
   drawMatch();
   goTo(Math.max(0, match.steps.findIndex((each) => each.step >= step)));
 }
@@ -118,13 +122,14 @@ const go = (way) => destination(way) >= 0 && goTo(destination(way));
 
 async function goTo(at) {
   state.at = at;
-  const { step } = state.match.steps[at];
+  const { step, comment } = state.match.steps[at];
   drawPlace();
   byId("review").ariaBusy = true;
   const signal = nextSignal();
   await saveNotes();
   const answer = await ask("review/step", { match: state.id, step, viewer: state.viewer === 1 }, signal);
-  if (!answer) return signal.aborted || showFailure();
+  if (!answer) return signal.aborted || (isServerAway() && state.shownAt !== null ? stayPut() : showFailure());
+  state.shownAt = at;
   byId("review").ariaBusy = false;
   writeAddress();
   const stakes = `${answer.stakes}; ${answer.kind}`;
@@ -134,9 +139,27 @@ async function goTo(at) {
   showAnswer(byId("review-answer"), byId("review-board"), { ...answer, stakes, comment: "" }, { who, ticked: answer.has_choice && state.ticked });
   offerRollout();
   showRelated({ position: answer.position, player: who, source: `match ${state.id}`, match: state.id, step });
-  const sign = byId(`step-${at}`).querySelector(".has-note");
-  showNote(answer.decision, answer.comment, (note) => (sign.hidden = !note));
-  byId("review-study").href = address("study", { position: answer.position, effort: answer.effort });
+  // It may have been changed elsewhere; but if it has been saved from here meanwhile, that is the later one.
+  if (state.match.steps[at].comment === comment) state.match.steps[at].comment = answer.comment;
+  drawNote();
+  byId("review-study").href = address("study", { position: answer.in_play, effort: answer.effort });
+}
+
+// The board still shows that step.
+function stayPut() {
+  state.at = state.shownAt;
+  byId("review").ariaBusy = false;
+  drawPlace();
+}
+
+function drawNote() {
+  const step = state.match.steps[state.at];
+  const sign = byId(`step-${state.at}`).querySelector(".has-note");
+  const onSaved = (note) => {
+    step.comment = note;
+    sign.hidden = !note;
+  };
+  showNote({ match: state.id, game: step.game, move: step.move, act: step.act }, step.comment, onSaved);
 }
 
 function showParts(waiting) {
@@ -158,8 +181,6 @@ function drawMatch() {
   drawCopies();
   byId("review-report").href = `/matches/${state.id}.html`;
   byId("review-sgf").href = `/matches/${state.id}.sgf`;
-  byId("review-quiz").href = `/quiz.html?match=${state.id}`;
-  byId("review-quiz").hidden = !steps.some(({ mark }) => mark);
   byId("whose").replaceChildren(option("", "Both players' mistakes"), ...players.map(({ name }, seat) => option(seat, `Mistakes of ${name}`)));
   byId("whose").value = state.whose ?? "";
   showDrawing(byId("review-graph"), graph);
@@ -171,7 +192,7 @@ function drawMatch() {
       { id: `step-${at}`, className: step.mark ?? "", onclick: () => goTo(at) },
       cell("faint", step.move),
       cell("text", chip(step.seat), step.dice),
-      cell("text name", step.played, element("span", { className: "good has-note", title: "Has a note", hidden: !step.has_comment }, " ✎")),
+      cell("text name", step.played, element("span", { className: "good has-note", title: "Has a note", hidden: !step.comment }, " ✎")),
       cell("", step.cost, step.is_rolled_out ? element("abbr", { className: "faint", title: "Rolled out" }, " R") : ""),
     );
     return step.game === steps[at - 1]?.game ? [row] : [heading, row];
@@ -214,8 +235,12 @@ function drawPlace() {
   row.ariaCurrent = true;
   // scrollIntoView would move the page as well, and take the board out of sight.
   list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+  byId("review-quiz").href = `/quiz.html?${queryString({ match: state.id, player: state.match.players[state.whose]?.name })}`;
+  byId("review-quiz").hidden = !state.match.steps.some(({ mark, seat, act }) => mark && (state.whose ?? seat) === seat && !RESIGNING.includes(act));
   byId("review-graph").style.setProperty("--place", state.match.steps[state.at].place / 100);
   for (const button of byId("review-controls").children) button.ariaDisabled = destination(button.dataset.go) < 0;
+  // At once, since what is typed while a step loads is meant for that step.
+  drawNote();
 }
 
 for (const button of byId("review-controls").children) button.onclick = () => go(button.dataset.go);

@@ -16,6 +16,7 @@ export async function post(path, body, signal) {
   return response;
 }
 
+export const isServerAway = () => byId("error").textContent === NO_ANSWER;
 export const reasonFor = (error) => (error instanceof Refusal ? error.message : NO_ANSWER);
 
 // Resolves to the answer; or to null, once the reason has been shown or if the request was called off.
@@ -35,7 +36,7 @@ export async function ask(path, body, signal, form) {
 export async function* follow(path, body, signal) {
   try {
     const reader = (await post(path, body, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
-    if (byId("error").textContent === NO_ANSWER) showError("");
+    if (isServerAway()) showError("");
     let unfinished = "";
     for (let part; !(part = await reader.read()).done; ) {
       const lines = (unfinished + part.value).split("\n");

@@ -89,19 +89,30 @@ async function run(job) {
   // A table stands beside an answer, and a rollout is of its plays, so that comes first.
   for (const each of job !== "search" && !found.searched ? ["search", job] : [job]) {
     const request = { job: each, position: state.position.id, effort: state.effort, plays: found.playsToRollOut };
-    if (each === "rollout" && found.hasRolledOut(request.plays)) {
-      found.showsRollout = true;
-      if (found.rollout.is_finished) break;
+    let isInView = false;
+    if (each === "rollout") found.showsRollout = true;
+    if (each === "rollout" && found.hasRolledOut(request.plays) && found.rollout.is_finished) {
+      bringAnswerIntoView();
+      break;
     }
     for await (const update of follow("study/job", request, signal)) {
       if (signal.aborted) return;
       found.add(request, update);
       state.done = update.done;
       draw();
+      if (update.figure) byId("figure").scrollIntoView({ block: "nearest" });
+      if (update.rollout && !isInView) bringAnswerIntoView();
+      isInView ||= Boolean(update.rollout);
     }
     if (signal.aborted) return;
   }
   stop();
+}
+
+// On a phone the buttons are below the answer.
+function bringAnswerIntoView() {
+  const title = byId("study-answer").querySelector("h2");
+  if (title.getBoundingClientRect().top < 0) title.scrollIntoView({ block: "center" });
 }
 
 function stop() {
@@ -121,6 +132,7 @@ function returnToFinishedEffort() {
 function draw() {
   const { position, done, isRefused } = state;
   byId("study").ariaBusy = done !== null;
+  if (done === null && document.activeElement === byId("cancel")) byId("effort").focus({ preventScroll: true });
   byId("job").hidden = done === null;
   byId("unapplied").hidden = !isRefused;
   showProgress(byId("job").firstElementChild, done);

@@ -1,6 +1,7 @@
 import pytest
 from pages import LANDSCAPE, ON_ROLL, PHONE, centre, idle, resume, spot
 from playwright.sync_api import expect
+from support import run
 
 from barpoint.api import Variation
 from barpoint.app.web.saved_game import SavedGame, read_stored
@@ -110,3 +111,44 @@ def test_a_new_game_can_be_nackgammon_and_stays_so(page):
     expect(page.locator("#new-game [name=variation]")).to_have_value("nackgammon")
     saved = SavedGame(read_stored(page.evaluate("localStorage.getItem('barpoint.game')")))
     assert saved.game.start.board == Variation.NACKGAMMON.board
+
+
+def test_a_step_while_the_server_is_down_leaves_the_match_as_it_was(page):
+    resume(page, "open 1 31", length=5)
+    spot(page, 8).drag_to(spot(page, 5))
+    expect(page.locator("#buttons")).to_contain_text("Undo")
+    idle(page)
+    game, asked = page.evaluate("localStorage.getItem('barpoint.game')"), []
+    page.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.dismiss())
+    page.route("**/api/play", lambda route: route.abort())
+    spot(page, 6).drag_to(spot(page, 5))
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    page.unroute_all()
+    page.click("text=New game")
+    assert asked == ["Leave the game in progress? What was played goes to the library."]
+    assert page.evaluate("localStorage.getItem('barpoint.game')") == game
+
+
+def test_a_sessions_score_is_reset_only_after_a_question(page):
+    resume(page, "open 1 31", "play sGfwATDgc/ABMA", "resign 2")
+    expect(page.locator("#review-this")).to_be_visible()
+    asked = []
+    page.on(
+        "dialog", lambda dialog: asked.append(dialog.message) or (dialog.accept() if asked[2:] else dialog.dismiss())
+    )
+    page.click("#reset-score")
+    page.select_option("#new-game [name=points]", "5")
+    page.click("#new-game [value=new]")
+    assert len(asked) == 2 and all("End this session at You 0 \u2013 2 barpoint?" in each for each in asked)
+    expect(page.locator("#score")).to_have_text("You 0 \u2013 2 barpoint")
+    page.click("#reset-score")
+    expect(page.locator("#score")).to_have_text("You 0 \u2013 0 barpoint")
+
+
+def test_the_link_to_the_library_goes_with_its_entry(page):
+    resume(page, "open 1 31", "play sGfwATDgc/ABMA", "resign 1")
+    expect(page.locator("#review-this")).to_be_visible()
+    idle(page)
+    run("library", "delete", 1)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#review-this")).to_be_hidden()

@@ -123,32 +123,92 @@ def test_the_plays_at_every_score_include_the_crawford_game(page):
     expect(page.locator("#figure th", has_text="Cr")).to_have_count(2)
 
 
-def test_the_plays_on_the_screen_are_rolled_out_or_those_that_are_ticked(page, endless_rollouts):
+def test_a_rollout_of_ticked_plays_has_the_best_one_and_keeps_the_earlier_ones(page, monkeypatch, blocks):
+    monkeypatch.setattr(study_jobs, "_ROLLOUT", RolloutSettings(trials=72, truncate=1, stop=False))
     study(page, "XGID=-b--CDD-B----B---c-ed-----:0:0:1:52:0:0:3:0:10")
-    plays = listed(page)
-    roll_out(page)
-    assert sorted(listed(page)) == sorted(plays) and len(plays) == 5
-    page.click("#cancel")
-    page.click("text=Show the search")
-    for play in plays[-2:]:
+    best, *others = listed(page)
+    for count, play in enumerate(reversed(others[1:]), 2):
         page.get_by_label(f"Roll out {play}", exact=True).check()
-    roll_out(page)
-    expect(page.locator("#study-answer tbody tr")).to_have_count(2)
-    assert sorted(listed(page)) == sorted(plays[-2:]) and "Only the ticked" in page.inner_text("#study-answer")
-    for play in plays[-2:]:
+        roll_out(page)
+        idle(page)
+        assert sorted(listed(page)) == sorted([best, *others[1 - count :]])
+        assert "other plays were not ticked" in page.inner_text("#study-answer") and len(blocks) == count
+        page.click("text=Show the search")
         page.get_by_label(f"Roll out {play}", exact=True).uncheck()
     roll_out(page)
     expect(page.locator("#study-answer tbody tr")).to_have_count(5)
 
 
-def test_an_update_of_a_rollout_keeps_the_chosen_play_and_the_focus(page, endless_rollouts):
+def next_update(page):
+    detail = page.locator("#study-answer [data-part=detail]")
+    expect(detail).not_to_have_text(detail.inner_text())
+
+
+def test_an_update_of_a_rollout_keeps_the_chosen_play_roll_view_and_focus(page, endless_rollouts):
     study(page, OPENING.format(31))
     last = listed(page)[-1]
     roll_out(page)
     page.locator(f'#study-answer tr[data-label="{last}"]').focus()
-    detail = page.locator("#study-answer [data-part=detail]")
-    expect(detail).not_to_have_text(detail.inner_text())
+    next_update(page)
     expect(page.locator("#study-answer tr[aria-current=true]:focus")).to_have_attribute("data-label", last)
+    expect(page.locator("#study-answer [data-part=paragraphs]")).to_contain_text(f"than {last} by")
+
+    before = page.inner_html("#study-board")
+    page.press("#study-answer .rolls summary", "Enter")
+    page.locator("#study-answer .roll-grid button").nth(3).press("Enter")
+    page.wait_for_function("before => document.getElementById('study-board').innerHTML !== before", arg=before)
+    with_roll = page.inner_html("#study-board")
+    for _ in range(2):
+        with page.expect_response("**/api/explanation"):
+            next_update(page)
+    expect(page.locator("#study-answer .roll-grid [aria-pressed=true]")).to_be_focused()
+    assert page.inner_html("#study-board") == with_roll
+
+    page.click("text=Show the search")
+    done = page.get_attribute("#job progress", "value")
+    expect(page.locator("#job progress")).not_to_have_attribute("value", done)
+    expect(page.locator("#study-answer [data-part=detail]")).to_have_text("At 0-ply.")
+    page.press("#cancel", "Enter")
+    expect(page.locator("#effort")).to_be_focused()
+
+
+def test_on_a_phone_a_rollout_and_a_table_come_into_view(page, endless_rollouts):
+    page.set_viewport_size(PHONE)
+    study(page, OPENING.format(31))
+    expect(page.locator("#study-answer .rolls summary")).to_be_visible()
+    page.locator("#tools").evaluate("tools => tools.scrollIntoView()")
+    roll_out(page)
+    expect(page.locator("#study-answer .choices")).to_be_in_viewport(ratio=1)
+    page.click("#cancel")
+    page.click("[data-job=rolls]")
+    expect(page.locator("#figure table")).to_be_in_viewport(ratio=0.9)
+
+
+def test_the_keyboard_reaches_the_rolls_of_the_second_play(page):
+    study(page, OPENING.format(42))
+    second = listed(page)[1]
+    page.locator("#study-answer tbody tr").first.focus()
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp"):
+        page.keyboard.press(key)
+    expect(page.locator("#study-answer .explanation:not([inert])")).to_contain_text(f"than {second} by")
+    # Past the boxes for ticking.
+    for _ in range(5):
+        page.keyboard.press("Tab")
+    expect(page.locator("#study-answer .rolls summary")).to_be_focused()
+    expect(page.locator("#study-answer tr[aria-current=true]")).to_have_attribute("data-label", second)
+
+
+def test_an_explanation_says_why_its_figures_are_not_the_tables(page):
+    study(page, "XGID=--a-BaD-C---dC---bbcbB---A:0:0:1:54:1:0:0:7:10", "quick")
+    rows = page.locator("#study-answer tbody tr")
+    assert "0-ply" in rows.last.inner_text() and "0-ply" not in rows.first.inner_text()
+    rows.last.click()
+    expect(page.locator("#study-answer .explanation")).to_contain_text("searched again at 2-ply")
+
+
+def test_a_dead_cube_is_called_dead(page):
+    study(page, "XGID=-b----E-C---eE---c-e----B-:1:1:1:00:3:0:0:5:10")
+    expect(page.locator("#study-answer [data-part=detail]")).to_contain_text("The cube is dead: this game already wins")
 
 
 def test_cancelling_deepen_keeps_the_finished_answer(page):

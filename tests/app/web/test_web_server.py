@@ -167,7 +167,7 @@ def test_a_cube_answer_marks_the_right_row(client, dice, labels, best, job):
 
 def test_a_deep_search_with_nothing_in_doubt_ends_as_finished(client):
     lines = client.post("/api/study/job", {"position": CRAWFORD, "effort": "deep"}).text.splitlines()
-    assert json.loads(lines[-1])["answer"]["detail"].startswith("At deep")
+    assert "At deep" in json.loads(lines[-1])["answer"]["detail"]
 
 
 def test_a_resignation_for_too_little_is_turned_down(client, monkeypatch):

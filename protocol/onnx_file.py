@@ -1,6 +1,7 @@
 """Writes the value networks and the bear-off tables as an ONNX graph, which takes the `exported_inputs`."""
 
 from importlib.metadata import version
+from importlib.resources import files
 
 import numpy as np
 from onnx import TensorProto, helper
@@ -37,6 +38,7 @@ def write_onnx(weights: Weights, contact_role: str) -> bytes:
     is_bearoff = graph.node("Greater", graph.columns(homes, range(1)), graph.constant(0, np.int64))
     probabilities = graph.node("Where", is_bearoff, _bearoff_probabilities(graph, homes), estimates)
 
+    inputs = files(__package__).joinpath("onnx_inputs.md").read_text("utf-8")
     model = helper.make_model(
         graph.finished(probabilities, "probabilities", len(Probabilities._fields)),
         ir_version=_IR_VERSION,
@@ -44,7 +46,7 @@ def write_onnx(weights: Weights, contact_role: str) -> bytes:
         producer_name="barpoint",
         producer_version=version("barpoint"),
         model_version=FORMAT_VERSION,
-        doc_string=f"Backgammon. The output is {', '.join(Probabilities._fields)}, for the side on roll.",
+        doc_string=f"Backgammon. The output is {', '.join(Probabilities._fields)}, for the side on roll.\n\n{inputs}",
     )
     helper.set_model_props(model, {"weights": weights.fingerprint, "network": contact_role, "inputs": contact.inputs})
     return model.SerializeToString()

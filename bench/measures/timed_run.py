@@ -1,7 +1,10 @@
 """Runs a program on some lines of input, and times it."""
 
+import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from collections.abc import Sequence
@@ -19,9 +22,15 @@ class TimedRun(NamedTuple):
         return TimedRun(max(self.cpu_seconds - start_seconds, 1e-3), self.output)
 
 
+def fastest_gnubg() -> str:
+    """The gnubg that the user has named, or else the one from `scripts/build-gnubg`, or else the usual one."""
+    built = shutil.which("gnubg-simd", path=sysconfig.get_path("scripts"))
+    return built if built and not os.environ.get("BARPOINT_GNUBG") else find_gnubg()
+
+
 def run_gnubg(commands: Sequence[str], program: str | None = None) -> TimedRun:
     with tempfile.TemporaryDirectory() as home:
-        return run_timed([program or find_gnubg(), *FLAGS], commands, clean_environment(home))
+        return run_timed([program or fastest_gnubg(), *FLAGS], commands, clean_environment(home))
 
 
 def run_timed(command: list[str], lines: Sequence[str] = (), env: dict[str, str] | None = None) -> TimedRun:

@@ -1,13 +1,10 @@
 """One row of the comparison, and the gnubg that it is made against."""
 
-import os
 import re
-import shutil
-import sysconfig
 from dataclasses import dataclass
 
-from barpoint.bench.measures.timed_run import TimedRun, children_cpu_seconds, run_gnubg
-from barpoint.bench.players.gnubg import Gnubg, find_gnubg
+from barpoint.bench.measures.timed_run import TimedRun, children_cpu_seconds, fastest_gnubg, run_gnubg
+from barpoint.bench.players.gnubg import Gnubg
 
 _LONGEST_SECONDS = 3600
 
@@ -37,9 +34,7 @@ class Rival:
 
     @classmethod
     def fastest(cls) -> "Rival":
-        """The gnubg that the user has named, or else the one from `scripts/build-gnubg`, or else the usual one."""
-        built = shutil.which("gnubg-simd", path=sysconfig.get_path("scripts"))
-        program = built if built and not os.environ.get("BARPOINT_GNUBG") else find_gnubg()
+        program = fastest_gnubg()
         about = run_gnubg(["show buildinfo"], program).output
         version, simd = re.search(r"GNU Backgammon (\S+)", about), re.search(r"(NEON|SSE|AVX|FMA)\S*(?= supp)", about)
         return cls(program, version[1] if version else "unknown", simd[0] if simd else None)

@@ -146,10 +146,10 @@ def test_at_any_effort_the_rolls_are_those_of_2_plies(engine, settings):
 
 
 def test_it_says_why_its_figures_are_not_the_lists(engine):
-    hint = engine.hint(read_position(f"{START} 31"), top=16)
+    hint = engine.hint(read_position(f"{START} 31"))
     shallow = explain(engine, hint, [hint.plays[-1].board])
     assert shallow.beside_the_list[-1].startswith(f"The list has {shallow.against} only at 0-ply.")
-    assert not explain(engine, hint).caveat
+    assert not explained(engine, hint.position, shallow.against).caveat
 
 
 def test_a_last_roll_has_the_take_point_and_window_of_the_books(engine):

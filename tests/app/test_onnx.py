@@ -38,6 +38,7 @@ def test_the_manuals_example_and_the_small_network(tmp_path, monkeypatch):
         exec(example, names := {})
         found.append(names["probabilities"])
     assert 0 < np.abs(found[0] - found[1]).max() < 0.02
+    assert b"Columns 0 to 191 go through" in (tmp_path / "barpoint.onnx").read_bytes()
 
 
 def test_it_keeps_other_files_and_names_the_extra(tmp_path, monkeypatch):

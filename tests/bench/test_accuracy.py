@@ -42,7 +42,7 @@ def test_efforts_are_rated_and_plotted_beside_gnubg(tmp_path):
     file, plot = ROOT / "benchmarks/decisions.jsonl", tmp_path / "efforts.png"
     [report] = run_json("bench", "efforts", file, *settings, "--plot", plot)
     bare, quick, two_ply, gnubg = (entry["pr"] for entry in report["entries"])
-    assert two_ply < 0.65 and bare < 1.3 < gnubg < 3.5
+    assert two_ply < 0.55 and quick < 0.7 and bare < 1.0 and 1.9 < gnubg < 2.2
     # `quick` is to win back a good part of what 2-ply gains.
     assert bare - quick > (bare - two_ply) / 3
     assert plot.read_bytes().startswith(b"\x89PNG")

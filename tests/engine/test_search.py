@@ -167,5 +167,5 @@ def test_a_decided_race_bears_off_sensibly(engine, plies):
 def test_the_shipped_network_is_strong(engine):
     decisions = read_decisions(ROOT / "benchmarks/decisions.jsonl")
     rated = ratings(decisions, losses(EnginePlayer(engine, at_plies(0), False), decisions, lambda _: None))
-    # gnubg's figures at 0-ply.
-    assert rated["checker"][0].value < 2.12 and rated["cube"][0].value < 1.55
+    # A twentieth above what docs/benchmarks.md has. The answers repeat exactly, so this needs no room for chance.
+    assert rated["checker"][0].value < 0.96 and rated["cube"][0].value < 1.3

@@ -82,7 +82,8 @@ def test_ankigammon_matches(analyzers, tmp_path, suffix):
     assert summary(ours) == summary(theirs) and len(summary(ours)) == 12
     assert len(ours[0].candidate_moves) == 8
     our_plays, their_plays = ([best(each).equity for each in decisions if each.dice] for decisions in (ours, theirs))
-    assert our_plays == pytest.approx(their_plays, abs=2 * OPINION)
+    assert our_plays == pytest.approx(their_plays, abs=OPINION)
+    assert sum(abs(a - b) for a, b in zip(our_plays, their_plays, strict=True)) < len(our_plays) * OPINION / 2
 
 
 def test_ankigammon_saved_position(analyzers, tmp_path):

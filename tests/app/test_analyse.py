@@ -45,7 +45,7 @@ def test_only_a_mark_that_is_in_doubt_gets_a_second_look_and_only_by_default(rep
     assert {each["hint"]["effort"] for each in once} == {"2-ply"}
     assert {each["hint"]["effort"] for each in twice} > {"2-ply"}
     for second, first in zip(twice, once, strict=True):
-        looked_again = second["hint"]["effort"] not in ("0-ply", "2-ply")
+        looked_again = second["hint"]["effort"] not in ("0-ply", "1-ply", "2-ply")
         if second["hint"]["effort"] == "0-ply":
             assert (first["loss"], first["counts_for_pr"]) == (0, second["counts_for_pr"])
             assert first["played"] != "no double" or not first["counts_for_pr"]

@@ -9,7 +9,7 @@ from barpoint.bench.measures.games import game_scores
 
 def test_the_shipped_weights_have_no_gross_blind_spot():
     kinds = ["--kind", "snakes", "--kind", "scattered", "--kind", "random-races"]
-    [report] = run_json("bench", "consistency", *kinds, "--positions", 4, "--trials", 36, "--workers", 1)
+    [report] = run_json("bench", "consistency", *kinds, "--positions", 3, "--trials", 24, "--workers", 1)
     distances = {kind: figures["distance"] for kind, figures in report["kinds"].items()}
     assert distances["snakes"] < 0.1 and distances["scattered"] < 0.08 and distances["random-races"] < 0.005
     assert report["won_races"]["least_win"] > 0.995

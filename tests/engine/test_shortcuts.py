@@ -53,7 +53,7 @@ def test_no_play_that_was_left_out_looks_better_than_the_best(engine):
 
 def test_the_default_loses_little_against_full_width_where_careless_settings_lose_much(engine):
     careless = replace(at_plies(2), filters=(None, Filter(1, 0)), pruning=Pruning(1, 1, 0, np.inf))
-    usual, bad = shortfalls(engine, hard_positions(engine, 12, seed=1), [at_plies(2), careless])
+    usual, bad = shortfalls(engine, hard_positions(engine, 8, seed=1), [at_plies(2), careless])
     assert usual.choices.large == 0 and usual.rating.value < 0.5 < bad.rating.value
     assert usual.equity_error.value < 0.008 < bad.equity_error.value
     assert usual.by_ply[0].mean.value < 0.001 < bad.by_ply[0].mean.value

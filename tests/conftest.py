@@ -1,6 +1,7 @@
 import os
 import sys
 import uuid
+from unittest import mock
 
 os.environ["OMP_NUM_THREADS"] = "1"
 
@@ -17,6 +18,13 @@ settings.load_profile("seeded")
 
 if sys.platform == "win32":
     pytest_plugins = ["windows_skips"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def garbage_is_collected():
+    """A command tunes the collector for a process of its own. In this one, that would keep gigabytes of engines."""
+    with mock.patch("gc.freeze"), mock.patch("gc.set_threshold"):
+        yield
 
 
 @pytest.fixture(autouse=True)

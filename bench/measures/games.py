@@ -4,6 +4,7 @@ import numpy as np
 
 from barpoint.engine.arrays import Floats, Ints, group_argmax, group_max
 from barpoint.engine.evaluation.evaluator import Evaluator
+from barpoint.engine.evaluation.libraries import expect_work
 from barpoint.engine.evaluation.outcomes import cubeless_equity
 from barpoint.engine.evaluation.weights import Weights
 from barpoint.engine.rules.board import Boards, flip
@@ -16,6 +17,8 @@ _LEAST_SHARE_FOR_LUCK = 0.05
 
 def game_scores(weights: Weights, board: bytes, games: int, seed: tuple[int, ...]) -> Floats:
     """The points of each game for the side on roll, less its luck. A game ends where the bear-off tables begin."""
+    # A game takes about this long, mostly in the large network.
+    expect_work(0.05 * games, is_awaited=False)
     evaluator, rng = Evaluator(weights), np.random.default_rng(seed)
     boards, playing, scores, sign = stack_boards([board] * games), np.arange(games), np.zeros(games), 1
     while len(playing):

@@ -7,6 +7,7 @@ import pytest
 from support import RACE, START, position_with
 
 from barpoint.engine.cube import janowski
+from barpoint.engine.cube.action import CubeAction
 from barpoint.engine.cube.match_equity import winning_chance
 from barpoint.engine.cube.stakes import Owner, Stake, match_winning_chance, stake_of
 from barpoint.engine.cube.table import StakeTable
@@ -198,3 +199,9 @@ def test_the_formula_gives_gnubgs_equities_from_gnubgs_probabilities(positions, 
         assert ours == pytest.approx(float(re.search(r"No double +(\S+)", reply)[1]), abs=0.002), gnubg_id(position)
         compared += 1
     assert compared > 50
+
+
+def test_a_double_that_is_beavered_loses_twice_as_much():
+    assert CubeAction(-0.1, -0.3, beavers=True).doubled == pytest.approx(-0.6)
+    assert CubeAction(-0.1, -0.3).doubled == pytest.approx(-0.3)
+    assert CubeAction(0.4, 0.3, beavers=True).doubled == pytest.approx(0.3)

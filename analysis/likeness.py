@@ -1,4 +1,7 @@
-"""How far apart two decisions are, as a player would see it."""
+"""How far apart two decisions are, as a player would see it.
+
+Neighbours by the network's last hidden layer, or by the checkers alone, shared their best plays less often.
+"""
 
 from collections.abc import Sequence
 

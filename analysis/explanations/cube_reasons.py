@@ -41,7 +41,9 @@ def _for_the_score(case: CubeCase) -> str:
     def margin(action: CubeAction) -> float:
         return action.double_take - action.double_pass if case.is_answer else action.doubled - action.no_double
 
-    if margin(cube) * margin(money) >= 0 or abs(margin(cube) - margin(money)) < _SCORE_EFFECT:
+    is_underdogs_double = cube.double and not case.is_answer and case.hint.probabilities.win < 0.5
+    is_slight = abs(margin(cube) - margin(money)) < _SCORE_EFFECT and not is_underdogs_double
+    if margin(cube) * margin(money) >= 0 or is_slight:
         return ""
     if case.is_answer:
         for_money = cube_answer(money)
@@ -78,10 +80,10 @@ def _score_facts(case: CubeCase, favours_doubler: bool) -> Iterator[str]:
 
 def _for_taking(case: CubeCase) -> str:
     if case.cube.beaver:
-        return "with the cube on your side you are the favourite"
+        return "with the cube on your side you gain more than you lose, so a higher stake suits you"
     chances = case.assets(case.taker)
     if case.is_race:
-        return "the race is still close enough"
+        return "the race is still close enough" if case.hint.probabilities.win > 0.5 else "you are the favourite"
     if case.lead < _CLEAR_LEAD:
         chances = [*chances, "the race is close" if case.lead > 0 else "you are not behind in the race"]
     return f"you still have ways to win: {joined(chances)}" if chances else "you still win often enough"
@@ -110,7 +112,8 @@ def _for_doubling(case: CubeCase) -> str:
             return "the opponent must pass, and under the Jacoby rule there is no gammon to play on for"
         return f"the opponent must already pass: {_advantages(case)}"
     if market.lost and not market.taken:
-        return "this is your last chance, and you are the favourite"
+        is_favourite = case.hint.probabilities.win > 0.5
+        return f"this is your last chance{', and you are the favourite' if is_favourite else ''}"
     late = "next turn may be too late to get a take"
     if threat and count_rolls(threat.rolls) >= _MANY_ROLLS and not threat.is_quiet:
         if case.assets(case.doubler) or case.lead >= _CLEAR_LEAD:
@@ -135,9 +138,11 @@ def _for_waiting(case: CubeCase) -> str:
 def _advantages(case: CubeCase, with_race: bool = True) -> str:
     doubler, clauses = case.doubler, case.assets(case.doubler)
     if case.rolls_left:
-        rolls, other_rolls = case.rolls_left
-        first = "roll first" if doubler.is_reader else "rolls first"
-        return f"{doubler.does('need')} {rolls:.1f} rolls on average against {other_rolls:.1f}, and {first}"
+        rolls, other_rolls = (round(each, 1) for each in case.rolls_left)
+        first = f"{doubler.does('roll')} first"
+        if rolls >= other_rolls:
+            return f"{first}, which counts for much in so short a race"
+        return joined([f"{doubler.does('need')} {rolls} rolls on average against {other_rolls}", first])
     if with_race and case.lead >= (_CLEAR_LEAD if clauses else _SMALL_LEAD):
         clauses = [f"{doubler.does('lead')} by {plural(race_lead(doubler.board), 'pip')}", *clauses[:1]]
     if case.threat and (case.is_answer or not case.cube.take) and not case.threat.is_quiet:

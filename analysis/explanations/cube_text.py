@@ -39,11 +39,11 @@ def _names(case: CubeCase) -> tuple[str, str]:
 def _race(case: CubeCase) -> str:
     reader = case.taker if case.is_answer else case.doubler
     own, other = int(pips(reader.board)), int(pips(reader.other.board))
-    count = f"you {'lead' if own < other else 'trail'} {own} to {other}" if own != other else f"level, at {own} pips"
+    count = f"you {'lead' if own < other else 'trail'} {own} to {other}" if own != other else f"level, at {own} each"
     if case.rolls_left:
         rolls, other_rolls = case.rolls_left[:: -1 if case.is_answer else 1]
         needs = f"you need {rolls:.1f} rolls to the opponent's {other_rolls:.1f}"
-        return f"Race: {count} in pips, and with what is wasted {needs}."
+        return f"Race: {count}. With wasted pips counted, {needs}."
     if not case.is_race:
         return f"Race: {count}."
     lead = f", a lead of {case.lead:.0%} for the side on roll" if case.lead > 0 else ""
@@ -54,7 +54,8 @@ def _keith_sentence(case: CubeCase) -> str:
     """Only where it gives the right action, since it is there to be used at the board."""
     keith = keith_count(case.doubler.board)
     doubles = keith.action.double if case.hint.position.cube_owner is None else keith.action.redouble
-    if (keith.action.take != case.cube.take) if case.is_answer else (doubles != case.cube.double):
+    differs = keith.action.take != case.cube.take or case.cube.beaver if case.is_answer else doubles != case.cube.double
+    if differs:
         return ""
     return f"The Keith count agrees, at {keith.increased} for the side on roll against {keith.counts[1]}."
 

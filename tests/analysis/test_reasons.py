@@ -140,6 +140,18 @@ def test_where_there_is_no_double_it_says_why(engine, fields, reason):
     assert reason in explain(engine, engine.hint(position_with(OPENING, OPENING, **fields), plies=0)).text
 
 
+@pytest.mark.parametrize(
+    ("position", "reason"),
+    [
+        ("XGID=---B--------------------a-:1:1:1:00:1:4:0:7:10", "Redouble, because of the score."),
+        ("XGID=------B-----------------d-:0:0:1:00:0:0:0:0:10", "Double, because you roll first"),
+        ("XGID=----BBA----------------a--:0:0:1:D:3:5:0:7:10", "Take, because you are the favourite."),
+    ],
+)
+def test_the_reason_does_not_contradict_the_figures(engine, position, reason):
+    assert explain(engine, engine.hint(read_position(position))).text.startswith(reason)
+
+
 def test_clauses_share_their_subject():
     assert joined(["you have a", "you have b"]) == "you have a and b"
     assert joined(["you lead", "the opponent has b", "you have c"]) == "you lead and have c, and the opponent has b"

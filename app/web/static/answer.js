@@ -36,6 +36,7 @@ function moveFocus(event) {
 export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][answer.seat], ticked } = {}) {
   const part = (name) => card.querySelector(`[data-part=${name}]`);
   const isUpdate = ticked && card.dataset.position === answer.position;
+  const keepsRoll = isUpdate && card.dataset.viewer === String(answer.viewer);
   const labelOf = (node) => (isUpdate && part("choices").contains(node) ? node.closest("tr")?.dataset.label : undefined);
   const [chosen, focused] = [labelOf(card.querySelector("tr[data-chosen]")), labelOf(document.activeElement)];
   const focusedTick = document.activeElement.matches("input");
@@ -47,7 +48,7 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
     const rival = choice.key === "best" ? answer.choices.find(({ key }) => key === "played") : choice;
     const against = rival?.is_play ? rival.label : null;
     const drawBoard = () => showDrawing(boardBox, choice.board);
-    const showsARoll = showExplanation(card, { ...answer, against }, boardBox, drawBoard, { isUpdate: isUpdate && isDrawing });
+    const showsARoll = showExplanation(card, { ...answer, against }, boardBox, drawBoard, { isUpdate: keepsRoll && isDrawing });
     if (!showsARoll) drawBoard();
     part("chances").textContent = choice.chances;
     rows.forEach((row, at) => {
@@ -75,7 +76,7 @@ export function showAnswer(card, boardBox, answer, { who = ["Black", "White"][an
     return row;
   });
   const arePlays = answer.choices[0].is_play;
-  card.dataset.position = answer.position;
+  Object.assign(card.dataset, { position: answer.position, viewer: answer.viewer });
   part("title").replaceChildren(chip(answer.seat), answer.title);
   part("detail").textContent = answer.detail;
   part("detail").className = answer.mark ?? "";

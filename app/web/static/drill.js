@@ -4,7 +4,7 @@ import { address, byId, showButtons, showDrawing } from "./dom.js";
 import { forgetRoll } from "./explanation.js";
 import { POLL_MS, filtersFor, showFilters, showWaiting, watchFilters } from "./filters.js";
 import { relatedPanel } from "./related.js";
-import { Refusal, ask, onlyLatest, pause, post } from "./server.js";
+import { Refusal, ask, onlyLatest, pause, quietly } from "./server.js";
 
 // A card goes from `question` to `answer`. Without a card, there is nothing to ask just now.
 const state = { query: {}, queue: null, card: null, question: null, answer: null, busy: false };
@@ -38,17 +38,18 @@ async function watchQueue(signal) {
     const queue = await quietly("drill", filtersFor(query));
     if (signal.aborted) return;
     if (queue instanceof Error || state.busy || card !== state.card) continue;
-    if (isGone || (queue.first && !card)) return open(query);
-    if (JSON.stringify(queue) === JSON.stringify(state.queue)) continue;
+    if (!isGone && JSON.stringify(queue) === JSON.stringify(state.queue)) continue;
+    // If this succeeds, its own watcher takes over.
+    if (isGone || (queue.first && !card)) {
+      await open(query);
+      continue;
+    }
     state.queue = queue;
     showFilters(byId("drill-filters"), query, queue);
     if (card) drawCounts();
     else draw();
   }
 }
-
-// Resolves to the answer or to the error, and leaves alone whatever error is shown.
-const quietly = (path, body) => post(path, body).then((response) => response.json()).catch((error) => error);
 
 export async function open(query) {
   const queue = await request("drill", filtersFor(query));

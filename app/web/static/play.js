@@ -3,7 +3,7 @@
 import { offerMoves } from "./checkers.js";
 import { address, byId, cell, element, showButtons, showDrawing } from "./dom.js";
 import { showExplanation } from "./explanation.js";
-import { ask, onlyLatest, pause } from "./server.js";
+import { ask, onlyLatest, pause, quietly } from "./server.js";
 
 const STORED_GAME = "barpoint.game";
 const STORED_TUTOR = "barpoint.tutor";
@@ -135,8 +135,15 @@ byId("tutor").onchange = (event) => localStorage.setItem(STORED_TUTOR, event.tar
 addEventListener("storage", ({ key }) => {
   if (key === STORED_GAME && !byId("play").hidden) act("look", {}, { watching: true });
 });
-addEventListener("focus", () => {
-  // The library's entry may have been deleted in the meantime.
-  const hasLink = state.view?.kept_as && !state.view.tutor;
-  if (!byId("play").hidden && (state.view?.automatic || hasLink)) open();
+addEventListener("focus", async () => {
+  if (byId("play").hidden) return;
+  if (state.view?.automatic) return open();
+  if (!state.view?.kept_as) return;
+  // The library's entry may have been deleted meanwhile. Asking must not hold up the click that brought the focus.
+  const game = stored();
+  const answer = await quietly("play", { game, action: "look" });
+  if (game === state.game && answer.view?.kept_as === null) {
+    state.view.kept_as = null;
+    byId("review-this").hidden = true;
+  }
 });

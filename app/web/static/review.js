@@ -24,7 +24,7 @@ const KEYS = {
 const state = { id: null, match: null, at: 0, shownAt: null, viewer: 1, whose: null, answer: null, ticked: new Set() };
 const nextSignal = onlyLatest();
 const showNote = noteEditor(byId("note"), byId("note-status"), "review/note");
-const showRelated = relatedPanel(byId("review-related"), { noteToKeep: () => byId("note").value });
+const showRelated = relatedPanel(byId("review-related"), { noteToKeep: () => (state.at === state.shownAt ? byId("note").value : "") });
 const rollout = rolloutControl(byId("review-rollout").lastElementChild, rolloutRequest, showCorrections);
 
 export async function open({ match: id, step, game, move, act, player, whose, viewer }) {
@@ -147,6 +147,8 @@ async function goTo(at) {
 
 // The board still shows that step.
 function stayPut() {
+  // What is being typed was meant for the step that did not come, and must not run on into this one's note.
+  byId("note").blur();
   state.at = state.shownAt;
   byId("review").ariaBusy = false;
   drawPlace();

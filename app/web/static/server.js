@@ -32,6 +32,9 @@ export async function ask(path, body, signal, form) {
   }
 }
 
+// Resolves to the answer or to the error, and leaves alone whatever error is shown.
+export const quietly = (path, body) => post(path, body).then((response) => response.json()).catch((error) => error);
+
 // Yields each line of a long answer as it comes. Calling the request off stops the server's work.
 export async function* follow(path, body, signal) {
   try {

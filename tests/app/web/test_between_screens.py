@@ -40,13 +40,22 @@ def test_a_step_while_the_server_is_down_leaves_the_match_on_the_screen(page, ad
     add(BLUNDERS)
     page.goto("/#review?match=1")
     idle(page)
-    page.route("**/api/**", lambda route: route.abort())
+    page.route("**/api/review/step", lambda route: route.abort(), times=1)
     page.keyboard.press("ArrowRight")
     expect(page.locator("#error")).to_contain_text("does not answer")
     expect(page.locator("#step-0")).to_have_attribute("aria-current", "true")
-    page.unroute_all()
     page.keyboard.press("ArrowRight")
     expect(page.locator("#review-answer h2")).to_contain_text("42")
+
+
+def test_flip_turns_the_board_while_a_roll_is_shown(page, add):
+    add(BLUNDERS)
+    page.goto("/#review?match=1")
+    page.click("#review-answer .rolls summary")
+    with page.expect_response("**/explanation/roll"):
+        page.locator("#review-answer .roll-grid button").first.click()
+    page.click("#flip")
+    expect(page.locator("#review-answer .roll-grid [aria-pressed=true]")).to_have_count(0)
 
 
 def test_notes_are_listed_searched_and_lead_to_their_decisions(page, add):

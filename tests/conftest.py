@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import uuid
@@ -22,8 +23,9 @@ if sys.platform == "win32":
 
 @pytest.fixture(scope="session", autouse=True)
 def garbage_is_collected():
-    """A command tunes the collector for a process of its own. In this one, that would keep gigabytes of engines."""
-    with mock.patch("gc.freeze"), mock.patch("gc.set_threshold"):
+    """Commands freeze what they have loaded. In the tests' own process, that would keep gigabytes of engines."""
+    gc.freeze()
+    with mock.patch("gc.freeze"):
         yield
 
 

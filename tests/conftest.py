@@ -23,9 +23,10 @@ if sys.platform == "win32":
 
 @pytest.fixture(scope="session", autouse=True)
 def garbage_is_collected():
-    """Commands freeze what they have loaded. In the tests' own process, that would keep gigabytes of engines."""
+    """A command all but turns the collector off. In the tests' own process, that would keep gigabytes of engines."""
     gc.freeze()
-    with mock.patch("gc.freeze"):
+    gc.set_threshold(5_000)
+    with mock.patch("gc.freeze"), mock.patch("gc.set_threshold"):
         yield
 
 

@@ -21,6 +21,12 @@ if sys.platform == "win32":
     pytest_plugins = ["windows_skips"]
 
 
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that no core is idle at the end."""
+    slow = ("training/", "bench/", "test_external", "test_rollout", "engine/", "web/")
+    items.sort(key=lambda item: next((at for at, part in enumerate(slow) if part in item.nodeid.split("::")[0]), 9))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def garbage_is_collected():
     """A command all but turns the collector off. In the tests' own process, that would keep gigabytes of engines."""

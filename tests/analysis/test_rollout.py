@@ -74,6 +74,8 @@ def test_a_rollout_scores_what_unpruned_games_score(engine, board):
     games = game_scores(engine.weights, read_position(board).board, 72, (1,))
     ours = rolled_out(board, "--cubeless", "--trials", 72)
     error = np.hypot(standard_error(games), ours["standard_error"])
+    # Pruned at 0.2, the snake's games would score about 0.4.
+    assert games.mean() > 0.6 or not board.startswith("XGID")
     assert error < 0.04 and ours["equity"] == pytest.approx(games.mean(), abs=3 * error)
 
 

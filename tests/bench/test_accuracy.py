@@ -4,7 +4,6 @@ import pytest
 from support import ROOT, START, run, run_json
 
 from barpoint.api import position_id, read_position
-from barpoint.bench.measures.games import game_scores
 
 
 def test_the_shipped_weights_have_no_gross_blind_spot():
@@ -13,12 +12,6 @@ def test_the_shipped_weights_have_no_gross_blind_spot():
     distances = {kind: figures["distance"] for kind, figures in report["kinds"].items()}
     assert distances["snakes"] < 0.1 and distances["scattered"] < 0.08 and distances["random-races"] < 0.005
     assert report["won_races"]["least_win"] > 0.995
-
-
-def test_games_do_not_depend_on_the_policy(engine):
-    """Rolling a prime home takes plays that a policy is apt to miss. Pruned at 0.2, these games score about 0.4."""
-    snake = read_position("XGID=a---------------BBBCCC-gg-:1:1:1:00:0:0:0:0:10")
-    assert game_scores(engine.weights, snake.board, 48, (1,)).mean() > 0.6
 
 
 def test_an_unknown_kind_is_refused():

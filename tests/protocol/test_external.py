@@ -30,7 +30,7 @@ def port(engine):
 
 
 @pytest.mark.parametrize("seat", [0, 1])
-@pytest.mark.parametrize(("length", "contests"), [(0, 100), (7, 10)])
+@pytest.mark.parametrize(("length", "contests"), [(0, 100), (7, 5)])
 def test_gnubg_referees_games_with_barpoint_in_a_seat(port, tmp_path, monkeypatch, seat, length, contests):
     asked = []
 

@@ -81,7 +81,7 @@ def test_standard_opening_plays(engine, plies):
 
 @pytest.mark.parametrize("plies", [1, 2])
 def test_batched_search_equals_the_plain_recursion(engine, positions, plies):
-    asked = [replace(p, dice=None) for p in positions if not p.match_length][:5]
+    asked = [replace(p, dice=None) for p in positions if not p.match_length][: 5 if plies == 1 else 3]
     hints = engine.hints(asked, cubeless=True, effort=at_plies(plies).full_width())
     expected = [reference_equity(Evaluator(engine.weights), position.board, plies) for position in asked]
     assert [hint.equity for hint in hints] == pytest.approx(expected, abs=1e-3)

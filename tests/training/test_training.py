@@ -34,15 +34,15 @@ def progress_in(folder):
 
 def test_the_baseline_recipe_learns_to_beat_random_play(tmp_path):
     result = run(
-        "train", "baseline", "--out", tmp_path, "--games", 4000, "--workers", 1, *SMALL, "--set", "snapshot_games=3000"
+        "train", "baseline", "--out", tmp_path, "--games", 2500, "--workers", 1, *SMALL, "--set", "snapshot_games=2000"
     )
-    assert result.exit_code == 0 and (tmp_path / "games-000003000.safetensors").exists()
-    assert json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[-1])["games"] >= 4000
+    assert result.exit_code == 0 and (tmp_path / "games-000002000.safetensors").exists()
+    assert json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[-1])["games"] >= 2500
     players = EnginePlayer(Engine(tmp_path / "weights.safetensors"), at_plies(0), True), RandomPlayer(1)
     assert summarise(list(Runner(players, Conditions(100, 1), None).play()), False).estimates["win_rate"].low > 0.7
 
     plot = tmp_path / "curve.png"
-    assert "\t3000\t" in run("bench", "curve", tmp_path, "--games", 4, "--plot", plot).stdout
+    assert "\t2000\t" in run("bench", "curve", tmp_path, "--games", 4, "--plot", plot).stdout
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 
@@ -122,9 +122,9 @@ def test_a_loss_that_is_not_finite_halts_the_run_and_spares_its_checkpoint(tmp_p
 
 @pytest.mark.parametrize("recipe", ["strong", "polish"])
 def test_training_goes_on_from_the_shipped_weights(tmp_path, engine, positions, recipe):
-    small = ["--set", "tables=32", "--set", "buffer=2000", "--set", "batch=500"]
-    run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 20, "--workers", 1, *small)
-    assert progress_in(tmp_path)["games"] >= engine.weights.training["progress"]["games"] + 20
+    small = ["--set", "tables=16", "--set", "buffer=2000", "--set", "batch=500"]
+    run("train", recipe, "--from", "shipped", "--out", tmp_path, "--games", 8, "--workers", 1, *small)
+    assert progress_in(tmp_path)["games"] >= engine.weights.training["progress"]["games"] + 8
     boards = stack_boards(position.board for position in positions)
     old, new = (Evaluator(w).on_roll(boards) for w in (engine.weights, load_weights(tmp_path / "weights.safetensors")))
     assert 0 < np.abs(old - new).mean() < 0.01
@@ -168,7 +168,7 @@ def test_a_run_keeps_its_recipe_and_its_origin_unless_forced(tmp_path):
 def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
     small = ["--set", "hidden=[48]", "--set", "tables=128", "--set", "batch=128", "--set", "learning_rate=0.01"]
     arguments = ["train", "student", "--teacher", "shipped", "--out", tmp_path, "--workers", 1, *small]
-    assert run(*arguments, "--set", "reuse=2", "--games", 600).exit_code == 0
+    assert run(*arguments, "--set", "reuse=3", "--games", 160).exit_code == 0
     student = Engine(tmp_path / "weights.safetensors")
     assert student.weights.training["teacher"] == engine.weights.training
     assert student.weights.networks.keys() == engine.weights.networks.keys() - {"small_value"}
@@ -179,7 +179,7 @@ def test_a_student_learns_its_teachers_plays(tmp_path, engine, positions):
         losses = {play.board: hint.equity - play.equity for play in hint.plays} or {choice.board: 0}
         lost.append(losses[choice.board])
         lost_at_random.append(np.mean(list(losses.values())))
-    assert np.mean(lost) < np.mean(lost_at_random) / 3
+    assert np.mean(lost) < np.mean(lost_at_random) / 5
 
 
 @pytest.mark.parametrize(

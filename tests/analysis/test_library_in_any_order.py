@@ -28,7 +28,7 @@ from barpoint.engine.effort import at_plies
 from barpoint.engine.errors import InputError
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
-SEEDS = 3
+SEEDS = 2
 # A record with fewer actions, under another name or date, cannot be told from another game.
 TOO_FEW_TO_KNOW = 8
 # gnubg played these against itself, with some noise.

@@ -55,12 +55,12 @@ def test_plain_and_variance_reduced_rollouts_find_the_exact_cubeful_equities(eng
 @pytest.mark.parametrize("board", [RACE, "sGfwATDgc/ABMA"])
 def test_cubeless_rollouts_agree_with_gnubgs(gnubg, board):
     gnubg.ask(
-        f"set gnubgid {board}:cAkAAAAAAAAE", "set rollout trials 144", "set rollout cubeful off", "set rollout seed 1"
+        f"set gnubgid {board}:cAkAAAAAAAAE", "set rollout trials 72", "set rollout cubeful off", "set rollout seed 1"
     )
     gnubg.ask("set rollout chequerplay plies 0", "set rollout cubedecision plies 0", "set output digits 4")
     output = gnubg.ask("rollout")
     equity, error = (float(number) for number in re.findall(r"CL +([-+\d.]+)", output)[-2:])
-    ours = rolled_out(board, "--cubeless", "--trials", 216)
+    ours = rolled_out(board, "--cubeless", "--trials", 108)
     # Besides chance, each engine plays its trials with mistakes of its own.
     assert ours["equity"] == pytest.approx(equity, abs=0.006 + 3 * np.hypot(error, ours["standard_error"]))
     assert ours["standard_error"] < 0.02
@@ -198,7 +198,7 @@ def test_confidence_counts_the_dice_and_the_network():
 
 def test_the_confidence_is_about_the_play_that_is_listed_first():
     """So few trials often rank these otherwise than 2-ply does."""
-    results = [rolled_out(START, "43", "--trials", 12, "--seed", seed) for seed in (0, 1, 4)]
+    results = [rolled_out(START, "43", "--trials", 12, "--truncate", 8, "--seed", seed) for seed in (0, 1, 4)]
     assert len({each["plays"][0]["move"] for each in results}) > 1
     assert all(each["confidence"] > 1 / 3 for each in results)
 

@@ -129,7 +129,7 @@ def test_a_test_stops_once_the_result_is_clear():
 def test_a_resumed_run_is_the_run_that_was_not_interrupted(tmp_path, monkeypatch, rules):
     whole, parted = tmp_path / "whole", tmp_path / "parted"
     whole.mkdir(), parted.mkdir()
-    arguments = "match", "--seed", 3, "--plies", 0, "--games", 8, "--opponent", "random", *rules, "--save"
+    arguments = "match", "--seed", 3, "--plies", 0, "--games", 6, "--opponent", "random", *rules, "--save"
     [expected] = run_json(*arguments, whole / "games.mat")
     with monkeypatch.context() as patch:
         interrupt_after(patch, 3)

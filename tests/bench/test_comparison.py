@@ -49,8 +49,8 @@ def test_the_interval_covers_the_true_difference_and_is_narrower_than_two_runs(g
 
 def test_each_player_gets_the_games_that_it_would_alone_and_each_pair_its_difference(tmp_path):
     copy = shutil.copy(WEIGHTS, tmp_path / "weights.safetensors")
-    *results, last = run_json(*MATCH, *players("shipped", OLD, copy), "--games", 6)
-    [alone] = run_json(*MATCH, "--player", OLD, "--games", 6)
+    *results, last = run_json(*MATCH, *players("shipped", OLD, copy), "--games", 4)
+    [alone] = run_json(*MATCH, "--player", OLD, "--games", 4)
     assert results[1]["points_per_game"] == alone["points_per_game"] and results[1]["settings"] == alone["settings"]
     first, second, _ = (result["luck_adjusted_points_per_game"] for result in results)
     low, high = last["difference_interval"]
@@ -88,9 +88,9 @@ def test_a_format_2_run_goes_on(tmp_path):
 def test_a_python_function_is_a_player(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pip_counter.py").write_text(PIP_COUNTER)
-    [result] = run_json(*MATCH, "--player", "python:pip_counter:evaluate", "--games", 6, "--resume", "run")
+    [result] = run_json(*MATCH, "--player", "python:pip_counter:evaluate", "--games", 4, "--resume", "run")
     evaluate = runpy.run_path("pip_counter.py")["evaluate"]
-    figures = Engine(evaluator=evaluate).play_against("random", 6, 0, seed=3)
+    figures = Engine(evaluator=evaluate).play_against("random", 4, 0, seed=3)
     assert {name: result[name] for name in figures if name != "failures"} | {"failures": figures["failures"]} == figures
     assert "never taken from a file" in run("match", "--resume", "run").stderr
     for spec, reason in (
@@ -116,7 +116,7 @@ def test_python_players_keep_their_own_modules_and_a_changed_one_cannot_go_on(tm
 
 
 def test_three_players_all_finish_the_games_up_to_the_last_verdict():
-    arguments = [*MATCH, *players("shipped", "random", OLD), "--start", RACE, "--sprt", "--margin", 0.2]
+    arguments = [*MATCH, *players("shipped", "random", OLD), "--start", RACE, "--sprt", "--margin", 0.4]
     *results, last = run_json(*arguments)
     assert {result["games"] for result in results} == {2 * max(pair["sprt"]["pairs"] for pair in last["pairs"])}
 

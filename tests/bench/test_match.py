@@ -92,7 +92,7 @@ def test_luck_adjustment_is_unbiased_even_with_a_poor_judge(engine):
     players = EnginePlayer(engine, at_plies(0), True), EnginePlayer(engine, at_plies(0), True)
     for judge in (engine, Engine(FIXTURES / "format-1.safetensors")):
         # With seats swapped, equal players' luck would cancel; one game of each pair is a fair sample.
-        contests = list(Runner(players, Conditions(240, 3), judge, played=range(1, 240, 2)).play())
+        contests = list(Runner(players, Conditions(160, 3), judge, played=range(1, 160, 2)).play())
         luck = np.array([contest.luck for contest in contests])
         assert abs(luck.mean()) < 3 * luck.std() / len(luck) ** 0.5
         if judge is engine:

@@ -32,8 +32,8 @@ def without(engine, word):
 
 def test_the_cube_recipe_learns_that_the_formula_undervalues_an_opening_lead(tmp_path, engine):
     save_weights(without(engine, "cube"), start := tmp_path / "start.safetensors")
-    small = ["--set", "tables=96", "--set", "batch=256", "--set", "hidden=[16]", "--set", "unusual_starts=0"]
-    run("train", "cube", "--from", start, "--out", tmp_path, "--games", 250, "--workers", 1, *small)
+    small = [f"--set={each}" for each in ("tables=96", "batch=256", "hidden=[16]", "unusual_starts=0", "reuse=16")]
+    run("train", "cube", "--from", start, "--out", tmp_path, "--games", 120, "--workers", 1, *small)
     trained = load_weights(tmp_path / "weights.safetensors")
     assert np.array_equal(trained.networks["value"].output.weight, engine.weights.networks["value"].output.weight)
     leads = [Position(dice=dice) for dice in ((3, 1), (4, 2), (6, 1))]

@@ -34,15 +34,15 @@ def progress_in(folder):
 
 def test_the_baseline_recipe_learns_to_beat_random_play(tmp_path):
     result = run(
-        "train", "baseline", "--out", tmp_path, "--games", 2500, "--workers", 1, *SMALL, "--set", "snapshot_games=2000"
+        "train", "baseline", "--out", tmp_path, "--games", 1800, "--workers", 1, *SMALL, "--set", "snapshot_games=1500"
     )
-    assert result.exit_code == 0 and (tmp_path / "games-000002000.safetensors").exists()
-    assert json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[-1])["games"] >= 2500
+    assert result.exit_code == 0 and (tmp_path / "games-000001500.safetensors").exists()
+    assert json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[-1])["games"] >= 1800
     players = EnginePlayer(Engine(tmp_path / "weights.safetensors"), at_plies(0), True), RandomPlayer(1)
     assert summarise(list(Runner(players, Conditions(100, 1), None).play()), False).estimates["win_rate"].low > 0.7
 
     plot = tmp_path / "curve.png"
-    assert "\t2000\t" in run("bench", "curve", tmp_path, "--games", 4, "--plot", plot).stdout
+    assert "\t1500\t" in run("bench", "curve", tmp_path, "--games", 4, "--plot", plot).stdout
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 

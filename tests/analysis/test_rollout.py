@@ -158,9 +158,9 @@ def test_ctrl_c_prints_what_is_known(monkeypatch, blocks):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Rollout, "run", interrupted)
-    result = run("rollout", RACE, "--workers", 1, "--json")
+    result = run("rollout", RACE, "--workers", 1, "--truncate", 2, "--json")
     assert (result.exit_code, json.loads(result.stdout)["trials"]) == (130, 108 * blocks)
-    assert "Interrupted" in run("rollout", RACE, "--workers", 1).stdout
+    assert "Interrupted" in run("rollout", RACE, "--workers", 1, "--truncate", 2).stdout
 
 
 def test_trials_are_played_at_the_depth_asked_for(monkeypatch):

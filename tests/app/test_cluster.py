@@ -28,7 +28,7 @@ def test_a_rollout_survives_a_worker_killed_midway(cluster, monkeypatch):
             psutil.Process(pids[busy[0]]).kill()
             killed.append(busy[0])
 
-    arguments = ["rollout", START, "21", "--trials", 648, "--truncate", 3, "--no-stop"]
+    arguments = ["rollout", START, "21", "--trials", 648, "--truncate", 2, "--no-stop"]
     (killer := threading.Thread(target=kill_a_busy_worker)).start()
     remote = run_json(*arguments, "--cluster", cluster.scheduler_address)
     killer.join()

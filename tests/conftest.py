@@ -24,7 +24,12 @@ if sys.platform == "win32":
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that no core is idle at the end."""
     slow = ("training/", "bench/", "test_external", "test_rollout", "engine/", "web/")
-    items.sort(key=lambda item: next((at for at, part in enumerate(slow) if part in item.nodeid.split("::")[0]), 9))
+
+    def rank(item):
+        file = item.nodeid.split("::")[0]
+        return next((at for at, part in enumerate(slow) if part in file), len(slow))
+
+    items.sort(key=rank)
 
 
 @pytest.fixture(scope="session", autouse=True)

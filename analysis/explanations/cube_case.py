@@ -44,6 +44,10 @@ class CubeCase:
     def taker(self) -> Side:
         return self.doubler.other
 
+    @property
+    def doubler_is_favourite(self) -> bool:
+        return self.hint.probabilities.win > 0.5
+
     @cached_property
     def is_race(self) -> bool:
         return bool(is_race(self.doubler.board[None])[0])

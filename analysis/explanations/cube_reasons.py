@@ -83,7 +83,7 @@ def _for_taking(case: CubeCase) -> str:
         return "with the cube on your side you gain more than you lose, so a higher stake suits you"
     chances = case.assets(case.taker)
     if case.is_race:
-        return "the race is still close enough" if case.hint.probabilities.win > 0.5 else "you are the favourite"
+        return "the race is still close enough" if case.doubler_is_favourite else "you are the favourite"
     if case.lead < _CLEAR_LEAD:
         chances = [*chances, "the race is close" if case.lead > 0 else "you are not behind in the race"]
     return f"you still have ways to win: {joined(chances)}" if chances else "you still win often enough"
@@ -112,8 +112,7 @@ def _for_doubling(case: CubeCase) -> str:
             return "the opponent must pass, and under the Jacoby rule there is no gammon to play on for"
         return f"the opponent must already pass: {_advantages(case)}"
     if market.lost and not market.taken:
-        is_favourite = case.hint.probabilities.win > 0.5
-        return f"this is your last chance{', and you are the favourite' if is_favourite else ''}"
+        return f"this is your last chance{', and you are the favourite' if case.doubler_is_favourite else ''}"
     late = "next turn may be too late to get a take"
     if threat and count_rolls(threat.rolls) >= _MANY_ROLLS and not threat.is_quiet:
         if case.assets(case.doubler) or case.lead >= _CLEAR_LEAD:

@@ -53,9 +53,12 @@ def _race(case: CubeCase) -> str:
 def _keith_sentence(case: CubeCase) -> str:
     """Only where it gives the right action, since it is there to be used at the board."""
     keith = keith_count(case.doubler.board)
-    doubles = keith.action.double if case.hint.position.cube_owner is None else keith.action.redouble
-    differs = keith.action.take != case.cube.take or case.cube.beaver if case.is_answer else doubles != case.cube.double
-    if differs:
+    if case.is_answer:
+        agrees = keith.action.take == case.cube.take and not case.cube.beaver
+    else:
+        doubles = keith.action.double if case.hint.position.cube_owner is None else keith.action.redouble
+        agrees = doubles == case.cube.double
+    if not agrees:
         return ""
     return f"The Keith count agrees, at {keith.increased} for the side on roll against {keith.counts[1]}."
 

@@ -66,16 +66,18 @@ def test_cubeless_rollouts_agree_with_gnubgs(gnubg, board):
     assert ours["standard_error"] < 0.02
 
 
-@pytest.mark.parametrize(
-    "board", ["220jIAB/t4ABAA", "XGID=a---------------BBBCCC-gg-:1:1:1:00:0:0:0:0:10"], ids=["bear-in", "snake"]
-)
+SNAKE = "XGID=a---------------BBBCCC-gg-:1:1:1:00:0:0:0:0:10"
+
+
+@pytest.mark.parametrize("board", ["220jIAB/t4ABAA", SNAKE], ids=["bear-in", "snake"])
 def test_a_rollout_scores_what_unpruned_games_score(engine, board):
     """Here a policy is apt to miss the only good play. Trials that it chose the plays for scored 0.17 and 0.35 less."""
     games = game_scores(engine.weights, read_position(board).board, 72, (1,))
     ours = rolled_out(board, "--cubeless", "--trials", 72)
     error = np.hypot(standard_error(games), ours["standard_error"])
-    # Pruned at 0.2, the snake's games would score about 0.4.
-    assert games.mean() > 0.6 or not board.startswith("XGID")
+    if board == SNAKE:
+        # Pruned at 0.2, these games would score about 0.4.
+        assert games.mean() > 0.6
     assert error < 0.04 and ours["equity"] == pytest.approx(games.mean(), abs=3 * error)
 
 
